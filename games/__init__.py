@@ -1,0 +1,1 @@
+"""The bundled games. They register through entry points, as a third party's would."""

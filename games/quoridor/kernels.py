@@ -1,0 +1,220 @@
+"""Quoridor's kernels. ``layout.py`` names the slots."""
+
+from typing import Any
+
+from socialpref.rules.jit import helper
+from socialpref.rules.kernels import OVER
+from socialpref.rules.primitives import copy, scratch_floats, scratch_ints
+
+from ..bitboard import Cells, first, load, no_cells, only, store, without_first
+from .layout import (
+    CELL_BITS,
+    GOALS,
+    HORIZONTAL,
+    HORIZONTALS,
+    MAX_BRANCHING,
+    MAX_DISTANCE,
+    MAX_MOVES,
+    MAX_PLAYERS,
+    MOVER,
+    MOVES_MADE,
+    NO_WINNER,
+    PASS,
+    PAWNS,
+    PLAYERS,
+    SCORES_LEAD,
+    SIDE_STEPS_PAWNS,
+    STATE_SIZE,
+    STRIDE,
+    VERTICAL,
+    VERTICALS,
+    WALL_CELLS,
+    WALLS_LEFT,
+    WIN_BONUS,
+    WINNER,
+)
+from .paths import (
+    NO_ROUTE,
+    behind_horizontal,
+    behind_vertical,
+    board,
+    distance,
+    neighbours,
+    route,
+)
+
+_ALL_SCORES = MAX_BRANCHING * MAX_PLAYERS
+_CUT_WORDS = 2 * MAX_PLAYERS
+
+
+def mover(rules: Any, state: Any) -> Any:
+    return state[MOVER]
+
+
+def moves(rules: Any, state: Any, found: Any) -> int:
+    # A wall is legal if everyone still has a distance, so legality costs what scoring does.
+    return _options(rules, state, found, scratch_floats(_ALL_SCORES))
+
+
+def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
+    return _options(rules, state, found, scores)
+
+
+def play(rules: Any, state: Any, move: int, child: Any) -> None:
+    copy(state, child, STATE_SIZE)
+    seat, cell = child[MOVER], move & CELL_BITS
+    if move < HORIZONTAL:
+        child[PAWNS + seat] = cell
+        if only(cell) & _goal(rules, seat):
+            child[WINNER] = seat
+    elif move < PASS:
+        slot = HORIZONTALS if move < VERTICAL else VERTICALS
+        store(child, slot, load(child, slot) | only(cell))
+        child[WALLS_LEFT + seat] -= 1
+    child[MOVES_MADE] += 1
+    if child[WINNER] != NO_WINNER or child[MOVES_MADE] == rules[MAX_MOVES]:
+        child[MOVER] = OVER
+    else:
+        child[MOVER] = seat + 1 if seat + 1 < rules[PLAYERS] else 0
+
+
+def evaluate(rules: Any, state: Any, scores: Any) -> None:
+    north, east = board(rules, state)
+    steps = scratch_ints(MAX_PLAYERS)
+    for seat in range(rules[PLAYERS]):
+        steps[seat] = distance(state[PAWNS + seat], _goal(rules, seat), north, east)
+    _score(rules, steps, scores, 0)
+
+
+def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
+    others = (rules[PLAYERS] - 1) * rules[SCORES_LEAD]
+    for seat in range(rules[PLAYERS]):
+        low[seat] = -MAX_DISTANCE - WIN_BONUS * rules[SCORES_LEAD]
+        high[seat] = WIN_BONUS + others * MAX_DISTANCE
+
+
+def wins(rules: Any, state: Any, won: Any) -> None:
+    for seat in range(rules[PLAYERS]):
+        won[seat] = seat == state[WINNER]
+
+
+def give_turn(rules: Any, state: Any, seat: int, child: Any) -> None:
+    copy(state, child, STATE_SIZE)
+    if child[MOVER] != OVER:
+        child[MOVER] = seat
+
+
+@helper
+def _goal(rules: Any, seat: int) -> Cells:
+    return load(rules, GOALS + 2 * seat)
+
+
+@helper
+def _score(rules: Any, steps: Any, scores: Any, row: int) -> None:
+    """Turn everyone's distance into one row of ``scores``. Only a winner's distance is 0."""
+    players = rules[PLAYERS]
+    total = 0
+    for seat in range(players):
+        total += -steps[seat] if steps[seat] else WIN_BONUS
+    for seat in range(players):
+        own = -steps[seat] if steps[seat] else WIN_BONUS
+        scores[row * players + seat] = own - (total - own) * rules[SCORES_LEAD]
+
+
+@helper
+def _options(rules: Any, state: Any, found: Any, scores: Any) -> int:
+    """Pawn moves, then horizontal walls, then vertical walls, each by cell; or else a pass."""
+    north, east = board(rules, state)
+    seat = state[MOVER]
+    steps = scratch_ints(MAX_PLAYERS)
+    horizontal_cuts, vertical_cuts = scratch_ints(_CUT_WORDS), scratch_ints(_CUT_WORDS)
+    for other in range(rules[PLAYERS]):
+        pawn, goal = state[PAWNS + other], _goal(rules, other)
+        if state[WALLS_LEFT + seat]:
+            steps[other], across, along = route(pawn, goal, north, east)
+            store(horizontal_cuts, 2 * other, across)
+            store(vertical_cuts, 2 * other, along)
+        else:
+            steps[other] = distance(pawn, goal, north, east)
+
+    count = 0
+    own_steps = steps[seat]
+    targets = _pawn_targets(rules, state, north, east)
+    while targets:
+        found[count] = first(targets)
+        steps[seat] = distance(found[count], _goal(rules, seat), north, east)
+        _score(rules, steps, scores, count)
+        count += 1
+        targets = without_first(targets)
+    steps[seat] = own_steps
+
+    if state[WALLS_LEFT + seat]:
+        count = _add_walls(rules, state, HORIZONTAL, steps, horizontal_cuts, found, scores, count)
+        count = _add_walls(rules, state, VERTICAL, steps, vertical_cuts, found, scores, count)
+    if count == 0:
+        found[0] = PASS
+        _score(rules, steps, scores, 0)
+        count = 1
+    return count
+
+
+@helper
+def _pawn_targets(rules: Any, state: Any, north: Cells, east: Cells) -> Cells:
+    pawns = no_cells()
+    for seat in range(rules[PLAYERS]):
+        pawns |= only(state[PAWNS + seat])
+    here = state[PAWNS + state[MOVER]]
+    targets = neighbours(only(here), north, east)
+    adjacent_pawns = targets & pawns
+    while adjacent_pawns:
+        jumped = first(adjacent_pawns)
+        around = neighbours(only(jumped), north, east)
+        beyond = 2 * jumped - here
+        landing = around & only(beyond) if 0 <= beyond < MAX_DISTANCE else no_cells()
+        blocked = not landing or (rules[SIDE_STEPS_PAWNS] != 0 and bool(landing & pawns))
+        targets |= around if blocked else landing
+        adjacent_pawns = without_first(adjacent_pawns)
+    return targets & ~pawns
+
+
+@helper
+def _add_walls(
+    rules: Any, state: Any, kind: int, steps: Any, cuts: Any, found: Any, scores: Any, count: int
+) -> int:
+    """Append the legal walls of one direction. ``cuts`` has those that cut each seat's route."""
+    players = rules[PLAYERS]
+    north, east = board(rules, state)
+    horizontals, verticals = load(state, HORIZONTALS), load(state, VERTICALS)
+    free = load(rules, WALL_CELLS) & ~(horizontals | verticals)
+    if kind == HORIZONTAL:
+        free &= ~(horizontals << 1 | horizontals >> 1)
+    else:
+        free &= ~(verticals << STRIDE | verticals >> STRIDE)
+    cutting = no_cells()
+    for seat in range(players):
+        cutting |= load(cuts, 2 * seat)
+
+    unchanged, longer = scratch_floats(MAX_PLAYERS), scratch_ints(MAX_PLAYERS)
+    _score(rules, steps, unchanged, 0)
+    while free:
+        found[count] = kind + first(free)
+        wall = free & ~without_first(free)
+        free = without_first(free)
+        if not wall & cutting:
+            for seat in range(players):
+                scores[count * players + seat] = unchanged[seat]
+            count += 1
+            continue
+        new_north = behind_horizontal(north, wall) if kind == HORIZONTAL else north
+        new_east = behind_vertical(east, wall) if kind == VERTICAL else east
+        for seat in range(players):
+            longer[seat] = steps[seat]
+            if wall & load(cuts, 2 * seat):
+                goal = _goal(rules, seat)
+                longer[seat] = distance(state[PAWNS + seat], goal, new_north, new_east)
+                if longer[seat] == NO_ROUTE:
+                    break
+        else:
+            _score(rules, longer, scores, count)
+            count += 1
+    return count

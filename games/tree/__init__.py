@@ -1,0 +1,5 @@
+"""Explicit game trees."""
+
+from .game import Tree
+
+__all__ = ["Tree"]

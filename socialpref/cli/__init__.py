@@ -1,0 +1,38 @@
+"""The ``socialpref`` command. Heavy imports wait inside the commands, so ``--help`` is instant."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from socialpref.cli import console
+from socialpref.errors import InputError, SpecError
+
+BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="Work out from game logs how much each player cares about the others' scores.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. What the user can mend gets one line and an exit code, never a traceback."""
+    try:
+        with console.notices():
+            app(arguments, prog_name="socialpref")
+    except InputError as error:
+        console.say(f"error: {error}", style="red")
+        sys.exit(BAD_USAGE if isinstance(error, SpecError) else BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

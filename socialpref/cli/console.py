@@ -1,0 +1,112 @@
+"""The terminal. Results go to standard output; progress and warnings to standard error."""
+
+import json
+import logging
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from socialpref.errors import SocialprefWarning
+from socialpref.text import printable
+
+_WIDTH_OFF_A_TERMINAL = 200
+
+
+def say(message: str, style: str = "") -> None:
+    """One line on standard error."""
+    _console(stderr=True).print(printable(message), style=style, soft_wrap=True)
+
+
+def show(text: str) -> None:
+    """A result, as it is but for control characters."""
+    print("\n".join(map(printable, text.split("\n"))))
+
+
+def show_json(value: object) -> None:
+    """One line of strict JSON: an unknown number is ``null``."""
+    print(json.dumps(_plain(value), allow_nan=False), flush=True)
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:
+    """A table whose first ``labels`` columns are text and the rest figures."""
+    table = Table(box=None, pad_edge=False)
+    for index, header in enumerate(headers):
+        justify: Any = "left" if index < labels else "right"
+        table.add_column(printable(header), justify=justify, overflow="fold")
+    for row in rows:
+        table.add_row(*(printable(str(cell)) for cell in row))
+    _console(stderr=False).print(table)
+
+
+@contextmanager
+def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    """A bar that shows only on a terminal. Yields the function that advances it."""
+    console = _console(stderr=True)
+    if not console.is_terminal:
+        yield lambda _: None
+        return
+
+    from rich import progress as bars
+
+    columns = *bars.Progress.get_default_columns()[:2], bars.MofNCompleteColumn()
+    clock = bars.TimeRemainingColumn() if total else bars.TimeElapsedColumn()
+    with bars.Progress(
+        *columns, clock, console=console, transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Show each of the library's warnings and log messages once, as a plain line."""
+    seen: set[str] = set()
+    show_others = warnings.showwarning
+
+    def say_once(message: str, style: str) -> None:
+        if message not in seen:
+            seen.add(message)
+            say(message, style)
+
+    def show_warning(message: Any, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, SocialprefWarning):
+            say_once(f"warning: {message}", "yellow")
+        else:
+            show_others(message, category, *place)
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say_once(record.getMessage(), "dim")
+
+    logger, handler = logging.getLogger("socialpref"), Handler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", SocialprefWarning)
+            warnings.showwarning = show_warning  # type: ignore[assignment]
+            yield
+    finally:
+        logger.removeHandler(handler)
+
+
+def _console(*, stderr: bool) -> Console:
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_OFF_A_TERMINAL
+    return console
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

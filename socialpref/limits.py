@@ -1,0 +1,14 @@
+"""How large an input may be. Past a limit, the input is refused before it costs much."""
+
+MIB = 2**20
+
+MAX_LINE_LENGTH = 16 * MIB  # characters
+MAX_NESTING = 200  # levels, in JSON; specs get a tenth
+MAX_DECOMPRESSED_BYTES = 4096 * MIB
+MAX_DOCUMENT_BYTES = 1024 * MIB  # a file that is parsed whole: a fit, a tree, a JSON array
+MAX_SEATS = 32
+MAX_PLAYERS = 1_000_000  # names in one fit
+MAX_OPTIONS = 100_000  # in one decision
+MAX_GAME_LENGTH = 100_000  # moves
+MAX_DEPTH = 1_000  # plies of search
+MAX_SCORE = 1e100  # so that sums of products of scores stay finite

@@ -1,0 +1,70 @@
+"""One logged game, and what a reader of logs looks like."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Place(NamedTuple):
+    """Where a record starts."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class GameRecord:
+    """A game as it was logged. Nothing here is checked until it is replayed.
+
+    Attributes:
+        game: The game's registered name; empty for a move list that was read without one.
+        moves: Every move in order, chance's too.
+        options: The game's options.
+        players: Names in seat order. None or an empty name stands for the seat's own name.
+        setup: What was drawn before the first move, such as the deal.
+        orientations: A simulated game's true rows by seat. Estimators never see them.
+        extra: Any other keys of the record.
+        place: Where it was read.
+    """
+
+    game: str
+    moves: Sequence[str]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    players: Sequence[str] | None = None
+    setup: Mapping[str, Any] | None = None
+    orientations: Sequence[Sequence[float] | None] | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    place: Place | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A record that was left out, and why. ``move`` counts from 1."""
+
+    place: Place | None
+    reason: str
+    move: int | None = None
+
+    def __str__(self) -> str:
+        where = [str(self.place)] * bool(self.place) + [f"move {self.move}"] * bool(self.move)
+        return f"{', '.join(where)}: {self.reason}" if where else self.reason
+
+    def to_json(self) -> dict[str, Any]:
+        file, line = self.place or (None, None)
+        return {"file": file, "line": line, "move": self.move, "reason": self.reason}
+
+
+class Reader(NamedTuple):
+    """A log format. Its entry point, in ``socialpref.readers``, is named for its extension.
+
+    Attributes:
+        recognises: Whether a file that starts with this text is in the format. It is asked when
+            the extension does not tell.
+        read: From a file's lines and its name, one result for each record, as they are read.
+    """
+
+    recognises: Callable[[str], bool]
+    read: Callable[[Iterable[str], str], Iterator[GameRecord | Skipped]]

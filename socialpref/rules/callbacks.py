@@ -1,0 +1,214 @@
+"""The kernel bridge: the methods of a plain Python game, as kernels that any search can call."""
+
+import ctypes
+import hashlib
+import threading
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.errors import InputError, quote
+from socialpref.limits import MAX_SCORE
+from socialpref.rules.interrupts import HeldInterrupt
+from socialpref.rules.kernels import CHANCE, OVER, c_prototype
+
+_OPTIONAL_METHODS = {
+    "chance": "chances",
+    "sample_hidden": "sample_hidden",
+    "bounds": "bounds",
+    "wins": "winners",
+    "give_turn": "give_turn",
+}
+_Word = ctypes.c_int64
+
+
+class _Position:
+    """A user's state, with its moves by code once they have been asked for."""
+
+    __slots__ = ("moves", "serial", "state")
+
+    def __init__(self, state: Any, serial: int) -> None:
+        self.state, self.serial = state, serial
+        self.moves: dict[int, Any] | None = None
+
+
+class Callbacks:
+    """Kernels that call ``rules``, an object with the methods that ``PythonGame`` lists.
+
+    A kernel's state is one word: the address that it was written to, under which the Python
+    object is filed. Writing there again lets the old object go, so memory is bounded by the
+    search's buffers however long it runs.
+
+    An exception cannot cross compiled code. It is kept, every state then reads as a finished
+    game, and :meth:`running` raises it again.
+    """
+
+    def __init__(self, rules: Any, players: int, width: int, max_branching: int) -> None:
+        self._rules = rules
+        self._players, self._width, self._max_branching = players, width, max_branching
+        self._positions: dict[int, _Position] = {}
+        self._serial = 0
+        self._lock = threading.RLock()
+        self._functions: list[Any] = []
+        self.names: dict[int, str] = {}
+        self.codes: dict[str, int] = {}
+        self.error: BaseException | None = None
+
+    def addresses(self) -> dict[str, int]:
+        optional = [
+            kernel for kernel, method in _OPTIONAL_METHODS.items() if hasattr(self._rules, method)
+        ]
+        return {
+            name: self._address(name)
+            for name in ("mover", "moves", "play", "evaluate", "key", *optional)
+        }
+
+    def adopt(self, states: Ints) -> None:
+        """Let go of the objects in a buffer of states when the buffer goes."""
+        first = states.ctypes.data
+        addresses = range(first, first + states.nbytes, states.itemsize)
+        weakref.finalize(states, _forget, self._positions, addresses)
+
+    def store(self, state: Any, address: int) -> None:
+        self._serial += 1
+        self._positions[address] = _Position(state, self._serial)
+        _Word.from_address(address).value = address
+
+    def load(self, address: int) -> Any:
+        return self._position(address).state
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self._lock, HeldInterrupt():
+            try:
+                yield
+            finally:
+                error, self.error = self.error, None
+                if error is not None:
+                    raise error
+
+    def _address(self, name: str) -> int:
+        method: Callable[..., int | None] = getattr(self, f"_{name}")
+
+        def guarded(_rules: int, *arguments: int) -> int | None:
+            if self.error is None:
+                try:
+                    return method(*arguments)
+                except BaseException as error:
+                    self.error = error
+            return OVER if name == "mover" else 1
+
+        self._functions.append(c_prototype(name)(guarded))
+        return int(ctypes.cast(self._functions[-1], ctypes.c_void_p).value or 0)
+
+    def _mover(self, state: int) -> int:
+        seat = self._rules.mover(self.load(state))
+        if seat is None:
+            return OVER
+        if seat == "chance" and hasattr(self._rules, "chances"):
+            return CHANCE
+        if seat not in range(self._players):
+            raise self._fault(
+                f"mover() returned {quote(seat)}; it must return a seat from 0 to "
+                f"{self._players - 1}, None at the end, or 'chance' if the class has chances()"
+            )
+        return int(seat)
+
+    def _moves(self, state: int, found: int) -> int:
+        codes = list(self._legal(self._position(state)))
+        (_Word * len(codes)).from_address(found)[:] = [*codes]
+        return len(codes)
+
+    def _play(self, state: int, code: int, child: int) -> None:
+        position = self._position(state)
+        following = self._rules.play(position.state, self._legal(position)[code])
+        if following is None:
+            raise self._fault("play() returned None; it must return the next state")
+        self.store(following, child)
+
+    def _evaluate(self, state: int, scores: int) -> None:
+        self._write("evaluate", self._rules.evaluate(self.load(state)), scores, self._width)
+
+    def _key(self, state: int) -> int:
+        position = self._position(state)
+        if hasattr(self._rules, "key"):
+            return _digest(repr(self._rules.key(position.state)))
+        return position.serial  # Never equal to another, so nothing is taken for a transposition.
+
+    def _chance(self, state: int, found: int, probabilities: int) -> int:
+        count = self._moves(state, found)
+        chances = list(self._rules.chances(self.load(state)).values())
+        self._write("chances", chances, probabilities, count)
+        if min(chances) < 0 or abs(sum(chances) - 1) > 1e-6:
+            raise self._fault(f"chances() returned {quote(chances)}, which must add up to 1")
+        return count
+
+    def _sample_hidden(self, state: int, seat: int, seed: int, sample: int) -> None:
+        rng = np.random.default_rng(seed % 2**64)
+        self.store(self._rules.sample_hidden(self.load(state), seat, rng), sample)
+
+    def _bounds(self, state: int, low: int, high: int) -> None:
+        lowest, highest = self._rules.bounds(self.load(state))
+        self._write("bounds", lowest, low, self._width)
+        self._write("bounds", highest, high, self._width)
+
+    def _wins(self, state: int, won: int) -> None:
+        winners = list(self._rules.winners(self.load(state)))
+        if not set(winners) <= set(range(self._players)):
+            raise self._fault(f"winners() returned {quote(winners)}, which are not all seats")
+        flags = [seat in winners for seat in range(self._players)]
+        self._write("winners", flags, won, self._players)
+
+    def _give_turn(self, state: int, seat: int, child: int) -> None:
+        self.store(self._rules.give_turn(self.load(state), seat), child)
+
+    def _position(self, address: int) -> _Position:
+        return self._positions[_Word.from_address(address).value]
+
+    def _legal(self, position: _Position) -> dict[int, Any]:
+        if position.moves is None:
+            by_chance = self._rules.mover(position.state) == "chance"
+            moves = list((self._rules.chances if by_chance else self._rules.moves)(position.state))
+            legal = {self._code(str(move)): move for move in moves}
+            if not moves:
+                raise self._fault("moves() returned nothing, though mover() says the game goes on")
+            if len(legal) < len(moves):
+                raise self._fault(f"moves() returned two that print alike: {quote(moves)}")
+            if len(moves) > self._max_branching:
+                raise self._fault(
+                    f"moves() returned {len(moves):,} moves; set max_branching to at least that"
+                )
+            position.moves = legal
+        return position.moves
+
+    def _code(self, name: str) -> int:
+        """A hash, so that a move has the same code in every process."""
+        if name not in self.codes:
+            self.codes[name] = _digest(name)
+            self.names[self.codes[name]] = name
+        return self.codes[name]
+
+    def _write(self, method: str, numbers: Sequence[float], address: int, count: int) -> None:
+        try:
+            values = [float(number) for number in numbers]
+        except (TypeError, ValueError, OverflowError):
+            values = []
+        if len(values) != count or not all(abs(value) <= MAX_SCORE for value in values):
+            raise self._fault(f"{method}() returned {quote(numbers)}, not {count} finite numbers")
+        (ctypes.c_double * count).from_address(address)[:] = [*values]
+
+    def _fault(self, message: str) -> InputError:
+        return InputError(f"{type(self._rules).__name__}.{message}")
+
+
+def _forget(positions: dict[int, _Position], addresses: range) -> None:
+    for address in addresses:
+        positions.pop(address, None)
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(ascii(text).encode(), digest_size=7).digest())

@@ -1,0 +1,158 @@
+"""The Game contract."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from socialpref.arrays import Bools, Ints
+from socialpref.rules.kernels import Kernels, bind, compile_kernels
+from socialpref.specs import Spec
+
+if TYPE_CHECKING:
+    from socialpref.rules.state import State
+
+Setup = Mapping[str, Any]
+
+
+@dataclass(kw_only=True)
+class Game(ABC):
+    """The rules of a game: a dataclass whose fields are its options, which never change.
+
+    A subclass checks its options in ``__post_init__``, and sets these attributes there or on the
+    class. ``rules/kernels.py`` describes the kernels.
+
+    Attributes:
+        name: Its name in specs and logs.
+        players: The number of seats.
+        state_size: Words in a state.
+        max_branching: The most moves that any state offers.
+        max_length: The most moves in a game, chance's included.
+        constant_sum: What the players' scores add up to in every state, if that is constant.
+        hidden: Whether some seat cannot see all of a state.
+        has_chance: Whether chance ever moves.
+        opens_files: Whether its options can name a file or a module. No log may name such a game.
+    """
+
+    name: ClassVar[str]
+    opens_files: ClassVar[bool] = False
+
+    if TYPE_CHECKING:  # Attributes that must not become options.
+        players: int = dataclasses.field(init=False)
+        state_size: int = dataclasses.field(init=False)
+        max_branching: int = dataclasses.field(init=False)
+        max_length: int = dataclasses.field(init=False)
+        constant_sum: float | None = dataclasses.field(init=False)
+        hidden: bool = dataclasses.field(init=False)
+        has_chance: bool = dataclasses.field(init=False)
+    else:
+        constant_sum = None
+        hidden = False
+        has_chance = False
+
+    @abstractmethod
+    def link(self) -> Kernels:
+        """Compile the kernels, usually as ``return self.link_module(module, constants)``."""
+
+    @abstractmethod
+    def write_start(self, setup: Setup, state: Ints) -> None:
+        """Fill in a zeroed ``state``, or raise ``InputError`` if ``setup`` is no position."""
+
+    @abstractmethod
+    def move_name(self, code: int) -> str:
+        """How a move is written."""
+
+    @abstractmethod
+    def move_code(self, name: str) -> int | None:
+        """The code of a written move, legal or not, or None if the text is no move."""
+
+    @abstractmethod
+    def draw(self, state: "State") -> str:
+        """The position as text."""
+
+    @property
+    def width(self) -> int:
+        """Scores in an evaluation: one for each seat, then any further columns."""
+        return self.players
+
+    @property
+    def seat_names(self) -> tuple[str, ...]:
+        return tuple(f"seat {seat}" for seat in range(self.players))
+
+    @property
+    def scoring(self) -> str:
+        """What the scores mean. A fit carries over only between games that agree on it."""
+        evaluation = getattr(self, "evaluation", None)
+        return str(Spec(self.name, {"evaluation": evaluation} if evaluation else {}))
+
+    def draw_setup(self, rng: np.random.Generator) -> Setup:
+        """What is drawn before the first move, such as a deal, as plain JSON values."""
+        return {}
+
+    def is_evidence(self, states: Ints) -> Bools:
+        """For each row of ``states``, whether the seat to move makes the choice itself."""
+        return np.ones(len(states), dtype=np.bool_)
+
+    def why_illegal(self, state: "State", code: int) -> str | None:
+        """The rule that forbids a move, if the game can name it."""
+        return None
+
+    def start(self, setup: Setup | None = None, *, seed: int = 0) -> "State":
+        """The first position. Without a ``setup``, one is drawn from ``seed``."""
+        from socialpref.rules.state import State
+
+        if setup is None:
+            setup = self.draw_setup(np.random.default_rng(seed))
+        words = self.new_states(1)[0]
+        self.write_start(setup, words)
+        return State._wrap(self, words)
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {
+            field.name.rstrip("_"): getattr(self, field.name)
+            for field in dataclasses.fields(self)
+            if field.init and getattr(self, field.name) != field.default
+        }
+
+    @cached_property
+    def kernels(self) -> Kernels:
+        return self.link()
+
+    def link_module(self, module: ModuleType, constants: Ints) -> Kernels:
+        """Link the kernels that ``module`` defines; ``constants`` becomes their ``rules``."""
+        self._constants = np.ascontiguousarray(constants, dtype=np.int64)
+        sizes = self.players, self.width, self.state_size, self.max_branching
+        return Kernels(*sizes, self._constants.ctypes.data, **compile_kernels(module))
+
+    def new_states(self, count: int) -> Ints:
+        """Zeroed room for ``count`` states. Kernels must write states only into such rooms."""
+        return np.zeros((count, self.state_size), dtype=np.int64)
+
+    def running(self) -> AbstractContextManager[object]:
+        """Wrap every call of a kernel: a game in Python raises its exception on the way out."""
+        return nullcontext()
+
+    @property
+    def failed(self) -> bool:
+        """Whether an exception is waiting for :meth:`running` to end."""
+        return False
+
+    @cached_property
+    def _callables(self) -> dict[str, Callable[..., Any]]:
+        return bind(self.kernels)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the addresses out of pickles and copies."""
+        linked = ("kernels", "_callables", "_constants")
+        return {name: value for name, value in vars(self).items() if name not in linked}
+
+    def __str__(self) -> str:
+        return str(Spec(self.name, self.options))

@@ -1,0 +1,116 @@
+"""Games written as plain Python classes."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.errors import InputError
+from socialpref.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
+from socialpref.rules.callbacks import Callbacks
+from socialpref.rules.game import Game, Setup
+from socialpref.rules.kernels import Kernels
+from socialpref.rules.state import State
+from socialpref.specs import Spec, check_range, convert
+
+_REQUIRED = ("players", "start", "mover", "moves", "play", "evaluate")
+_DEFAULT_BRANCHING = 1024
+_DEFAULT_LENGTH = 10_000
+
+
+class PythonGame(Game):
+    """A :class:`Game` around an object with these members. States can be any Python values.
+
+    Required: ``players``; ``start()``; ``mover(state)``, a seat or None at the end;
+    ``moves(state)``; ``play(state, move)``, which leaves ``state`` as it was; ``evaluate(state)``.
+
+    Optional: ``draw(state)``; ``winners(state)``; ``key(state)``; ``bounds(state)``;
+    ``constant_sum``; ``chances(state)``, a dict of probabilities where ``mover`` says
+    ``"chance"``; ``sample_hidden(state, seat, rng)``; ``give_turn(state, seat)``;
+    ``draw_setup(rng)``, whose result ``start`` then takes; ``max_branching``; ``max_length``.
+    """
+
+    state_size = 1
+    opens_files = True
+
+    def __init__(self, rules: Any, spec: Spec | None = None) -> None:
+        title = type(rules).__name__
+        if missing := [name for name in _REQUIRED if not hasattr(rules, name)]:
+            raise InputError(f"{title} lacks {', '.join(missing)}, which every game needs")
+
+        def size(name: str, default: int, most: int) -> int:
+            value: int = convert(getattr(rules, name, default), int, f"{title}.{name}")
+            check_range(f"{title}.{name}", value, 1, most)
+            return value
+
+        spec = spec or Spec("python", {"class": f"{type(rules).__module__}.{title}"})
+        self.rules = rules
+        self.name = spec.name  # type: ignore[misc]
+        self.options = dict(spec.options)
+        self.players = size("players", 0, MAX_SEATS)
+        self.max_branching = size("max_branching", _DEFAULT_BRANCHING, MAX_OPTIONS)
+        self.max_length = size("max_length", _DEFAULT_LENGTH, MAX_GAME_LENGTH)
+        self.constant_sum = getattr(rules, "constant_sum", None)
+        self.hidden = hasattr(rules, "sample_hidden")
+        self.has_chance = hasattr(rules, "chances")
+
+    @property
+    def scoring(self) -> str:
+        return str(getattr(self.rules, "scoring", f"{self.name}:{type(self.rules).__name__}"))
+
+    def link(self) -> Kernels:
+        sizes = self.players, self.width, self.state_size, self.max_branching
+        return Kernels(*sizes, rules=0, **self._callbacks.addresses())
+
+    def draw_setup(self, rng: np.random.Generator) -> Setup:
+        return self.rules.draw_setup(rng) if hasattr(self.rules, "draw_setup") else {}
+
+    def write_start(self, setup: Setup, state: Ints) -> None:
+        first = self.rules.start(setup) if hasattr(self.rules, "draw_setup") else self.rules.start()
+        self._callbacks.store(first, state.ctypes.data)
+
+    def unwrap(self, state: State) -> Any:
+        """The class's own value for a state."""
+        if state.game is not self:
+            raise InputError("that state belongs to another game")
+        return self._callbacks.load(state._words.ctypes.data)
+
+    def move_name(self, code: int) -> str:
+        return self._callbacks.names[code]
+
+    def move_code(self, name: str) -> int | None:
+        return self._callbacks.codes.get(name)
+
+    def draw(self, state: State) -> str:
+        return str(getattr(self.rules, "draw", str)(self.unwrap(state)))
+
+    def new_states(self, count: int) -> Ints:
+        states = super().new_states(count)
+        self._callbacks.adopt(states)
+        return states
+
+    def running(self) -> AbstractContextManager[object]:
+        return self._callbacks.running()
+
+    @property
+    def failed(self) -> bool:
+        return self._callbacks.error is not None
+
+    @cached_property
+    def _callbacks(self) -> Callbacks:
+        return Callbacks(self.rules, self.players, self.width, self.max_branching)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        state.pop("_callbacks", None)
+        return state
+
+    def __eq__(self, other: object) -> bool:
+        return self is other  # Its states are handles into its own table.
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        return f"PythonGame({self})"
