@@ -98,14 +98,18 @@ def join_lines(lines: Iterable[str], name: str) -> str:
     return text.getvalue()
 
 
-def parse_json(text: str) -> Any:
-    """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
+def check_json_nesting(text: str) -> None:
     if text.count("[") + text.count("{") > MAX_NESTING:
         depth = 0
-        for bracket in _JSON_BRACKET.findall(_JSON_STRING.sub("", text)):
-            depth += 1 if bracket in "[{" else -1
+        for bracket in _JSON_BRACKET.finditer(_JSON_STRING.sub("", text)):
+            depth += 1 if bracket[0] in "[{" else -1
             if depth > MAX_NESTING:
                 raise InputError(f"JSON nested more than {MAX_NESTING} levels deep")
+
+
+def parse_json(text: str) -> Any:
+    """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
+    check_json_nesting(text)
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:

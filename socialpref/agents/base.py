@@ -1,0 +1,126 @@
+"""What every agent is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from socialpref.arrays import Floats
+from socialpref.errors import InputError, quote
+from socialpref.rules.game import Game
+from socialpref.rules.state import State
+from socialpref.search.result import SearchResult
+
+
+@dataclass(frozen=True)
+class Seating:
+    """What an agent is told as a game begins.
+
+    Attributes:
+        players: Everyone's name, by seat.
+        seeded: Whether the agent was given a seed, and so breaks ties at random.
+        truth: Gives everyone's present row, in a simulation. It is for ``belief=true`` alone.
+    """
+
+    game: Game
+    seat: int
+    players: tuple[str, ...]
+    seeded: bool = False
+    truth: Callable[[], Floats] | None = None
+
+
+@dataclass(kw_only=True, eq=False)
+class Agent(ABC):
+    """A player: a dataclass whose fields are its keys. A subclass defines ``_search``.
+
+    ``choose`` and ``analyse`` work at once on any position. In a match, ``begin`` is called
+    before each game, ``observe`` for every move, and ``finish`` at the end.
+
+    Attributes:
+        name: Its name in logs and standings.
+        orientation: The row that it now plays by, by seat; None if it has none.
+        carries_over: Whether one game affects how it plays the next.
+    """
+
+    _seating: ClassVar[Seating | None] = None
+
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        self.rng = np.random.default_rng(0)
+        self.orientation: Floats | None = None
+
+    @property
+    def seating(self) -> Seating:
+        if self._seating is None:
+            raise InputError("the agent has no game yet: call begin(game, seat) first")
+        return self._seating
+
+    @property
+    def carries_over(self) -> bool:
+        return False
+
+    def begin(
+        self,
+        game: Game,
+        seat: int,
+        players: Sequence[str] | None = None,
+        seed: int | Sequence[int] | None = None,
+        truth: Callable[[], Floats] | None = None,
+    ) -> None:
+        """Take a seat. ``players`` are the names by seat, which beliefs and rows go by."""
+        names = tuple(game.seat_names if players is None else players)
+        if seat not in range(game.players) or len(names) != game.players:
+            raise InputError(
+                f"{game} has {game.players} seats, numbered from 0: "
+                f"cannot take seat {quote(seat)} among {len(names)} players"
+            )
+        if self._seating is None or self._seating.game is not game:
+            self._prepare(game)
+        vars(self)["_seating"] = Seating(game, int(seat), names, seed is not None, truth)
+        self.rng = np.random.default_rng(0 if seed is None else seed)
+        self._begin()
+
+    def observe(self, state: State, move: str) -> None:  # noqa: B027
+        """See ``move`` made in ``state``, by anyone."""
+
+    def finish(self, state: State) -> None:  # noqa: B027
+        """See the last position of the game."""
+
+    def analyse(self, state: State) -> SearchResult:
+        """The best move for the seat whose turn it is, and what it should lead to."""
+        self._take_turn(state)
+        return self._search(state)
+
+    def choose(self, state: State) -> str:
+        """The move that the agent makes."""
+        return self.analyse(state).move
+
+    def _prepare(self, game: Game) -> None:  # noqa: B027
+        """Refuse a game that does not suit, and allocate for one that does. Runs once a game."""
+
+    def _begin(self) -> None:  # noqa: B027
+        """Set up for one playing, once ``seating`` and ``rng`` are there."""
+
+    @abstractmethod
+    def _search(self, state: State) -> SearchResult:
+        """``state`` is of the prepared game, and it is the turn of ``seating.seat``."""
+
+    def _take_turn(self, state: State) -> None:
+        """Move to the seat whose turn it is, if the agent is not there already."""
+        if not isinstance(state, State):
+            raise InputError(f"expected a State, such as game.start(), not {quote(state)}")
+        if state.mover < 0:
+            raise InputError("the game is over" if state.is_over else "it is chance's turn")
+        seating = self._seating
+        if seating is None or seating.game is not state.game:
+            self.begin(state.game, state.mover)
+        elif seating.seat != state.mover:
+            seed = int(self.rng.integers(2**63)) if seating.seeded else None
+            self.begin(state.game, state.mover, seating.players, seed, seating.truth)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy takes its seat anew, since prepared buffers may hold addresses."""
+        return {name: value for name, value in vars(self).items() if name != "_seating"}

@@ -1,0 +1,154 @@
+"""What an agent takes the other players' rows to be."""
+
+import copy
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from socialpref.agents.base import Seating
+from socialpref.arrays import Floats
+from socialpref.errors import InputError, SpecError, quote, warn
+from socialpref.rules.state import State
+
+if TYPE_CHECKING:
+    from socialpref.inference import Estimator, Fit, PlayerModels
+
+
+class Belief:
+    """That everyone is selfish. Subclasses know better."""
+
+    def begin(self, seating: Seating) -> None:
+        self._seating = seating
+
+    def observe(self, state: State, move: str) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
+
+    def rows(self) -> Floats:
+        """The best guess, by seat."""
+        return np.eye(self._seating.game.players)
+
+    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels | None":
+        """Draws that show the belief's doubt, or None if it has none."""
+        return None
+
+
+class Truth(Belief):
+    """The rows that the players of a simulation really have."""
+
+    def rows(self) -> Floats:
+        if self._seating.truth is None:
+            raise SpecError("true rows are known only in `play`; give matrix=FILE instead")
+        return self._seating.truth()
+
+
+class Fitted(Belief):
+    """Rows that were fitted earlier, found by name."""
+
+    def __init__(self, fit: "Fit", label: str) -> None:
+        self._fit, self._label = fit, label
+        self._warned: set[str] = set()
+
+    def begin(self, seating: Seating) -> None:
+        super().begin(seating)
+        if self._fit.scoring != seating.game.scoring:
+            raise InputError(
+                f"{self._label} was fitted under {quote(self._fit.scoring)}, "
+                f"so its weights do not apply to {quote(seating.game.scoring)}"
+            )
+        known = set(self._fit.players)
+        # A fit made with `--by seat` knows the seats' names, not the players'.
+        by_seat = known == set(seating.game.seat_names) and known.isdisjoint(seating.players)
+        self._names = seating.game.seat_names if by_seat else seating.players
+        for seat, name in enumerate(self._names):
+            if name not in known and name not in self._warned and seat != seating.seat:
+                self._warned.add(name)
+                warn(f"{self._label} has no player {quote(name)}, who gets the prior instead")
+        self._rows = self._fit.rows(self._names)
+
+    def rows(self) -> Floats:
+        return self._rows
+
+    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
+        return self._fit.sample(self._names, count, rng)
+
+
+class Learned(Belief):
+    """Rows that an estimator learns from the moves as they are made.
+
+    A move's options show its player's hand. So where cards are hidden, a game is learned from
+    only once it is over, which helps only an agent that remembers.
+    """
+
+    def __init__(self, estimator: "Estimator", *, remember: bool) -> None:
+        self._blank, self._remember = estimator, remember
+        self.estimator = copy.deepcopy(estimator)
+        self._unlearned: list[tuple[State, str]] = []
+        self._games = 0
+
+    def begin(self, seating: Seating) -> None:
+        super().begin(seating)
+        if not self._remember:
+            self.estimator = copy.deepcopy(self._blank)
+        self._unlearned = []
+        self._games += self._remember
+
+    def observe(self, state: State, move: str) -> None:
+        if state.mover >= 0:
+            self._unlearned.append((state, move))
+
+    def finish(self) -> None:
+        if self._remember:
+            self._learn()
+        self._unlearned = []
+
+    def rows(self) -> Floats:
+        return self._up_to_date().rows(self._seating.players)
+
+    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
+        return self._up_to_date().sample(self._seating.players, count, rng)
+
+    def _up_to_date(self) -> "Estimator":
+        if not self._seating.game.hidden:
+            self._learn()
+        return self.estimator
+
+    def _learn(self) -> None:
+        from socialpref.inference import Choices
+
+        moves, self._unlearned = self._unlearned, []
+        for state, move in moves:
+            seen = Choices.from_move(state, move, self._seating.players, game_index=self._games)
+            self.estimator.partial_fit(seen)
+
+
+def make_belief(source: Any, *, remember: bool = False) -> Belief:
+    """From the ``belief`` key: a word, an estimator or its spec, a fit or its file."""
+    word = str(source).lower() if isinstance(source, str | bool) else None
+    if word in ("selfish", "true"):
+        return Truth() if word == "true" else Belief()
+
+    from socialpref.inference import Estimator, Fit, load_fit, make_estimator
+
+    if isinstance(source, str | os.PathLike):
+        text = os.fspath(source)
+        name = text.partition(":")[0]
+        is_file = Path(name).suffix or os.sep in name or os.path.isfile(text)  # noqa: PTH113
+        if is_file:
+            return Fitted(load_fit(text), text)
+        try:
+            source = make_estimator(text)
+        except SpecError as error:
+            raise SpecError(
+                f"belief takes selfish, true, a file or an estimator: {error}"
+            ) from None
+    fit = getattr(source, "result_", source)
+    if isinstance(fit, Fit):
+        return Fitted(fit, "the fit")
+    if isinstance(source, Estimator):
+        return Learned(source, remember=remember)
+    raise SpecError(f"belief takes selfish, true, a fit or an estimator, not {quote(source)}")

@@ -1,0 +1,125 @@
+"""Replaying records under the rules. No logged move is used before it has passed here."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.errors import IllegalMoveError, InputError
+from socialpref.limits import MAX_GAME_LENGTH
+from socialpref.logs.reading import Logs
+from socialpref.logs.record import GameRecord, Skipped
+from socialpref.logs.rulebook import Rulebook
+from socialpref.rules import calls
+from socialpref.rules.game import Game
+from socialpref.rules.jit import kernel
+from socialpref.rules.kernels import OVER, Kernels
+from socialpref.rules.state import State
+
+_UNREADABLE = -(2**63)  # No game has this code.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Replay:
+    """A record whose every move is legal.
+
+    Attributes:
+        states: The position before each move, and the last: ``(moves + 1, state_size)``.
+        codes: Each move's code.
+        movers: Who made each move: a seat, or ``CHANCE``.
+    """
+
+    record: GameRecord
+    game: Game
+    states: Ints
+    codes: Ints
+    movers: Ints
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """Names by seat. A seat without one goes by its own."""
+        given = self.record.players or [""] * self.game.players
+        return tuple(
+            name.strip() or seat for name, seat in zip(given, self.game.seat_names, strict=True)
+        )
+
+    def state(self, moves_made: int) -> State:
+        return State._wrap(self.game, self.states[moves_made])
+
+
+def replay_all(
+    logs: Iterable[GameRecord | Skipped], game: Any = None
+) -> Iterator[Replay | Skipped]:
+    """Replay each record. One that breaks the rules is skipped, unless ``logs`` is strict."""
+    strict = False
+    if isinstance(logs, Logs):
+        logs, game, strict = logs.entries(), logs.game if game is None else game, logs.strict
+    rulebook = Rulebook(game)
+    for entry in logs:
+        outcome = entry if isinstance(entry, Skipped) else _replay_or_skip(entry, rulebook)
+        if strict and isinstance(outcome, Skipped):
+            raise InputError(str(outcome))
+        yield outcome
+
+
+def replay(record: GameRecord, game: Any = None) -> Replay:
+    """Replay one record, or raise ``InputError``."""
+    outcome = _replay_or_skip(record, Rulebook(game))
+    if isinstance(outcome, Skipped):
+        raise InputError(str(outcome))
+    return outcome
+
+
+def _replay_or_skip(record: GameRecord, rulebook: Rulebook) -> Replay | Skipped:
+    try:
+        game = rulebook.game_of(record)
+        states = _room_with_start(record, game)
+    except InputError as error:
+        return Skipped(record.place, str(error))
+
+    read = (game.move_code(str(move)) for move in record.moves)
+    codes = np.array([_UNREADABLE if code is None else code for code in read], dtype=np.int64)
+    movers = np.empty_like(codes)
+    legal = np.empty(game.max_branching, dtype=np.int64)
+    played = 0
+    while True:
+        with game.running():
+            played = _play_while_legal(game.kernels, states, codes, played, movers, legal)
+        if played == len(codes):
+            return Replay(record, game, states, codes, movers)
+        try:  # The move may only be spelled oddly. If not, this says what is wrong with it.
+            codes[played] = State._wrap(game, states[played]).code(record.moves[played])
+        except IllegalMoveError as error:
+            return Skipped(record.place, str(error), move=played + 1)
+
+
+def _room_with_start(record: GameRecord, game: Game) -> Ints:
+    if len(record.moves) > MAX_GAME_LENGTH:
+        raise InputError(f"more than {MAX_GAME_LENGTH:,} moves")
+    if record.players and len(record.players) != game.players:
+        raise InputError(
+            f"{len(record.players)} players are named, but {game} has {game.players} seats; "
+            'a record sets that in "options"'
+        )
+    states = game.new_states(len(record.moves) + 1)
+    game.write_start(record.setup or {}, states[0])
+    return states
+
+
+@kernel
+def _play_while_legal(
+    game: Kernels, states: Ints, codes: Ints, played: int, movers: Ints, legal: Ints
+) -> int:
+    """Go on from move ``played``, filling in states and movers. Returns how many are now made."""
+    for index in range(played, len(codes)):
+        movers[index] = calls.mover(game, states[index])
+        found = False
+        if movers[index] != OVER:
+            for option in range(calls.moves(game, states[index], legal)):
+                found |= legal[option] == codes[index]
+        if not found:
+            return index
+        calls.play(game, states[index], codes[index], states[index + 1])
+    return len(codes)

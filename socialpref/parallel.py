@@ -1,0 +1,100 @@
+"""Spreading work over cores or a Dask cluster, with results in the order of the work."""
+
+import itertools
+import logging
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+from socialpref.errors import InputError, SocialprefWarning, needs_extra, quote, warn
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TASKS_PER_THREAD = 4
+_CONNECT_SECONDS = 10
+
+
+def ordered_map(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """``map``, lazily and in order, on ``jobs`` processes or on the cluster at ``scheduler``.
+
+    ``jobs=None`` or -1 uses every core. Workers' warnings are given again here. A lost Dask
+    worker's tasks are run again, so ``function`` must depend on nothing but its item.
+    """
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(f"jobs must be at least 1, or -1 for every core, not {jobs}")
+    items = iter(items)
+    if scheduler is None:
+        start = [] if jobs == 1 else list(itertools.islice(items, 2))
+        items = itertools.chain(start, items)
+        if len(start) < 2:
+            yield from map(function, items)
+            return
+    task = partial(_keeping_warnings, function)
+    outcomes = (
+        _on_cores(task, items, jobs) if scheduler is None else _on_dask(task, items, scheduler)
+    )
+    for result, messages in outcomes:
+        for message in messages:
+            warn(message)
+        yield result
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    stream = iter(items)
+    while batch := list(itertools.islice(stream, size)):
+        yield batch
+
+
+def _keeping_warnings(function: Callable[[Item], Result], item: Item) -> tuple[Result, list[str]]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", SocialprefWarning)
+        result = function(item)
+    ours = (str(each.message) for each in caught if each.category is SocialprefWarning)
+    return result, list(dict.fromkeys(ours))
+
+
+def _on_cores(
+    task: Callable[[Item], Any], items: Iterable[Item], jobs: int | None
+) -> Iterator[Any]:
+    from joblib import Parallel, delayed
+
+    # Arrays are sent whole: a memory map would be read-only, which numba types differently.
+    pool = Parallel(n_jobs=jobs or -1, return_as="generator", max_nbytes=None)
+    outcomes = pool(delayed(task)(item) for item in items)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)
+            yield outcome
+    finally:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Stopping early is no news to the caller.
+            outcomes.close()
+
+
+def _on_dask(task: Callable[[Item], Any], items: Iterable[Item], address: str) -> Iterator[Any]:
+    with needs_extra("dask", "--scheduler"):
+        from distributed import Client
+
+    try:
+        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {quote(address)}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            logging.getLogger(__name__).info("Waiting for the scheduler's first worker.")
+        running: deque[Any] = deque()
+        for item in items:
+            running.append(client.submit(partial(task, item), pure=False))
+            if len(running) >= _TASKS_PER_THREAD * max(threads, 2):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
