@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from socialpref.errors import InputError, SocialprefWarning, needs_extra, quote, warn
+from socialpref.imports import ImportedFiles
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,7 +39,7 @@ def ordered_map(
         if len(start) < 2:
             yield from map(function, items)
             return
-    task = partial(_keeping_warnings, function)
+    task = partial(_on_worker, ImportedFiles(), function)
     outcomes = (
         _on_cores(task, items, jobs) if scheduler is None else _on_dask(task, items, scheduler)
     )
@@ -54,7 +55,9 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def _keeping_warnings(function: Callable[[Item], Result], item: Item) -> tuple[Result, list[str]]:
+def _on_worker(
+    _: ImportedFiles, function: Callable[[Item], Result], item: Item
+) -> tuple[Result, list[str]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SocialprefWarning)
         result = function(item)

@@ -6,7 +6,7 @@ from typing import Any
 from socialpref.agents.base import Agent
 from socialpref.agents.simple import PlainAgent
 from socialpref.errors import SpecError
-from socialpref.rules.imports import import_object
+from socialpref.imports import import_object
 from socialpref.specs import Registry, Spec, build
 
 _BUILT_IN = {

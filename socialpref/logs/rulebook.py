@@ -5,7 +5,6 @@ from typing import Any
 from socialpref.errors import InputError, quote
 from socialpref.logs.record import GameRecord
 from socialpref.rules.game import Game
-from socialpref.rules.python_game import PythonGame
 from socialpref.rules.registry import game_named_by_file, make_game
 from socialpref.specs import Spec, build
 
@@ -22,9 +21,7 @@ class Rulebook:
 
     def game_of(self, record: GameRecord) -> Game:
         chosen = self._chosen
-        if chosen is not None and (
-            chosen.opens_files or isinstance(chosen, PythonGame) or not record.game
-        ):
+        if chosen is not None and (chosen.opens_files or not record.game):
             return chosen
         if not record.game:
             raise InputError("the log does not say what game it is: pass --game, as in quoridor")

@@ -2,19 +2,16 @@
 
 import ctypes
 import hashlib
-import threading
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from socialpref.arrays import Ints
 from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_SCORE
-from socialpref.rules.interrupts import HeldInterrupt
-from socialpref.rules.kernels import CHANCE, OVER, c_prototype
+from socialpref.rules.guard import Guard, write_numbers
+from socialpref.rules.kernels import CHANCE, OVER
 
 _OPTIONAL_METHODS = {
     "chance": "chances",
@@ -42,9 +39,6 @@ class Callbacks:
     A kernel's state is one word: the address that it was written to, under which the Python
     object is filed. Writing there again lets the old object go, so memory is bounded by the
     search's buffers however long it runs.
-
-    An exception cannot cross compiled code. It is kept, every state then reads as a finished
-    game, and :meth:`running` raises it again.
     """
 
     def __init__(self, rules: Any, players: int, width: int, max_branching: int) -> None:
@@ -52,18 +46,16 @@ class Callbacks:
         self._players, self._width, self._max_branching = players, width, max_branching
         self._positions: dict[int, _Position] = {}
         self._serial = 0
-        self._lock = threading.RLock()
-        self._functions: list[Any] = []
         self.names: dict[int, str] = {}
         self.codes: dict[str, int] = {}
-        self.error: BaseException | None = None
+        self.guard = Guard()
 
     def addresses(self) -> dict[str, int]:
         optional = [
             kernel for kernel, method in _OPTIONAL_METHODS.items() if hasattr(self._rules, method)
         ]
         return {
-            name: self._address(name)
+            name: self.guard.address(name, getattr(self, f"_{name}"))
             for name in ("mover", "moves", "play", "evaluate", "key", *optional)
         }
 
@@ -80,30 +72,6 @@ class Callbacks:
 
     def load(self, address: int) -> Any:
         return self._position(address).state
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        with self._lock, HeldInterrupt():
-            try:
-                yield
-            finally:
-                error, self.error = self.error, None
-                if error is not None:
-                    raise error
-
-    def _address(self, name: str) -> int:
-        method: Callable[..., int | None] = getattr(self, f"_{name}")
-
-        def guarded(_rules: int, *arguments: int) -> int | None:
-            if self.error is None:
-                try:
-                    return method(*arguments)
-                except BaseException as error:
-                    self.error = error
-            return OVER if name == "mover" else 1
-
-        self._functions.append(c_prototype(name)(guarded))
-        return int(ctypes.cast(self._functions[-1], ctypes.c_void_p).value or 0)
 
     def _mover(self, state: int) -> int:
         seat = self._rules.mover(self.load(state))
@@ -193,13 +161,7 @@ class Callbacks:
         return self.codes[name]
 
     def _write(self, method: str, numbers: Sequence[float], address: int, count: int) -> None:
-        try:
-            values = [float(number) for number in numbers]
-        except (TypeError, ValueError, OverflowError):
-            values = []
-        if len(values) != count or not all(abs(value) <= MAX_SCORE for value in values):
-            raise self._fault(f"{method}() returned {quote(numbers)}, not {count} finite numbers")
-        (ctypes.c_double * count).from_address(address)[:] = [*values]
+        write_numbers(numbers, address, count, f"{type(self._rules).__name__}.{method}")
 
     def _fault(self, message: str) -> InputError:
         return InputError(f"{type(self._rules).__name__}.{message}")

@@ -92,11 +92,11 @@ class PythonGame(Game):
         return states
 
     def running(self) -> AbstractContextManager[object]:
-        return self._callbacks.running()
+        return self._callbacks.guard.running()
 
     @property
     def failed(self) -> bool:
-        return self._callbacks.error is not None
+        return self._callbacks.guard.error is not None
 
     @cached_property
     def _callbacks(self) -> Callbacks:

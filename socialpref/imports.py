@@ -10,6 +10,18 @@ from typing import Any
 
 from socialpref.errors import SpecError, quote
 
+_imported_files: list[Path] = []
+
+
+class ImportedFiles:
+    """Unpickling this imports the users' files that were imported here.
+
+    Put it ahead of their classes in a pickle, and another process can find those too.
+    """
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _import_files, (list(_imported_files),)
+
 
 def import_object(target: str) -> Any:
     """Load ``module.Name`` or ``path/to/file.py.Name``. A colon may stand before the name."""
@@ -37,13 +49,20 @@ def _import(source: str) -> ModuleType:
     raise SpecError(f"there is no file or module {quote(source)}")
 
 
+def _import_files(paths: list[Path]) -> ImportedFiles:
+    for path in paths:
+        if path.is_file():
+            _import_file(path)
+    return ImportedFiles()
+
+
 def _import_file(path: Path) -> ModuleType:
     # Two files may share a stem, with each other or with an installed module.
     name = f"{path.stem}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
     if name in sys.modules:
         return sys.modules[name]
     spec = importlib.util.spec_from_file_location(name, path)
-    assert spec is not None and spec.loader is not None  # noqa: PT018 (it is a .py file)
+    assert spec is not None and spec.loader is not None  # noqa: PT018
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # It may import its neighbours.
@@ -52,4 +71,5 @@ def _import_file(path: Path) -> ModuleType:
     except BaseException:
         del sys.modules[name]
         raise
+    _imported_files.append(path)
     return module

@@ -1,0 +1,159 @@
+"""Checking a game against the contract, by playing it at random."""
+
+import pickle
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from socialpref.errors import InputError, quote
+from socialpref.rules.game import Game
+from socialpref.rules.python_game import PythonGame
+from socialpref.rules.registry import make_game
+from socialpref.rules.state import State
+
+_TOLERANCE = 1e-9
+_MOVES_TO_SHOW = 30
+_UNWRITTEN = -0x5EED_F00D  # Fills a buffer, to show what a kernel leaves out or overruns.
+
+
+def check_game(game: Any, games: int = 20, seed: int = 0) -> None:
+    """Play ``games`` at random, and raise ``InputError`` at the first breach of the contract.
+
+    ``game`` is anything that ``make_game`` takes. The message says what is wrong, and after which
+    moves. An exception in the game's own code comes through as it is.
+    """
+    checked = make_game(game)
+    rng = np.random.default_rng(seed)
+    for _ in range(games):
+        history: list[str] = []
+        try:
+            _check_one_game(checked, rng, history)
+        except InputError as error:
+            shown = ["…"] * (len(history) > _MOVES_TO_SHOW) + history[-_MOVES_TO_SHOW:]
+            where = f"after the moves {' '.join(shown)}" if history else "at the start"
+            raise InputError(f"{checked}, {where}: {error}") from None
+
+
+def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) -> None:
+    state = game.start(game.draw_setup(rng))
+    low, high = np.full(game.width, -np.inf), np.full(game.width, np.inf)
+    while True:
+        if bounds := state.bounds():
+            low, high = np.maximum(low, bounds[0]), np.minimum(high, bounds[1])
+        _require(_score_faults(state, low, high))
+        if state.is_over:
+            state.winners()
+            return
+        _require(_move_faults(state, len(history)))
+        move = state.random_move(rng)
+        _require(_play_faults(state, move))
+        _require(_option_faults(state, move))
+        _require(_sample_faults(state, rng))
+        state = state.play(move)
+        history.append(move)
+
+
+def _require(faults: Iterator[str]) -> None:
+    for fault in faults:
+        raise InputError(fault)
+
+
+def _score_faults(state: State, low: Any, high: Any) -> Iterator[str]:
+    game, scores = state.game, state.scores()
+    if not np.isfinite(scores).all():
+        yield f"evaluate() gave {scores}, which are not all finite"
+    if not np.array_equal(scores, state.scores()):
+        yield "evaluate() gave two answers for one state; seed any randomness from the state"
+    if np.any(scores < low - _TOLERANCE) or np.any(scores > high + _TOLERANCE):
+        yield f"evaluate() gave {scores}, but bounds() here or earlier promised {low} to {high}"
+    total = scores[: game.players].sum()
+    if game.constant_sum is not None and not np.isclose(total, game.constant_sum, 0, _TOLERANCE):
+        yield f"the scores add up to {total:g}, but constant_sum is {game.constant_sum:g}"
+
+
+def _move_faults(state: State, moves_made: int) -> Iterator[str]:
+    game = state.game
+    if moves_made >= game.max_length:
+        yield f"the game goes on past its max_length of {game.max_length:,} moves"
+    if not (0 <= state.mover < game.players or (state.is_chance and game.has_chance)):
+        yield f"mover() gave {state.mover}, which is no seat, and has_chance is {game.has_chance}"
+    roomy = np.empty(4 * game.max_branching + 1024, dtype=np.int64)
+    count = state._call("moves", roomy.ctypes.data)
+    if not 0 < count <= game.max_branching:
+        yield f"moves() gave {count} moves; it must give 1 to max_branching, {game.max_branching}"
+    moves = state.moves()
+    if len(set(moves)) < len(moves):
+        yield f"moves() lists a move twice: {quote(moves)}"
+    if [game.move_code(move) for move in moves] != roomy[:count].tolist():
+        yield "move_code() does not undo move_name(), or moves() changes its order"
+    chances = state.chances()
+    if chances and (list(chances) != moves or not np.isclose(sum(chances.values()), 1)):
+        yield f"chance must list the legal moves with probabilities adding to 1: {quote(chances)}"
+
+
+def _play_faults(state: State, move: str) -> Iterator[str]:
+    before = _contents(state)
+    child = state.play(move)
+    if _contents(state) != before:
+        yield f"play() changed the state that it was given, on {move}; return a new one instead"
+    if _contents(state.play(move)) != _contents(child):
+        yield f"play() gave two results for {move}; let chance make a move of its own instead"
+    if state.game.kernels.rules:  # Only compiled kernels write their own words.
+        size = state.game.state_size
+        room = np.full(2 * size + 64, _UNWRITTEN, dtype=np.int64)
+        state._call("play", state.code(move), room.ctypes.data)
+        if not np.array_equal(room[:size], child.words) or np.any(room[size:] != _UNWRITTEN):
+            yield f"play() must write all {size} words of the child, and no more"
+        same = State._wrap(state.game, state.words)
+        same._call("play", state.code(move), same._words.ctypes.data)
+        if not np.array_equal(same.words, child.words):
+            yield f"play() goes wrong on {move} when the child is the state itself"
+
+
+def _option_faults(state: State, move: str) -> Iterator[str]:
+    if state.game.kernels.options and not state.is_chance:
+        moves, scores = state.options()
+        if moves != state.moves():
+            yield "options() and moves() list different moves"
+        listed, played = scores[moves.index(move)], state.play(move).scores()
+        if not np.array_equal(listed, played):
+            yield f"options() scores {move} as {listed}, but playing it gives {played}"
+
+
+def _sample_faults(state: State, rng: np.random.Generator) -> Iterator[str]:
+    if state.game.hidden and not state.game.kernels.sample_hidden:
+        yield "the game is hidden, but has no sample_hidden()"
+    if not state.game.hidden or state.is_chance:
+        return
+    seat, first, second = state.mover, *rng.integers(2**32, size=2).tolist()
+    sample = state.sample_hidden(seat, first)
+    if sample.mover != seat or sorted(sample.moves()) != sorted(state.moves()):
+        yield "sample_hidden() changed whose turn it is, or that seat's moves"
+    again, direct = sample.sample_hidden(seat, second), state.sample_hidden(seat, second)
+    if _contents(again) != _contents(direct):
+        yield "sample_hidden() depends on what the seat cannot see, so an agent could peek"
+
+
+def _contents(state: State) -> object:
+    """Something that is equal for equal states, and stays as it is if the state changes."""
+    game = state.game
+    while hasattr(game, "base"):
+        game = game.base
+    if not isinstance(game, PythonGame):
+        return state.words.tolist()
+    return _frozen(game.unwrap(State._wrap(game, state._words)))
+
+
+def _frozen(value: Any) -> object:
+    if isinstance(value, str | int | float | bytes | None):
+        return value
+    if isinstance(value, set | frozenset):
+        return frozenset(value)
+    if isinstance(value, dict):
+        return {key: _frozen(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_frozen(item) for item in value]
+    if getattr(value, "__dict__", None):
+        return _frozen(vars(value))
+    return pickle.dumps(value)

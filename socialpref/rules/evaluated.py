@@ -1,0 +1,111 @@
+"""Any game, scored by the user's own function."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from socialpref.arrays import Bools, Ints
+from socialpref.errors import InputError, quote
+from socialpref.rules.game import Game, Setup
+from socialpref.rules.guard import Guard, write_numbers
+from socialpref.rules.kernels import Kernels
+from socialpref.rules.state import State
+
+Evaluation = Callable[[State], Sequence[float]]
+
+
+class EvaluatedGame(Game):
+    """``base`` with its ``evaluate`` kernel replaced. The rules stay compiled."""
+
+    opens_files = True
+
+    def __init__(self, base: Game, evaluate: Evaluation, constant_sum: float | None = None) -> None:
+        if not callable(evaluate):
+            raise InputError(f"an evaluation is a function of a state, not {quote(evaluate)}")
+        self.base, self._evaluate, self.constant_sum = base, evaluate, constant_sum
+        self._label = getattr(evaluate, "__name__", type(evaluate).__name__)
+        for shared in ("name", "options", "players", "hidden", "has_chance"):
+            setattr(self, shared, getattr(base, shared))
+        self.state_size, self.max_branching = base.state_size, base.max_branching
+        self.max_length = base.max_length
+
+    @property
+    def seat_names(self) -> tuple[str, ...]:
+        return self.base.seat_names
+
+    @property
+    def scoring(self) -> str:
+        return f"{self.name}:evaluate={self._label}"
+
+    def link(self) -> Kernels:
+        base = self.base.kernels
+        return base._replace(
+            width=self.width,
+            evaluate=self._guard.address("evaluate", self._write_scores),
+            wins=base.wins or self._guard.address("wins", self._write_wins),
+            options=0,
+            bounds=0,
+            # A compiled game's key may ignore something that the new evaluation counts.
+            key=0 if base.rules else base.key,
+        )
+
+    def draw_setup(self, rng: np.random.Generator) -> Setup:
+        return self.base.draw_setup(rng)
+
+    def write_start(self, setup: Setup, state: Ints) -> None:
+        self.base.write_start(setup, state)
+
+    def move_name(self, code: int) -> str:
+        return self.base.move_name(code)
+
+    def move_code(self, name: str) -> int | None:
+        return self.base.move_code(name)
+
+    def draw(self, state: State) -> str:
+        return str(State._wrap(self.base, state._words))
+
+    def is_evidence(self, states: Ints) -> Bools:
+        return self.base.is_evidence(states)
+
+    def why_illegal(self, state: State, code: int) -> str | None:
+        return self.base.why_illegal(State._wrap(self.base, state._words), code)
+
+    def new_states(self, count: int) -> Ints:
+        return self.base.new_states(count)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        with self.base.running(), self._guard.running():
+            yield
+
+    @property
+    def failed(self) -> bool:
+        return self.base.failed or self._guard.error is not None
+
+    @cached_property
+    def _guard(self) -> Guard:
+        return Guard()
+
+    def _state_at(self, address: int) -> State:
+        words = (ctypes.c_int64 * self.state_size).from_address(address)
+        return State._wrap(self.base, np.array(words))
+
+    def _write_scores(self, state: int, scores: int) -> None:
+        write_numbers(self._evaluate(self._state_at(state)), scores, self.players, self._label)
+
+    def _write_wins(self, state: int, won: int) -> None:
+        winners = self._state_at(state).winners()
+        write_numbers([seat in winners for seat in range(self.players)], won, self.players, "wins")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name != "_guard"}
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        return f"with_evaluation({self.base!r}, {self._label})"
