@@ -112,13 +112,15 @@ def _goal(rules: Any, seat: int) -> Cells:
 @helper
 def _score(rules: Any, steps: Any, scores: Any, row: int) -> None:
     """Turn everyone's distance into one row of ``scores``. Only a winner's distance is 0."""
-    players = rules[PLAYERS]
+    players, leads = rules[PLAYERS], rules[SCORES_LEAD]
     total = 0
-    for seat in range(players):
-        total += -steps[seat] if steps[seat] else WIN_BONUS
-    for seat in range(players):
-        own = -steps[seat] if steps[seat] else WIN_BONUS
-        scores[row * players + seat] = own - (total - own) * rules[SCORES_LEAD]
+    for seat in range(MAX_PLAYERS):  # A constant count is unrolled, which is much the quickest.
+        if seat < players:
+            total += -steps[seat] if steps[seat] else WIN_BONUS
+    for seat in range(MAX_PLAYERS):
+        if seat < players:
+            own = -steps[seat] if steps[seat] else WIN_BONUS
+            scores[row * players + seat] = own - (total - own) * leads
 
 
 @helper
@@ -201,8 +203,9 @@ def _add_walls(
         wall = free & ~without_first(free)
         free = without_first(free)
         if not wall & cutting:
-            for seat in range(players):
-                scores[count * players + seat] = unchanged[seat]
+            for seat in range(MAX_PLAYERS):
+                if seat < players:
+                    scores[count * players + seat] = unchanged[seat]
             count += 1
             continue
         new_north = behind_horizontal(north, wall) if kind == HORIZONTAL else north

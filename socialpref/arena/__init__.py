@@ -1,1 +1,6 @@
-"""."""
+"""Matches between agents, comparisons of estimators, and experiments."""
+
+from socialpref.arena.standings import Tournament
+from socialpref.arena.tournament import play
+
+__all__ = ["Tournament", "play"]

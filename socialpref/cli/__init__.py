@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from socialpref.cli import console
+from socialpref.cli import console, move, perft, play
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -19,9 +19,9 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def _group() -> None:
-    pass
+app.command()(play.play)
+app.command()(move.move)
+app.command()(perft.perft)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,133 @@
+"""One game between agents that have taken their seats."""
+
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from socialpref.agents import Agent
+from socialpref.arrays import Floats
+from socialpref.errors import IllegalMoveError
+from socialpref.logs import GameRecord
+from socialpref.rules import Game, State
+from socialpref.rules.guard import raised_by_game
+
+
+class _ForfeitError(Exception):
+    """An agent failed. It carries what the log says about that."""
+
+
+class Table:
+    """Plays one game and records it.
+
+    Args:
+        seed: Seeds the agents, each with its seat added.
+        luck: Seeds the deal and chance's moves, apart from anything that the agents draw.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        agents: Sequence[Agent],
+        names: Sequence[str],
+        seed: Sequence[int],
+        luck: Sequence[int],
+    ) -> None:
+        self._game, self._agents, self._names, self._seed = game, agents, list(names), seed
+        self._luck = np.random.default_rng(luck)
+        self._setup = game.draw_setup(self._luck)
+        self._moves: list[str] = []
+        self._first_rows: list[Any] = []
+        self._rows: list[Any] = []
+        self._changes: list[list[Any]] = []
+
+    def play(self, script: Sequence[str] | None = None) -> GameRecord:
+        """Play to the end. With a ``script`` of moves, the agents only watch those."""
+        outcome: dict[str, Any]
+        try:
+            outcome = {"winners": self._play(script).winners()}
+        except _ForfeitError as forfeit:
+            outcome = {"error": forfeit.args[0]}
+        if self._changes:
+            outcome["orientation_changes"] = self._changes
+        return GameRecord(
+            game=self._game.name,
+            moves=self._moves,
+            options=self._game.options,
+            players=self._names,
+            setup=self._setup or None,
+            orientations=self._first_rows if any(self._first_rows) else None,
+            extra=outcome,
+        )
+
+    def seat_agents(self) -> None:
+        for seat in range(len(self._agents)):
+            self._seat(seat)
+
+    def _seat(self, seat: int) -> None:
+        self._agents[seat].begin(self._game, seat, self._names, [*self._seed, seat], self._truth)
+
+    def _play(self, script: Sequence[str] | None) -> State:
+        for seat in range(len(self._agents)):
+            with self._blaming(seat):
+                self._seat(seat)
+        self._first_rows = self._rows = self._present_rows()
+        state = self._game.start(self._setup)
+        length = self._game.max_length if script is None else len(script)
+        while not state.is_over and len(self._moves) < length:
+            move = self._next_move(state) if script is None else script[len(self._moves)]
+            following = state.play(move)
+            self._moves.append(move)
+            self._tell("observe", state, move)
+            self._note_changes()
+            state = following
+        self._tell("finish", state)
+        return state
+
+    def _next_move(self, state: State) -> str:
+        if state.is_chance:
+            return state.random_move(self._luck)
+        with self._blaming(state.mover):
+            return self._game.move_name(state.code(self._agents[state.mover].choose(state)))
+
+    def _tell(self, method: str, *arguments: object) -> None:
+        for seat, agent in enumerate(self._agents):
+            with self._blaming(seat):
+                getattr(agent, method)(*arguments)
+
+    def _truth(self) -> Floats:
+        matrix = np.eye(self._game.players, self._game.width)
+        for seat, agent in enumerate(self._agents):
+            if agent.orientation is not None:
+                matrix[seat, : len(agent.orientation)] = agent.orientation
+        return matrix
+
+    def _present_rows(self) -> list[Any]:
+        rows = (agent.orientation for agent in self._agents)
+        return [None if row is None else row.tolist() for row in rows]
+
+    def _note_changes(self) -> None:
+        earlier, self._rows = self._rows, self._present_rows()
+        self._changes += [
+            [len(self._moves), seat, row]
+            for seat, row in enumerate(self._rows)
+            if row != earlier[seat]
+        ]
+
+    @contextmanager
+    def _blaming(self, seat: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if raised_by_game(error):
+                raise
+            report = {
+                "agent": self._names[seat],
+                "move": len(self._moves) + 1,
+                "message": f"{type(error).__name__}: {error}",
+            }
+            if not isinstance(error, IllegalMoveError):
+                report["traceback"] = "".join(traceback.format_exception(error))
+            raise _ForfeitError(report) from None

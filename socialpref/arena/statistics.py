@@ -1,0 +1,56 @@
+"""Intervals and a stopping rule for results that come in rounds of related games."""
+
+import numpy as np
+
+from socialpref.arrays import Floats
+
+_Z = 1.959964
+_STAKES = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
+_WEALTH_TO_STOP = 20  # One over the 5% chance of stopping when there is no difference
+
+
+def win_rate_interval(wins: Floats, games: Floats) -> tuple[float, float]:
+    """Wilson's 95% interval from each round's counts.
+
+    Where the games of a round move together they count for less, but never for more.
+    """
+    total = games.sum()
+    if not total:
+        return 0.0, 1.0
+    rate = wins.sum() / total
+    spread = np.sum((wins - rate * games) ** 2)
+    if spread > total * rate * (1 - rate):
+        total *= total * rate * (1 - rate) / spread
+    centre = (rate + _Z**2 / (2 * total)) / (1 + _Z**2 / total)
+    reach = _Z * np.sqrt(rate * (1 - rate) / total + (_Z / total) ** 2 / 4) / (1 + _Z**2 / total)
+    return float(max(0, min(rate, centre - reach))), float(min(1, max(rate, centre + reach)))
+
+
+def lead_interval(leads: Floats, games: Floats) -> tuple[float, float, float]:
+    """The difference of two win rates with its 95% interval, from each round's lead in wins."""
+    from scipy.special import stdtrit
+
+    rounds, total = len(games), games.sum()
+    mean = float(leads.sum() / total) if total else 0.0
+    if rounds < 2:
+        return mean, -1.0, 1.0
+    # The added 1 is one game's doubt, so that a short run of equal rounds does not look certain.
+    spread = np.sum((leads - mean * games) ** 2) * rounds / (rounds - 1) + 1
+    reach = float(stdtrit(rounds - 1, 0.975) * np.sqrt(spread) / total)
+    return mean, max(-1.0, mean - reach), min(1.0, mean + reach)
+
+
+class SequentialTest:
+    """Says when two agents clearly differ, and may be asked after every round.
+
+    It bets on each of them at several stakes. If they are equal the bets are fair, and by Ville's
+    inequality the chance that the mean wealth ever reaches 20 is at most 5%.
+    """
+
+    def __init__(self) -> None:
+        self._wealth = np.ones((2, len(_STAKES)))
+
+    def add(self, difference: float) -> bool:
+        """Add a round's difference of win rates, in [-1, 1], and say whether to stop."""
+        self._wealth *= 1 + np.outer([difference, -difference], _STAKES)
+        return bool(self._wealth.mean() >= _WEALTH_TO_STOP)

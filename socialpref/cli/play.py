@@ -1,0 +1,64 @@
+"""``socialpref play``: a tournament."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from socialpref.cli import console, options
+
+
+def play(
+    game: options.Game,
+    agent: Annotated[
+        list[str],
+        typer.Option(help="An agent, such as sos:depth=2. One for each seat, or more in a league."),
+    ],
+    games: Annotated[int, typer.Option(min=1, help="Games to play.")] = 100,
+    seed: options.Seed = 0,
+    instead: Annotated[
+        list[str] | None,
+        typer.Option(help="An agent to play the same games again in the first agent's place."),
+    ] = None,
+    stop_early: Annotated[
+        bool,
+        typer.Option(
+            "--stop-early", help="Stop once the first agent and its rival clearly differ."
+        ),
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="Log each game here as it ends.")] = None,
+    overwrite: options.Overwrite = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the match in --out.")
+    ] = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play agents against each other, with seats rotated, and give their win rates."""
+    from socialpref import arena
+
+    try:
+        with console.progress("Playing", games * (1 + len(instead or ()))) as advance:
+            result = arena.play(
+                game,
+                agent,
+                games,
+                seed=seed,
+                instead=instead or (),
+                stop_early=stop_early,
+                out=out,
+                overwrite=overwrite,
+                resume=resume,
+                jobs=jobs,
+                scheduler=scheduler,
+                progress=advance,
+            )
+    except KeyboardInterrupt:
+        if out is not None and out.exists():
+            console.say(f"Stopped. The finished games are in {out}; add --resume to go on.")
+        raise
+    if as_json:
+        console.show_json(result.to_json())
+    else:
+        console.show(result.summary())
