@@ -1,1 +1,5 @@
-"""."""
+"""Game-tree searches, one to a file. Agents are the public way to run them."""
+
+from socialpref.search.result import SearchResult
+
+__all__ = ["SearchResult"]

@@ -1,0 +1,187 @@
+"""What the depth-first searches share: buffers, limits, deepening, sampled deals and threads."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from socialpref.arrays import Floats, Ints
+from socialpref.limits import MAX_DEPTH
+from socialpref.rules.game import Game
+from socialpref.rules.meter import Meter
+from socialpref.rules.state import State
+from socialpref.search.budget import Allowance, Budget
+from socialpref.search.method import Job, Method, Workspace
+from socialpref.search.result import SearchResult
+from socialpref.search.stack import (
+    CHILD,
+    COUNT,
+    MOVER,
+    REACH,
+    STATISTICS,
+    best_root,
+    new_stack,
+    root_options,
+)
+from socialpref.search.table import Table, new_table
+
+GAME_ORDER = -1
+_FIRST_TRANSPOSITION = 3  # A shallower search has no inner position that two lines can reach.
+_FEWEST_PLIES = 8
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """The root's moves as codes, the scores expected after each, and the index of the best."""
+
+    game: Game
+    codes: Ints
+    values: Floats
+    best: int
+    nodes: int
+    depth: int
+    statistics: dict[str, int]
+
+    def result(self) -> SearchResult:
+        move, value = self.game.move_name(int(self.codes[self.best])), self.values[self.best]
+        return SearchResult(move, value, self.nodes, self.depth, self.statistics)
+
+    def moves(self) -> list[str]:
+        return [self.game.move_name(code) for code in self.codes.tolist()]
+
+
+class Searcher:
+    """Runs methods on the positions of one game, in buffers that it keeps."""
+
+    def __init__(self, game: Game, budget: Budget, table_bytes: int = 0, threads: int = 1) -> None:
+        self._game, self._budget = game, budget
+        self._table_bytes, self._threads = table_bytes, threads
+        self._deepest = min(budget.depth or MAX_DEPTH, game.max_length)
+        self._root = game.new_states(2)
+        self._codes = np.zeros(game.max_branching, dtype=np.int64)
+        self._scores = np.zeros((game.max_branching, game.width))
+        self._workspaces: list[Workspace] = []
+        self._table: Table | None = None
+        self._table_method: Method | None = None
+
+    def forget(self) -> None:
+        """Let nothing from earlier searches bear on the work that later ones take."""
+        self._table_method = None
+        for workspace in self._workspaces:
+            workspace.forget()
+
+    def run(
+        self,
+        states: Sequence[State],
+        method: Method,
+        seed: int = GAME_ORDER,
+        *,
+        every_move: bool = False,
+    ) -> Analysis:
+        """Analyse one position, or average over several that its mover cannot tell apart.
+
+        ``seed`` shuffles the root's moves, and so decides its ties. The first ply is always
+        finished, whatever the budget, so that there is always a move.
+        """
+        allowance = Allowance(self._game, self._budget)
+        self._root[0] = states[0].words
+        with self._game.running():
+            count = root_options(self._game.kernels, self._root, self._codes, self._scores, seed)
+        codes, values, reached = self._codes[:count].copy(), self._scores[:count].copy(), 1
+
+        depths = range(1 if len(states) > 1 else 2, self._deepest + 1)
+        if self._budget.can_run_out or not depths:
+            allowance.spent = count
+        else:
+            depths = depths[-1:]
+        statistics: dict[str, int] = {}
+        for depth in depths:
+            found = self._average(states, method, codes, depth, every_move, allowance)
+            self._collect(statistics)
+            if found is None:
+                break
+            values, reached = found
+            if reached < depth:  # Every line came to the end of the game.
+                break
+        best = best_root(method.row, values, count)
+        return Analysis(self._game, codes, values, best, allowance.spent, reached, statistics)
+
+    def _average(
+        self,
+        states: Sequence[State],
+        method: Method,
+        codes: Ints,
+        depth: int,
+        every_move: bool,
+        allowance: Allowance,
+    ) -> tuple[Floats, int] | None:
+        """Each move's mean value and the deepest ply reached, or None if the budget ran out."""
+        self._make_room(method, depth)
+        table = self._table_for(method) if depth >= _FIRST_TRANSPOSITION else None
+        workspaces = self._workspaces[: len(codes)]
+        total, reached = np.zeros((len(codes), self._game.width)), 0
+        every_move = every_move or len(states) > 1
+
+        def search_share(state: State, thread: int, meter: Meter) -> None:
+            share, stack = slice(thread, None, len(workspaces)), workspaces[thread].stack
+            count = len(codes[share])
+            stack.states[0], stack.moves[0, :count] = state.words, codes[share]
+            root = stack.frames[0]
+            root[MOVER], root[COUNT], root[CHILD], root[REACH] = state.mover, count, 0, 0
+            with meter.running() as words:
+                job = Job(state, workspaces[thread], table, words, depth, every_move)
+                total[share] += method.fill(job)[:count]
+
+        for state in states:
+            if allowance.exhausted:
+                return None
+            meters = allowance.meters(len(workspaces), reserve=len(codes))
+            _on_threads(partial(search_share, state), meters)
+            allowance.spent += sum(meter.nodes for meter in meters)
+            if any(meter.stopped for meter in meters):
+                return None
+            reached = max(reached, *(int(space.stack.frames[0, REACH]) for space in workspaces))
+        return total / len(states), reached
+
+    def _make_room(self, method: Method, depth: int) -> None:
+        shape = method.branching, method.value_size
+        if self._workspaces:
+            plies, *present = self._workspaces[0].stack.values.shape
+            if depth <= plies and tuple(present) == shape:
+                return
+        plies = min(max(2 * depth, _FEWEST_PLIES), self._deepest)
+        stacks = (new_stack(self._game, plies, *shape) for _ in range(self._threads))
+        self._workspaces = [Workspace(self._game, stack) for stack in stacks]
+
+    def _table_for(self, method: Method) -> Table | None:
+        """The table, which stays filled from move to move for as long as the method is the same."""
+        if self._table_bytes and method is not self._table_method:
+            if self._table is None or self._table.value_size != method.value_size:
+                inner_nodes = float(method.branching) ** min(self._deepest - 1, 32)
+                positions = min(inner_nodes, self._budget.nodes or inner_nodes)
+                self._table = new_table(method.value_size, positions, self._table_bytes)
+            self._table, self._table_method = self._table.cleared(), method
+        return self._table
+
+    def _collect(self, statistics: dict[str, int]) -> None:
+        for workspace in self._workspaces:
+            for name, tally in zip(STATISTICS, workspace.stack.tallies.tolist(), strict=True):
+                if tally:
+                    statistics[name] = statistics.get(name, 0) + tally
+            workspace.stack.tallies.fill(0)
+
+
+def _on_threads(work: Callable[[int, Meter], None], meters: Sequence[Meter]) -> None:
+    """Run ``work(index, meter)`` for each meter. An exception or Ctrl-C stops them all."""
+    if len(meters) == 1:
+        work(0, meters[0])
+        return
+    with ThreadPoolExecutor(len(meters)) as pool:
+        try:
+            list(pool.map(work, range(len(meters)), meters))
+        except BaseException:
+            for meter in meters:
+                meter.stop()
+            raise

@@ -1,0 +1,110 @@
+"""The explicit stack that every depth-first search walks, and the steps that they share.
+
+Each node on the path has a table of *options*: its moves, and the value after each. A search
+fills the table in, and backs one value up into the table of the node above.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialpref.arrays import Floats, Ints
+from socialpref.rules import calls
+from socialpref.rules.game import Game
+from socialpref.rules.jit import helper, kernel
+from socialpref.rules.kernels import CHANCE, Kernels
+from socialpref.rules.primitives import random_below, scratch_ints
+
+# A frame. CHILD is the option being searched, and REACH the deepest ply seen under the node.
+MOVER, COUNT, CHILD, REACH, KEY = FRAME = range(5)
+
+STATISTICS = ("table hits", "immediate cuts", "shallow cuts", "deep cuts", "bound cuts", "repeats")
+TABLE_HITS, IMMEDIATE_CUTS, SHALLOW_CUTS, DEEP_CUTS, BOUND_CUTS, REPEATS = range(len(STATISTICS))
+
+
+class Stack(NamedTuple):
+    """Buffers by ply, the root's first. A value is the scores, unless a search needs more."""
+
+    states: Ints  # (plies + 1, state_size)
+    frames: Ints  # (plies + 1, len(FRAME))
+    moves: Ints  # (plies, branching)
+    keys: Ints  # (plies, branching)
+    chances: Floats  # (plies, branching)
+    values: Floats  # (plies, branching, value_size)
+    scores: Floats  # (branching, width): room for one call of `options`
+    tallies: Ints  # (len(STATISTICS),)
+
+
+def new_stack(game: Game, plies: int, branching: int, value_size: int) -> Stack:
+    return Stack(
+        states=game.new_states(plies + 1),
+        frames=np.zeros((plies + 1, len(FRAME)), dtype=np.int64),
+        moves=np.zeros((plies, branching), dtype=np.int64),
+        keys=np.zeros((plies, branching), dtype=np.int64),
+        chances=np.zeros((plies, branching)),
+        values=np.zeros((plies, branching, value_size)),
+        scores=np.zeros((branching, game.width)),
+        tallies=np.zeros(len(STATISTICS), dtype=np.int64),
+    )
+
+
+@kernel
+def root_options(game: Kernels, states: Ints, moves: Ints, scores: Floats, seed: int) -> int:
+    """List the options of ``states[0]``, shuffled unless ``seed`` is negative."""
+    count = calls.options(game, states[0], moves, scores, states[1])
+    stream = scratch_ints(1)
+    stream[0] = seed
+    for index in range(1, count if seed >= 0 else 0):
+        other = random_below(stream, index + 1)
+        moves[index], moves[other] = moves[other], moves[index]
+        for at in range(game.width):
+            scores[index, at], scores[other, at] = scores[other, at], scores[index, at]
+    return count
+
+
+@kernel
+def best_root(row: Floats, values: Floats, count: int) -> int:
+    return first_best(row, values, count)
+
+
+@helper
+def utility(row: Floats, scores: Floats) -> float:
+    """``row · scores``. Every search adds in this order, so that all of them round alike."""
+    total = 0.0
+    for column in range(len(row)):
+        total += row[column] * scores[column]
+    return total
+
+
+@helper
+def first_best(row: Floats, values: Floats, count: int) -> int:
+    """The first of ``count`` values that ``row`` likes best. A NaN is never chosen."""
+    best, highest = 0, -np.inf
+    for index in range(count):
+        liked = utility(row, values[index])
+        if liked > highest:
+            best, highest = index, liked
+    return best
+
+
+@helper
+def assign(target: Any, source: Any) -> None:
+    for index in range(len(target)):
+        target[index] = source[index]
+
+
+@helper
+def list_moves(game: Kernels, stack: Stack, ply: int, seat: int) -> int:
+    """Fill in a node's moves, with their probabilities if they are chance's."""
+    if seat == CHANCE:
+        return calls.chance(game, stack.states[ply], stack.moves[ply], stack.chances[ply])
+    return calls.moves(game, stack.states[ply], stack.moves[ply])
+
+
+@helper
+def expectation(chances: Floats, values: Floats, count: int, value: Floats) -> None:
+    for column in range(len(value)):
+        total = 0.0
+        for index in range(count):
+            total += chances[index] * values[index, column]
+        value[column] = total

@@ -1,0 +1,169 @@
+"""The transposition table: values of positions that another order of moves has already reached.
+
+An entry is used only where searching would give the very same value, so the table changes no
+result. Threads share it without locks: an entry's first word is its key mixed with a digest of
+the rest, so a half-written entry matches no key.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from socialpref.arrays import Floats, Ints
+from socialpref.rules import calls
+from socialpref.rules.jit import helper, primitive
+from socialpref.rules.kernels import Kernels
+from socialpref.rules.primitives import as_float, mix, shift_right
+
+MISSING = -1
+EXACT, AT_LEAST, AT_MOST = range(3)
+
+_CHECK, _NOTE, _VALUE = range(3)
+# A note's fields, by their lowest bit. HEIGHT is how far below the position the search looked.
+_HEIGHT, _TO_THE_END, _KIND, _BEST, _GENERATION = 0, 10, 11, 13, 35
+_LOW_HALF = 2**32 - 1
+_PROBES = 4
+_WORDS_IN_A_CACHE_LINE = 8
+
+
+class Table(NamedTuple):
+    """Entries of another generation count as empty, so the table is cleared for free."""
+
+    entries: Ints  # (slots + _PROBES, _VALUE + value_size)
+    generation: int
+
+    @property
+    def value_size(self) -> int:
+        return int(self.entries.shape[1]) - _VALUE
+
+    def cleared(self) -> "Table":
+        if self.generation + 1 < 2 ** (63 - _GENERATION):
+            return Table(self.entries, self.generation + 1)
+        return Table(np.zeros_like(self.entries), 1)
+
+
+def new_table(value_size: int, positions: float, most_bytes: int) -> Table:
+    """Room for ``positions``, half empty, but in no more than ``most_bytes``."""
+    words = _VALUE + value_size
+    slots = int(min(2 * positions, most_bytes // (8 * words) - _PROBES, 2**31 - 1))
+    return Table(np.zeros((max(slots, 1) + _PROBES, words), dtype=np.int64), 1)
+
+
+@primitive
+def as_word(_: Any, number: Any) -> Any:
+    """The bits of a float."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], ir.IntType(64))
+
+    return types.int64(types.float64), emit
+
+
+@primitive
+def _prefetch(_: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        pointer, flag = builder.inttoptr(args[0], cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, flag(0), flag(3), flag(1)])  # to read, keep near, data
+        return context.get_dummy_value()
+
+    return types.void(types.int64), emit
+
+
+@helper
+def key_of(game: Kernels, state: Ints) -> int:
+    return mix(calls.key(game, state), 0)  # A game's own key need not be well spread.
+
+
+@helper
+def prefetch(table: Table, key: int) -> None:
+    """Start loading the memory that ``find`` will read."""
+    address = table.entries[_home(table, key)].ctypes.data
+    _prefetch(address)
+    _prefetch(address + 8 * _WORDS_IN_A_CACHE_LINE)
+
+
+@helper
+def find(table: Table, key: int, value: Floats) -> int:
+    """Write the stored value and return its note, or return ``MISSING``."""
+    entries, home = table.entries, _home(table, key)
+    for slot in range(home, home + _PROBES):
+        check, note = entries[slot, _CHECK], entries[slot, _NOTE]
+        if note >> _GENERATION != table.generation:
+            break
+        if (check ^ key) & _LOW_HALF == 0:
+            for column in range(len(value)):
+                value[column] = as_float(entries[slot, _VALUE + column])
+            return note if check == _check(key, note, value) else MISSING  # type: ignore[no-any-return]
+    return MISSING
+
+
+@helper
+def store(
+    table: Table, key: int, value: Floats, height: int, depth: int, kind: int, best: int
+) -> None:
+    """Keep the result of a search to ``depth``, in place of the cheapest entry nearby."""
+    entries, home = table.entries, _home(table, key)
+    chosen = home
+    for slot in range(home, home + _PROBES):
+        note = entries[slot, _NOTE]
+        if (
+            note >> _GENERATION != table.generation
+            or (entries[slot, _CHECK] ^ key) & _LOW_HALF == 0
+        ):
+            chosen = slot
+            break
+        if height_of(note) < height_of(entries[chosen, _NOTE]):
+            chosen = slot
+    note = height << _HEIGHT | (height < depth) << _TO_THE_END | kind << _KIND | best << _BEST
+    note |= table.generation << _GENERATION
+    entries[chosen, _CHECK], entries[chosen, _NOTE] = _check(key, note, value), note
+    for column in range(len(value)):
+        entries[chosen, _VALUE + column] = as_word(value[column])
+
+
+@helper
+def holds_at(note: int, depth: int) -> bool:
+    """Whether a search to ``depth`` would come to what was found."""
+    if note == MISSING:
+        return False
+    return height_of(note) == depth or (height_of(note) < depth and note >> _TO_THE_END & 1 == 1)
+
+
+@helper
+def height_of(note: int) -> int:
+    return _field(note, _HEIGHT, _TO_THE_END)
+
+
+@helper
+def kind_of(note: int) -> int:
+    return _field(note, _KIND, _BEST)
+
+
+@helper
+def best_of(note: int) -> int:
+    return _field(note, _BEST, _GENERATION)
+
+
+@helper
+def _field(note: int, lowest_bit: int, next_field: int) -> int:
+    return (note & (1 << next_field) - 1) >> lowest_bit
+
+
+@helper
+def _home(table: Table, key: int) -> int:
+    slot: int = shift_right(key, 32) * (len(table.entries) - _PROBES) >> 32
+    return slot
+
+
+@helper
+def _check(key: int, note: int, value: Floats) -> int:
+    """The key, with its upper half changed by the entry's content."""
+    digest = note
+    for column in range(len(value)):
+        digest = (digest << 7 | shift_right(digest, 57)) ^ as_word(value[column])
+    return key ^ mix(digest, 0) & ~_LOW_HALF
