@@ -1,1 +1,1 @@
-"""Trick-taking games."""
+"""Trick-taking games: bridge, Hearts and Spades, on one engine."""

@@ -1,0 +1,102 @@
+"""The kernels of bridge card play. Only ``wins`` knows who the partners are."""
+
+from typing import Any
+
+from socialpref.rules.jit import helper
+from socialpref.rules.kernels import OVER
+from socialpref.rules.primitives import copy, popcount, scratch_ints
+
+from .hidden import redeal
+from .layout import CARDS, GONE, HANDS, MAX_PLAYERS, MOVER, OWN_STATE, TABLE, TAKEN
+from .playouts import play_out, playout_count
+from .tricks import (
+    held,
+    legal_cards,
+    list_cards,
+    mover,  # noqa: F401 (a kernel)
+    play_card,
+    position_key,
+    suit_of,
+    trick_tallies,
+)
+
+SEATS = MAX_PLAYERS
+DUMMY, TRICKS_NEEDED, STATE_SIZE = range(OWN_STATE, OWN_STATE + 3)
+
+
+def moves(rules: Any, state: Any, found: Any) -> int:
+    return list_cards(legal_cards(rules, state), found)
+
+
+def play(rules: Any, state: Any, move: int, child: Any) -> None:
+    _play(rules, state, move, child)
+
+
+def evaluate(rules: Any, state: Any, scores: Any) -> None:
+    _score(rules, state, scores, 0)
+
+
+def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
+    """Two cards of a suit with no live card between them play out alike, so one is enough."""
+    count = list_cards(legal_cards(rules, state), found)
+    live = held(state) | state[TABLE]
+    child = scratch_ints(STATE_SIZE)
+    for row in range(count):
+        card, previous = found[row], found[max(row - 1, 0)]
+        if live & suit_of(card) & (1 << card) - (1 << previous) == 1 << previous:
+            for cell in range(row * SEATS, (row + 1) * SEATS):
+                scores[cell] = scores[cell - SEATS]
+        else:
+            _play(rules, state, card, child)
+            _score(rules, child, scores, row * SEATS)
+    return count
+
+
+def sample_hidden(rules: Any, state: Any, seat: int, seed: int, sample: Any) -> None:
+    copy(state, sample, STATE_SIZE)
+    stream = scratch_ints(1)
+    stream[0] = seed
+    face_up = sample[HANDS + sample[DUMMY]] if sample[GONE] else 0
+    redeal(sample, sample[HANDS + seat] | face_up, stream)
+
+
+def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
+    open_tricks = popcount(held(state) | state[TABLE]) // SEATS
+    for seat in range(SEATS):
+        low[seat] = popcount(state[TAKEN + seat]) // SEATS
+        high[seat] = low[seat] + open_tricks
+
+
+def key(rules: Any, state: Any) -> int:
+    return position_key(rules, state, trick_tallies(state), STATE_SIZE)
+
+
+def wins(rules: Any, state: Any, won: Any) -> None:
+    side = state[DUMMY] & 1
+    made = popcount(state[TAKEN + side] | state[TAKEN + side + 2]) >= state[TRICKS_NEEDED] * SEATS
+    for seat in range(SEATS):
+        won[seat] = (seat & 1 == side) == made
+
+
+@helper
+def _play(rules: Any, state: Any, card: int, child: Any) -> None:
+    copy(state, child, STATE_SIZE)
+    if play_card(rules, child, card):
+        child[MOVER] = OVER
+
+
+@helper
+def _score(rules: Any, state: Any, scores: Any, start: int) -> None:
+    """Write each seat's tricks from ``scores[start]`` on. Sums stay whole until the last step."""
+    after_trick, after_hand, taken = scratch_ints(SEATS), scratch_ints(SEATS), scratch_ints(SEATS)
+    for seat in range(SEATS):
+        taken[seat] = 0
+    count = playout_count(rules, state)
+    for number in range(count):
+        play_out(rules, state, number, after_trick, after_hand)
+        for seat in range(SEATS):
+            taken[seat] += popcount(after_trick[seat]) + popcount(after_hand[seat])
+    dealt = 2 * count * SEATS * rules[CARDS]
+    share = (dealt - taken[0] - taken[1] - taken[2] - taken[3]) / SEATS
+    for seat in range(SEATS):
+        scores[start + seat] = (taken[seat] + share) / (2 * count * SEATS)

@@ -1,0 +1,143 @@
+"""What the trick games share on the Python side: options, deals, notation and drawing."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Literal
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.errors import InputError, quote
+from socialpref.rules.game import Game, Setup
+from socialpref.rules.kernels import Kernels
+from socialpref.rules.state import State
+from socialpref.specs import check_range
+
+from . import deck, layout
+from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS
+from .layout import GONE, HANDS, LEADER, LED, PLAYED, TABLE, TAKEN
+from .playouts import draw_table
+
+
+@dataclass(kw_only=True)
+class TrickGame(Game):
+    """Follow suit if you can; the best trump, or the best card of the suit led, takes the trick.
+
+    Attributes:
+        cards: Cards in each hand. By default as many as go round.
+        hands: Whether players see each other's cards.
+        evaluation: ``banked`` is what a seat has taken, plus an equal share of what is left.
+            ``expected`` averages that over random play, at the end of the trick and of the hand.
+        playouts: How many times ``expected`` plays a position out.
+    """
+
+    cards: int | None = None
+    hands: Literal["hidden", "open"] = "hidden"
+    evaluation: Literal["expected", "banked"] = "expected"
+    playouts: int = 32
+
+    def __post_init__(self) -> None:
+        check_range(f"{self.name}: players", self.players, 3, layout.MAX_PLAYERS)
+        check_range(f"{self.name}: cards", self.cards, 1, DECK_SIZE // self.players)
+        check_range(f"{self.name}: playouts", self.playouts, 1, layout.MAX_PLAYOUTS)
+        self.hand_size = self.cards or DECK_SIZE // self.players
+        self.hidden = self.hands == "hidden"
+        self.max_branching = self.hand_size
+        self.max_length = self.players * self.hand_size
+
+    def draw_setup(self, rng: np.random.Generator) -> Setup:
+        shuffled = rng.permutation(list(deck.cards_in(self._deck)))[: self.players * self.hand_size]
+        hands = (1 << shuffled).reshape(self.players, -1).sum(axis=1)
+        return {"deal": [deck.write_hand(hand) for hand in hands.tolist()]}
+
+    def move_name(self, code: int) -> str:
+        return NAMES[code]
+
+    def move_code(self, name: str) -> int | None:
+        return deck.read_card(name)
+
+    def why_illegal(self, state: State, code: int) -> str | None:
+        words, name = state.words.tolist(), NAMES[code]
+        if state.is_chance:
+            return f"{name} is {'dealt twice' if self._deck >> code & 1 else 'not in the deck'}"
+        seat, hand = self.seat_names[state.mover], words[HANDS + state.mover]
+        if words[GONE] >> code & 1:
+            return f"{name} has already been played"
+        if not hand >> code & 1:
+            return f"{seat} does not hold {name}"
+        if hand & words[LED]:
+            suit = SUIT_WORDS[words[LED].bit_length() // SUIT_STRIDE]
+            return f"a revoke: {seat} holds a {suit}, and must follow suit"
+        return None
+
+    def draw(self, state: State) -> str:
+        """Every hand face up, then the trick in progress."""
+        words = state.words.tolist()
+        lines = [self._describe(state)]
+        for seat, name in enumerate(self.seat_names):
+            suits = zip("♠♥♦♣", deck.ranks_by_suit(words[HANDS + seat]), strict=True)
+            hand = " ".join(f"{symbol}{ranks or '-'}" for symbol, ranks in suits)
+            tricks = words[TAKEN + seat].bit_count() // self.players
+            notes = ", ".join([f"tricks {tricks}", *self._seat_notes(words, seat)])
+            lines.append(f"{name}  {hand:<{self.hand_size + 10}}  {notes}")
+        in_order = [(words[LEADER] + place) % self.players for place in range(self.players)]
+        table = [
+            f"{self.seat_names[seat]} {NAMES[card]}"
+            for seat in in_order
+            for card in deck.cards_in(words[PLAYED + seat] & words[TABLE])
+        ]
+        return "\n".join([*lines, *[f"table: {', '.join(table)}"] * bool(table), self._turn(state)])
+
+    @property
+    def _deck(self) -> int:
+        return FULL_DECK
+
+    @abstractmethod
+    def _describe(self, state: State) -> str:
+        """The first line of a drawing."""
+
+    def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
+        return []
+
+    def _turn(self, state: State) -> str:
+        if state.is_chance:
+            return "dealing"
+        if not state.is_over:
+            return f"{self.seat_names[state.mover]} to move"
+        winners = " and ".join(self.seat_names[seat] for seat in state.winners())
+        return f"won by {winners}" if winners else "drawn"
+
+    def _link(self, module: ModuleType, slots: Mapping[int, int]) -> Kernels:
+        """Link ``module``, with these constants beside those that every trick game has."""
+        playouts = self.playouts if self.evaluation == "expected" else 0
+        constants = np.concatenate([np.zeros(layout.DRAWS, np.int64), draw_table(self.playouts)])
+        shared = {layout.PLAYERS: self.players, layout.CARDS: self.hand_size}
+        for slot, value in {**shared, layout.PLAYOUTS: playouts, **slots}.items():
+            constants[slot] = value
+        kernels = self.link_module(module, constants)
+        return kernels if self.hidden else kernels._replace(sample_hidden=0)
+
+    def _write_deal(self, setup: Setup, other_keys: Collection[str], state: Ints) -> int:
+        """Check the keys of ``setup`` and its deal, and fill the hands. Returns the cards dealt."""
+        keys = ["deal", *other_keys]
+        if not isinstance(setup, Mapping) or "deal" not in setup:
+            raise InputError(f'{self.name} needs a "setup" with a "deal"')
+        if unknown := [key for key in setup if key not in keys]:
+            raise InputError(f"setup has no key {quote(unknown[0])}; valid: {', '.join(keys)}")
+        deal = setup["deal"]
+        if not isinstance(deal, list | tuple) or len(deal) != self.players:
+            raise InputError(f"the deal must list {self.players} hands, not {quote(deal)}")
+        dealt = 0
+        for seat, hand in enumerate(map(deck.read_hand, deal)):
+            if hand.bit_count() != self.hand_size:
+                name, count = self.seat_names[seat], hand.bit_count()
+                raise InputError(f"{name} is dealt {count} cards, not {self.hand_size}")
+            if wrong := hand & (dealt | ~self._deck):
+                card = wrong.bit_length() - 1
+                fault = "dealt twice" if dealt >> card & 1 else "not in this game's deck"
+                raise InputError(f"{NAMES[card]} is {fault}")
+            state[HANDS + seat] = hand
+            dealt |= hand
+        return dealt
