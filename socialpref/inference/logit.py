@@ -1,0 +1,168 @@
+"""The conditional logit: which row explains taking this option over those?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from socialpref.arrays import Floats, Ints
+from socialpref.inference.choices import Choices, View
+from socialpref.inference.covariance import ENOUGH_CLUSTERS, Errors, blind_direction, errors
+from socialpref.inference.design import Design
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.fit import Fit, Parameter
+from socialpref.inference.newton import Optimum, Prior, maximise, typical_spreads, without_prior
+from socialpref.inference.rows import Row, assemble, known_part, normal_row
+from socialpref.specs import check_range
+
+Cluster: TypeAlias = Literal["auto", "game", "player", "none"]
+
+_MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
+_SEPARATED = (
+    "separation: some mix of the scores is never given up by {}, "
+    "so the estimate is finite only through the prior"
+)
+
+
+class LogitRow(NamedTuple):
+    """One fitted row, before it is scaled to unit length."""
+
+    player: int
+    design: Design
+    mode: Optimum
+    errors: Errors
+    doubts: list[str]
+
+    def row(self) -> Row:
+        design = self.design
+        row = normal_row(
+            self.player,
+            design.targets,
+            design.evidence,
+            self.mode.theta,
+            self.errors.covariance,
+            centre=design.choices.constant_sum,
+            critical=self.errors.critical,
+        )
+        return replace(row, doubts=self.doubts)
+
+    def parameters(self) -> dict[str, Parameter]:
+        """The coefficients by column, with their standard errors."""
+        choices, known = self.design.choices, self.design.evidence > 0
+        theta, variance = known_part(
+            self.mode.theta, self.errors.covariance, known, centre=choices.constant_sum
+        )
+        figures = np.where(known, [theta, np.sqrt(variance)], np.nan).T.tolist()
+        names = (choices.columns[target] for target in self.design.targets)
+        return {name: Parameter(*pair) for name, pair in zip(names, figures, strict=True)}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ConditionalLogit(Estimator):
+    """Each player takes a move with odds of exp(θ · scores after it). The row is θ's direction.
+
+    Attributes:
+        prior: The standard deviation of a normal prior on each entry of θ; ``none`` for maximum
+            likelihood; ``auto`` for 5 over the typical difference between a decision's options.
+        pool: Fit one θ for everyone. In a game, that is a weight on ``self`` and one on ``other``.
+        cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
+            table, where there are at least 20.
+    """
+
+    name = "logit"
+
+    prior: float | Literal["auto", "none"] | None = "auto"
+    pool: bool = False
+    cluster: Cluster | None = "auto"
+    view: View = "full"
+
+    def _check_keys(self) -> None:
+        super()._check_keys()
+        check_range(f"{self.name}: prior", self._prior_sd, 1e-100, 1e100)
+
+    def _features(self, choices: Choices) -> Choices:
+        return choices.pooled() if self.pool else choices
+
+    def _estimate(self, choices: Choices) -> Fit:
+        features = self._features(choices)
+        rows, loglik = [], 0.0
+        parameters: dict[str, Parameter] = {}
+        is_alone = len(np.unique(features.player)) == 1
+        for fitted in self._fit_rows(features, self._clusters(choices)):
+            rows.append(fitted.row())
+            loglik += fitted.mode.at.loglik
+            if choices.is_table or self.pool:
+                prefix = "" if is_alone else f"{features.players[fitted.player]}: "
+                parameters |= {prefix + name: value for name, value in fitted.parameters().items()}
+        return assemble(
+            features,
+            self.spec,
+            rows,
+            parameters=parameters,
+            loglik=loglik,
+            warnings=_constant_sum_warning(features),
+        )
+
+    def _fit_rows(self, features: Choices, clusters: Ints | None) -> Iterator[LogitRow]:
+        """One at a time, since a league's covariances together would fill the memory."""
+        units = typical_spreads(features)
+        for player, decisions in features.by_player():
+            design = Design.of(features, decisions, clusters=clusters)
+            yield self._fit_row(player, design, self._prior(units[design.targets]))
+
+    def _fit_row(self, player: int, design: Design, prior: Prior) -> LogitRow:
+        doubts = []
+        mode = maximise(design, prior)
+        likeliest = without_prior(design, prior, mode)
+        if likeliest is None:
+            doubts.append(_SEPARATED)
+        elif self.prior in (None, "none"):
+            prior = prior.flattened()
+            mode = maximise(design, prior, likeliest)
+        if not mode.converged:
+            doubts.append("Newton's method did not converge for {}")
+        if (direction := blind_direction(design, prior, mode)) is not None:
+            doubts.append(_unidentified(design, direction))
+        is_forced = self.cluster in ("game", "player")
+        found = errors(design, prior, mode, 2 if is_forced else ENOUGH_CLUSTERS)
+        if is_forced and found.clusters < ENOUGH_CLUSTERS:
+            outcome = "rough" if found.clusters else "not clustered"
+            doubts.append(f"too few {self.cluster}s to cluster by: errors for {{}} are {outcome}")
+        return LogitRow(player, design, mode, found, doubts)
+
+    def _prior(self, units: Floats) -> Prior:
+        weak = Prior.weak(units)
+        sd = self._prior_sd
+        return weak if sd is None else weak._replace(sd=np.full(len(units), sd))
+
+    def _clusters(self, choices: Choices) -> Ints | None:
+        by = self.cluster
+        if by == "auto":
+            many_players = len(choices.players) >= ENOUGH_CLUSTERS
+            by = "player" if self.pool and choices.is_table and many_players else "game"
+        return {"game": choices.game, "player": choices.player}.get(str(by))
+
+    @property
+    def _prior_sd(self) -> float | None:
+        return None if self.prior is None or self.prior in ("auto", "none") else float(self.prior)
+
+
+def _unidentified(design: Design, direction: Floats) -> str:
+    what = "some mix of weights"
+    if design.size <= _MOST_TO_SPELL:
+        names = ", ".join(design.choices.columns[target] for target in design.targets)
+        entries = ", ".join(f"{entry:z.3g}" for entry in direction.round(6))
+        what = f"the direction ({entries}) of ({names})"
+    return f"for {{}}, {what} is unidentified: no decision's options differed along it"
+
+
+def _constant_sum_warning(choices: Choices) -> list[str]:
+    """A game declares its constant sum, but in a table it may come as a surprise."""
+    if not (choices.is_table and choices.constant_sum):
+        return []
+    ones = ",".join("1" * len(choices.columns))
+    return [
+        f"the payoffs have a constant sum, so the direction ({ones}) is unidentified; "
+        "weights are centred, and only their differences count"
+    ]

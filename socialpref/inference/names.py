@@ -1,0 +1,43 @@
+"""Players' names: telling apart those that repeat, noticing near misses, and listing them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from socialpref.errors import quote
+
+_MOST_TO_LIST = 5
+
+
+def one_name_a_seat(
+    names: Sequence[str], seats: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Add its seat to any name that fills several. Returns the names, and warnings."""
+    warnings: dict[str, str] = {}
+    while len(set(names)) < len(names):
+        repeated = {name for name in names if names.count(name) > 1}
+        for name in sorted(repeated):
+            warnings[name] = f"{quote(name)} fills several seats, so it counts as one player a seat"
+        names = [
+            f"{name} ({seat})" if name in repeated else name
+            for name, seat in zip(names, seats, strict=True)
+        ]
+    return tuple(names), tuple(warnings.values())
+
+
+def lookalikes(names: Iterable[str]) -> list[str]:
+    """A warning, if some names differ only in case or spacing."""
+    alike = defaultdict(list)
+    for name in names:
+        alike["".join(name.split()).casefold()].append(name)
+    groups = [" / ".join(map(quote, group)) for group in alike.values() if len(group) > 1]
+    if not groups:
+        return []
+    return [f"names that differ only in case or spacing count as different players: {some(groups)}"]
+
+
+def some(items: Sequence[str]) -> str:
+    """``A, B and C``; or the first few, and how many more there are."""
+    shown = list(items[:_MOST_TO_LIST])
+    if len(items) > _MOST_TO_LIST:
+        shown.append(f"{len(items) - _MOST_TO_LIST:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,37 @@
+"""From a spec to an estimator."""
+
+from typing import Any
+
+from socialpref.errors import SpecError, quote
+from socialpref.inference.estimator import Estimator
+from socialpref.specs import Registry, Spec, build
+
+ESTIMATORS: Registry[type[Estimator]] = Registry(
+    "estimator",
+    {
+        "bayes": "socialpref.inference.bayes:Bayes",
+        "delta": "socialpref.inference.delta:Delta",
+        "logit": "socialpref.inference.logit:ConditionalLogit",
+        "mixture": "socialpref.inference.mixture:Mixture",
+        "pairwise": "socialpref.inference.pairwise:Pairwise",
+        "ridge": "socialpref.inference.ridge:Ridge",
+        "teams": "socialpref.inference.teams:Teams",
+    },
+)
+
+
+def make_estimator(estimator: str | Spec | Estimator = "logit", /, **keys: Any) -> Estimator:
+    """Make an estimator from a spec such as ``"bayes:drift=auto"``.
+
+    Keyword arguments add to the spec's keys. An ``Estimator`` without any is returned as it is.
+    """
+    if isinstance(estimator, Estimator):
+        keys = estimator.get_params(deep=False) | keys if keys else {}
+        made = build(type(estimator), Spec(estimator.name, keys)) if keys else estimator
+    elif isinstance(estimator, str | Spec):
+        spec = Spec.parse(estimator) if isinstance(estimator, str) else estimator
+        made = build(ESTIMATORS.load(spec.name), Spec(spec.name, {**spec.options, **keys}))
+    else:
+        raise SpecError(f"expected an estimator or its spec, not {quote(estimator)}")
+    made._check_keys()
+    return made
