@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from socialpref.cli import console, move, perft, play
+from socialpref.cli import console, experiment, move, perft, play
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -20,6 +20,7 @@ app = typer.Typer(
 
 
 app.command()(play.play)
+app.command()(experiment.experiment)
 app.command()(move.move)
 app.command()(perft.perft)
 

@@ -22,6 +22,7 @@ class EvaluatedGame(Game):
     """``base`` with its ``evaluate`` kernel replaced. The rules stay compiled."""
 
     opens_files = True
+    node_cost = 500
 
     def __init__(self, base: Game, evaluate: Evaluation, constant_sum: float | None = None) -> None:
         if not callable(evaluate):

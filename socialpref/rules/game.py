@@ -37,6 +37,8 @@ class Game(ABC):
         constant_sum: What the players' scores add up to in every state, if that is constant.
         hidden: Whether some seat cannot see all of a state.
         has_chance: Whether chance ever moves.
+        node_cost: Roughly what scoring one option costs, where Quoridor's costs 1. Default budgets
+            are divided by it.
         opens_files: Whether its options can name a file or a module. No log may name such a game.
     """
 
@@ -51,7 +53,9 @@ class Game(ABC):
         constant_sum: float | None = dataclasses.field(init=False)
         hidden: bool = dataclasses.field(init=False)
         has_chance: bool = dataclasses.field(init=False)
+        node_cost: float = dataclasses.field(init=False)
     else:
+        node_cost = 1
         constant_sum = None
         hidden = False
         has_chance = False

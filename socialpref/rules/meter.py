@@ -41,7 +41,8 @@ class Meter:
 
     def __init__(self, game: Game, nodes: int | None = None, seconds: float | None = None) -> None:
         self._game = game
-        self._deadline = math.inf if seconds is None else perf_counter() + seconds
+        self._started = perf_counter()
+        self._deadline = math.inf if seconds is None else self._started + seconds
         self._interrupt = HeldInterrupt()
         self._interval = _FIRST_POLL_NODES
         self._polled_at = perf_counter()
@@ -56,6 +57,11 @@ class Meter:
     @property
     def stopped(self) -> bool:
         return bool(self._words[STOPPED])
+
+    @property
+    def time_used(self) -> float:
+        """The share of the time limit that has passed; 0 if there is none."""
+        return (perf_counter() - self._started) / max(self._deadline - self._started, 1e-9)
 
     def stop(self) -> None:
         """Stop the kernel, which may be running on another thread."""

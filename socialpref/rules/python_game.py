@@ -33,6 +33,7 @@ class PythonGame(Game):
     """
 
     state_size = 1
+    node_cost = 30
     opens_files = True
 
     def __init__(self, rules: Any, spec: Spec | None = None) -> None:

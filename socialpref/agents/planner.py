@@ -1,0 +1,88 @@
+"""The planner: it predicts the others' moves instead of branching on them, and sees to the end."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from socialpref.agents.oriented import BelievingAgent
+from socialpref.limits import MAX_GAME_LENGTH, MAX_OPTIONS
+from socialpref.orientation import unit
+from socialpref.rules.game import Game
+from socialpref.rules.meter import Meter
+from socialpref.rules.state import State
+from socialpref.search.halving import Plan, successive_halving
+from socialpref.search.model_games import Models, new_room
+from socialpref.search.result import SearchResult
+from socialpref.specs import check_range
+
+_DEFAULT_WORK = 2_000_000
+_MODELS = 128
+_PLANNED_SHARE = 0.9  # The last round overruns its share a little, and must not be cut short.
+
+
+@dataclass(kw_only=True, eq=False)
+class Planner(BelievingAgent):
+    """Plays its promising moves out, the others following models drawn from its belief.
+
+    Attributes:
+        nodes: Work for a move, counted in options scored. Without this or ``seconds``, it is
+            about a tenth of a second's worth, by the game's ``node_cost``.
+        seconds: Time for a move.
+        goal: Play to ``win``, or only for its row times the final ``score``.
+        candidates: How many moves enter the first round.
+        horizon: Plies after which a play-out is scored where it stands.
+        model_depth: The plies that the others are taken to look ahead. By default the belief says.
+    """
+
+    belief: str | object = "bayes"
+    nodes: int | None = None
+    seconds: float | None = None
+    goal: Literal["win", "score"] = "win"
+    candidates: int = 24
+    horizon: int = 150
+    model_depth: Literal[1, 2] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("nodes", self.nodes, 1)
+        check_range("seconds", self.seconds, 0)
+        check_range("candidates", self.candidates, 1, MAX_OPTIONS)
+        check_range("horizon", self.horizon, 1, MAX_GAME_LENGTH)
+
+    def _prepare(self, game: Game) -> None:
+        self._room = new_room(game)
+
+    def _search(self, state: State) -> SearchResult:
+        game, seat = state.game, state.mover
+        nodes = self.nodes
+        if nodes is None and self.seconds is None:
+            nodes = round(_DEFAULT_WORK / game.node_cost)
+        meter = Meter(game, self.nodes, self.seconds)
+        own = unit(self.own_row)
+        # To win, it must pass the best of those whom it does not wish well.
+        rivalry = (own[: game.players] <= 0) * max(own[seat], 0) * (self.goal == "win")
+        plan = Plan(
+            models=self._models(),
+            rivalry=rivalry,
+            for_wins=self.goal == "win",
+            candidates=self.candidates,
+            horizon=self.horizon,
+            work=_PLANNED_SHARE * (nodes or math.inf),
+        )
+        seen = state.sample_hidden(seat, int(self.rng.integers(2**62)))
+        return successive_halving(seen, plan, self._room, meter, self.rng)
+
+    def _models(self) -> Models:
+        drawn = self.sample_models(_MODELS)
+        depth = np.full_like(drawn.depth, self.model_depth) if self.model_depth else drawn.depth
+        return Models(
+            unit(drawn.rows),
+            np.array(drawn.precision, dtype=np.float64),
+            np.array(drawn.slip, dtype=np.float64),
+            np.array(depth, dtype=np.int64),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: kept for name, kept in super().__getstate__().items() if name != "_room"}

@@ -1,0 +1,95 @@
+"""What experiments share: how their matches are run, and the table that they end in."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from socialpref.arena.standings import Standing, Tournament
+from socialpref.arena.tournament import play
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One line of an experiment's table: a win rate with its 95% interval.
+
+    Attributes:
+        group: The lines that belong side by side.
+        more: Further columns, such as a rival's win rate or a published one. A float is a share.
+    """
+
+    group: str
+    label: str
+    games: int
+    rate: float
+    low: float
+    high: float
+    more: Mapping[str, float | str | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, group: str, label: str, standing: Standing, **more: float | str | None
+    ) -> "Finding":
+        return cls(group, label, standing.games, standing.rate, standing.low, standing.high, more)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "more"} | {**self.more}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """An experiment's table. ``notes`` list what stands in for details that were not published."""
+
+    name: str
+    title: str
+    rows: list[Finding]
+    notes: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "rows": [row.to_json() for row in self.rows]}
+
+
+@dataclass(frozen=True)
+class Lab:
+    """The settings of one run of an experiment.
+
+    Attributes:
+        quick: Run a small version, which shows that it works and no more.
+        games: Games in a match, in place of the experiment's own number.
+        only: Run just the groups whose name holds this text.
+        logs: A folder for the matches' logs.
+    """
+
+    quick: bool = False
+    games: int | None = None
+    only: str = ""
+    seed: int = 0
+    logs: Path | None = None
+    overwrite: bool = False
+    resume: bool = False
+    jobs: int | None = 1
+    scheduler: str | None = None
+    progress: Callable[[int], None] | None = None
+
+    def wants(self, group: str) -> bool:
+        return self.only.casefold() in group.casefold()
+
+    def size(self, full: int, quick: int) -> int:
+        return self.games or (quick if self.quick else full)
+
+    def play(
+        self, label: str, game: Any, agents: Sequence[Any], games: int, **options: Any
+    ) -> Tournament:
+        """Play a match, which is logged under ``label``."""
+        name = re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")
+        settings = {
+            "seed": self.seed,
+            "out": self.logs and self.logs / f"{name}.jsonl",
+            "overwrite": self.overwrite,
+            "resume": self.resume,
+            "jobs": self.jobs,
+            "scheduler": self.scheduler,
+            "progress": self.progress,
+        }
+        return play(game, agents, games, **settings | options)
