@@ -13,9 +13,9 @@ SUIT_WORDS = ("club", "diamond", "heart", "spade")
 SUIT_STRIDE = 16
 DECK_SIZE = len(SUITS) * len(RANKS)
 
-CLUBS, DIAMONDS, HEARTS, SPADES = SUIT_CARDS = tuple(
-    (2 ** len(RANKS) - 1) << suit * SUIT_STRIDE for suit in range(len(SUITS))
-)
+CLUBS = (1 << len(RANKS)) - 1
+SUIT_CARDS = tuple(CLUBS << suit * SUIT_STRIDE for suit in range(len(SUITS)))
+HEARTS, SPADES = SUIT_CARDS[2:]
 FULL_DECK = sum(SUIT_CARDS)
 
 NAMES = {
@@ -51,8 +51,8 @@ def only(name: str) -> int:
 def read_hand(written: object) -> int:
     """Read ``"AT64.A64.J7.KJ96"`` (spades to clubs), ``"SA ST S6"`` or a list of cards."""
     if isinstance(written, str) and written.count(".") == len(SUITS) - 1:
-        spades, hearts, diamonds, clubs = map(_read_ranks, written.split("."))
-        return ((spades << SUIT_STRIDE | hearts) << SUIT_STRIDE | diamonds) << SUIT_STRIDE | clubs
+        holdings = enumerate(reversed(written.split(".")))
+        return sum(_read_ranks(ranks) << suit * SUIT_STRIDE for suit, ranks in holdings)
     names = written.replace(",", " ").split() if isinstance(written, str) else written
     if not isinstance(names, list | tuple):
         raise InputError(f"{quote(written)} is no hand; write one as AT64.A64.J7.KJ96")
@@ -81,7 +81,7 @@ def _write_ranks(holding: int) -> str:
     return "".join(RANKS[rank] for rank in cards_in(holding))[::-1]
 
 
-@lru_cache(maxsize=2 ** len(RANKS))
+@lru_cache(maxsize=1 << len(RANKS))
 def _read_ranks(written: str) -> int:
     ranks = plain(written).strip("-")
     if not set(ranks) <= set(RANKS) or len(set(ranks)) < len(ranks):

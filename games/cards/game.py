@@ -15,6 +15,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 from socialpref.specs import check_range
 
+from ..turns import describe_turn
 from . import deck, layout
 from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS
 from .layout import GONE, HANDS, LEADER, LED, PLAYED, TABLE, TAKEN
@@ -88,7 +89,9 @@ class TrickGame(Game):
             for seat in in_order
             for card in deck.cards_in(words[PLAYED + seat] & words[TABLE])
         ]
-        return "\n".join([*lines, *[f"table: {', '.join(table)}"] * bool(table), self._turn(state)])
+        return "\n".join(
+            [*lines, *[f"table: {', '.join(table)}"] * bool(table), describe_turn(state)]
+        )
 
     @property
     def _deck(self) -> int:
@@ -100,14 +103,6 @@ class TrickGame(Game):
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         return []
-
-    def _turn(self, state: State) -> str:
-        if state.is_chance:
-            return "dealing"
-        if not state.is_over:
-            return f"{self.seat_names[state.mover]} to move"
-        winners = " and ".join(self.seat_names[seat] for seat in state.winners())
-        return f"won by {winners}" if winners else "drawn"
 
     def _link(self, module: ModuleType, slots: Mapping[int, int]) -> Kernels:
         """Link ``module``, with these constants beside those that every trick game has."""

@@ -33,7 +33,7 @@ from .layout import (
 )
 from .tricks import held, next_seat, prefer, suit_of, taker, to_lead, to_throw
 
-_DRAW_RANGE = 2**DRAW_BITS
+_DRAW_RANGE = 1 << DRAW_BITS
 
 
 @lru_cache(maxsize=8)

@@ -1,0 +1,27 @@
+"""Where Chinese Checkers keeps things in its constants, its states and its move codes."""
+
+MAX_PLAYERS = 6
+MAX_HOLES = 128
+DIRECTIONS = 6
+WIN_BONUS = 20
+NOBODY = -1
+
+# A move's code is its first hole times MAX_HOLES, plus its last.
+PASS = MAX_HOLES**2
+
+# Constants. Sets of holes take two words each.
+PLAYERS, MAX_MOVES, SCORES_HOPS, STAYS_IN_TARGET, BLOCKERS_COUNT, WORST_DISTANCE = range(6)
+TARGETS = WORST_DISTANCE + 1  # a set for each seat
+NEIGHBOURS = TARGETS + 2 * MAX_PLAYERS  # a set for each hole
+STEPS_TO_GO = NEIGHBOURS + 2 * MAX_HOLES  # for each seat, from each hole to its target's tip
+TARGET_OF = STEPS_TO_GO + MAX_PLAYERS * MAX_HOLES  # for each hole: a seat, or NOBODY
+# For each hole and direction: the hole hopped over times MAX_HOLES, plus the one landed in.
+HOPS = TARGET_OF + MAX_HOLES
+CONSTANTS = HOPS + MAX_HOLES * DIRECTIONS
+NOWHERE = MAX_HOLES - 1  # No board has this hole, so no piece is ever there to hop over.
+
+# A state.
+MOVER, WINNER, MOVES_MADE, OCCUPIED = range(4)
+PIECES = OCCUPIED + 2  # a set for each seat
+DISTANCES = PIECES + 2 * MAX_PLAYERS  # for each seat, the steps that its pieces have left in all
+STATE_SIZE = DISTANCES + MAX_PLAYERS

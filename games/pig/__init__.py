@@ -1,0 +1,5 @@
+"""Pig, the dice game."""
+
+from .game import Pig
+
+__all__ = ["Pig"]
