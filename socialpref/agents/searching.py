@@ -1,9 +1,9 @@
-"""What the agents that search depth first have in common."""
+"""What the agents that search have in common."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from socialpref.agents.oriented import OrientedAgent
 from socialpref.arrays import Floats
@@ -17,32 +17,30 @@ from socialpref.search.result import SearchResult
 from socialpref.search.searcher import GAME_ORDER, Analysis, Searcher
 from socialpref.specs import check_range
 
-_DEFAULT_NODES = 20_000
-_MAX_TABLE_MIB = 65_536
+M = TypeVar("M", bound=Method)
+
+SEEDS = 2**63
+_DEFAULT_NODES, _FEWEST_DEFAULT_NODES = 20_000, 2_000
+_MAX_TABLE_MIB = 16_384
 _MAX_THREADS = 256
 _MAX_DEALS = 10_000
-_SEEDS = 2**63
 
 
 @dataclass(kw_only=True, eq=False)
-class SearchingAgent(OrientedAgent):
-    """An agent that looks ahead. A subclass defines ``_method``.
+class LimitedAgent(OrientedAgent):
+    """An agent with limits on its work for a move. The first that is reached ends the search.
 
     Attributes:
         depth: Plies to look ahead, chance's included.
-        nodes: Positions to look at for a move. With no limit at all, 20,000.
-        seconds: Time for a move.
+        nodes: Positions to look at.
+        seconds: Time to take.
         table: The most memory for the transposition table, in MiB; 0 for no table.
-        threads: Threads to share the root's moves among.
-        deals: Where something is hidden, how many states to sample and search as if open.
     """
 
     depth: int | None = None
     nodes: int | None = None
     seconds: float | None = None
     table: float = 64
-    threads: int = 1
-    deals: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,16 +48,38 @@ class SearchingAgent(OrientedAgent):
         check_range("nodes", self.nodes, 1)
         check_range("seconds", self.seconds, 0)
         check_range("table", self.table, 0, _MAX_TABLE_MIB)
+
+    @property
+    def _table_bytes(self) -> int:
+        return int(self.table * MIB)
+
+    def __getstate__(self) -> dict[str, Any]:
+        buffers = ("_searcher", "_kept")
+        return {name: kept for name, kept in super().__getstate__().items() if name not in buffers}
+
+
+@dataclass(kw_only=True, eq=False)
+class SearchingAgent(LimitedAgent):
+    """An agent that searches depth first, by default to 20,000 nodes, or fewer of costly ones.
+
+    A subclass defines ``_method``.
+
+    Attributes:
+        threads: Threads to share the root's moves among.
+        deals: Where something is hidden, how many states to sample and search as if open.
+    """
+
+    threads: int = 1
+    deals: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         check_range("threads", self.threads, 1, _MAX_THREADS)
         check_range("deals", self.deals, 1, _MAX_DEALS)
 
     @abstractmethod
     def _method(self, state: State) -> Method:
         """How to search ``state``, in which nothing is hidden any longer."""
-
-    @property
-    def _table_bytes(self) -> int:
-        return int(self.table * MIB)
 
     def _prepare(self, game: Game) -> None:
         super()._prepare(game)
@@ -70,7 +90,7 @@ class SearchingAgent(OrientedAgent):
             )
         budget = Budget(self.depth, self.nodes, self.seconds)
         if budget == Budget():
-            budget = Budget(nodes=_DEFAULT_NODES)
+            budget = Budget(nodes=max(int(_DEFAULT_NODES / game.node_cost), _FEWEST_DEFAULT_NODES))
         self._searcher = Searcher(game, budget, self._table_bytes, self.threads)
 
     def _begin(self) -> None:
@@ -78,27 +98,23 @@ class SearchingAgent(OrientedAgent):
         self._searcher.forget()
         self._kept: tuple[Hashable, Method] | None = None
 
-    def _keep(self, assumptions: Hashable, make: Callable[[], Method]) -> Method:
+    def _keep(self, assumptions: Hashable, make: Callable[[], M]) -> M:
         """The last method, and so its table, for as long as the assumptions stay the same."""
         if self._kept is None or self._kept[0] != assumptions:
             self._kept = assumptions, make()
-        return self._kept[1]
+        return cast(M, self._kept[1])
 
     def _search(self, state: State) -> SearchResult:
         return self._analysis(state, every_move=False).result()
 
     def _move_values(self, state: State) -> tuple[list[str], Floats]:
         analysis = self._analysis(state, every_move=True)
-        return analysis.moves(), analysis.values
+        return analysis.moves(), analysis.values[:, : state.game.width]
 
     def _analysis(self, state: State, *, every_move: bool) -> Analysis:
         states = [state]
         if state.game.hidden:
-            seeds = self.rng.integers(_SEEDS, size=self.deals or 1).tolist()
+            seeds = self.rng.integers(SEEDS, size=self.deals or 1).tolist()
             states = [state.sample_hidden(state.mover, seed) for seed in seeds]
-        order = int(self.rng.random() * _SEEDS) if self.seating.seeded else GAME_ORDER
+        order = int(self.rng.random() * SEEDS) if self.seating.seeded else GAME_ORDER
         return self._searcher.run(states, self._method(states[0]), order, every_move=every_move)
-
-    def __getstate__(self) -> dict[str, Any]:
-        buffers = ("_searcher", "_kept")
-        return {name: kept for name, kept in super().__getstate__().items() if name not in buffers}

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from socialpref.arrays import Floats, Ints
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
@@ -21,6 +23,10 @@ class Workspace:
     game: Game
     stack: Stack
     _extras: dict[Any, Any] = field(default_factory=dict)
+
+    @property
+    def root_values(self) -> Floats:
+        return np.asarray(self.stack.values[0])
 
     def extra(self, allocate: Callable[[Game, Stack], T]) -> T:
         """A method's own buffers, allocated when they are first asked for."""
@@ -39,7 +45,7 @@ class Job(NamedTuple):
 
     state: State
     workspace: Workspace
-    table: Table | None
+    table: Table
     meter: Ints
     depth: int
     every_move: bool
@@ -58,7 +64,7 @@ class Method(ABC):
 
     @abstractmethod
     def fill(self, job: Job) -> Floats:
-        """Search, and return the scores after each of the root's moves: ``(≥ moves, width)``.
+        """Search, and return the value of each of the root's moves, which begins with the scores.
 
         Unless ``job.every_move``, a move that is shown not to be the choice may get NaN.
         """

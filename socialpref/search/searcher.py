@@ -25,7 +25,7 @@ from socialpref.search.stack import (
     new_stack,
     root_options,
 )
-from socialpref.search.table import Table, new_table
+from socialpref.search.table import NO_TABLE, Table, new_table
 
 GAME_ORDER = -1
 _FIRST_TRANSPOSITION = 3  # A shallower search has no inner position that two lines can reach.
@@ -34,7 +34,7 @@ _FEWEST_PLIES = 8
 
 @dataclass(frozen=True)
 class Analysis:
-    """The root's moves as codes, the scores expected after each, and the index of the best."""
+    """The root's moves as codes, the value of each, and the index of the best."""
 
     game: Game
     codes: Ints
@@ -45,7 +45,8 @@ class Analysis:
     statistics: dict[str, int]
 
     def result(self) -> SearchResult:
-        move, value = self.game.move_name(int(self.codes[self.best])), self.values[self.best]
+        move = self.game.move_name(int(self.codes[self.best]))
+        value = self.values[self.best, : self.game.width]
         return SearchResult(move, value, self.nodes, self.depth, self.statistics)
 
     def moves(self) -> list[str]:
@@ -63,7 +64,7 @@ class Searcher:
         self._codes = np.zeros(game.max_branching, dtype=np.int64)
         self._scores = np.zeros((game.max_branching, game.width))
         self._workspaces: list[Workspace] = []
-        self._table: Table | None = None
+        self._table = NO_TABLE
         self._table_method: Method | None = None
 
     def forget(self) -> None:
@@ -119,9 +120,9 @@ class Searcher:
     ) -> tuple[Floats, int] | None:
         """Each move's mean value and the deepest ply reached, or None if the budget ran out."""
         self._make_room(method, depth)
-        table = self._table_for(method) if depth >= _FIRST_TRANSPOSITION else None
+        table = self._table_for(method) if depth >= _FIRST_TRANSPOSITION else NO_TABLE
         workspaces = self._workspaces[: len(codes)]
-        total, reached = np.zeros((len(codes), self._game.width)), 0
+        total, reached = np.zeros((len(codes), method.value_size)), 0
         every_move = every_move or len(states) > 1
 
         def search_share(state: State, thread: int, meter: Meter) -> None:
@@ -155,10 +156,10 @@ class Searcher:
         stacks = (new_stack(self._game, plies, *shape) for _ in range(self._threads))
         self._workspaces = [Workspace(self._game, stack) for stack in stacks]
 
-    def _table_for(self, method: Method) -> Table | None:
+    def _table_for(self, method: Method) -> Table:
         """The table, which stays filled from move to move for as long as the method is the same."""
         if self._table_bytes and method is not self._table_method:
-            if self._table is None or self._table.value_size != method.value_size:
+            if self._table.value_size != method.value_size:
                 inner_nodes = float(method.branching) ** min(self._deepest - 1, 32)
                 positions = min(inner_nodes, self._budget.nodes or inner_nodes)
                 self._table = new_table(method.value_size, positions, self._table_bytes)

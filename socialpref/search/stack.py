@@ -25,7 +25,7 @@ TABLE_HITS, IMMEDIATE_CUTS, SHALLOW_CUTS, DEEP_CUTS, BOUND_CUTS, REPEATS = range
 class Stack(NamedTuple):
     """Buffers by ply, the root's first. A value is the scores, unless a search needs more."""
 
-    states: Ints  # (plies + 1, state_size)
+    states: Ints  # (plies + 2, state_size); the last is a spare
     frames: Ints  # (plies + 1, len(FRAME))
     moves: Ints  # (plies, branching)
     keys: Ints  # (plies, branching)
@@ -37,7 +37,7 @@ class Stack(NamedTuple):
 
 def new_stack(game: Game, plies: int, branching: int, value_size: int) -> Stack:
     return Stack(
-        states=game.new_states(plies + 1),
+        states=game.new_states(plies + 2),
         frames=np.zeros((plies + 1, len(FRAME)), dtype=np.int64),
         moves=np.zeros((plies, branching), dtype=np.int64),
         keys=np.zeros((plies, branching), dtype=np.int64),
@@ -94,11 +94,25 @@ def assign(target: Any, source: Any) -> None:
 
 
 @helper
+def fill(target: Any, count: int, value: float) -> None:
+    """Far quicker to compile than assigning to a slice."""
+    for index in range(count):
+        target[index] = value
+
+
+@helper
 def list_moves(game: Kernels, stack: Stack, ply: int, seat: int) -> int:
     """Fill in a node's moves, with their probabilities if they are chance's."""
     if seat == CHANCE:
         return calls.chance(game, stack.states[ply], stack.moves[ply], stack.chances[ply])
     return calls.moves(game, stack.states[ply], stack.moves[ply])
+
+
+@helper
+def rule_out(values: Floats, start: int, stop: int) -> None:
+    """Mark options as not the choice. One NaN among the scores makes every utility NaN."""
+    for index in range(start, stop):
+        values[index, 0] = np.nan
 
 
 @helper

@@ -45,6 +45,9 @@ class Table(NamedTuple):
         return Table(np.zeros_like(self.entries), 1)
 
 
+NO_TABLE = Table(np.zeros((0, 0), dtype=np.int64), generation=0)
+
+
 def new_table(value_size: int, positions: float, most_bytes: int) -> Table:
     """Room for ``positions``, half empty, but in no more than ``most_bytes``."""
     words = _VALUE + value_size
@@ -107,6 +110,8 @@ def store(
     table: Table, key: int, value: Floats, height: int, depth: int, kind: int, best: int
 ) -> None:
     """Keep the result of a search to ``depth``, in place of the cheapest entry nearby."""
+    if not table.generation:
+        return
     entries, home = table.entries, _home(table, key)
     chosen = home
     for slot in range(home, home + _PROBES):
@@ -132,6 +137,11 @@ def holds_at(note: int, depth: int) -> bool:
     if note == MISSING:
         return False
     return height_of(note) == depth or (height_of(note) < depth and note >> _TO_THE_END & 1 == 1)
+
+
+@helper
+def gives_value(note: int, depth: int) -> bool:
+    return holds_at(note, depth) and kind_of(note) == EXACT
 
 
 @helper

@@ -34,3 +34,14 @@ def choice(players: Players, seat: int, values: Floats, count: int) -> int:
         if for_root < lowest and utility(row, values[index]) >= good_enough:
             best, lowest = index, for_root
     return best
+
+
+@helper
+def prefers(players: Players, seat: int, values: Floats, index: int, other: int) -> bool:
+    """Whether ``choice`` would take ``index`` rather than ``other``, if epsilon is 0."""
+    row = players.matrix[seat]
+    liked, to_beat = utility(row, values[index]), utility(row, values[other])
+    if liked == to_beat and players.against_root and seat != players.root:
+        row = players.matrix[players.root]
+        liked, to_beat = -utility(row, values[index]), -utility(row, values[other])
+    return liked > to_beat or (liked == to_beat and index < other)

@@ -17,14 +17,23 @@ from socialpref.search.stack import (
     Stack,
     list_moves,
 )
-from socialpref.search.table import EXACT, Table, find, height_of, holds_at, key_of, prefetch, store
+from socialpref.search.table import (
+    EXACT,
+    Table,
+    find,
+    gives_value,
+    height_of,
+    key_of,
+    prefetch,
+    store,
+)
 
 
 @helper
 def walk(
     game: Kernels,
     stack: Stack,
-    table: Table | None,
+    table: Table,
     meter: Ints,
     depth: int,
     model: Any,
@@ -35,11 +44,11 @@ def walk(
 
     ``from_scores(model, scores, value)`` makes a leaf's value; without it, the scores are the
     value. ``back_up(model, seat, chances, values, count, value)`` makes a node's value from its
-    options. Numba compiles away whatever is None.
+    options.
     """
     states, frames, moves, values = stack.states, stack.frames, stack.moves, stack.values
     ply = 0
-    if table is not None:
+    if table.generation:
         _hash_children(game, stack, table, ply)
     while True:
         index = frames[ply, CHILD]
@@ -50,8 +59,7 @@ def walk(
             above = frames[ply - 1, CHILD]
             value = values[ply - 1, above]
             back_up(model, seat, stack.chances[ply], values[ply], index, value)
-            if table is not None:
-                store(table, stack.keys[ply - 1, above], value, reach - ply, depth - ply, EXACT, 0)
+            store(table, stack.keys[ply - 1, above], value, reach - ply, depth - ply, EXACT, 0)
             ply -= 1
             _next_child(frames, ply, reach)
             continue
@@ -59,9 +67,9 @@ def walk(
         if spend(meter, 1):
             return
         below, value = ply + 1, values[ply, index]
-        if table is not None and below < depth:
+        if table.generation and below < depth:
             note = find(table, stack.keys[ply, index], value)
-            if holds_at(note, depth - below):
+            if gives_value(note, depth - below):
                 stack.tallies[TABLE_HITS] += 1
                 _next_child(frames, ply, below + height_of(note))
                 continue
@@ -80,12 +88,12 @@ def walk(
         if ply + 1 < depth or seat == CHANCE:
             frames[ply, COUNT] = list_moves(game, stack, ply, seat)
             frames[ply, CHILD], frames[ply, REACH] = 0, ply
-            if table is not None and ply + 1 < depth:
+            if table.generation and ply + 1 < depth:
                 _hash_children(game, stack, table, ply)
             continue
 
         scores = values[ply] if from_scores is None else stack.scores
-        count = calls.options(game, states[ply], moves[ply], scores, states[depth])
+        count = calls.options(game, states[ply], moves[ply], scores, states[-1])
         if from_scores is not None:
             for index in range(count):
                 from_scores(model, scores[index], values[ply, index])

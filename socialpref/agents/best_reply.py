@@ -1,0 +1,35 @@
+"""The Best-Reply Search agent."""
+
+from dataclasses import dataclass
+
+from socialpref.agents.searching import SearchingAgent
+from socialpref.errors import SpecError
+from socialpref.rules.game import Game
+from socialpref.rules.state import State
+from socialpref.search.best_reply import BestReply
+from socialpref.search.method import Method
+
+
+@dataclass(kw_only=True, eq=False)
+class BestReplyAgent(SearchingAgent):
+    """Expects, between its moves, the one move of one opponent that harms it most.
+
+    Attributes:
+        plus: BRS+, in which the other opponents make a default move rather than pass.
+    """
+
+    plus: bool = False
+
+    def _prepare(self, game: Game) -> None:
+        if not self.plus and not game.kernels.give_turn:
+            raise SpecError(
+                f"brs makes players pass, which breaks the turn order of {game}: "
+                "use brs:plus=true, which keeps it"
+            )
+        super()._prepare(game)
+
+    def _method(self, state: State) -> Method:
+        row = self.own_row
+        return self._keep(
+            row.tobytes(), lambda: BestReply(state.game, state.mover, row, plus=self.plus)
+        )

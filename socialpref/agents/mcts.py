@@ -1,0 +1,48 @@
+"""The Monte Carlo tree search agent."""
+
+from dataclasses import dataclass
+
+from socialpref.agents.oriented import BelievingAgent
+from socialpref.agents.searching import SEEDS, LimitedAgent
+from socialpref.rules.game import Game
+from socialpref.rules.state import State
+from socialpref.search.budget import Budget
+from socialpref.search.mcts import Mcts, Policy
+from socialpref.search.result import SearchResult
+from socialpref.specs import check_range
+
+_DEFAULT_SIMULATIONS = 1_000
+
+
+@dataclass(kw_only=True, eq=False)
+class MctsAgent(LimitedAgent, BelievingAgent):
+    """Simulates games in which each player goes by the row that the belief gives it.
+
+    ``depth`` cuts a simulation short, ``nodes`` counts the moves of all simulations, and ``table``
+    caps the memory of the tree.
+
+    Attributes:
+        simulations: Simulations for a move. Without this, ``nodes`` or ``seconds``, 1,000.
+        exploration: UCB's constant, for utilities scaled to [0, 1].
+        greed: The share of play-out moves that are the best a ply ahead, rather than random.
+    """
+
+    simulations: int | None = None
+    exploration: float = 0.7
+    greed: float = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("simulations", self.simulations, 1)
+        check_range("exploration", self.exploration, 0)
+        check_range("greed", self.greed, 0, 1)
+
+    def _prepare(self, game: Game) -> None:
+        super()._prepare(game)
+        budget = Budget(self.depth, self.nodes, self.seconds)
+        simulations = self.simulations or (None if budget.can_run_out else _DEFAULT_SIMULATIONS)
+        policy = Policy(self.exploration, self.greed)
+        self._searcher = Mcts(game, budget, simulations, policy, self._table_bytes)
+
+    def _search(self, state: State) -> SearchResult:
+        return self._searcher.run(state, self.assumed_matrix(), int(self.rng.integers(SEEDS)))

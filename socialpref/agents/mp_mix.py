@@ -1,0 +1,41 @@
+"""MP-Mix: a rule for choosing the matrix before each move, by how the players stand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from socialpref.agents.sos import MaxnAgent
+from socialpref.arrays import Floats
+from socialpref.orientation import offensive
+from socialpref.rules.state import State
+from socialpref.search.sos import paranoid_rows
+from socialpref.specs import check_range
+
+
+@dataclass(kw_only=True, eq=False)
+class MpMixAgent(MaxnAgent):
+    """Plays Maxⁿ until someone has a clear lead in the scores over the runner-up.
+
+    Attributes:
+        defend: With a lead of this much, it plays Paranoid.
+        attack: When another player leads by this much, it plays only to lower that one's score.
+    """
+
+    defend: float = 2.0
+    attack: float = 2.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("defend", self.defend, 0)
+        check_range("attack", self.attack, 0)
+
+    def _rows(self, state: State) -> Floats:
+        matrix, players, seat = super()._rows(state), state.game.players, state.mover
+        scores = state.scores()[:players]
+        leader = int(np.argmax(scores))
+        lead = np.ptp(np.sort(scores)[-2:])
+        if scores[seat] == scores[leader]:
+            return paranoid_rows(matrix[seat], players, seat) if lead >= self.defend else matrix
+        if lead >= self.attack:
+            return offensive(players, seat, leader) @ np.eye(players, state.game.width)
+        return matrix

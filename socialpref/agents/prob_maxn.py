@@ -1,0 +1,85 @@
+"""The prob-maxⁿ agent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from socialpref.agents.typed import TypedAgent
+from socialpref.arrays import Floats
+from socialpref.rules.state import State
+from socialpref.search.prob import ProbMaxn, Types
+from socialpref.specs import check_range
+
+_LEAST_PROBABILITY = 1e-12  # So that no run of moves rules a type out for good.
+
+
+@dataclass(kw_only=True, eq=False)
+class ProbMaxnAgent(TypedAgent):
+    """Plays for the best expectation over its opponents' types.
+
+    Types that are drawn from a belief are all as likely, since the belief does the learning.
+
+    Attributes:
+        slip: The share of its moves that an opponent is taken to make at random.
+        learn: Weigh types that were listed by Bayes's rule, from the moves that each would make.
+            A move's options show its player's hand, so nothing is learned where cards are hidden.
+    """
+
+    slip: float = 0.1
+    learn: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("slip", self.slip, 0, 1)
+        self._posteriors: dict[str, Floats] = {}
+
+    def observe(self, state: State, move: str) -> None:
+        super().observe(state, move)
+        is_opponent = state.mover >= 0 and state.mover != self.seating.seat
+        if is_opponent and self.learn and self._listed is not None and not state.game.hidden:
+            self._unlearned.append((state, move))
+
+    def finish(self, state: State) -> None:
+        super().finish(state)
+        if self.remember:
+            self._learn()
+
+    def type_probabilities(self) -> Floats:
+        """How likely each listed type now is, for each seat: ``(players, types)``."""
+        self._learn()
+        return self._probabilities(len(self._matrices))
+
+    def _begin(self) -> None:
+        super()._begin()
+        self._unlearned: list[tuple[State, str]] = []
+        if not self.remember:
+            self._posteriors = {}
+
+    def _method(self, state: State) -> ProbMaxn:
+        self._learn()
+        return self._present_method()
+
+    def _present_method(self) -> ProbMaxn:
+        rows = self._type_rows()
+        types = Types(rows, self._probabilities(rows.shape[1]), float(self.slip), self.seating.seat)
+        assumptions = rows.tobytes(), types.probabilities.tobytes()
+        return self._keep(assumptions, lambda: ProbMaxn(self.seating.game, types))
+
+    def _probabilities(self, count: int) -> Floats:
+        uniform = np.full(count, 1 / count)
+        return np.array([self._posteriors.get(name, uniform) for name in self.seating.players])
+
+    def _learn(self) -> None:
+        """Judge the moves since its last turn by that turn's search, whose table still has them."""
+        moves, self._unlearned = self._unlearned, []
+        if not moves:
+            return
+        method = self._present_method()
+        for state, move in moves:
+            analysis = self._searcher.run([state], method, every_move=True)
+            made = analysis.codes.tolist().index(state.code(move))
+            likelihoods = method.likelihoods(state.mover, analysis.values, made)
+            if np.ptp(likelihoods) > 0:
+                posterior = self._probabilities(len(likelihoods))[state.mover] * likelihoods
+                posterior = np.maximum(posterior / posterior.sum(), _LEAST_PROBABILITY)
+                self._posteriors[self.seating.players[state.mover]] = posterior

@@ -1,0 +1,61 @@
+"""What soft-maxⁿ and prob-maxⁿ share: several candidate rows, or types, for each opponent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from socialpref.agents.oriented import BelievingAgent
+from socialpref.agents.searching import SearchingAgent
+from socialpref.arrays import Floats
+from socialpref.errors import InputError
+from socialpref.files import read_json
+from socialpref.orientation import as_matrix
+from socialpref.rules.game import Game
+from socialpref.specs import check_range
+
+_MAX_TYPES = 256
+
+
+@dataclass(kw_only=True, eq=False)
+class TypedAgent(SearchingAgent, BelievingAgent):
+    """An agent that is unsure of its opponents' rows.
+
+    Attributes:
+        types: How many rows to draw from the belief for each opponent. Or the types themselves,
+            each a matrix by seat: a list, or a JSON file with ``{"types": [matrix, …]}``.
+    """
+
+    types: int | str | Sequence[Sequence[Sequence[float]]] = 8
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._listed: Any = None
+        if isinstance(self.types, int):
+            check_range("types", self.types, 1, _MAX_TYPES)
+            return
+        given: Any = read_json(self.types) if isinstance(self.types, str) else self.types
+        self._listed = given.get("types") if isinstance(given, dict) else given
+        is_list = isinstance(self._listed, list | tuple | np.ndarray)
+        if not is_list or not 0 < len(self._listed) <= _MAX_TYPES:
+            raise InputError(f"types must be a list of 1 to {_MAX_TYPES} matrices")
+
+    def _prepare(self, game: Game) -> None:
+        super()._prepare(game)
+        if self._listed is not None:
+            self._matrices = [
+                as_matrix(matrix, game.players, game.width, f"type {number}")
+                for number, matrix in enumerate(self._listed, start=1)
+            ]
+
+    def _type_rows(self) -> Floats:
+        """``(players, types, width)``. All of the agent's own are its own row."""
+        if isinstance(self.types, int):
+            drawn = self.sample_models(self.types).rows
+            matrices = drawn[:1] if np.all(drawn == drawn[0]) else drawn
+        else:
+            matrices = np.array(self._matrices)
+        rows = matrices.swapaxes(0, 1).copy()
+        rows[self.seating.seat] = self.own_row
+        return rows

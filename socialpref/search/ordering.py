@@ -1,0 +1,53 @@
+"""The history heuristic: try first the moves that were best elsewhere in the tree.
+
+The order changes only the work. A move keeps its place in the game's order for breaking ties.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.rules.game import Game
+from socialpref.rules.jit import helper
+from socialpref.rules.primitives import mix
+from socialpref.search.stack import Stack
+
+NO_HINT = -1
+_HISTORY_SLOTS = 2**14
+_FIRST = 2**62
+
+
+class Ordering(NamedTuple):
+    order: Ints  # (plies, branching): the indices of each node's moves, as they are to be tried
+    merits: Ints  # (branching,)
+    history: Ints  # by a hash of the seat and the move
+
+
+def new_ordering(_: Game, stack: Stack) -> Ordering:
+    history = np.zeros(_HISTORY_SLOTS, dtype=np.int64)
+    return Ordering(np.zeros_like(stack.moves), np.zeros_like(stack.moves[0]), history)
+
+
+@helper
+def arrange(ordering: Ordering, ply: int, seat: int, moves: Ints, count: int, hint: int) -> None:
+    """Sort a node's moves: the index ``hint`` first, then by history, then as the game has them."""
+    order, merits = ordering.order[ply], ordering.merits
+    for index in range(count):
+        merit = _FIRST if index == hint else ordering.history[_slot(seat, moves[index])]
+        place = index
+        while place > 0 and merits[place - 1] < merit:
+            order[place], merits[place] = order[place - 1], merits[place - 1]
+            place -= 1
+        order[place], merits[place] = index, merit
+
+
+@helper
+def reward(ordering: Ordering, seat: int, move: int, height: int) -> None:
+    """Credit the best move of a node, the more for a deeper search."""
+    ordering.history[_slot(seat, move)] += height * height
+
+
+@helper
+def _slot(seat: int, move: int) -> int:
+    return mix(seat << 56, move) & _HISTORY_SLOTS - 1

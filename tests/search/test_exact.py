@@ -1,0 +1,139 @@
+"""Every way of searching gives the move and the whole vector of a plain Python search."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from socialpref.games.tree import Tree
+
+import socialpref as sp
+from tests.search.helpers import (
+    MATRICES,
+    ListedTree,
+    answer,
+    branch,
+    position,
+    python_sos,
+    random_matrix,
+    tree_problems,
+)
+
+RULES = ["auto", "immediate", "shallow", "last-branch", "speculative"]
+SHORTCUTS = [
+    {"pruning": rule, "bounds": bounds, "ordering": ordering, "table": 0.01}
+    for rule, (bounds, ordering) in product(
+        RULES, [("fixed", "game"), ("banked", "history"), ("outcomes", "game"), ("auto", "history")]
+    )
+]
+
+
+def check_tree(problem, **ties):
+    state, matrix, depth = problem
+    epsilon = 0 if ties else None
+    expected = python_sos(state, matrix, depth, state.mover, epsilon)
+    for shortcuts in [{"pruning": "none"}, *SHORTCUTS]:
+        found = answer(state, "sos", matrix=matrix, depth=depth, **shortcuts, **ties)
+        assert found == expected, shortcuts
+
+
+@settings(max_examples=250)
+@given(tree_problems())
+def test_every_rule_agrees_on_random_trees(problem):
+    check_tree(problem)
+
+
+@settings(max_examples=60)
+@given(tree_problems())
+def test_every_rule_agrees_when_ties_go_against_the_root(problem):
+    check_tree(problem, ties="against-root")
+
+
+@pytest.mark.verify
+@settings(max_examples=4000)
+@given(tree_problems())
+def test_every_rule_agrees_on_thousands_of_trees(problem):
+    check_tree(problem)
+
+
+@settings(max_examples=60)
+@given(tree_problems())
+def test_ties_within_epsilon(problem):
+    state, matrix, depth = problem
+    expected = python_sos(state, matrix, depth, state.mover, 1.0)
+    assert answer(state, "sos:epsilon=1", matrix=matrix, depth=depth) == expected
+
+
+@settings(max_examples=60)
+@given(tree_problems())
+def test_every_move_gets_its_exact_value_on_request(problem):
+    state, matrix, depth = problem
+    agent = sp.make_agent("sos", matrix=matrix, depth=depth, table=0.01)
+    agent.begin(state.game, state.mover)
+    for move, value in zip(*agent._move_values(state), strict=True):
+        assert value.tolist() == python_sos(state.play(move), matrix, depth - 1)[1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_quoridor_agrees_with_python(seed):
+    matrix = random_matrix(np.random.default_rng(seed), 4, "uniform")
+    for game, depth in [("quoridor:size=5,walls=2", 2), ("quoridor:size=4,walls=1", 3)]:
+        state = position(game, 2 + seed, seed)
+        expected = python_sos(state, matrix, depth)
+        assert answer(state, "sos:pruning=none", matrix=matrix, depth=depth) == expected
+
+
+GAMES = [
+    ("quoridor:size=5,walls=2", 3, 4),
+    ("quoridor:size=5,players=2,walls=3,evaluation=lead", 3, 4),
+    ("bridge:hands=open,cards=4", 2, 16),
+    ("bridge:hands=open,cards=6,playouts=3", 2, 6),
+]
+
+
+@pytest.mark.parametrize(("spec", "moves", "depth"), GAMES)
+def test_every_rule_agrees_on_real_positions(spec, moves, depth):
+    game = sp.make_game(spec)
+    for seed, kind in enumerate(MATRICES):
+        state = position(game, moves + seed, seed)
+        options = {"matrix": random_matrix(np.random.default_rng(seed), game.players, kind)}
+        expected = answer(state, "sos:pruning=none", depth=depth, **options)
+        for shortcuts in [{}, {"threads": 2}, {"nodes": 10**9}, *SHORTCUTS[1::3]]:
+            assert answer(state, "sos", depth=depth, **options, **shortcuts) == expected, shortcuts
+
+
+@pytest.mark.parametrize("agent", ["maxn", "paranoid"])
+def test_a_table_kept_from_move_to_move_changes_nothing(agent):
+    for spec, depth in [
+        ("quoridor:size=5,walls=1,max_moves=24", 5),
+        ("bridge:hands=open,cards=4", 16),
+    ]:
+        game = sp.make_game(spec)
+        seats = [sp.make_agent(agent, depth=depth) for _ in range(game.players)]
+        state = game.start()
+        while not state.is_over:
+            found = seats[state.mover].analyse(state)
+            expected = answer(state, agent, depth=depth, pruning="none")
+            assert (found.move, found.value.tolist()) == expected
+            state = state.play(found.move)
+
+
+def test_maxn_takes_the_branch_and_paranoid_the_leaf():
+    state = Tree(root=branch(0, [2, 0, 0], branch(1, [3, 5, 0], [0, 1, 9]))).start()
+    assert answer(state, "maxn") == ("1", [3, 5, 0])
+    assert answer(state, "paranoid") == ("0", [2, 0, 0])
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize(("hidden", "value"), [([0, 7, 3], [5, 4, 1]), ([0, 0, 10], [6, 4, 0])])
+def test_a_leaf_that_deep_pruning_would_miss_is_read(rule, hidden, value):
+    root = branch(0, [5, 4, 1], branch(1, [3, 3, 4], branch(2, [4, 4, 2], hidden), [6, 4, 0]))
+    assert answer(ListedTree(root=root).start(), "maxn:depth=3", pruning=rule)[1] == value
+
+
+@pytest.mark.parametrize(("rule", "leaves"), [("shallow", 4), ("last-branch", 3)])
+def test_last_branch_pruning_skips_that_leaf_on_the_last_branch(rule, leaves):
+    root = branch(0, [5, 4, 1], branch(1, [3, 3, 4], branch(2, [4, 4, 2], [0, 0, 10])))
+    agent = sp.make_agent("maxn:depth=4,bounds=banked", pruning=rule)
+    wide = branch(0, root, [10, 0, 0], [0, 10, 0])  # So that the bounds say no more than the sum
+    assert agent.analyse(ListedTree(root=wide).start().play("0")).nodes == leaves + 2
