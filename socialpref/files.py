@@ -8,6 +8,7 @@ import json
 import os
 import re
 import sys
+import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -52,7 +53,27 @@ def suffix_of(path: str) -> str:
 
 
 def display_name(path: str) -> str:
+    path = path.original if isinstance(path, _Copy) else path
     return "standard input" if path == STANDARD_INPUT else path
+
+
+@contextmanager
+def rereadable(paths: Iterable[str]) -> Iterator[list[str]]:
+    """The same files, with each pipe copied to disk under its old name, so it can be read twice."""
+    with ExitStack() as stack:
+        kept = []
+        for path in paths:
+            if path == STANDARD_INPUT or not Path(path).is_file():
+                copy = _Copy(Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy"))
+                with open_bytes(path) as stream, Path(copy).open("wb") as target:
+                    while target.tell() <= MAX_DECOMPRESSED_BYTES and (block := stream.read(MIB)):
+                        target.write(block)
+                    if stream.peek(1):
+                        limit = MAX_DECOMPRESSED_BYTES // MIB
+                        raise InputError(f"{display_name(path)}: more than {limit:,} MiB in a pipe")
+                copy.original, path = path, copy
+            kept.append(path)
+        yield kept
 
 
 @contextmanager
@@ -164,6 +185,12 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as stream:
         stream.write(text.encode(errors="replace"))
+
+
+class _Copy(str):
+    """The path of a pipe's copy."""
+
+    original: str
 
 
 class _Counted(io.RawIOBase):

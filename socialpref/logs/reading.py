@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from socialpref.errors import InputError, quote, warn
-from socialpref.files import PathLike, display_name, expand, read_lines, suffix_of
-from socialpref.logs import json_lines, move_lists
+from socialpref.files import PathLike, decode_lines, display_name, expand, open_bytes, suffix_of
+from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.record import GameRecord, Reader, Skipped
+from socialpref.logs.tables.opening import binary_format, table_in
 from socialpref.specs import Registry
 
 READERS: Registry[Reader] = Registry(
@@ -77,20 +78,33 @@ def read_logs(
 
 
 def _read_file(path: str) -> Iterator[GameRecord | Skipped]:
-    lines = read_lines(path)
-    start = list(itertools.islice(lines, _LINES_TO_RECOGNISE))
     name = display_name(path)
+    with open_bytes(path) as stream:
+        if binary_format(stream):
+            yield from move_tables.read_moves(table_in(stream, name, move_tables.KNOWN))
+        else:
+            yield from _read_text(decode_lines(stream, name), name, suffix_of(path))
+
+
+def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRecord | Skipped]:
+    breaks: list[Skipped] = []
+
+    def until_it_breaks() -> Iterator[str]:
+        try:
+            yield from lines
+        except InputError as error:  # What came before the break stands.
+            breaks.append(Skipped(None, f"{error}; the rest of the file was not read"))
+
+    whole_lines = until_it_breaks()
+    start = list(itertools.islice(whole_lines, _LINES_TO_RECOGNISE))
     if any("\0" in line for line in start[:1]):
         raise InputError(f"{name}: not a text file, so not a game log")
-    reader = _reader_for(suffix_of(path), "".join(start))
-    try:
-        yield from reader.read(itertools.chain(start, lines), name)
-    except InputError as error:  # The file broke off, but what came before it stands.
-        yield Skipped(None, f"{error}; the rest of the file was not read")
+    yield from reader_for(suffix, "".join(start)).read(itertools.chain(start, whole_lines), name)
+    yield from breaks
 
 
-def _reader_for(suffix: str, start: str) -> Reader:
+def reader_for(suffix: str, start: str) -> Reader:
     if suffix in READERS:
         return READERS.load(suffix)
-    known = map(READERS.load, READERS.names())
+    known = itertools.chain(map(READERS.load, READERS.names()), [move_tables.READER])
     return next((reader for reader in known if reader.recognises(start)), move_lists.READER)

@@ -28,6 +28,7 @@ class GameRecord:
         orientations: A simulated game's true rows by seat. Estimators never see them.
         extra: Any other keys of the record.
         place: Where it was read.
+        moved_by: Who made each move, where a log names players by move and not by seat.
     """
 
     game: str
@@ -38,6 +39,7 @@ class GameRecord:
     orientations: Sequence[Sequence[float] | None] | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
     place: Place | None = field(default=None, compare=False)
+    moved_by: Sequence[str] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,13 @@
 """Replaying records under the rules. No logged move is used before it has passed here."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from socialpref.arrays import Ints
-from socialpref.errors import IllegalMoveError, InputError
+from socialpref.errors import IllegalMoveError, InputError, quote
 from socialpref.limits import MAX_GAME_LENGTH
 from socialpref.logs.reading import Logs
 from socialpref.logs.record import GameRecord, Skipped
@@ -88,17 +88,32 @@ def _replay_or_skip(record: GameRecord, rulebook: Rulebook) -> Replay | Skipped:
         with game.running():
             played = _play_while_legal(game.kernels, states, codes, played, movers, legal)
         if played == len(codes):
-            return Replay(record, game, states, codes, movers)
+            seated = _seat_players(record, game, movers) if record.moved_by else record
+            if isinstance(seated, Skipped):
+                return seated
+            return Replay(seated, game, states, codes, movers)
         try:  # The move may only be spelled oddly. If not, this says what is wrong with it.
             codes[played] = State._wrap(game, states[played]).code(record.moves[played])
         except IllegalMoveError as error:
             return Skipped(record.place, str(error), move=played + 1)
 
 
+def _seat_players(record: GameRecord, game: Game, movers: Ints) -> GameRecord | Skipped:
+    """Work out who sits where from who made each move."""
+    players = [""] * game.players
+    for move, (seat, name) in enumerate(zip(movers.tolist(), record.moved_by or (), strict=False)):
+        if seat >= 0 and name:
+            players[seat] = players[seat] or name
+            if name.casefold().split() != players[seat].casefold().split():
+                cause = f"{quote(name)} moves, but it is the turn of {quote(players[seat])}"
+                return Skipped(record.place, cause, move=move + 1)
+    return replace(record, players=players)
+
+
 def _room_with_start(record: GameRecord, game: Game) -> Ints:
     if len(record.moves) > MAX_GAME_LENGTH:
         raise InputError(f"more than {MAX_GAME_LENGTH:,} moves")
-    if record.players and len(record.players) != game.players:
+    if record.players and not record.moved_by and len(record.players) != game.players:
         raise InputError(
             f"{len(record.players)} players are named, but {game} has {game.players} seats; "
             'a record sets that in "options"'
