@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from socialpref.cli import console, experiment, move, perft, play
+from socialpref.cli import console, experiment, fit, move, perft, play
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 
 
+app.command()(fit.fit)
 app.command()(play.play)
 app.command()(experiment.experiment)
 app.command()(move.move)

@@ -5,12 +5,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from socialpref.inference.choices import Choices
+    from socialpref.inference.collusion import PairRanking, rank_pairs
     from socialpref.inference.delta import Delta
     from socialpref.inference.estimator import Estimator
     from socialpref.inference.fit import Fit, PlayerModels
     from socialpref.inference.fit_file import load_fit
+    from socialpref.inference.from_tables import read_choices
     from socialpref.inference.logit import ConditionalLogit
+    from socialpref.inference.mixture import Mixture
+    from socialpref.inference.pairwise import Pairwise
     from socialpref.inference.registry import make_estimator
+    from socialpref.inference.ridge import Ridge
+    from socialpref.inference.slider import SliderScore, score_slider
+    from socialpref.inference.spectrum import place_on_spectrum
 
 __all__ = [
     "Choices",
@@ -18,9 +25,18 @@ __all__ = [
     "Delta",
     "Estimator",
     "Fit",
+    "Mixture",
+    "PairRanking",
+    "Pairwise",
     "PlayerModels",
+    "Ridge",
+    "SliderScore",
     "load_fit",
     "make_estimator",
+    "place_on_spectrum",
+    "rank_pairs",
+    "read_choices",
+    "score_slider",
 ]
 
 _HOMES = {
@@ -29,9 +45,18 @@ _HOMES = {
     "Delta": "delta",
     "Estimator": "estimator",
     "Fit": "fit",
+    "Mixture": "mixture",
+    "PairRanking": "collusion",
+    "Pairwise": "pairwise",
     "PlayerModels": "fit",
+    "Ridge": "ridge",
+    "SliderScore": "slider",
     "load_fit": "fit_file",
     "make_estimator": "registry",
+    "place_on_spectrum": "spectrum",
+    "rank_pairs": "collusion",
+    "read_choices": "from_tables",
+    "score_slider": "slider",
 }
 
 

@@ -17,11 +17,12 @@ from socialpref.inference.design import Design, log_probabilities
 from socialpref.inference.fit import Fit, PlayerModels
 from socialpref.inference.newton import Prior, maximise, typical_spreads
 from socialpref.inference.rows import no_fit
+from socialpref.inference.sources import as_choices
 from socialpref.specs import Spec, build
 
 
 class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
-    """Learns rows from ``Choices``, ``Logs``, records or a path.
+    """Learns rows from ``Choices``, ``Logs``, records, paths or a frame.
 
     A subclass is a dataclass whose fields are its keys, and needs only ``_estimate``. The data are
     kept, and ``partial_fit`` leaves the work until a result is asked for. Whatever else a subclass
@@ -34,6 +35,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     name: ClassVar[str]
     view: View = "full"
+    _REFITTED: ClassVar[tuple[str, ...]] = ("_result", "_temperature")  # when more data come
 
     if TYPE_CHECKING:
 
@@ -68,7 +70,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         if not self._parts:
             self._check_keys()
         self._parts.append(self._as_choices(data))
-        for stale in ("_result", "_temperature"):
+        for stale in self._REFITTED:
             self.__dict__.pop(stale, None)
         return self
 
@@ -163,7 +165,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         return np.nan_to_num(fit.look_up(fit.pairs.weight, sources[:, None], targets))
 
     def _as_choices(self, data: Any) -> Choices:
-        return data if isinstance(data, Choices) else Choices.from_logs(data, view=self.view)
+        return data if isinstance(data, Choices) else as_choices(data, self.view)
 
     @property
     def _choices(self) -> Choices:

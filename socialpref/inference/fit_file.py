@@ -12,6 +12,7 @@ from socialpref.arrays import Floats
 from socialpref.errors import InputError, quote
 from socialpref.files import PathLike, check_can_write, read_json, write_text
 from socialpref.inference.fit import Fit, Pairs, Parameter
+from socialpref.inference.spectrum import pair_labels
 from socialpref.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
 from socialpref.logs.record import Place, Skipped
 
@@ -19,6 +20,7 @@ FORMAT = 1
 MOST_IN_A_MATRIX = 500
 
 _FIGURES = ("weight", "low", "high")
+_PAIR_KEYS = ("from", "to", *_FIGURES, "evidence", "label")
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
 _KIND_NAMES = {str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
@@ -31,6 +33,7 @@ def to_json(fit: Fit) -> dict[str, Any]:
         [fit.columns[index] for index in pairs.target.tolist()],
         *(plain(getattr(pairs, name)) for name in _FIGURES),
         pairs.evidence.tolist(),
+        pair_labels(fit),
         strict=True,
     )
     return {
@@ -41,9 +44,7 @@ def to_json(fit: Fit) -> dict[str, Any]:
         "players": list(fit.players),
         "columns": list(fit.columns),
         **{key: plain(getattr(fit, key)) if dense else None for key in ("matrix", "low", "high")},
-        "pairs": [
-            dict(zip(("from", "to", *_FIGURES, "evidence"), pair, strict=True)) for pair in listed
-        ],
+        "pairs": [dict(zip(_PAIR_KEYS, pair, strict=True)) for pair in listed],
         "traits": {name: plain(values) for name, values in fit.traits.items()},
         "teams": [list(team) for team in fit.teams],
         "games": fit.games,

@@ -2,18 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.errors import SpecError
 from socialpref.inference.choices import Choices, View
 from socialpref.inference.covariance import ENOUGH_CLUSTERS, Errors, blind_direction, errors
-from socialpref.inference.design import Design
+from socialpref.inference.design import Design, log_probabilities
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fit import Fit, Parameter
 from socialpref.inference.newton import Optimum, Prior, maximise, typical_spreads, without_prior
-from socialpref.inference.rows import Row, assemble, known_part, normal_row
+from socialpref.inference.population import Population
+from socialpref.inference.rows import Row, assemble, normal_row
+from socialpref.inference.utilities import (
+    LINEAR,
+    Utility,
+    find_features,
+    parameters_of,
+    with_utility,
+)
 from socialpref.specs import check_range
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"]
@@ -47,15 +57,9 @@ class LogitRow(NamedTuple):
         )
         return replace(row, doubts=self.doubts)
 
-    def parameters(self) -> dict[str, Parameter]:
-        """The coefficients by column, with their standard errors."""
-        choices, known = self.design.choices, self.design.evidence > 0
-        theta, variance = known_part(
-            self.mode.theta, self.errors.covariance, known, centre=choices.constant_sum
-        )
-        figures = np.where(known, [theta, np.sqrt(variance)], np.nan).T.tolist()
-        names = (choices.columns[target] for target in self.design.targets)
-        return {name: Parameter(*pair) for name, pair in zip(names, figures, strict=True)}
+    def parameters(self, utility: Utility = LINEAR) -> dict[str, Parameter]:
+        """The coefficients by column, or the family's parameters, with their standard errors."""
+        return parameters_of(utility, self.design, self.mode.theta, self.errors.covariance)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -64,25 +68,34 @@ class ConditionalLogit(Estimator):
 
     Attributes:
         prior: The standard deviation of a normal prior on each entry of θ; ``none`` for maximum
-            likelihood; ``auto`` for 5 over the typical difference between a decision's options.
+            likelihood; ``auto`` for 5 over the typical difference between a decision's options;
+            ``population`` to learn it from all the players, and so shrink those seen rarely.
         pool: Fit one θ for everyone. In a game, that is a weight on ``self`` and one on ``other``.
+        utility: What is weighed: the scores (``linear``), ``fehr-schmidt``, ``charness-rabin``,
+            or a function from each option's columns to features.
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
             table, where there are at least 20.
     """
 
     name = "logit"
+    _REFITTED = (*Estimator._REFITTED, "_population")
 
-    prior: float | Literal["auto", "none"] | None = "auto"
+    prior: float | Literal["auto", "none", "population"] | None = "auto"
     pool: bool = False
+    utility: Utility = LINEAR
     cluster: Cluster | None = "auto"
     view: View = "full"
 
     def _check_keys(self) -> None:
         super()._check_keys()
         check_range(f"{self.name}: prior", self._prior_sd, 1e-100, 1e100)
+        find_features(self.utility)
+        if self.pool and self.prior == "population":
+            raise SpecError("logit: prior=population needs a row for each player, so not pool=true")
 
     def _features(self, choices: Choices) -> Choices:
-        return choices.pooled() if self.pool else choices
+        features = with_utility(choices, self.utility)
+        return features.pooled() if self.pool else features
 
     def _estimate(self, choices: Choices) -> Fit:
         features = self._features(choices)
@@ -92,9 +105,10 @@ class ConditionalLogit(Estimator):
         for fitted in self._fit_rows(features, self._clusters(choices)):
             rows.append(fitted.row())
             loglik += fitted.mode.at.loglik
-            if choices.is_table or self.pool:
+            if choices.is_table or features is not choices:
                 prefix = "" if is_alone else f"{features.players[fitted.player]}: "
-                parameters |= {prefix + name: value for name, value in fitted.parameters().items()}
+                found = fitted.parameters(self.utility)
+                parameters |= {prefix + name: value for name, value in found.items()}
         return assemble(
             features,
             self.spec,
@@ -102,16 +116,39 @@ class ConditionalLogit(Estimator):
             parameters=parameters,
             loglik=loglik,
             warnings=_constant_sum_warning(features),
+            details={"population": self._population.to_json()} if self._population else {},
+            notes=(str(self._population),) if self._population else (),
         )
+
+    def _log_proba(self, choices: Choices) -> Floats:
+        if self._population is None:
+            return super()._log_proba(choices)
+        features = self._features(choices)
+        return log_probabilities(features, self._population.thetas(self.result_, features))
 
     def _fit_rows(self, features: Choices, clusters: Ints | None) -> Iterator[LogitRow]:
         """One at a time, since a league's covariances together would fill the memory."""
         units = typical_spreads(features)
         for player, decisions in features.by_player():
             design = Design.of(features, decisions, clusters=clusters)
-            yield self._fit_row(player, design, self._prior(units[design.targets]))
+            prior = self._prior(units[design.targets])
+            if self._population:
+                prior = self._population.prior(player, design.targets)
+            yield self._fit_row(player, design, prior)
 
     def _fit_row(self, player: int, design: Design, prior: Prior) -> LogitRow:
+        prior, mode, doubts = self._solve(design, prior)
+        if (direction := blind_direction(design, prior, mode)) is not None:
+            doubts.append(_unidentified(design, direction))
+        is_forced = self.cluster in ("game", "player")
+        found = errors(design, prior, mode, 2 if is_forced else ENOUGH_CLUSTERS)
+        if is_forced and found.clusters < ENOUGH_CLUSTERS:
+            outcome = "rough" if found.clusters else "not clustered"
+            doubts.append(f"too few {self.cluster}s to cluster by: errors for {{}} are {outcome}")
+        return LogitRow(player, design, mode, found, doubts)
+
+    def _solve(self, design: Design, prior: Prior) -> tuple[Prior, Optimum, list[str]]:
+        """The prior that was used in the end, the mode under it, and any doubts."""
         doubts = []
         mode = maximise(design, prior)
         likeliest = without_prior(design, prior, mode)
@@ -122,14 +159,7 @@ class ConditionalLogit(Estimator):
             mode = maximise(design, prior, likeliest)
         if not mode.converged:
             doubts.append("Newton's method did not converge for {}")
-        if (direction := blind_direction(design, prior, mode)) is not None:
-            doubts.append(_unidentified(design, direction))
-        is_forced = self.cluster in ("game", "player")
-        found = errors(design, prior, mode, 2 if is_forced else ENOUGH_CLUSTERS)
-        if is_forced and found.clusters < ENOUGH_CLUSTERS:
-            outcome = "rough" if found.clusters else "not clustered"
-            doubts.append(f"too few {self.cluster}s to cluster by: errors for {{}} are {outcome}")
-        return LogitRow(player, design, mode, found, doubts)
+        return prior, mode, doubts
 
     def _prior(self, units: Floats) -> Prior:
         weak = Prior.weak(units)
@@ -145,7 +175,13 @@ class ConditionalLogit(Estimator):
 
     @property
     def _prior_sd(self) -> float | None:
-        return None if self.prior is None or self.prior in ("auto", "none") else float(self.prior)
+        is_named = self.prior is None or self.prior in ("auto", "none", "population")
+        return None if is_named else float(self.prior or 0)
+
+    @cached_property
+    def _population(self) -> Population | None:
+        is_wanted = self.prior == "population" and len(self._choices)
+        return Population.learn(self._features(self._choices)) if is_wanted else None
 
 
 def _unidentified(design: Design, direction: Floats) -> str:

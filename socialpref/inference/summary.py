@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from socialpref.inference.choices import SELF
 from socialpref.inference.fit import Fit
 from socialpref.inference.names import some
 from socialpref.inference.relations import circles_of, rows_of
+from socialpref.inference.spectrum import describe
 from socialpref.text import printable
 
 MOST_IN_A_GRID = 12
@@ -19,7 +21,9 @@ def summarise(fit: Fit) -> str:
         _heading(fit),
         _grid(fit) if is_small else _strongest(fit),
         _parameters(fit),
-        [*reading(fit), *fit.notes],
+        reading(fit),
+        describe(fit, MOST_IN_A_GRID),
+        fit.notes,
     ]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
 
@@ -85,6 +89,8 @@ def _strongest(fit: Fit) -> list[str]:
     wanted = ~np.isnan(pairs.weight)
     if fit.players == fit.columns:
         wanted &= pairs.source != pairs.target
+    elif len(fit.columns) > 1:
+        wanted &= pairs.target != fit.column_indices([SELF])
     shown = np.flatnonzero(wanted)[np.argsort(-sure[wanted], kind="stable")[:_STRONGEST]]
     rows = [
         [fit.players[source], fit.columns[target], figure(weight, low, high), f"{evidence:,}"]
@@ -97,7 +103,7 @@ def _strongest(fit: Fit) -> list[str]:
 
 
 def _parameters(fit: Fit) -> list[str]:
-    if not fit.parameters or len(fit.parameters) > 2 * MOST_IN_A_GRID:
+    if not fit.parameters or "types" in fit.details or len(fit.parameters) > 2 * MOST_IN_A_GRID:
         return []
     rows = [
         [name, *("unknown" if np.isnan(number) else f"{number:.5g}" for number in parameter)]

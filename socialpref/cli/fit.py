@@ -1,0 +1,223 @@
+"""``socialpref fit``: from game logs or choice tables to an orientation matrix."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from socialpref.cli import console, options
+from socialpref.errors import InputError, SpecError, quote, warn
+
+if TYPE_CHECKING:
+    from socialpref.inference import Choices, Estimator, Fit
+    from socialpref.logs import Skipped
+
+_SKIPPED_TO_SHOW = 10
+_BYTES_WORTH_WORKERS = 4 * 2**20  # Starting them costs more than replaying less than this.
+
+
+class By(StrEnum):
+    NAME = "name"
+    SEAT = "seat"
+
+
+def fit(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE…", help="Game logs or choice tables; folders, globs or -."),
+    ],
+    estimator: Annotated[str, typer.Option(help="Such as bayes:drift=auto.")] = "logit",
+    by: Annotated[By, typer.Option(case_sensitive=False, help="What a player is.")] = By.NAME,
+    per_game: Annotated[bool, typer.Option("--per-game", help="Fit each game alone.")] = False,
+    pairs: Annotated[
+        bool, typer.Option("--pairs", help="Rank the pairs who favour each other.")
+    ] = False,
+    fdr: Annotated[
+        float, typer.Option(help="The share of false flags that --pairs allows.")
+    ] = 0.05,
+    game: Annotated[
+        str | None, typer.Option(help="The game, for logs that do not or may not name it.")
+    ] = None,
+    payoffs: Annotated[
+        str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
+    ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
+    ] = False,
+    out: Annotated[Path | None, typer.Option(help="Save the fit here, as JSON.")] = None,
+    overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+) -> None:
+    """Work out how much each player weighs each score, from the moves that they chose."""
+    from socialpref.files import check_can_write, replacing
+    from socialpref.inference import make_estimator
+
+    if per_game and pairs:
+        raise SpecError("--pairs compares many games, so it does not go with --per-game")
+    if pairs and not 0 < fdr < 1:
+        raise SpecError(f"--fdr must lie between 0 and 1, not {fdr:g}")
+    model = make_estimator(estimator)
+    if out is not None:
+        check_can_write(out, overwrite=overwrite)
+    source = _Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
+    choices = source.read(model)
+    _report_skipped(choices.skipped)
+
+    if pairs and not as_json and out is None:
+        _show_pairs(choices, fdr)
+        return
+    with ExitStack() as stack:
+        saved = None if out is None else stack.enter_context(replacing(out))
+        for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
+            if pairs:
+                result = _with_pairs(result, choices, fdr)
+            if saved is not None:
+                saved.write(f"{json.dumps(result.to_json(), allow_nan=False)}\n".encode())
+            if as_json:
+                print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+            else:
+                title = f"{result.details['source']}\n" if per_game else ""
+                console.show(title + result.summary() + "\n" * per_game)
+
+
+@dataclass
+class _Source:
+    """The files, and all that the command line says about reading them."""
+
+    files: list[str]
+    by: By
+    game: str | None
+    payoffs: str | None
+    columns: list[str] | None
+    decimal: str | None
+    strict: bool
+    jobs: int | None
+    scheduler: str | None
+
+    def read(self, model: "Estimator") -> "Choices":
+        from socialpref.files import rereadable
+        from socialpref.inference.sources import are_choice_tables, find_files
+
+        for_tables = any(flag is not None for flag in (self.payoffs, self.columns, self.decimal))
+        likely = True if for_tables else False if self.game else None
+        with rereadable(find_files(self.files, self.game)) as paths:
+            if are_choice_tables(paths, likely=likely):
+                if self.game or self.by == By.SEAT:
+                    raise SpecError("--game and --by seat are for game logs, not choice tables")
+                return self._read_tables(paths)
+            if for_tables:
+                raise SpecError("--payoffs, --columns and --decimal are for tables, not game logs")
+            return self._read_logs(paths, model)
+
+    def _read_tables(self, paths: list[str]) -> "Choices":
+        from socialpref.inference import read_choices
+
+        renamed = {}
+        for item in filter(None, ",".join(self.columns or ()).split(",")):
+            usual, _, theirs = item.partition("=")
+            if not (usual.strip() and theirs.strip()):
+                raise SpecError(f"--columns takes pairs such as player=person, not {quote(item)}")
+            renamed[usual] = theirs
+        with console.progress("Reading rows") as advance:
+            return read_choices(
+                *paths,
+                payoffs=self.payoffs,
+                columns=renamed,
+                decimal=self.decimal,
+                strict=self.strict,
+                progress=advance,
+            )
+
+    def _read_logs(self, paths: list[str], model: "Estimator") -> "Choices":
+        from socialpref.inference import Choices
+        from socialpref.logs import Logs
+
+        is_small = sum(Path(path).stat().st_size for path in paths) < _BYTES_WORTH_WORKERS
+        with console.progress("Replaying games") as advance:
+            return Choices.from_logs(
+                Logs(paths, self.game, strict=self.strict),
+                by="seat" if self.by == By.SEAT else "name",
+                view=model.view,
+                jobs=1 if self.jobs is None and is_small and model.view == "full" else self.jobs,
+                scheduler=self.scheduler,
+                progress=advance,
+            )
+
+
+def _report_skipped(skipped: Sequence["Skipped"]) -> None:
+    for entry in skipped[:_SKIPPED_TO_SHOW]:
+        warn(f"skipped {entry}")
+    if len(skipped) > _SKIPPED_TO_SHOW:
+        warn(f"skipped {len(skipped) - _SKIPPED_TO_SHOW:,} more; --json lists them all")
+
+
+def _fit(model: "Estimator", choices: "Choices") -> "Fit":
+    if not choices.is_free.any():
+        raise InputError("nothing to fit: no player ever had more than one option")
+    with console.progress("Fitting"):
+        result = model.partial_fit(choices).result_
+    for message in result.warnings:
+        warn(message)
+    return _with_slider(result, choices) if choices.is_table else result
+
+
+def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
+    from socialpref.inference.per_game import fit_each_game
+
+    for message in choices.warnings:
+        warn(message)
+    warned = 0
+    with console.progress("Fitting games", choices.games) as advance:
+        for result in fit_each_game(model, choices):
+            warned += bool(result.warnings)
+            if result.warnings and warned == 1:
+                warn(f"{result.details['source']}: {result.warnings[0]}")
+            yield result
+            advance(1)
+    if warned > 1:
+        warn(f"the fits of {warned - 1:,} more games have warnings; --json lists them")
+
+
+def _show_pairs(choices: "Choices", fdr: float) -> None:
+    from socialpref.inference import rank_pairs
+    from socialpref.inference.names import lookalikes
+
+    for message in (*choices.warnings, *lookalikes(choices.players)):
+        warn(message)
+    with console.progress("Ranking pairs"):
+        ranking = rank_pairs(choices, fdr)
+    console.show(ranking.summary())
+
+
+def _with_pairs(result: "Fit", choices: "Choices", fdr: float) -> "Fit":
+    from socialpref.inference import rank_pairs
+
+    with console.progress("Ranking pairs"):
+        ranking = rank_pairs(choices, fdr)
+    return _adding(result, {"ranking": ranking.to_json()}, ranking.summary().split("\n"))
+
+
+def _with_slider(result: "Fit", choices: "Choices") -> "Fit":
+    from socialpref.inference import slider
+
+    scores = slider.score_slider(choices)
+    details = {"slider": {player: score._asdict() for player, score in scores.items()}}
+    return _adding(result, details, slider.describe(scores)) if scores else result
+
+
+def _adding(result: "Fit", details: dict[str, Any], notes: list[str]) -> "Fit":
+    return replace(result, details={**result.details, **details}, notes=(*result.notes, *notes))

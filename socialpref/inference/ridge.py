@@ -1,0 +1,42 @@
+"""Ridge regression of the choice on the options' centred scores."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from socialpref.inference.choices import Choices
+from socialpref.inference.design import Derivatives, Design
+from socialpref.inference.fit import Fit
+from socialpref.inference.logit import ConditionalLogit
+from socialpref.inference.newton import Optimum, Prior, solve
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Ridge(ConditionalLogit):
+    """Least squares of whether each move was made on its scores, centred within the decision.
+
+    Every decision counts the same, however many moves it offers. That makes it the logit's first
+    Newton step from zero: it has a closed form and never diverges, but it understates precision,
+    and it leans toward the scores that the chooser could change most.
+
+    Attributes:
+        prior: The penalty on each coefficient is 1 / ``prior``²; ``none`` is plain least squares.
+    """
+
+    name = "ridge"
+
+    prior: float | Literal["auto", "none"] | None = "auto"
+
+    def _estimate(self, choices: Choices) -> Fit:
+        """Without a precision for each player, predictions get one fitted temperature."""
+        return replace(super()._estimate(choices), loglik=None, traits={})
+
+    def _solve(self, design: Design, prior: Prior) -> tuple[Prior, Optimum, list[str]]:
+        if self.prior in (None, "none"):
+            prior = prior.flattened()
+        # At zero, the logit's gradient is Xᵀy and its information XᵀX.
+        _, moments, squares = design.derivatives(np.zeros(design.size))
+        theta = solve(design.gather_matrix(squares, prior.sd**-2), design.gather(moments))
+        residuals = moments - np.einsum("cij,cj->ci", squares, theta[design.slots])
+        return prior, Optimum(theta, Derivatives(0.0, residuals, squares), 0.0), []
