@@ -16,7 +16,7 @@ from .deck import NAMES, SUITS, plain, read_card, read_hand
 _SEATS = len(SEAT_NAMES)
 _SOUTH = SEAT_NAMES.index("S")  # Names, hands and dealers all count from South.
 _STARTS_WITH_TAG = re.compile(r"\s*+(pn|qx|md|mb|pc|pg|st|vg)\|", re.IGNORECASE)
-_SIGN_OF_LIN = re.compile(r"(\||^|lin=)(md|vg|qx)(\||%7C)", re.MULTILINE | re.IGNORECASE)
+_SIGN_OF_LIN = re.compile(r"(\||%7C|^|lin=)(md|vg|qx)(\||%7C)", re.MULTILINE | re.IGNORECASE)
 _LINK = re.compile(r"\s*+https?://\S*?[?&]lin=")
 _HAND = re.compile(r"(?:[SHDC][^SHDC]*+)*+")
 _HOLDING = re.compile(r"([SHDC])([^SHDC]*+)")

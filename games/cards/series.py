@@ -83,7 +83,7 @@ class SeriesGame(TrickGame):
         card = int(state[last_hand]).bit_length() - 1
         state[last_hand] ^= 1 << card
         state[MOVER] = CHANCE
-        state[:] = State._wrap(self, state.copy()).play(self.move_name(card)).words
+        self._callables["play"](self.kernels.rules, state.ctypes.data, card, state.ctypes.data)
 
 
 def _is_in(value: object, allowed: range) -> bool:

@@ -67,7 +67,7 @@ class Spades(SeriesGame):
         return str(Spec(self.name, {"evaluation": self.evaluation, "objective": self.objective}))
 
     def row(self, wants: Literal["tricks", "points", "contract"], seat: int) -> Floats:
-        """The row of a seat that wants only this. An MT player wants tricks, an mOT the contract."""
+        """The row of a seat that wants only this. MT wants tricks, and mOT the contract."""
         if wants not in self._blocks:
             raise InputError(f"a seat can want tricks, points or contract, not {quote(wants)}")
         check_range("seat", seat, 0, self.players - 1)
