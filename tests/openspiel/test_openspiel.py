@@ -33,7 +33,10 @@ def test_a_game_is_checked_played_logged_and_replayed(spec, cli, tmp_path):
     game = sp.make_game(spec)
     assert pickle.loads(pickle.dumps(game)).start().moves() == game.start().moves()
     agents = ["--agent=random"] * game.players
-XX, *agents, "--games=3", "--jobs=1", "--out", tmp_path / "log.jsonl", "--json")
+    assert (
+        cli("play", spec, *agents, "--games=3", "--jobs=1", "--out", tmp_path / "log.jsonl").code
+        == 0
+    )
     replays = list(replay_all(sp.read_logs(tmp_path / "log.jsonl", strict=True)))
     ends = [replay.state(len(replay.codes)) for replay in replays]
     assert [end.is_over for end in ends] == [True] * 3
