@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from socialpref.inference.bayes import Bayes
     from socialpref.inference.choices import Choices
     from socialpref.inference.collusion import PairRanking, rank_pairs
     from socialpref.inference.delta import Delta
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from socialpref.inference.spectrum import place_on_spectrum
 
 __all__ = [
+    "Bayes",
     "Choices",
     "ConditionalLogit",
     "Delta",
@@ -40,6 +42,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Bayes": "bayes",
     "Choices": "choices",
     "ConditionalLogit": "logit",
     "Delta": "delta",

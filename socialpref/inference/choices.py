@@ -23,7 +23,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 NOBODY = -1
 EVERYONE, SELF, OTHER = "everyone", "self", "other"
-_PER_DECISION = ("chosen", "before", "player", "own", "parties", "game", "move", "positions")
+_PLAIN = ("chosen", "own", "move", "code", "positions")  # by decision, and the same in any part
+_PER_DECISION = (*_PLAIN, "before", "player", "parties", "game")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,6 +56,7 @@ class Choices:
         parties: Whose score each column is, as an index into ``columns``, or -1: ``(D, m)``.
         game: An index into ``sources``, or -1 in a table without games: ``(D,)``.
         move: How many moves of its game came before: ``(D,)``.
+        code: The game's code for the move: ``(D,)``.
         positions: The ``State`` of each live move, and None for any other: ``(D,)``.
         players: The names of the matrix's rows.
         columns: The names of its columns: the players again, or a table's own.
@@ -75,6 +77,7 @@ class Choices:
     parties: Ints
     game: Ints
     move: Ints
+    code: Ints
     positions: NDArray[np.object_]
     players: tuple[str, ...]
     columns: tuple[str, ...]
@@ -156,10 +159,11 @@ class Choices:
         """Some decisions, by slice, indices or mask. Players and games keep their numbers."""
         if isinstance(index, tuple):  # scikit-learn asks for `choices[indices, ...]`.
             index = index[0]
-        picked = np.atleast_1d(np.arange(len(self))[index])
+        are_indices = isinstance(index, np.ndarray) and index.dtype.kind == "i"
+        picked = np.ravel(index if are_indices else np.arange(len(self))[index])
         sizes = self.sizes[picked]
         starts = starts_of(sizes)
-        options = np.arange(starts[-1]) + np.repeat(self.starts[picked] - starts[:-1], sizes)
+        options = np.arange(starts[-1]) + np.repeat(self.starts[:-1][picked] - starts[:-1], sizes)
         return replace(
             self,
             starts=starts,
@@ -238,6 +242,22 @@ class Choices:
                 source, replayed = wanted, wanted.replay()
             yield replayed.state(self.move[decision])
 
+    def compact(self) -> "Choices":
+        """Without the players and games that none of these decisions involves."""
+        are_players = self.columns == self.players
+        present = self.parties[self.parties >= 0] if are_players else self.player
+        players, games = _in_order(present), _in_order(self.game[self.game >= 0])
+        names = tuple(self.players[index] for index in players)
+        return replace(
+            self,
+            players=names,
+            columns=names if are_players else self.columns,
+            sources=tuple(self.sources[index] for index in games),
+            player=_renumber(self.player, players),
+            parties=_renumber(self.parties, players) if are_players else self.parties,
+            game=_renumber(self.game, games),
+        )
+
     def with_columns(self, columns: Sequence[str], values: Floats) -> "Choices":
         """The same decisions, with other features ``(V, len(columns))`` in place of the scores."""
         if values.shape != (len(self.values), len(columns)):
@@ -278,6 +298,17 @@ def number(keys: Iterable[Key], numbers: dict[Key, int]) -> Ints:
     return np.array([*(numbers.setdefault(key, len(numbers)) for key in keys), NOBODY])
 
 
+def _in_order(numbers: Ints) -> Ints:
+    """The distinct numbers, in order of appearance."""
+    return numbers[np.sort(np.unique(numbers, return_index=True)[1])]
+
+
+def _renumber(numbers: Ints, kept: Ints) -> Ints:
+    """Each number's place in ``kept``; -1 stays so."""
+    order = np.append(NOBODY, np.argsort(kept))
+    return order[np.searchsorted(np.append(NOBODY, np.sort(kept)), numbers)]
+
+
 def _concatenate(parts: Sequence[Choices]) -> Choices:
     if len({(part.is_table, part.view, *sorted(part.extras)) for part in parts}) != 1:
         raise InputError("only choices of one kind can be joined: logs, or tables that are alike")
@@ -303,7 +334,7 @@ def _concatenate(parts: Sequence[Choices]) -> Choices:
         starts=starts_of(stack("sizes")),
         values=np.concatenate([widen(part.values) for part in parts]),
         before=np.concatenate([widen(part.before) for part in parts]),
-        **{name: stack(name) for name in ("counts", "chosen", "own", "move", "positions")},
+        **{name: stack(name) for name in ("counts", *_PLAIN)},
         player=player,
         parties=np.concatenate(parties),
         game=game,

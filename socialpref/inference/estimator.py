@@ -15,10 +15,14 @@ from socialpref.errors import InputError, warn
 from socialpref.inference.choices import Choices, View
 from socialpref.inference.design import Design, log_probabilities
 from socialpref.inference.fit import Fit, PlayerModels
+from socialpref.inference.lookahead import look_ahead
 from socialpref.inference.newton import Prior, maximise, typical_spreads
 from socialpref.inference.rows import no_fit
 from socialpref.inference.sources import as_choices
+from socialpref.inference.views import as_seen
 from socialpref.specs import Spec, build
+
+_NEGLIGIBLE = 0.02
 
 
 class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
@@ -103,7 +107,11 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Its name, with the keys that differ from their defaults."""
         defaults = inspect.signature(type(self)).parameters
         keys = self.get_params(deep=False)
-        changed = {key: keys[key] for key in defaults if keys[key] != defaults[key].default}
+        changed = {
+            key: "fit" if isinstance(keys[key], Fit) else keys[key]
+            for key in defaults
+            if keys[key] != defaults[key].default
+        }
         return str(Spec(self.name, changed))
 
     def summary(self) -> str:
@@ -111,14 +119,18 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def log_proba(self, data: Any) -> Floats:
         """For each row of ``Choices.values``, the log probability of one move with that value."""
-        return self._log_proba(self._as_choices(data))
+        return self._forecast(self._as_choices(data))[0]
+
+    def log_likelihood(self, data: Any) -> Floats:
+        """For each decision, the log probability of the move that was made."""
+        return self._forecast(self._as_choices(data))[1]
 
     def predict_proba(self, data: Any) -> Floats:
         """The probability of each option, ``(decisions, most options)``, padded with zeros."""
         choices = self._as_choices(data)
         exists = np.arange(choices.sizes.max(initial=0)) < choices.sizes[:, None]
         table = np.zeros(exists.shape)
-        table[exists] = np.exp(self._log_proba(choices)) * choices.counts
+        table[exists] = np.exp(self.log_proba(choices)) * choices.counts
         return table
 
     def predict(self, data: Any) -> Ints:
@@ -126,7 +138,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         choices = self._as_choices(data)
         decision = np.arange(len(choices)).repeat(choices.sizes)
         firsts = choices.starts[:-1]
-        likeliest: Ints = np.lexsort((-self._log_proba(choices), decision))[firsts] - firsts
+        likeliest: Ints = np.lexsort((-self.log_proba(choices), decision))[firsts] - firsts
         return likeliest
 
     def score(self, data: Any, y: None = None) -> float:
@@ -134,7 +146,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         choices = self._as_choices(data)
         if not choices.is_free.any():
             raise InputError("there is no decision to score: every move was forced")
-        return float(self._log_proba(choices)[choices.taken[choices.is_free]].mean())
+        return float(self.log_likelihood(choices)[choices.is_free].mean())
 
     def rows(self, players: Sequence[str]) -> Floats:
         """The best guess at these players' rows over one another: the prior where unknown."""
@@ -146,6 +158,28 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self._parts)
+
+    def _forecast(self, choices: Choices) -> tuple[Floats, Floats]:
+        """``log_proba`` and ``log_likelihood``. Looking ahead tells apart the moves of an option.
+
+        A ``depth`` between 1 and 2 is a player who may be either.
+        """
+        by_option = self._log_proba(choices)
+        by_decision = by_option[choices.taken]
+        fit = self.result_
+        depths = fit.trait("depth", fit.player_indices(choices.players)[choices.player], 1)
+        deep = np.flatnonzero((depths > 1 + _NEGLIGIBLE) & choices.is_free)
+        if not len(deep):
+            return by_option, by_decision
+        ahead, options = look_ahead(choices, deep, fit, int(np.ceil(depths.max())))
+        further = self._log_proba(ahead)
+        summed = np.full(len(by_option), -np.inf)
+        np.logaddexp.at(summed, options, further + np.log(ahead.counts))
+        share = np.zeros(len(choices))
+        share[deep] = np.minimum(depths[deep] - 1, 1)
+        by_decision[deep] = _mix(by_decision[deep], further[ahead.taken], share[deep])
+        by_option = _mix(by_option, summed - np.log(choices.counts), share.repeat(choices.sizes))
+        return by_option, by_decision
 
     def _log_proba(self, choices: Choices) -> Floats:
         """By the fitted rows and traits. Without a ``precision``, one is fitted for everyone."""
@@ -165,7 +199,9 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         return np.nan_to_num(fit.look_up(fit.pairs.weight, sources[:, None], targets))
 
     def _as_choices(self, data: Any) -> Choices:
-        return data if isinstance(data, Choices) else as_choices(data, self.view)
+        if not isinstance(data, Choices):
+            return as_choices(data, self.view)
+        return as_seen(data) if self.view == "player" and data.view == "full" else data
 
     @property
     def _choices(self) -> Choices:
@@ -192,3 +228,10 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         utilities = features.with_columns(["utility"], utility[:, None])
         mode = maximise(Design.of(utilities), Prior.weak(typical_spreads(utilities)))
         return max(float(mode.theta[0]), 0.0)
+
+
+def _mix(first: Floats, second: Floats, share: Floats) -> Floats:
+    """Mix two sets of log probabilities, giving ``share`` to the second."""
+    with np.errstate(divide="ignore"):
+        mixed: Floats = np.logaddexp(first + np.log1p(-share), second + np.log(share))
+    return mixed

@@ -54,6 +54,7 @@ def from_arrays(
         parties=np.broadcast_to(np.arange(width), (count, width)),
         game=game,
         move=np.arange(count),
+        code=taken,
         positions=np.empty(count, dtype=object),
         players=names,
         columns=titles,

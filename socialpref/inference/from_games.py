@@ -14,6 +14,7 @@ from socialpref.errors import InputError, quote
 from socialpref.inference.choices import By, Choices, LoggedGame, View, starts_of
 from socialpref.inference.names import one_name_a_seat
 from socialpref.inference.option_kernels import list_options
+from socialpref.inference.views import as_seen
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs
 from socialpref.logs.replay import Replay, replay_all
 from socialpref.parallel import batched, ordered_map
@@ -93,7 +94,10 @@ def _from_batch(
             parts.append(part)
         else:
             skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
-    return Choices.concatenate(parts) if parts else None, skipped
+    if not parts:
+        return None, skipped
+    choices = Choices.concatenate(parts)
+    return as_seen(choices) if view == "player" else choices, skipped
 
 
 def _from_replay(played: Replay, by: By) -> Choices:
@@ -119,6 +123,7 @@ def _from_positions(
         parties=np.arange(game.players)[None].repeat(len(moves), axis=0),
         game=np.zeros_like(moves),
         move=moves,
+        code=codes[moves],
         positions=np.empty(len(moves), dtype=object),
         players=names,
         columns=names,

@@ -14,6 +14,7 @@ from socialpref.inference.covariance import ENOUGH_CLUSTERS, Errors, blind_direc
 from socialpref.inference.design import Design, log_probabilities
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fit import Fit, Parameter
+from socialpref.inference.lookahead import alternate
 from socialpref.inference.newton import Optimum, Prior, maximise, typical_spreads, without_prior
 from socialpref.inference.population import Population
 from socialpref.inference.rows import Row, assemble, normal_row
@@ -24,6 +25,7 @@ from socialpref.inference.utilities import (
     parameters_of,
     with_utility,
 )
+from socialpref.limits import MAX_DEPTH
 from socialpref.specs import check_range
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"]
@@ -75,6 +77,7 @@ class ConditionalLogit(Estimator):
             or a function from each option's columns to features.
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
             table, where there are at least 20.
+        depth: Plies that the players look ahead, each knowing the others' rows.
     """
 
     name = "logit"
@@ -84,12 +87,16 @@ class ConditionalLogit(Estimator):
     pool: bool = False
     utility: Utility = LINEAR
     cluster: Cluster | None = "auto"
+    depth: int = 1
     view: View = "full"
 
     def _check_keys(self) -> None:
         super()._check_keys()
         check_range(f"{self.name}: prior", self._prior_sd, 1e-100, 1e100)
+        check_range(f"{self.name}: depth", self.depth, 1, MAX_DEPTH)
         find_features(self.utility)
+        if self.depth > 1 and self.utility != LINEAR:
+            raise SpecError(f"{self.name}: looking ahead needs rows, so a linear utility")
         if self.pool and self.prior == "population":
             raise SpecError("logit: prior=population needs a row for each player, so not pool=true")
 
@@ -98,6 +105,9 @@ class ConditionalLogit(Estimator):
         return features.pooled() if self.pool else features
 
     def _estimate(self, choices: Choices) -> Fit:
+        return alternate(choices, self.depth, self._regress)
+
+    def _regress(self, choices: Choices) -> Fit:
         features = self._features(choices)
         rows, loglik = [], 0.0
         parameters: dict[str, Parameter] = {}

@@ -5,7 +5,6 @@ from socialpref.rules import calls
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import Kernels
 
-_MOST_TO_COMPARE = 128  # Beyond so many distinct values, looking for repeats costs too much.
 _ROUNDING = 1e-12
 
 
@@ -42,11 +41,11 @@ def tally(
     value: Floats, width: int, values: Floats, counts: Floats, start: int, end: int, guess: int
 ) -> int:
     """Count ``value`` among ``values[start:end]``, or store it at ``end``. Returns its row."""
-    if guess < end and _equal(value, values[guess], width):
+    if guess < end and equal(value, values[guess], width):
         counts[guess] += 1
         return guess
-    for row in range(start, min(end, start + _MOST_TO_COMPARE)):
-        if _equal(value, values[row], width):
+    for row in range(start, end):
+        if equal(value, values[row], width):
             counts[row] += 1
             return row
     for column in range(width):
@@ -56,7 +55,7 @@ def tally(
 
 
 @helper
-def _equal(first: Floats, second: Floats, width: int) -> bool:
+def equal(first: Floats, second: Floats, width: int) -> bool:
     same = True
     for column in range(width):
         same &= first[column] == second[column]

@@ -14,6 +14,8 @@ from socialpref.inference.relations import clear_teams
 from socialpref.orientation import unit
 
 _THIN = 10  # decisions in which the options differed
+_NEAR_AN_AXIS = 0.9
+_WEISZFELD_STEPS = 4
 
 
 class Covariance(Protocol):
@@ -81,6 +83,34 @@ def normal_row(
     weight, low, high = (np.where(known, figures, np.nan) for figures in (weight, low, high))
     precision = float(np.linalg.norm(theta)) if known.any() else np.nan
     return Row(player, targets, evidence, weight, low, high, {"precision": precision})
+
+
+def sampled_row(player: int, targets: Ints, evidence: Ints, draws: Floats, *, centre: bool) -> Row:
+    """A row from draws of its coefficients, ``(draws, targets)``."""
+    known = evidence > 0
+    weight, low, high = np.full((3, len(targets)), np.nan)
+    if not known.any():
+        return Row(player, targets, evidence, weight, low, high, {"precision": np.nan})
+    thetas = draws[:, known] - centre * draws[:, known].mean(axis=1, keepdims=True)
+    directions = unit(thetas)
+    weight[known] = central_direction(directions)
+    low[known], high[known] = np.quantile(directions, [0.025, 0.975], axis=0)
+    # No draw lies exactly on an axis, though a selfish row does.
+    spans_zero = ~known | ((low <= 0) & (high >= 0))
+    on_axis = (spans_zero.sum() - spans_zero == len(targets) - 1) & (not centre)
+    low = np.where(on_axis & (low < -_NEAR_AN_AXIS), -1, np.minimum(low, weight))
+    high = np.where(on_axis & (high > _NEAR_AN_AXIS), 1, np.maximum(high, weight))
+    precision = float(np.median(np.linalg.norm(thetas, axis=1)))
+    return Row(player, targets, evidence, weight, low, high, {"precision": precision})
+
+
+def central_direction(directions: Floats) -> Floats:
+    """The unit row with the least mean angle to some others, by Weiszfeld's iteration."""
+    centre = directions.sum(axis=0)
+    for _ in range(_WEISZFELD_STEPS):
+        cosines = directions @ centre / max(np.linalg.norm(centre), 1e-300)
+        centre = (1 / np.sqrt(np.maximum(1 - cosines**2, 1e-12) + 0.1 * cosines.var())) @ directions
+    return unit(centre)
 
 
 def known_part(

@@ -1,0 +1,170 @@
+"""An online posterior over each player's row, noise and depth."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from socialpref.arrays import Floats
+from socialpref.errors import InputError, SpecError, quote
+from socialpref.inference.choices import Choices, View
+from socialpref.inference.design import log_probabilities
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.fit import Fit, PlayerModels
+from socialpref.inference.fit_file import load_fit
+from socialpref.inference.learner import Learner, Persona
+from socialpref.inference.posterior import Assumptions, Posterior
+from socialpref.inference.row_prior import SELFISH_SD, RowPrior
+from socialpref.inference.rows import Row, assemble, central_direction
+from socialpref.limits import MAX_DEPTH
+from socialpref.orientation import unit
+from socialpref.specs import check_range
+
+_DRAWS_FOR_A_ROW = 256
+_DRAWS_FOR_A_FORECAST = 64
+_MOSTLY_SLIPS = 0.6
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Bayes(Estimator):
+    """A player slips to a random move at some rate, and otherwise chooses as in the logit.
+
+    Attributes:
+        prior: ``uniform`` over directions; ``selfish``, or a standard deviation, for rows near the
+            selfish one; or an earlier fit, or its file.
+        depth: Plies that the players look ahead. ``auto`` weighs 1 against 2 for each.
+        seed: For the particles.
+    """
+
+    name = "bayes"
+
+    prior: Literal["uniform", "none", "selfish"] | float | str | Fit = "uniform"
+    depth: int | Literal["auto"] = "auto"
+    view: View = "full"
+    seed: int = 0
+
+    def partial_fit(self, data: Any, y: None = None) -> Self:
+        super().partial_fit(data)
+        new, earlier = self._parts[-1], self._row_prior.earlier
+        if earlier is not None and earlier.scoring != new.scoring:
+            self._parts.pop()
+            raise InputError(
+                f"the prior was fitted under {quote(earlier.scoring)}, "
+                f"so its weights do not apply to {quote(new.scoring)}"
+            )
+        self._unlearned.append(new)
+        return self
+
+    def rows(self, players: Sequence[str]) -> Floats:
+        """The centre of each posterior. Under a uniform prior, a stranger is taken for selfish."""
+        rows, rng = np.eye(len(players)), np.random.default_rng(0)
+        for seat, name in enumerate(players):
+            posterior = self._latest(name)
+            if posterior is not None and posterior.seen:
+                thetas = posterior.draw_over(players, _DRAWS_FOR_A_ROW, rng)[0]
+                rows[seat] = central_direction(unit(thetas))
+            elif self._row_prior.earlier is not None:
+                rows[seat] = self._row_prior.earlier.rows(players)[seat]
+        return rows
+
+    def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
+        drawn = [
+            self._belief(name, players, rng).draw_over(players, count, rng) for name in players
+        ]
+        thetas, slips, depths = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
+        precision = np.linalg.norm(thetas, axis=2) / (self._learned.unit if self._parts else 1)
+        return PlayerModels(unit(thetas), precision, slips, depths)
+
+    def _check_keys(self) -> None:
+        super()._check_keys()
+        check_range("bayes: depth", None if self.depth == "auto" else self.depth, 1, MAX_DEPTH)
+        check_range("bayes: seed", self.seed, 0)
+        self._row_prior  # noqa: B018 (a bad file is refused before any work)
+
+    def _estimate(self, choices: Choices) -> Fit:
+        return assemble(choices, self.spec, self._rows(choices))
+
+    def _rows(self, choices: Choices) -> Iterator[Row]:
+        columns = {name: index for index, name in enumerate(choices.columns)}
+        for player, name in enumerate(choices.players):
+            if (posterior := self._latest(name)) is not None:
+                targets = np.array([columns[party] for party in posterior.parties])
+                row = posterior.row(player, targets, self._learned.units_of(posterior))
+                if row.traits["slip"] > _MOSTLY_SLIPS:
+                    row = replace(row, doubts=["no row explains most moves of {}"])
+                yield row
+
+    def _log_proba(self, choices: Choices) -> Floats:
+        """The mean over draws from the posterior, so that doubt softens the forecast."""
+        self.result_  # noqa: B018 (raises if nothing was fitted)
+        rng, count = np.random.default_rng(0), _DRAWS_FOR_A_FORECAST
+        forecast = np.empty(len(choices.values))
+        for player, decisions in choices.by_player():
+            own = choices[decisions]
+            met, slots = np.unique(own.parties, return_inverse=True)
+            names = [choices.columns[party] for party in met]
+            posterior = self._latest(choices.players[player])
+            total = np.full(len(own.values), -np.inf)
+            if posterior is None:
+                total = log_probabilities(own, np.zeros(own.parties.shape)) + np.log(count)
+            else:
+                thetas, slips, _ = posterior.draw_over(names, count, rng)
+                thetas /= [self._learned.units.get(name, self._learned.unit) for name in names]
+                for theta, slip in zip(thetas, slips, strict=True):
+                    one = log_probabilities(own, theta[slots], np.full(len(own), slip))
+                    total = np.logaddexp(total, one)
+            offsets = (choices.starts[decisions] - own.starts[:-1]).repeat(own.sizes)
+            forecast[offsets + np.arange(len(total))] = total - np.log(count)
+        return forecast
+
+    def _latest(self, name: str) -> Posterior | None:
+        return self._learned.posteriors.get(Persona(name)) if self._parts else None
+
+    def _belief(self, name: str, players: Sequence[str], rng: np.random.Generator) -> Posterior:
+        posterior = self._latest(name)
+        if posterior is None:
+            posterior = Posterior(name, self._assumptions(rng))
+            posterior.meet(players, name)
+        return posterior
+
+    def _assumptions(self, rng: np.random.Generator) -> Assumptions:
+        first = self._parts[0] if self._parts else None
+        can_look = first is None or not (first.is_table or first.view == "player")
+        depths = ((1, 2) if can_look else (1,)) if self.depth == "auto" else (int(self.depth),)
+        return Assumptions(self._row_prior, depths, first is not None and first.constant_sum, rng)
+
+    @property
+    def _learned(self) -> Learner:
+        """The learner, once it has caught up."""
+        if self._unlearned:
+            new = Choices.concatenate(self._unlearned)
+            self._unlearned.clear()
+            self._learner.learn(new)
+        return self._learner
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(self._assumptions(np.random.default_rng(self.seed)))
+
+    @cached_property
+    def _unlearned(self) -> list[Choices]:
+        return []
+
+    @cached_property
+    def _row_prior(self) -> RowPrior:
+        prior = self.prior
+        if prior in ("uniform", "none", None):
+            return RowPrior()
+        if prior == "selfish" or isinstance(prior, int | float):
+            sd = SELFISH_SD if prior == "selfish" else float(prior)
+            check_range("bayes: prior", sd, 0.001)
+            return RowPrior(selfish_sd=sd)
+        if isinstance(prior, Fit):
+            return RowPrior(earlier=prior)
+        try:
+            return RowPrior(earlier=load_fit(prior))
+        except (InputError, TypeError) as error:
+            expected = "uniform, selfish, a number, a fit or its file"
+            raise SpecError(f"bayes: prior must be {expected}: {error}") from None
