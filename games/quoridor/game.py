@@ -1,6 +1,6 @@
 """Quoridor's options and notation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -18,7 +18,7 @@ from socialpref.specs import check_range
 
 from ..bitboard import from_words, to_words
 from . import kernels, layout
-from .drawing import Board, draw_board
+from .drawing import Board, draw_board, draw_svg
 from .layout import CELL_BITS, HORIZONTAL, PASS, PAWN, STRIDE, VERTICAL
 
 _WALLS_IN_THE_BOX = 20
@@ -135,6 +135,10 @@ class Quoridor(Game):
         else:
             status = next((f"seat {seat} wins" for seat in state.winners()), "drawn")
         return f"{draw_board(self.board(state))}; {status}"
+
+    def picture(self, state: State, marks: Mapping[str, str]) -> str:
+        """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""
+        return draw_svg(self.board(state), self.board(self.start()).pawns, state.mover, marks)
 
     @property
     def _seat_spacing(self) -> int:

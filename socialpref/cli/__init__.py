@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from socialpref.cli import console, experiment, fit, move, perft, play
+from socialpref.cli import console, experiment, fit, move, perft, play, serve
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -24,6 +24,7 @@ app.command()(play.play)
 app.command()(experiment.experiment)
 app.command()(move.move)
 app.command()(perft.perft)
+app.command()(serve.serve)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,49 @@
+"""``socialpref serve``: the browser game."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from socialpref.cli import console
+from socialpref.errors import needs_extra
+
+_MOST_SECONDS = 10
+
+
+def serve(
+    logs: Annotated[
+        list[str] | None, typer.Argument(help="Logs to step through.", show_default=False)
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(help="The game of logs that cannot name their own.")
+    ] = None,
+    folder: Annotated[Path, typer.Option(help="Where games are saved.")] = Path("socialpref-games"),
+    estimator: Annotated[
+        str, typer.Option(help="What the agents learn with, and the matrix shows.")
+    ] = "bayes",
+    seconds: Annotated[
+        float, typer.Option(help=f"An agent's time to search for a move; at most {_MOST_SECONDS}.")
+    ] = 0.4,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Play Quoridor against the agents in a browser, or step through logs."""
+    with needs_extra("web", "serve"):
+        from socialpref.web import server
+    from socialpref.specs import check_range
+
+    check_range("--seconds", seconds, 0, _MOST_SECONDS)
+    with server.listen(host, port) as listener:
+        from socialpref.logs import read_logs
+        from socialpref.web.app import create_app
+        from socialpref.web.playing import rehearse
+        from socialpref.web.shelves import LoggedGames, SavedGames
+
+        shelves = SavedGames(folder), LoggedGames(read_logs(logs, game=game) if logs else None)
+        rehearse(estimator)
+        app = create_app(*shelves, estimator=estimator, seconds=seconds, host=host)
+        if not server.is_private(listener):
+            console.say("warning: there is no login: whoever reaches this port can play", "yellow")
+        print(f"Open {server.address_of(listener)} to play. Ctrl-C stops.", flush=True)
+        server.make_server(app).run([listener])

@@ -1,0 +1,21 @@
+"""A position for a page: a picture where the game draws one, and otherwise its text."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from socialpref.rules.state import State
+from socialpref.text import printable
+
+
+class Drawing(NamedTuple):
+    """``svg`` is the game's own markup, and holds nothing that came from a file."""
+
+    svg: str | None
+    text: str
+
+
+def draw_position(state: State, marks: Mapping[str, str]) -> Drawing:
+    """``marks`` point out moves, each as ``made``, ``instead`` or ``legal``."""
+    picture = getattr(state.game, "picture", None)
+    text = "\n".join(map(printable, str(state).split("\n")))
+    return Drawing(picture(state, marks) if picture else None, text)

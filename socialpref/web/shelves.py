@@ -1,0 +1,97 @@
+"""The games that the server shows, by number: those played here, and those of the user's logs."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from socialpref.errors import InputError, warn
+from socialpref.logs import GameRecord, Logs, Skipped, read_logs, write_logs
+from socialpref.logs.replay import Replay, replay, replay_all
+
+MAX_SAVED_GAMES = 1_000
+MAX_LOGGED_GAMES = 10_000
+
+_SAVED = re.compile(r"game-([0-9]{4})\.jsonl")
+
+
+class NoSuchGameError(InputError):
+    def __init__(self, number: int) -> None:
+        super().__init__(f"there is no game {number}")
+
+
+class SavedGames:
+    """A folder with one ordinary log a game. It is all the state that the server has."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is not a folder")
+
+    def numbers(self) -> Sequence[int]:
+        """The newest first."""
+        names = (_SAVED.fullmatch(path.name) for path in self.folder.glob("*.jsonl"))
+        return sorted((int(name[1]) for name in names if name), reverse=True)
+
+    def open(self, number: int) -> Replay:
+        path = self._path(number)
+        if not path.is_file():
+            raise NoSuchGameError(number)
+        for record in read_logs(path, strict=True):
+            return replay(record)
+        raise InputError(f"{path} is empty")
+
+    def add(self, record: GameRecord) -> int:
+        taken = self.numbers()
+        if len(taken) >= MAX_SAVED_GAMES:
+            raise InputError(f"{self.folder} holds {len(taken):,} games; move some out to go on")
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make {self.folder}: {error.strerror}") from None
+        number = max(taken, default=0) + 1
+        if not _SAVED.fullmatch(self._path(number).name):
+            number = min(set(range(1, number)).difference(taken))
+        write_logs([record], self._path(number))
+        return number
+
+    def replace(self, number: int, record: GameRecord) -> None:
+        write_logs([record], self._path(number), overwrite=True)
+
+    def _path(self, number: int) -> Path:
+        return self.folder / f"game-{number:04}.jsonl"
+
+
+class LoggedGames:
+    """The sound games of the logs that were named on the command line."""
+
+    def __init__(self, logs: Logs | None) -> None:
+        self._game = None if logs is None else logs.game
+        self._records = [] if logs is None else _sound_records(logs)
+
+    def numbers(self) -> Sequence[int]:
+        return range(1, len(self._records) + 1)
+
+    def open(self, number: int) -> Replay:
+        if number not in self.numbers():
+            raise NoSuchGameError(number)
+        return replay(self._records[number - 1], self._game)
+
+
+def _sound_records(logs: Logs) -> list[GameRecord]:
+    records, skipped = [], []
+    outcomes = replay_all(logs)
+    for outcome in itertools.islice(outcomes, MAX_LOGGED_GAMES):
+        if isinstance(outcome, Skipped):
+            skipped.append(outcome)
+        else:
+            records.append(outcome.record)
+    left_out = f"{len(skipped):,} of the records, the first being {skipped[0]}" if skipped else ""
+    if not records:
+        cause = left_out and f"; skipped {left_out}"
+        raise InputError(f"{', '.join(logs.paths[:3])}: no game to show{cause}")
+    if skipped:
+        warn(f"skipped {left_out}")
+    if next(outcomes, None) is not None:
+        warn(f"only the first {MAX_LOGGED_GAMES:,} records are shown")
+    return records

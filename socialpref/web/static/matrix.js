@@ -1,0 +1,38 @@
+// The matrix beside the board, with its reading.
+
+import { byId, chip, element } from "./page.js";
+
+const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
+
+export function drawMatrix({ cells, truth, reading, hunches, estimator }, players) {
+  const header = (scope, seat) =>
+    element("th", { scope, title: players[seat] }, chip(seat), element("span", {}, players[seat]));
+  const rows = cells.map((row, from) =>
+    element("tr", {}, header("row", from), ...row.map((it, to) => cell(it, truth[from]?.[to]))),
+  );
+  const columns = players.map((_, seat) => header("col", seat));
+  byId("matrix").replaceChildren(element("tr", {}, element("td"), ...columns), ...rows);
+  byId("estimator").textContent = `Estimator: ${estimator}.`;
+  byId("reading").replaceChildren(
+    ...reading.map((line) => element("li", {}, line)),
+    ...hunches.map((line) => element("li", { className: "muted" }, line)),
+  );
+}
+
+function cell({ weight, low, high, colour }, truth) {
+  const made = element("td", { title: "No move has tested this yet" }, "?");
+  made.style.background = colour;
+  if (weight !== null) {
+    made.replaceChildren(signed(weight));
+    made.title = low === null ? "" : `95% interval: ${signed(low)} to ${signed(high)}`;
+  }
+  if (weight !== null && low !== null) {
+    const bar = element("i");
+    bar.style.left = `${50 + 50 * low}%`;
+    bar.style.right = `${50 - 50 * high}%`;
+    made.append(element("div", { className: "interval" }, bar));
+    made.classList.toggle("clear", low > 0 || high < 0);
+  }
+  if (truth !== undefined) made.append(element("small", {}, `truly ${signed(truth)}`));
+  return made;
+}

@@ -1,0 +1,108 @@
+"""What the page is told about a game, as plain JSON values."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from socialpref.inference import Choices, Fit, make_estimator
+from socialpref.inference.heat_map import colour
+from socialpref.inference.names import one_name_a_seat, some
+from socialpref.inference.summary import reading
+from socialpref.logs.replay import Replay
+from socialpref.orientation import unit
+from socialpref.report.position import draw_position
+from socialpref.text import printable
+from socialpref.web.opponents import PERSON
+from socialpref.web.playing import opponents_in, true_rows
+
+_HUNCH = 0.3  # The weight from which a leaning is worth a mention.
+
+
+def listing(played: Replay) -> dict[str, Any]:
+    place, last = played.record.place, played.state(len(played.codes))
+    return {
+        "game": printable(str(played.game)),
+        "players": _names(played),
+        "moves": len(played.codes),
+        "over": last.is_over,
+        "winners": last.winners(),
+        "place": printable(f"{Path(place.file).name}, line {place.line}") if place else "",
+    }
+
+
+def position(played: Replay, at: int, *, is_saved: bool) -> dict[str, Any]:
+    """The game after ``at`` moves. ``turn`` says whose move the page should ask for."""
+    state, game = played.state(at), played.game
+    is_live = is_saved and bool(opponents_in(played))
+    turn = None
+    if is_live and at == len(played.codes) and not state.is_over:
+        turn = "person" if state.mover == PERSON else "agent"
+    legal = state.moves() if turn == "person" else []
+    board = getattr(game, "board", None) if game.name == "quoridor" else None
+    return {
+        "game": printable(str(game)),
+        "players": _names(played),
+        "moves": [printable(game.move_name(code)) for code in played.codes.tolist()],
+        "movers": played.movers.tolist(),
+        "at": at,
+        "mover": state.mover,
+        "over": state.is_over,
+        "winners": state.winners(),
+        "person": PERSON if is_live else None,
+        "turn": turn,
+        "legal": legal,
+        "walls": board(state).walls_left if board else None,
+        **draw_position(state, dict.fromkeys(legal, "legal"))._asdict(),
+    }
+
+
+def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[str, Any]:
+    """What the estimator makes of the first ``at`` moves. True rows stay secret until the end."""
+    names = one_name_a_seat(played.players, played.game.seat_names)[0]
+    learner = make_estimator(estimator)
+    for index in range(at):
+        state, move = played.state(index), played.game.move_name(played.codes[index])
+        if state.mover >= 0 and len(seen := Choices.from_move(state, move, names)):
+            learner.partial_fit(seen)
+    figures = np.full((len(names), len(names), 3), np.nan)
+    lines = ["No moves yet, so nothing is known."]
+    hunches = []
+    if learner.__sklearn_is_fitted__():
+        fit = learner.result_
+        figures = np.stack([fit._among(names, column) for column in fit.pairs[2:5]], axis=-1)
+        lines, hunches = reading(fit), list(_hunches(fit))
+    truth = true_rows(played) if is_saved and played.state(at).is_over else {}
+    return {
+        "estimator": printable(learner.spec),
+        "cells": [[_cell(*cell) for cell in row] for row in figures.tolist()],
+        "reading": list(map(printable, lines)),
+        "hunches": list(map(printable, hunches)),
+        "truth": {seat: unit(row).tolist() for seat, row in truth.items()},
+    }
+
+
+def _hunches(fit: Fit) -> Iterator[str]:
+    """The leanings that the intervals do not yet bear out."""
+    if fit.players != fit.columns:
+        return
+    unsure = ~((fit.low > 0) | (fit.high < 0)) & ~np.eye(len(fit.players), dtype=np.bool_)
+    names = np.array(fit.players, dtype=object)
+    for name, row in zip(fit.players, np.where(unsure, fit.matrix, 0), strict=True):
+        leanings = {"favour": names[row > _HUNCH], "oppose": names[row < -_HUNCH]}
+        if clauses := [
+            f"{verb} {some(list(whom))}" for verb, whom in leanings.items() if len(whom)
+        ]:
+            yield f"{name} may {', and '.join(clauses)}."
+
+
+def _cell(weight: float, low: float, high: float) -> dict[str, Any]:
+    figures = {"weight": weight, "low": low, "high": high}
+    known = {key: value if math.isfinite(value) else None for key, value in figures.items()}
+    return {**known, "colour": colour(weight, low, high)}
+
+
+def _names(played: Replay) -> list[str]:
+    return list(map(printable, one_name_a_seat(played.players, played.game.seat_names)[0]))

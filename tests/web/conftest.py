@@ -1,0 +1,29 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from socialpref.logs import read_logs
+from socialpref.web.app import create_app
+from socialpref.web.shelves import LoggedGames, SavedGames
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "saved"
+
+
+@pytest.fixture
+def make_app(folder):
+    """Each call is a restart of the server."""
+
+    def make(*logs, host="127.0.0.1", estimator="logit", seconds=0.01):
+        logged = LoggedGames(read_logs(*logs) if logs else None)
+        settings = {"estimator": estimator, "seconds": seconds, "host": host}
+        return create_app(SavedGames(folder), logged, **settings)
+
+    return make
+
+
+@pytest.fixture
+def connect(make_app):
+    """A client that calls the app in this process, with no socket."""
+    return lambda *logs, **keys: TestClient(make_app(*logs, **keys), "http://127.0.0.1:8000")

@@ -1,0 +1,136 @@
+"""The page in real Chromium, against a server of its own on loopback."""
+
+import shutil
+import threading
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import socialpref as sp
+from socialpref.web import server
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+MARKUP = "<img src=x onerror=a()>"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+expect.set_options(timeout=120_000)  # The first move may have to compile.
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser, make_app):
+    """Start a server and open a page of it, which must make no error and ask no one else."""
+
+    @contextmanager
+    def visiting(*logs, at="", **window):
+        troubles = []
+        with server.listen("127.0.0.1", 0) as listener, browser.new_page(**window) as page:
+            address, running = server.address_of(listener), server.make_server(make_app(*logs))
+            thread = threading.Thread(target=running.run, args=([listener],))
+            thread.start()
+            page.on("pageerror", lambda error: troubles.append(error))
+            page.on("console", lambda line: "Policy" in line.text and troubles.append(line.text))
+            page.on("request", lambda it: it.url.startswith(address) or troubles.append(it.url))
+            try:
+                page.goto(address + at)
+                yield page
+            finally:
+                running.should_exit = True
+                thread.join()
+        assert not troubles
+
+    return visiting
+
+
+def start_against_racers(page, name="Ann"):
+    page.get_by_label("Your name").fill(name)
+    for seat in (1, 2, 3):
+        page.get_by_label(f"Opponent {seat}").select_option("racer")
+    page.get_by_role("button", name="Start the game").click()
+    await_turn(page, 0)
+
+
+def await_turn(page, moves):
+    expect(page.locator("#count")).to_have_text(f"{moves} / {moves}")
+    expect(page.locator("#status")).to_have_text("Your move")
+
+
+def groove(page, wall):
+    """A point in the groove, beside the crossing at the middle of a horizontal wall."""
+    page.locator("#board").scroll_into_view_if_needed()
+    box = page.locator(f'[data-move="{wall}"] path').bounding_box()
+    return box["x"] + box["width"] / 5, box["y"] + box["height"] / 2
+
+
+def test_a_game_by_mouse_and_keys_survives_reload_and_restart(visit, folder):
+    with visit() as page:
+        start_against_racers(page, MARKUP)
+        page.locator('[data-move="e2"]').click()
+        await_turn(page, 4)
+
+        page.mouse.move(*groove(page, "d7h"))
+        expect(page.locator('[data-move="d7h"] rect')).to_have_css("opacity", "1")
+        page.mouse.click(*groove(page, "d7h"))
+        await_turn(page, 8)
+        expect(page.locator("#matrix tr").nth(1).locator("td").nth(2)).to_contain_text("−")
+
+        page.reload()
+        await_turn(page, 8)
+        expect(page.locator('[data-wall="d7h"]')).to_be_visible()
+        expect(page.locator("#players li").first).to_contain_text(MARKUP)
+        assert page.locator("#game img").count() == 0
+
+    with visit() as page:
+        page.get_by_role("link", name="unfinished").click()
+        await_turn(page, 8)
+        page.get_by_label("Your move").fill("d7v")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("runs into the wall d7h")
+        page.locator("#board").focus()
+        for key in ("w", "w", "ArrowLeft", "Enter"):
+            page.keyboard.press(key)
+        await_turn(page, 12)
+        for key in ("ArrowUp", "Enter"):
+            page.keyboard.press(key)
+        await_turn(page, 16)
+    [record] = sp.read_logs(folder)
+    assert record.moves[::4] == ["e2", "d7h", "c1v", "e3"]
+
+
+def test_on_a_phone_a_wall_takes_two_taps(visit):
+    with visit(viewport={"width": 360, "height": 740}, has_touch=True) as page:
+        start_against_racers(page, "W" * 24)
+        page.touchscreen.tap(*groove(page, "b2h"))
+        expect(page.locator("#picked")).to_have_text("wall at b2h")
+        await_turn(page, 0)
+        page.touchscreen.tap(*groove(page, "b2h"))
+        await_turn(page, 4)
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 360
+
+
+def test_stepping_through_logs(visit, tmp_path):
+    log = tmp_path / "games.jsonl"
+    quoridor = sp.GameRecord("quoridor", ["e2", "b5", "e3h", "h5"], players=[MARKUP, *"BCD"])
+    sp.write_logs([quoridor, *sp.play("pig:players=2", ["random"] * 2, 1).records], log)
+    with visit(log) as page:
+        page.get_by_role("link", name=MARKUP).click()
+        expect(page.locator("#reading")).to_contain_text("nothing is known")
+        for _ in range(3):
+            page.keyboard.press("ArrowRight")
+        expect(page.locator('[data-wall="e3h"]')).to_be_visible()
+        expect(page.locator("#matrix tr").nth(3)).to_contain_text("−")
+        page.reload()
+        expect(page.locator("#count")).to_have_text("3 / 4")
+        assert page.locator(".legal").count() == 0
+
+        page.go_back()
+        page.get_by_role("link", name="pig").click()
+        page.get_by_label("To the latest move").click()
+        expect(page.locator("#status")).to_contain_text("Won by")
+        expect(page.locator("#board pre")).to_be_visible()
