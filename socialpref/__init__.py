@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from socialpref.agents import Agent, make_agent
-    from socialpref.arena import play
+    from socialpref.arena import compare, play
     from socialpref.errors import InputError, SocialprefWarning
     from socialpref.inference import Choices, make_estimator
     from socialpref.logs import GameRecord, read_logs, write_logs
@@ -20,6 +20,7 @@ __all__ = [
     "SocialprefWarning",
     "State",
     "check_game",
+    "compare",
     "make_agent",
     "make_estimator",
     "make_game",
@@ -31,7 +32,7 @@ __all__ = [
 
 _HOMES = {
     "agents": ("Agent", "make_agent"),
-    "arena": ("play",),
+    "arena": ("compare", "play"),
     "errors": ("InputError", "SocialprefWarning"),
     "inference": ("Choices", "make_estimator"),
     "logs": ("GameRecord", "read_logs", "write_logs"),

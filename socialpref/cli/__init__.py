@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from socialpref.cli import console, experiment, fit, move, perft, play, serve
+from socialpref.cli import compare, console, experiment, fit, move, perft, play, serve
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
@@ -20,6 +20,7 @@ app = typer.Typer(
 
 
 app.command()(fit.fit)
+app.command()(compare.compare)
 app.command()(play.play)
 app.command()(experiment.experiment)
 app.command()(move.move)

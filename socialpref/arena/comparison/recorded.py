@@ -1,0 +1,179 @@
+"""Trials on a user's logs or choice tables."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from socialpref.arena.comparison.trial import (
+    Outcome,
+    Trial,
+    Views,
+    checkpoints,
+    select,
+    sit,
+    views_for,
+)
+from socialpref.arena.comparison.truth import GameTruth, read_truth, rows_last
+from socialpref.arrays import Bools, Ints
+from socialpref.errors import InputError, SpecError
+from socialpref.files import rereadable
+from socialpref.inference import Choices, Estimator, read_choices
+from socialpref.inference.choices import By
+from socialpref.inference.covariance import ENOUGH_CLUSTERS
+from socialpref.inference.sources import are_choice_tables, as_choices, find_files
+from socialpref.logs import GameRecord, Logs
+from socialpref.logs.tables.frames import is_frame
+from socialpref.parallel import ordered_map
+
+Split: TypeAlias = Literal["random", "forward"]
+
+_MANY_STRANGERS = 0.1  # of the held-out moves
+
+
+def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[GameTruth]]:
+    """The decisions in any kind of data; and apart from them, what it says of the true rows."""
+    given = data if isinstance(data, list | tuple) else [data]
+    if given and all(isinstance(path, str | os.PathLike) for path in given):
+        with rereadable(find_files(given, game)) as paths:
+            if are_choice_tables(paths, likely=None if game is None else False):
+                return read(read_choices(*paths, strict=strict), by, game, strict=strict)
+            return read(Logs(paths, game, strict=strict), by, game, strict=strict)
+    if isinstance(data, Choices) or is_frame(data):
+        if game is not None or by == "seat":
+            raise SpecError("game and by=seat are for game logs, not for tables or Choices")
+        return data if isinstance(data, Choices) else as_choices(data), []
+    logs = (
+        list(data)
+        if isinstance(data, Iterator)
+        else [data]
+        if isinstance(data, GameRecord)
+        else data
+    )
+    choices = Choices.from_logs(logs, by=by, game=game)
+    return choices, read_truth(logs.entries() if isinstance(logs, Logs) else logs, choices)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Cross-validation, and for logs that carry true rows, trials against those as well.
+
+    Attributes:
+        most_games: Where the rows are new in each game, how many games to fit one by one.
+    """
+
+    choices: Choices
+    truth: Sequence[GameTruth]
+    folds: int
+    split: Split
+    most_games: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not self.choices.is_free.any():
+            raise InputError("nothing to compare on: no player ever had more than one option")
+        if self._groups.max() == 0:
+            raise InputError(f"comparing needs at least two {self._group}s, to hold one out")
+
+    @property
+    def games(self) -> int:
+        return self.choices.games
+
+    @property
+    def description(self) -> str:
+        players, folds = len(np.unique(self.choices.player)), len(self._splits)
+        size = (
+            f"{self._groups.max() + 1:,} {self._group}s by {players:,} player{'s' * (players != 1)}"
+        )
+        if self.split == "forward":
+            return f"{size}, in {folds + 1} runs, each predicted from those before it."
+        return f"{size}, in {folds} folds, each predicted from the others."
+
+    def notes(self) -> Iterator[str]:
+        unit, units = self._units
+        if (count := len(np.unique(units))) < ENOUGH_CLUSTERS:
+            yield f"The intervals rest on only {count} {unit}s, so they are rough."
+        players, free = self.choices.player, self.choices.is_free
+        strangers = np.concatenate(
+            [~np.isin(players[held & free], players[seen]) for seen, held in self._splits]
+        )
+        if strangers.sum() > _MANY_STRANGERS * len(strangers):
+            yield (
+                f"{strangers.mean():.0%} of the held-out moves are by players whom the fit had not "
+                "seen. Only an estimator that pools players can learn anything about those."
+            )
+        if len(self._spans) > 1:
+            yield (
+                "The true rows are new in most games, so held-out games say little here. For the "
+                f"angles, each of {len(self._spans):,} games was fitted alone."
+            )
+        elif self._spans:
+            yield "For the angles, all the games were fitted in order; intervals are over players."
+
+    def steps(self, estimators: Sequence[Estimator]) -> int:
+        return (len(self._splits) + len(self._spans)) * len(estimators)
+
+    def run(self, estimators: Sequence[Estimator], **workers: Any) -> Iterator[dict[int, Outcome]]:
+        """One estimator in one trial at a time, so that a few folds can keep many workers busy."""
+        trials = self._trials(views_for(estimators, self.choices))
+        tasks = ((trial, number) for trial in trials for number in range(len(estimators)))
+        return ordered_map(partial(_sit_alone, estimators), tasks, **workers)
+
+    def _trials(self, views: Views) -> Iterator[Trial]:
+        for seen, held in self._splits:
+            scored = held & self.choices.is_free
+            yield Trial(select(views, seen), select(views, scored), self._units[1][scored])
+        for games, span in self._spans:
+            yield Trial(select(views, span), checkpoints=checkpoints(games, span))
+
+    @cached_property
+    def _group(self) -> str:
+        """What is never split between the two sides."""
+        return "decision" if self.choices.is_table and self.games < 2 else "game"
+
+    @cached_property
+    def _groups(self) -> Ints:
+        """Each decision's group, numbered in order of appearance."""
+        if self._group == "decision":
+            return np.arange(len(self.choices))
+        _, firsts, groups = np.unique(self.choices.groups, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(firsts))[groups]
+
+    @cached_property
+    def _units(self) -> tuple[str, Ints]:
+        """What the intervals take to be independent, and each decision's."""
+        players = self.choices.player
+        if self._group == "decision" and len(np.unique(players)) >= ENOUGH_CLUSTERS:
+            return "player", players
+        return self._group, self._groups
+
+    @cached_property
+    def _splits(self) -> list[tuple[Bools, Bools]]:
+        """For each fold, the decisions that are seen and those that are held out."""
+        count = int(self._groups.max()) + 1
+        if self.split == "forward":
+            runs = min(self.folds + 1, count)
+            run = self._groups * runs // count
+            return [(run < number, run == number) for number in range(1, runs)]
+        folds = min(self.folds, count)
+        fold = np.random.default_rng(self.seed).permutation(count)[self._groups] % folds
+        return [(fold != number, fold == number) for number in range(folds)]
+
+    @cached_property
+    def _spans(self) -> list[tuple[Sequence[GameTruth], range]]:
+        """The stretches of the log over which players keep their rows, changes aside."""
+        if not self.truth:
+            return []
+        if rows_last(self.truth):
+            return [
+                (self.truth, range(self.truth[0].decisions.start, self.truth[-1].decisions.stop))
+            ]
+        return [([game], game.decisions) for game in self.truth[: self.most_games]]
+
+
+def _sit_alone(estimators: Sequence[Estimator], task: tuple[Trial, int]) -> dict[int, Outcome]:
+    trial, number = task
+    return {number: sit(trial, estimators[number])}

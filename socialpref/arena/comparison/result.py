@@ -1,0 +1,202 @@
+"""What a comparison of estimators found."""
+
+import csv
+import io
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+from socialpref.errors import SpecError, quote
+from socialpref.files import PathLike, check_can_write, write_text
+from socialpref.logs import Skipped
+from socialpref.text import inert_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Metric: TypeAlias = Literal["loglik", "accuracy", "angle"]
+
+METRICS: tuple[Metric, ...] = ("loglik", "accuracy", "angle")
+_FORMATS = (".csv", ".json", ".txt")
+
+
+class Figure(NamedTuple):
+    """A mean with its 95% interval, whose ends are NaN if there was only one unit to go by."""
+
+    value: float
+    low: float
+    high: float
+
+
+class CurvePoint(NamedTuple):
+    """The angle to the truth after so many ``moves`` by all the players, on average."""
+
+    moves: float
+    angle: Figure
+
+
+@dataclass(frozen=True)
+class Performance:
+    """How one estimator or baseline did. A figure that it cannot have is None.
+
+    Attributes:
+        estimator: Its spec.
+        loglik: The mean log probability that it gave to held-out moves, in nats.
+        accuracy: The share of held-out moves that it took for the likeliest.
+        angle: The mean angle between its rows and the true ones, in degrees.
+        coverage: The share of true weights that lie in its 95% intervals.
+        width: The mean width of those intervals.
+        seconds: The median processor time of one fit.
+        curve: The angle as the moves come in. The last point is ``angle``.
+        error: Why it failed, in which case it has no figures.
+    """
+
+    estimator: str
+    loglik: Figure | None = None
+    accuracy: Figure | None = None
+    angle: Figure | None = None
+    coverage: Figure | None = None
+    width: float | None = None
+    seconds: float | None = None
+    curve: tuple[CurvePoint, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """``estimator`` minus ``other`` on the same moves or rows, with a paired 95% interval."""
+
+    metric: Metric
+    estimator: str
+    other: str
+    difference: Figure
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Comparison:
+    """Estimators side by side.
+
+    Attributes:
+        description: What they were compared on, as a sentence.
+        scenario: The simulation's name; None for a user's data.
+        games: Games in all, held-out ones included; 0 for a table without any.
+        decisions: The held-out moves that were scored, so no forced ones.
+        estimators: One for each, in the order given.
+        baselines: ``uniform`` and ``selfish``.
+        differences: For each metric, every pair of those once.
+        notes: Sentences on how to read the figures.
+    """
+
+    description: str
+    scenario: str | None
+    seed: int
+    games: int
+    decisions: int
+    estimators: tuple[Performance, ...]
+    baselines: tuple[Performance, ...]
+    differences: tuple[Difference, ...]
+    notes: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def rows(self) -> tuple[Performance, ...]:
+        """The estimators, then the baselines."""
+        return self.estimators + self.baselines
+
+    def best(self, metric: Metric = "loglik") -> Performance | None:
+        """The estimator with the highest ``loglik`` or ``accuracy``, or the lowest ``angle``."""
+        sign = -1 if metric == "angle" else 1
+        measured = [row for row in self.estimators if getattr(row, metric) is not None]
+        return max(measured, key=lambda row: sign * getattr(row, metric).value, default=None)
+
+    def difference(self, metric: Metric, estimator: str, other: str) -> Figure | None:
+        """``estimator`` minus ``other``, in either order; None unless both have the figure."""
+        for each in self.differences:
+            if (each.metric, each.estimator, each.other) == (metric, estimator, other):
+                return each.difference
+            if (each.metric, each.estimator, each.other) == (metric, other, estimator):
+                return Figure(-each.difference.value, -each.difference.high, -each.difference.low)
+        return None
+
+    def against_best(self, metric: Metric, estimator: str) -> Figure | None:
+        """``estimator`` minus the :meth:`best`; None for the best itself."""
+        best = self.best(metric)
+        return None if best is None else self.difference(metric, estimator, best.estimator)
+
+    def summary(self) -> str:
+        """The figures as text tables."""
+        from socialpref.arena.comparison.summary import summarise
+
+        return summarise(self)
+
+    __str__ = summary
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {', '.join(row.estimator for row in self.estimators)}>"
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain JSON values, with None for a figure that is missing."""
+
+        def with_curve(row: Performance) -> dict[str, Any]:
+            curve = [{"moves": moves, **_flat("angle", angle)} for moves, angle in row.curve]
+            return {**self._record(row), "curve": curve}
+
+        return vars(self) | {
+            "estimators": [with_curve(row) for row in self.estimators],
+            "baselines": [with_curve(row) for row in self.baselines],
+            "differences": [
+                vars(each) | _flat("difference", each.difference) for each in self.differences
+            ],
+            "notes": list(self.notes),
+            "skipped": [entry.to_json() for entry in self.skipped],
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each estimator and baseline, with the columns of :meth:`to_csv`."""
+        import pandas as pd
+
+        return pd.DataFrame([self._record(row) for row in self.rows])
+
+    def to_csv(self) -> str:
+        records = [self._record(row) for row in self.rows]
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(records[0])
+        writer.writerows(
+            [inert_cell(cell) if isinstance(cell, str) else cell for cell in record.values()]
+            for record in records
+        )
+        return text.getvalue()
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write ``.csv``, ``.json``, or the summary as ``.txt``."""
+        suffix = check_output(path, overwrite=overwrite)
+        if suffix == ".json":
+            write_text(path, json.dumps(self.to_json(), allow_nan=False) + "\n")
+        else:
+            write_text(path, self.to_csv() if suffix == ".csv" else f"{self}\n")
+
+    def _record(self, row: Performance) -> dict[str, Any]:
+        record: dict[str, Any] = {"estimator": row.estimator}
+        for name in (*METRICS, "coverage"):
+            record |= _flat(name, getattr(row, name))
+        record |= {"width": row.width, "seconds": row.seconds}
+        for metric in METRICS:
+            record |= _flat(f"{metric}_vs_best", self.against_best(metric, row.estimator))
+        return record | {"error": row.error}
+
+
+def check_output(path: PathLike, *, overwrite: bool) -> str:
+    """Refuse a path that a comparison cannot be saved to. Returns its format."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in _FORMATS:
+        raise SpecError(f"{quote(str(path))} must end in one of {', '.join(_FORMATS)}")
+    check_can_write(path, overwrite=overwrite)
+    return suffix
+
+
+def _flat(name: str, figure: Figure | None) -> dict[str, float | None]:
+    numbers = [each if math.isfinite(each) else None for each in figure or [math.nan] * 3]
+    return dict(zip([name, f"{name}_low", f"{name}_high"], numbers, strict=True))

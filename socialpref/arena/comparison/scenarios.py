@@ -1,0 +1,170 @@
+"""The built-in simulations: who sits at a table, and for how many games."""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialpref.agents import Agent
+from socialpref.agents.changing import GrudgeHolder, Reciprocator, SideSwitcher
+from socialpref.agents.sos import SosAgent
+from socialpref.arrays import Floats
+from socialpref.rules import Game, State
+
+_SLIP = 0.1
+_DEALS = 8  # that a player samples, where cards are hidden
+_GREEDY = 1e6  # a precision at which only ties are left to chance
+_MOVES_TO_GAUGE = 100
+
+
+@dataclass(frozen=True)
+class Casting:
+    """Draws the players of one table, who will be seen for so many ``games``."""
+
+    game: Game
+    games: int
+    rng: np.random.Generator
+
+    @property
+    def names(self) -> list[str]:
+        return [f"player {number + 1}" for number in range(self.game.players)]
+
+    @cached_property
+    def spread(self) -> float:
+        """How far a decision's options typically differ, in random play."""
+        state, spreads = self.game.start(seed=int(self.rng.integers(2**32))), []
+        for _ in range(_MOVES_TO_GAUGE):
+            if state.is_over:
+                break
+            if not state.is_chance:
+                spreads.append(np.ptp(state.options()[1][:, : self.game.players], axis=0).max())
+            state = state.play(state.random_move(self.rng))
+        return float(np.median([spread for spread in spreads if spread > 0] or [1]))
+
+    def any_rows(self) -> list[dict[str, float]]:
+        return self._named(self.rng.uniform(-1, 1, (self.game.players,) * 2))
+
+    def team_rows(self, *, swapped: bool = False) -> list[dict[str, float]]:
+        """Pairs, the first two players being one. If ``swapped``, the second and third trade."""
+        sides = np.arange(self.game.players + 1) // 2
+        if swapped:
+            sides[[1, 2]] = sides[[2, 1]]
+        return self._named(np.where(sides[:-1, None] == sides[:-1], 1.0, -1.0))
+
+    def player(self, kind: type[SosAgent] = SosAgent, **keys: Any) -> Agent:
+        """By default it looks one ply ahead, knows the others' rows and sometimes slips."""
+        usual = {"depth": 1, "noise": _SLIP, "belief": "true", "table": 0}
+        return kind(**usual | keys, deals=_DEALS if self.game.hidden else None)
+
+    def _named(self, matrix: Floats) -> list[dict[str, float]]:
+        return [dict(zip(self.names, row, strict=True)) for row in matrix.tolist()]
+
+
+@dataclass(kw_only=True, eq=False)
+class Misjudger(SosAgent):
+    """Goes by another evaluation than the game's, and so than the estimators'.
+
+    To it the leader's points count double and the last player's half, and each move has an effect
+    on each score that the game's evaluation misses: always the same, of about the size ``bias``.
+    """
+
+    bias: float = 0.0
+    quirks: int = 0
+
+    def _move_values(self, state: State) -> tuple[list[str], Floats]:
+        moves, values = super()._move_values(state)
+        players = state.game.players
+        standing = values[:, :players].mean(axis=0)
+        places = (standing - standing.min()) / (np.ptp(standing) or 1)
+        missed = np.array([self._quirk(move, players) for move in moves])
+        judged = values.copy()
+        judged[:, :players] = values[:, :players] * 2 ** (2 * places - 1) + self.bias * missed
+        return moves, judged
+
+    def _quirk(self, move: str, players: int) -> Floats:
+        if move not in self._quirks:
+            rng = np.random.default_rng([self.quirks, zlib.crc32(move.encode(errors="replace"))])
+            self._quirks[move] = rng.standard_normal(players)
+        return self._quirks[move]
+
+    @cached_property
+    def _quirks(self) -> dict[str, Floats]:
+        return {}
+
+
+def _greedy(cast: Casting) -> list[Agent]:
+    return [cast.player(row=row) for row in cast.any_rows()]
+
+
+def _soft(cast: Casting) -> list[Agent]:
+    precision = min(6 / cast.spread, _GREEDY)
+    return [cast.player(row=row, noise=0, precision=precision) for row in cast.any_rows()]
+
+
+def _noisy(cast: Casting) -> list[Agent]:
+    return [cast.player(row=row, noise=0.5) for row in cast.any_rows()]
+
+
+def _deep(cast: Casting) -> list[Agent]:
+    return [cast.player(row=row, depth=2) for row in cast.any_rows()]
+
+
+def _wrong_evaluation(cast: Casting) -> list[Agent]:
+    keys = {"precision": _GREEDY, "bias": cast.spread / 8, "quirks": int(cast.rng.integers(2**32))}
+    return [cast.player(Misjudger, row=row, **keys) for row in cast.any_rows()]
+
+
+def _teams(cast: Casting) -> list[Agent]:
+    return [cast.player(row=row) for row in cast.team_rows()]
+
+
+def _switch(cast: Casting) -> list[Agent]:
+    return _switching(cast, after_games=3 * cast.games // 4)
+
+
+def _betrayal(cast: Casting) -> list[Agent]:
+    return _switching(cast, after_games=cast.games - 1, after_moves=3 * cast.game.players)
+
+
+def _switching(cast: Casting, **moment: int) -> list[Agent]:
+    rows = zip(cast.team_rows(), cast.team_rows(swapped=True), strict=True)
+    return [cast.player(SideSwitcher, row=row, then=then, **moment) for row, then in rows]
+
+
+def _grudges(cast: Casting) -> list[Agent]:
+    kinds = GrudgeHolder, Reciprocator
+    return [cast.player(kinds[number % 2], remember=True) for number in range(cast.game.players)]
+
+
+class Scenario(NamedTuple):
+    """A kind of table.
+
+    Attributes:
+        players: What they are like, for the result's description.
+        games: How many of a table's games the estimators see, by default.
+        trials: How many tables are drawn, by default.
+        specialists: The estimators that are made for it, which join the default ones.
+    """
+
+    cast: Callable[[Casting], list[Agent]]
+    players: str
+    games: int
+    trials: int
+    specialists: tuple[str, ...] = ()
+
+
+_DRIFT = ("bayes:drift=auto",)
+SCENARIOS = {
+    "greedy": Scenario(_greedy, "one-ply players with 10% random moves", 1, 40),
+    "soft": Scenario(_soft, "one-ply players who choose softly, as logit assumes", 10, 12),
+    "noisy": Scenario(_noisy, "one-ply players with 50% random moves", 10, 12),
+    "deep": Scenario(_deep, "two-ply players with 10% random moves", 1, 40),
+    "wrong-evaluation": Scenario(_wrong_evaluation, "players with another evaluation", 10, 12),
+    "teams": Scenario(_teams, "players in teams of two", 1, 40, ("teams",)),
+    "switch": Scenario(_switch, "teams that change after 3/4 of the games", 20, 6, _DRIFT),
+    "betrayal": Scenario(_betrayal, "teams that change within the last game", 1, 30, _DRIFT),
+    "grudges": Scenario(_grudges, "players who hold grudges or return favours", 3, 12, _DRIFT),
+}

@@ -1,0 +1,103 @@
+"""Trials on simulated players."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from socialpref.arena.comparison.scenarios import SCENARIOS, Casting, Scenario
+from socialpref.arena.comparison.trial import Outcome, Trial, checkpoints, select, sit, views_for
+from socialpref.arena.comparison.truth import read_truth
+from socialpref.arena.game_loop import Table
+from socialpref.errors import InputError, SpecError, quote
+from socialpref.inference.choices import Choices
+from socialpref.inference.estimator import Estimator
+from socialpref.logs import GameRecord
+from socialpref.parallel import ordered_map
+from socialpref.rules import Game, make_game
+
+_DEFAULT_GAME = "quoridor:max_moves=100"
+_CASTING, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Tables of a scenario. Each plays so many games to be ``seen``, and one to be held out."""
+
+    name: str
+    game: Game
+    seen: int
+    tables: int
+    seed: int
+
+    @classmethod
+    def of(
+        cls, scenario: str | None, game: Any, games: int | None, trials: int | None, seed: int
+    ) -> "Simulation":
+        """With the scenario's own defaults for whatever is None."""
+        name = "greedy" if scenario is None else str(scenario).strip().lower()
+        if name not in SCENARIOS:
+            raise SpecError(f"unknown scenario {quote(scenario)}; valid: {', '.join(SCENARIOS)}")
+        usual, rules = SCENARIOS[name], make_game(_DEFAULT_GAME if game is None else game)
+        return cls(name, rules, games or usual.games, trials or usual.trials, seed)
+
+    @property
+    def scenario(self) -> Scenario:
+        return SCENARIOS[self.name]
+
+    @property
+    def games(self) -> int:
+        return self.tables * (self.seen + 1)
+
+    @property
+    def description(self) -> str:
+        return (
+            f"{self.name}: {self.scenario.players}, in {self.game}. At each of {self.tables:,} "
+            f"tables, {self.seen:,} game{'s' * (self.seen > 1)} seen and one more held out."
+        )
+
+    def notes(self) -> Iterator[str]:
+        if self.tables == 1:
+            yield "With one table, only the angles have intervals, which are over its players."
+
+    def steps(self, estimators: Sequence[Estimator]) -> int:
+        return self.tables
+
+    def run(self, estimators: Sequence[Estimator], **workers: Any) -> Iterator[dict[int, Outcome]]:
+        """For each table, every estimator's outcome."""
+        return ordered_map(partial(self._sit_all, estimators), range(self.tables), **workers)
+
+    def play(self, table: int) -> Iterator[GameRecord]:
+        """The same players throughout, in seats that are drawn for each game."""
+        rng = np.random.default_rng([self.seed, _CASTING, table])
+        casting = Casting(self.game, self.seen, rng)
+        agents, names = self.scenario.cast(casting), casting.names
+        for number in range(self.seen + 1):
+            seated = rng.permutation(len(agents))
+            record = Table(
+                self.game,
+                [agents[index] for index in seated],
+                [names[index] for index in seated],
+                seed=[self.seed, _AGENTS, table, number],
+                luck=[self.seed, _LUCK, table, number],
+            ).play()
+            if error := record.extra.get("error"):
+                raise InputError(f"cannot simulate {self.game}: {error['message']}")
+            yield record
+
+    def _sit_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
+        records = list(self.play(table))
+        choices = Choices.from_logs(records, game=self.game)
+        if choices.skipped:
+            raise InputError(f"cannot simulate {self.game}: {choices.skipped[0]}")
+        views, is_last = views_for(estimators, choices), choices.game == self.seen
+        seen, held_out = range(np.count_nonzero(~is_last)), is_last & choices.is_free
+        trial = Trial(
+            select(views, ~is_last),
+            select(views, held_out),
+            np.full(held_out.sum(), table),
+            checkpoints(read_truth(records, choices), seen),
+        )
+        return dict(enumerate(sit(trial, estimator) for estimator in estimators))

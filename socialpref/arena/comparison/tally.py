@@ -1,0 +1,126 @@
+"""From the outcomes of trials to means, intervals and paired differences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.arena.comparison.result import (
+    METRICS,
+    CurvePoint,
+    Difference,
+    Figure,
+    Metric,
+    Performance,
+)
+from socialpref.arena.comparison.trial import Outcome
+from socialpref.arena.statistics import win_rate_interval
+from socialpref.arrays import Floats, Ints
+
+_RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
+
+
+class Sample(NamedTuple):
+    """Marks, each with the unit that it belongs to. Only the units are taken to be independent."""
+
+    marks: Floats
+    units: Ints
+
+    def totals(self) -> tuple[Floats, Floats]:
+        """For each unit, the sum of its marks and their number."""
+        _, units, counts = np.unique(self.units, return_inverse=True, return_counts=True)
+        return np.bincount(units, self.marks).astype(np.float64), counts.astype(np.float64)
+
+    def mean(self, lowest: float = -np.inf, highest: float = np.inf) -> Figure:
+        """The mean mark, with Student's interval from errors clustered by unit."""
+        from scipy.special import stdtrit
+
+        sums, counts = self.totals()
+        mean, units = float(sums.sum() / counts.sum()), len(counts)
+        if units < 2 or not np.isfinite(mean):
+            return Figure(mean, np.nan, np.nan)
+        spread = np.sum((sums - mean * counts) ** 2) * units / (units - 1)
+        reach = stdtrit(units - 1, 0.975) * np.sqrt(spread) / counts.sum()
+        return Figure(mean, *np.clip([mean - reach, mean + reach], lowest, highest).tolist())
+
+
+def tally(
+    outcomes: Mapping[str, Sequence[Outcome]],
+) -> tuple[list[Performance], tuple[Difference, ...]]:
+    """``outcomes`` has, by name, those of the same trials in the same order."""
+    performances, samples = [], {}
+    for name, own in outcomes.items():
+        if errors := [outcome.error for outcome in own if outcome.error is not None]:
+            share = f" (in {len(errors)} of {len(own)} trials)" * (len(errors) < len(own))
+            performances.append(Performance(name, error=errors[0] + share))
+        else:
+            samples[name] = _samples(own)
+            performances.append(_performance(name, own, samples[name]))
+    return performances, tuple(_differences(samples))
+
+
+def _samples(outcomes: Sequence[Outcome]) -> dict[Metric, Sample]:
+    units, logliks, hits = np.concatenate([outcome.predictions for outcome in outcomes]).T
+    samples: dict[Metric, Sample] = {
+        "loglik": Sample(logliks, units.astype(np.int64)),
+        "accuracy": Sample(hits, units.astype(np.int64)),
+        "angle": _recovered(outcomes, "angle"),
+    }
+    return {metric: sample for metric, sample in samples.items() if _is_measured(sample)}
+
+
+def _performance(
+    name: str, outcomes: Sequence[Outcome], samples: Mapping[Metric, Sample]
+) -> Performance:
+    figures = {metric: sample.mean(*_RANGES[metric]) for metric, sample in samples.items()}
+    coverage, width = _intervals(outcomes)
+    timed = [outcome for outcome in outcomes if len(outcome.predictions)] or outcomes
+    return Performance(
+        name,
+        *map(figures.get, METRICS),
+        coverage=coverage,
+        width=width,
+        seconds=float(np.median([outcome.seconds for outcome in timed])),
+        curve=tuple(_curve(outcomes)) if "angle" in figures else (),
+    )
+
+
+def _intervals(outcomes: Sequence[Outcome]) -> tuple[Figure | None, float | None]:
+    """Their coverage and mean width."""
+    intervals, covered, widths = (
+        _recovered(outcomes, field).totals()[0] for field in ("intervals", "covered", "width")
+    )
+    if not (total := intervals.sum()):
+        return None, None
+    coverage = Figure(float(covered.sum() / total), *win_rate_interval(covered, intervals))
+    return coverage, float(widths.sum() / total)
+
+
+def _curve(outcomes: Sequence[Outcome]) -> Iterator[CurvePoint]:
+    moves = np.mean([outcome.moves for outcome in outcomes if outcome.moves], axis=0)
+    for checkpoint, seen in enumerate(moves.tolist()):
+        if _is_measured(angles := _recovered(outcomes, "angle", checkpoint)):
+            yield CurvePoint(seen, angles.mean(*_RANGES["angle"]))
+
+
+def _recovered(outcomes: Sequence[Outcome], field: str, checkpoint: int = -1) -> Sample:
+    """A field of every ``Recovery``. The unit is the trial, or the player if there is only one."""
+    trials = [outcome.recoveries[checkpoint] for outcome in outcomes if outcome.moves]
+    marks = np.array([getattr(each, field) for trial in trials for each in trial], dtype=np.float64)
+    if len(trials) < 2:
+        return Sample(marks, np.arange(len(marks)))
+    return Sample(marks, np.arange(len(trials)).repeat([len(trial) for trial in trials]))
+
+
+def _is_measured(sample: Sample) -> bool:
+    return len(sample.marks) > 0 and not np.isnan(sample.marks).any()
+
+
+def _differences(samples: Mapping[str, Mapping[Metric, Sample]]) -> Iterator[Difference]:
+    for metric in METRICS:
+        measured = {name: own[metric] for name, own in samples.items() if metric in own}
+        for (name, first), (other, second) in combinations(measured.items(), 2):
+            with np.errstate(invalid="ignore"):  # Both may have ruled out a move that was made.
+                gaps = Sample(first.marks - second.marks, first.units)
+            yield Difference(metric, name, other, gaps.mean())

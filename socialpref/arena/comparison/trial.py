@@ -1,0 +1,125 @@
+"""One test that every estimator sits, and how one of them did in it."""
+
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from sklearn.base import clone
+from threadpoolctl import ThreadpoolController
+
+from socialpref.arena.comparison.truth import GameTruth, Rows, rows_at
+from socialpref.arrays import Floats, Ints
+from socialpref.errors import InputError
+from socialpref.inference.choices import Choices, View
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.metrics import Recovery, hits, recovery
+from socialpref.inference.views import as_seen
+
+Views: TypeAlias = Mapping[View, Choices]
+"""The same decisions, valued in each way that some estimator asks for."""
+
+_SHARES_SEEN = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 7 / 8, 1)
+
+
+class Checkpoint(NamedTuple):
+    """The true ``rows`` once so many ``moves`` have been seen."""
+
+    moves: int
+    rows: Rows
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Moves to learn from, and what to judge the result by: held-out moves, the truth, or both.
+
+    Attributes:
+        units: For each held-out move, the independent unit that it belongs to, such as its game.
+        checkpoints: Where to stop and look at the rows. The last is at the end of ``seen``.
+    """
+
+    seen: Views
+    held_out: Views | None = None
+    units: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    checkpoints: Sequence[Checkpoint] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One estimator's marks in one trial.
+
+    Attributes:
+        predictions: For each held-out move, its unit, log probability and hit: ``(moves, 3)``.
+        moves: The moves seen at each checkpoint.
+        recoveries: For each checkpoint, one for each player whose row is known.
+    """
+
+    seconds: float = 0.0
+    predictions: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    moves: Sequence[int] = ()
+    recoveries: Sequence[Sequence[Recovery]] = ()
+    error: str | None = None
+
+
+def views_for(estimators: Sequence[Estimator], choices: Choices) -> Views:
+    """Valued once for all the trials. A view that the data lack is for the estimator to refuse."""
+    views = {estimator.view: choices for estimator in estimators}
+    if "player" in views and choices.view == "full" and not choices.is_table:
+        views["player"] = as_seen(choices)
+    return views
+
+
+def select(views: Views, decisions: Any) -> Views:
+    return {view: choices[decisions] for view, choices in views.items()}
+
+
+def checkpoints(games: Sequence[GameTruth], decisions: range) -> list[Checkpoint]:
+    """For a trial that sees these ``decisions``."""
+    counts = (int(np.ceil(share * len(decisions))) for share in _SHARES_SEEN)
+    return [Checkpoint(count, rows_at(games, decisions[count - 1])) for count in counts]
+
+
+def sit(trial: Trial, estimator: Estimator) -> Outcome:
+    """Try a fresh copy of an estimator. If it raises an error, that is its outcome."""
+    # Warnings of thin data are to be expected. One thread makes sums round alike in any process.
+    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+        try:
+            return _outcome(trial, estimator)
+        except Exception as error:
+            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            return Outcome(error=f"{kind}{error}")
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def _outcome(trial: Trial, blank: Estimator) -> Outcome:
+    seen = trial.seen[blank.view]
+    recoveries = []
+    for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
+        estimator, so_far = clone(blank), seen[:moves]
+        start = time.process_time()
+        fit = estimator.fit(so_far).result_
+        seconds = time.process_time() - start
+        recoveries.append([recovery(fit, *each, centre=seen.constant_sum) for each in rows.items()])
+    return Outcome(
+        seconds,
+        _predictions(trial, estimator),
+        [checkpoint.moves for checkpoint in trial.checkpoints],
+        recoveries,
+    )
+
+
+def _predictions(trial: Trial, estimator: Estimator) -> Floats:
+    if trial.held_out is None or not len(trial.units):
+        return np.empty((0, 3))
+    choices = trial.held_out[estimator.view]
+    log_proba = estimator.log_proba(choices)
+    if np.isnan(log_proba).any():
+        raise InputError("it gave NaN as a move's probability")
+    return np.column_stack([trial.units, log_proba[choices.taken], hits(choices, log_proba)])

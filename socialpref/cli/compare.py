@@ -1,0 +1,118 @@
+"""``socialpref compare``: estimators side by side."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from socialpref.cli import console, options
+from socialpref.cli.fit import By, _Source
+from socialpref.errors import InputError, SpecError
+
+
+class Split(StrEnum):
+    RANDOM = "random"
+    FORWARD = "forward"
+
+
+def compare(
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE…]",
+            help="Game logs or choice tables. Without any, players are simulated.",
+        ),
+    ] = None,
+    estimator: Annotated[
+        list[str] | None,
+        typer.Option(help="One for each to compare.", show_default="those that suit the data"),
+    ] = None,
+    scenario: Annotated[
+        str | None,
+        typer.Option(
+            help="The simulated players: greedy, soft, noisy, deep, wrong-evaluation, teams, "
+            "switch, betrayal or grudges.",
+            show_default="greedy",
+        ),
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(help="The game to simulate, or that of logs that do not name it.")
+    ] = None,
+    games: Annotated[
+        int | None, typer.Option(min=1, help="Games seen at each simulated table.")
+    ] = None,
+    trials: Annotated[
+        int | None, typer.Option(min=1, help="Tables to simulate. More give narrower intervals.")
+    ] = None,
+    by: Annotated[By, typer.Option(case_sensitive=False, help="What a player is.")] = By.NAME,
+    folds: Annotated[
+        int | None, typer.Option(min=2, help="Parts to hold out in turn.", show_default="5")
+    ] = None,
+    split: Annotated[
+        Split,
+        typer.Option(case_sensitive=False, help="forward predicts games only from earlier ones."),
+    ] = Split.RANDOM,
+    payoffs: Annotated[
+        str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
+    ] = None,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
+    ] = False,
+    seed: options.Seed = 0,
+    out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
+    overwrite: options.Overwrite = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+) -> None:
+    """Run estimators side by side, on your own data or on simulated players."""
+    from socialpref import arena
+    from socialpref.arena.comparison.result import check_output
+    from socialpref.inference import make_estimator
+
+    if as_json and as_csv:
+        raise SpecError("choose one of --json and --csv; --out can save the other")
+    estimators = [make_estimator(spec) for spec in estimator or ()]
+    if out is not None:
+        check_output(out, overwrite=overwrite)
+    data: Any = files or None
+    if any(flag is not None for flag in (payoffs, columns, decimal)):
+        if not files:
+            raise SpecError("--payoffs, --columns and --decimal are for tables: name a file")
+        source = _Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
+        data = source.read(make_estimator())
+
+    with console.progress("Comparing, %", 100) as advance:
+        result = arena.compare(
+            data,
+            estimators,
+            scenario=scenario,
+            game=game,
+            games=games,
+            trials=trials,
+            by="seat" if by == By.SEAT else "name",
+            folds=folds,
+            split="forward" if split == Split.FORWARD else "random",
+            strict=strict,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=advance,
+        )
+    if as_json:
+        console.show_json(result.to_json())
+    else:
+        console.show(result.to_csv().rstrip("\n") if as_csv else result.summary())
+    if out is not None:
+        result.save(out, overwrite=overwrite)
+    if all(row.error for row in result.estimators):
+        raise InputError("no estimator could be fitted")
