@@ -80,7 +80,7 @@ class _Decisions:
     @classmethod
     def read(cls, table: Table, layout: Layout, decimal: str | None) -> "_Decisions":
         roles, is_wide = layout.roles, bool(layout.options)
-        named = {role: Labels() for role in ("player", "game") if role in roles}
+        named: dict[str, Labels] = {role: Labels() for role in ("player", "game") if role in roles}
         answers = Labels() if is_wide else Flags()
         keyed: dict[str, Column] = {**named, "chosen": answers}
         if not is_wide:

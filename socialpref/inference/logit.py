@@ -16,7 +16,7 @@ from socialpref.inference.estimator import Estimator
 from socialpref.inference.fit import Fit, Parameter
 from socialpref.inference.lookahead import alternate
 from socialpref.inference.newton import Optimum, Prior, maximise, typical_spreads, without_prior
-from socialpref.inference.population import Population
+from socialpref.inference.population import FEWEST_PLAYERS, Population
 from socialpref.inference.rows import Row, assemble, normal_row
 from socialpref.inference.utilities import (
     LINEAR,
@@ -125,7 +125,7 @@ class ConditionalLogit(Estimator):
             rows,
             parameters=parameters,
             loglik=loglik,
-            warnings=_constant_sum_warning(features),
+            warnings=_constant_sum_warning(features) + self._population_warning(),
             details={"population": self._population.to_json()} if self._population else {},
             notes=(str(self._population),) if self._population else (),
         )
@@ -171,6 +171,12 @@ class ConditionalLogit(Estimator):
             doubts.append("Newton's method did not converge for {}")
         return prior, mode, doubts
 
+    def _population_warning(self) -> list[str]:
+        is_lacking = self.prior == "population" and self._population is None
+        return [
+            f"under {FEWEST_PLAYERS} players make no population, so none is shrunk"
+        ] * is_lacking
+
     def _prior(self, units: Floats) -> Prior:
         weak = Prior.weak(units)
         sd = self._prior_sd
@@ -190,7 +196,7 @@ class ConditionalLogit(Estimator):
 
     @cached_property
     def _population(self) -> Population | None:
-        is_wanted = self.prior == "population" and len(self._choices)
+        is_wanted = self.prior == "population"
         return Population.learn(self._features(self._choices)) if is_wanted else None
 
 

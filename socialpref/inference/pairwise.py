@@ -124,8 +124,7 @@ class Pairwise(Estimator):
         classifier.fit(both, np.repeat([1, 0], len(kinds)), **extra)
         if not hasattr(classifier, "coef_"):
             raise SpecError(f"pairwise: {quote(classifier)} is not linear: it learns no coef_")
-        normal = classifier.coef_
-        return np.ravel(normal.toarray() if sparse.issparse(normal) else normal).astype(np.float64)
+        return np.ravel(classifier.coef_).astype(np.float64)
 
     def _new_classifier(self) -> Any:
         if self.classifier == "svm":
@@ -172,9 +171,9 @@ class _Comparisons(NamedTuple):
         as_bytes = rows.view(np.dtype((np.void, rows.shape[1] * rows.itemsize))).ravel()
         _, firsts, kind = np.unique(as_bytes, return_index=True, return_inverse=True)
         width = slots.shape[1]
-        places = np.arange(len(firsts)).repeat(width), slots[firsts].ravel()
+        places = np.array([np.arange(len(firsts)).repeat(width), slots[firsts].ravel()], np.int32)
         distinct = sparse.csr_array(
-            (rows[firsts, width:].ravel(), tuple(each.astype(np.int32) for each in places)),
+            (rows[firsts, width:].ravel(), (places[0], places[1])),
             (len(firsts), design.size),
         )
         weight = counts / np.bincount(decision, counts)[decision]

@@ -17,6 +17,8 @@ from socialpref.inference.design import Design
 from socialpref.inference.fit import Fit
 from socialpref.inference.newton import WEAK_PRIOR, Optimum, Prior, maximise, typical_spreads
 
+FEWEST_PLAYERS = 8  # With fewer, each would mostly be shrunk toward themselves.
+
 _MOST_PLAYERS = 400  # A few means and spreads need no more.
 _MOST_ROUNDS = 30
 _SETTLED = 0.01  # of a spread
@@ -40,13 +42,16 @@ class Population:
     among_players: bool
 
     @classmethod
-    def learn(cls, features: Choices) -> Self:
+    def learn(cls, features: Choices) -> Self | None:
+        """None if there are too few players to make a population."""
+        everyone = list(features.by_player())
+        if len(everyone) < FEWEST_PLAYERS:
+            return None
         units, among_players = typical_spreads(features), features.columns == features.players
         roles = (SELF, OTHER) if among_players else features.columns
         weak = Prior.weak(np.full(2, units[0]) if among_players else units)
         population = cls(roles, weak.mean, weak.sd, weak.unit, among_players)
 
-        everyone = list(features.by_player())
         some = np.random.default_rng(0).permutation(len(everyone))[:_MOST_PLAYERS]
         designs = {everyone[at][0]: Design.of(features, everyone[at][1]) for at in some}
         modes: dict[int, Optimum] = {}

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from socialpref.inference.choices import Choices
-from socialpref.inference.design import Derivatives, Design
+from socialpref.inference.design import MOST_DENSE, Derivatives, Design
 from socialpref.inference.fit import Fit
-from socialpref.inference.logit import ConditionalLogit
+from socialpref.inference.logit import ConditionalLogit, LogitRow
 from socialpref.inference.newton import Optimum, Prior, solve
 
 
@@ -31,6 +31,18 @@ class Ridge(ConditionalLogit):
     def _estimate(self, choices: Choices) -> Fit:
         """Without a precision for each player, predictions get one fitted temperature."""
         return replace(super()._estimate(choices), loglik=None, traits={})
+
+    def _fit_row(self, player: int, design: Design, prior: Prior) -> LogitRow:
+        """Without clusters, the doubt of a random choice is not enough: add each choice's own."""
+        fitted = super()._fit_row(player, design, prior)
+        if fitted.errors.clusters or design.size > MOST_DENSE:
+            return fitted
+        slots = design.slots.repeat(np.diff(design.cells), axis=0)
+        each = replace(design, cells=np.arange(len(slots) + 1), slots=slots)
+        moments = each.derivatives(np.zeros(design.size)).gradients
+        inverse = np.asarray(fitted.errors.covariance)
+        spread = inverse @ each.gather_matrix(moments[:, :, None] * moments[:, None]) @ inverse
+        return fitted._replace(errors=fitted.errors._replace(covariance=inverse + spread))
 
     def _solve(self, design: Design, prior: Prior) -> tuple[Prior, Optimum, list[str]]:
         if self.prior in (None, "none"):

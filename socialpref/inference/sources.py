@@ -20,6 +20,7 @@ from socialpref.inference.from_tables import read_choices
 from socialpref.inference.table_layout import KNOWN
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
+from socialpref.logs.tables.delimited import read_delimited
 from socialpref.logs.tables.frames import is_frame, read_frame
 from socialpref.logs.tables.opening import SUFFIXES, binary_format, table_in
 from socialpref.logs.tables.table import ROWS_TO_FIND_A_HEADER
@@ -73,7 +74,7 @@ def _is_choice_table(path: str, likely: bool | None) -> bool:
         start = list(itertools.islice(decode_lines(stream, name), ROWS_TO_FIND_A_HEADER))
     reader = reader_for(suffix, "".join(start))
     if reader is move_tables.READER:
-        return likely or not move_tables.holds_moves(move_tables.read_delimited(start, name, known))
+        return likely or not move_tables.holds_moves(read_delimited(start, name, known))
     if reader is move_lists.READER:
         return suffix in SUFFIXES if likely is None else likely
     return False

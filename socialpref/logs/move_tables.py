@@ -54,8 +54,9 @@ def read_moves(table: Table) -> Iterator[GameRecord | Skipped]:
     names = {role: np.array([*column.names, ""], object) for role, (_, column) in labels.items()}
     if "id" not in codes and "game" in codes and not _names_a_game(names["game"][0]):
         codes["id"] = codes.pop("game")
+    ids = codes.pop("id", None)
     numbers = order[0][1].take() if order else np.arange(len(table.lines))
-    for rows in _games(codes.get("id"), numbers):
+    for rows in _games(ids, numbers):
         broken = [row for row in rows.tolist() if row in table.faults] if table.faults else []
         if broken:
             yield Skipped(table.place(broken[0]), table.faults[broken[0]])

@@ -9,7 +9,7 @@ import numpy as np
 
 from socialpref.errors import InputError, needs_extra
 from socialpref.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
-from socialpref.logs.tables.cells import Cells, text_of
+from socialpref.logs.tables.cells import text_of
 from socialpref.logs.tables.table import CELLS_PER_BATCH, Batch, Table
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def _batches(parts: Iterable["pd.DataFrame"], first: int) -> Iterator[Batch]:
 def _cells(column: "pd.Series[Any]") -> Any:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return column.to_numpy()
-    cells: Cells = column.astype(object).to_numpy(na_value=None)
+    cells = np.where(column.isna(), np.array(None), column.astype(object))
     try:
         set(cells)
     except TypeError:  # Lists and the like.

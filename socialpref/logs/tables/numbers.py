@@ -59,8 +59,9 @@ class Numbers(Column):
         if values is None:
             parsed = map_cells(_parse, cells, _PARSED)
             values, hints = parsed["value"].copy(), parsed["hint"].copy()
-            for hint, row in zip(*np.unique(hints, return_index=True), strict=True):
-                self.examples.setdefault(int(hint), (self._rows + row, text_of(cells[row])))
+            for hint in np.unique(hints).tolist():
+                row = int(np.argmax(hints == hint))
+                self.examples.setdefault(hint, (self._rows + row, text_of(cells[row])))
         self.hints.append(hints)
         self._rows += len(cells)
         unreadable = ~(np.abs(values) <= MAX_SCORE)

@@ -148,7 +148,7 @@ def find_header(rows: Iterable[Sequence[Any]], known: Collection[str]) -> Header
 
 def batch_of(rows: list[list[Any]], lines: Ints, header: list[Any]) -> Iterator[Batch]:
     """Turn rows into columns, leaving out those that hold no data. Nothing, if none is left."""
-    width, faults = len(header), {}
+    width, faults = len(header), dict[int, str]()
     if set(map(len, rows)) == {width} and header not in rows:
         columns = list(zip(*rows, strict=True))
         if all(map(text_of, set(columns[0]))):  # The usual case: no row can be empty.

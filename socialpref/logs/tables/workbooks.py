@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 import zipfile
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -54,7 +55,7 @@ def _check_size(data: bytes, name: str) -> None:
             raise too_large
         unpacked = cells = 0
         for member in archive.infolist():
-            member.file_size = 2 * MAX_DOCUMENT_BYTES  # The stated size may be false.
+            member.file_size = sys.maxsize  # The stated size may be false.
             height, width, tail = 0, 0, b""
             with archive.open(member) as stream:
                 while block := stream.read(MIB):
