@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialpref.cli import console, options
+from socialpref.cli import console, options, pictures
 from socialpref.cli.fit import By, _Source
 from socialpref.errors import InputError, SpecError
 
@@ -68,6 +68,8 @@ def compare(
     ] = False,
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
+    report: pictures.Report = None,
+    plot: pictures.Plot = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -84,6 +86,7 @@ def compare(
     estimators = [make_estimator(spec) for spec in estimator or ()]
     if out is not None:
         check_output(out, overwrite=overwrite)
+    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
     data: Any = files or None
     if any(flag is not None for flag in (payoffs, columns, decimal)):
         if not files:
@@ -116,3 +119,4 @@ def compare(
         result.save(out, overwrite=overwrite)
     if all(row.error for row in result.estimators):
         raise InputError("no estimator could be fitted")
+    wanted.save(result)

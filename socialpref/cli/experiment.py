@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from socialpref.cli import console, options
+from socialpref.cli import console, options, pictures
 
 if TYPE_CHECKING:
     from socialpref.arena.experiments import Findings
@@ -18,6 +18,8 @@ def experiment(
     only: Annotated[str, typer.Option(help="Run just the groups whose name holds this.")] = "",
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="A folder for the matches' logs.")] = None,
+    report: pictures.Report = None,
+    plot: pictures.Plot = None,
     overwrite: options.Overwrite = False,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the logs in --out.")] = False,
     jobs: options.Jobs = None,
@@ -27,6 +29,7 @@ def experiment(
     """Re-create a published experiment, and print its table."""
     from socialpref.arena.experiments import run_experiment
 
+    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
     with console.progress("Playing") as advance:
         findings = run_experiment(
             name,
@@ -45,6 +48,7 @@ def experiment(
         console.show_json(findings.to_json())
     else:
         _show(findings)
+    wanted.save(findings)
 
 
 def _show(findings: "Findings") -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from socialpref.cli import console, options
+from socialpref.cli import console, options, pictures
 from socialpref.errors import InputError, SpecError, quote, warn
 
 if TYPE_CHECKING:
@@ -56,7 +56,12 @@ def fit(
     strict: Annotated[
         bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
     ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show the moves that most support the weights.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(help="Save the fit here, as JSON.")] = None,
+    report: pictures.Report = None,
+    plot: pictures.Plot = None,
     overwrite: options.Overwrite = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -65,9 +70,13 @@ def fit(
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.files import check_can_write, replacing
     from socialpref.inference import make_estimator
+    from socialpref.report.study import Study
 
     if per_game and pairs:
         raise SpecError("--pairs compares many games, so it does not go with --per-game")
+    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
+    if per_game and (wanted or explain):
+        raise SpecError("--report, --plot and --explain show one fit, so not with --per-game")
     if pairs and not 0 < fdr < 1:
         raise SpecError(f"--fdr must lie between 0 and 1, not {fdr:g}")
     model = make_estimator(estimator)
@@ -77,7 +86,7 @@ def fit(
     choices = source.read(model)
     _report_skipped(choices.skipped)
 
-    if pairs and not as_json and out is None:
+    if pairs and not (as_json or out or wanted or explain):
         _show_pairs(choices, fdr)
         return
     with ExitStack() as stack:
@@ -85,6 +94,8 @@ def fit(
         for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
             if pairs:
                 result = _with_pairs(result, choices, fdr)
+            study = Study(result, model)
+            result = study.explained() if explain else result
             if saved is not None:
                 saved.write(f"{json.dumps(result.to_json(), allow_nan=False)}\n".encode())
             if as_json:
@@ -92,6 +103,9 @@ def fit(
             else:
                 title = f"{result.details['source']}\n" if per_game else ""
                 console.show(title + result.summary() + "\n" * per_game)
+                if explain:
+                    console.show(study.explanation())
+    wanted.save(study)
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from socialpref.cli import console, options
+from socialpref.cli import console, options, pictures
 
 
 def play(
@@ -27,6 +27,8 @@ def play(
         ),
     ] = False,
     out: Annotated[Path | None, typer.Option(help="Log each game here as it ends.")] = None,
+    report: pictures.Report = None,
+    plot: pictures.Plot = None,
     overwrite: options.Overwrite = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the match in --out.")
@@ -38,6 +40,7 @@ def play(
     """Play agents against each other, with seats rotated, and give their win rates."""
     from socialpref import arena
 
+    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
     try:
         with console.progress("Playing", games * (1 + len(instead or ()))) as advance:
             result = arena.play(
@@ -62,3 +65,4 @@ def play(
         console.show_json(result.to_json())
     else:
         console.show(result.summary())
+    wanted.save(result)

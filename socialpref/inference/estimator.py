@@ -156,6 +156,10 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Draws of how these players choose, which show the estimate's doubt."""
         return (self._result if self._parts else no_fit()).sample(players, count, rng)
 
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """In a notebook, a fitted estimator shows its matrix."""
+        return {"text/html": self.result_._repr_html_()} if self._parts else {}
+
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self._parts)
 

@@ -157,6 +157,11 @@ class Fit:
     def __str__(self) -> str:
         return self.summary()
 
+    def _repr_html_(self) -> str:
+        from socialpref.inference.heat_map import as_html
+
+        return as_html(self)
+
     def player_indices(self, names: Sequence[str]) -> Ints:
         """Where each name's row is, or -1. In a pooled fit, everyone has the one row."""
         missing = 0 if self.players == (EVERYONE,) else -1

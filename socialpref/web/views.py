@@ -19,6 +19,7 @@ from socialpref.web.opponents import PERSON
 from socialpref.web.playing import opponents_in, true_rows
 
 _HUNCH = 0.3  # The weight from which a leaning is worth a mention.
+_MOSTLY = 0.75  # The share of its interval that must lie on its side of 0.
 
 
 def listing(played: Replay) -> dict[str, Any]:
@@ -88,7 +89,10 @@ def _hunches(fit: Fit) -> Iterator[str]:
     """The leanings that the intervals do not yet bear out."""
     if fit.players != fit.columns:
         return
-    unsure = ~((fit.low > 0) | (fit.high < 0)) & ~np.eye(len(fit.players), dtype=np.bool_)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        share = np.maximum(fit.high, -fit.low) / (fit.high - fit.low)
+    # Over 1, the interval excludes 0 and the reading has spoken. NaN is a weight without one.
+    unsure = ~((share > 1) | (share < _MOSTLY)) & ~np.eye(len(fit.players), dtype=np.bool_)
     names = np.array(fit.players, dtype=object)
     for name, row in zip(fit.players, np.where(unsure, fit.matrix, 0), strict=True):
         leanings = {"favour": names[row > _HUNCH], "oppose": names[row < -_HUNCH]}

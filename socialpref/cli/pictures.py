@@ -1,0 +1,46 @@
+"""The ``--report`` and ``--plot`` options, which several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from socialpref.cli import console
+from socialpref.errors import SpecError
+
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Write one self-contained page here.")
+]
+Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a .png or .svg here.")]
+
+
+class Pictures:
+    """The pictures that were asked for. Make this before any long work: it checks their paths."""
+
+    def __init__(
+        self, report: Path | None, plot: Path | None, out: Path | None, *, overwrite: bool
+    ) -> None:
+        self._report, self._plot, self._overwrite = report, plot, overwrite
+        if not self:
+            return
+        from socialpref.report.output import PAGE_SUFFIXES, PLOT_SUFFIXES, check_target
+
+        for path, suffixes in ((report, PAGE_SUFFIXES), (plot, PLOT_SUFFIXES)):
+            if path is not None:
+                check_target(path, suffixes, overwrite=overwrite)
+                if out is not None and path.resolve() == out.resolve():
+                    raise SpecError(f"{path} is also --out; give each output a file of its own")
+
+    def __bool__(self) -> bool:
+        return self._report is not None or self._plot is not None
+
+    def save(self, result: object) -> None:
+        if not self:
+            return
+        from socialpref.report import save_plot, save_report
+
+        for path, save in ((self._report, save_report), (self._plot, save_plot)):
+            if path is not None:
+                with console.progress("Drawing"):
+                    save(result, path, overwrite=self._overwrite)
+                console.say(f"Wrote {path}.", style="dim")

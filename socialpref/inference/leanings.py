@@ -1,0 +1,26 @@
+"""How far a fit's weights depart from selfishness, the surest first."""
+
+import numpy as np
+
+from socialpref.inference.choices import SELF
+from socialpref.inference.fit import Fit, Pairs
+
+
+def leanings(fit: Fit) -> Pairs:
+    """The known weights on anything but a player's own score, each less its neutral value.
+
+    That is 0, except in centred rows, where a selfish player weighs all the others alike: there it
+    is the player's mean weight on them.
+    """
+    pairs = fit.pairs
+    own = fit.column_indices(fit.players)
+    own = np.where(own < 0, fit.column_indices([SELF]), own)
+    is_social = (pairs.target != own[pairs.source]) & ~np.isnan(pairs.weight)
+    source, target, weight, low, high, evidence = (column[is_social] for column in pairs)
+    if fit.centred and len(source):
+        neutral = np.bincount(source, weight)[source] / np.bincount(source)[source]
+        weight, low, high = weight - neutral, low - neutral, high - neutral
+    sureness = np.where(np.isnan(low), np.abs(weight), np.maximum(low, -high))
+    order = np.argsort(-sureness, kind="stable")
+    order = order[weight[order] != 0]
+    return Pairs(*(column[order] for column in (source, target, weight, low, high, evidence)))

@@ -1,0 +1,188 @@
+"""The pages of a tournament, an experiment and a comparison of estimators."""
+
+import math
+from collections.abc import Sequence
+from itertools import cycle, groupby
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import PercentFormatter
+
+from socialpref.arena.comparison.result import Comparison, Performance
+from socialpref.arena.experiments.lab import Finding, Findings
+from socialpref.arena.standings import Tournament
+from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short
+from socialpref.report.intervals import Line, draw_intervals, height_for
+from socialpref.report.page import Chart, Page, Section
+
+_LONGEST_SPEC = 44
+_MOST_AGENTS = 40  # in a chart
+_MOST_FAILURES = 20
+_NOTHING = (math.nan,) * 3
+_METRICS = {
+    "loglik": "held-out log likelihood\n(higher is better)",
+    "accuracy": "next-move accuracy\n(higher is better)",
+    "angle": "degrees from the true rows\n(lower is better)",
+    "coverage": "coverage of 95% intervals\n(near the line is better)",
+}
+
+
+def tournament_page(result: Tournament) -> Page:
+    standings = sorted(result.standings, key=lambda row: -row.wins / max(row.games, 1))
+    lines = [Line(_spec(row.agent), row.rate, row.low, row.high) for row in standings]
+    title = "Win rates" + f" of the best {_MOST_AGENTS}" * (len(lines) > _MOST_AGENTS)
+    rates = _shares(title, "games won, with 95% interval", lines[:_MOST_AGENTS])
+    table = [["agent", "games", "wins", "win rate", "95% interval"]] + [
+        [row.agent, f"{row.games:,}", f"{row.wins:,}", _cell(row.rate), _span(row.low, row.high)]
+        for row in standings
+    ]
+    early = "The match stopped at a clear difference, so the lead may be overstated."
+    sections = [Section(title, early * result.stopped_early, [rates], table)]
+    first = result.standings[0].agent
+    leads = [
+        Line(
+            f"over {_spec(row.other)}", row.difference, row.low, row.high, _tint(row.low, row.high)
+        )
+        for row in result.differences
+        if row.agent == first
+    ]
+    if leads:
+        about = "Its win rate less each other agent's, paired by round. Grey may be chance."
+        chart = _shares("Lead", "lead, with 95% interval", leads)
+        sections.append(Section(f"The lead of {first}", about, [chart]))
+    if result.failures:
+        points = [
+            f"Game {each.game}, move {each.move}: {each.agent}: {each.message}"
+            for each in result.failures[:_MOST_FAILURES]
+        ]
+        about = f"{len(result.failures):,} in all. They count in no standing."
+        sections.append(Section("Games that an agent broke off", about, points=points))
+    facts = (
+        f"{result.games:,} games with seed {result.seed}: "
+        f"{result.draws:,} drawn, {result.capped:,} at the move limit"
+    )
+    return Page(f"A tournament of {result.game}", facts, [rates], lambda: sections)
+
+
+def experiment_page(result: Findings) -> Page:
+    lines, rows = [], {}
+    for group, members in groupby(result.rows, lambda row: row.group):
+        lines.append(Line(_spec(group), *_NOTHING, is_heading=True))
+        for row in members:
+            rows[len(lines)] = row
+            lines.append(Line(_spec(row.label), row.rate, row.low, row.high))
+    more = list(dict.fromkeys(key for row in result.rows for key in row.more))
+    # Leads are differences, so they do not belong on the scale of win rates.
+    beside = {
+        key.replace("_", " "): shares
+        for key in more
+        if not key.startswith("lead") and (shares := _shares_of(rows, key))
+    }
+    chart = _shares(result.title, "games won, with 95% interval", lines, beside)
+    table = [["", "games", "wins", "95% interval", *(key.replace("_", " ") for key in more)]] + [
+        [f"{row.group}: {row.label}", f"{row.games:,}", _cell(row.rate), _span(row.low, row.high)]
+        + [_cell(row.more.get(key)) for key in more]
+        for row in result.rows
+    ]
+    sections = [
+        Section("Win rates", charts=[chart]),
+        Section("The figures", table=table),
+        Section("How it was run", points=result.notes),
+    ]
+    return Page(result.title, f"The experiment {result.name}", [chart], lambda: sections)
+
+
+def comparison_page(result: Comparison) -> Page:
+    rows = [row for row in result.rows if not row.error]
+    metrics = [name for name in _METRICS if any(getattr(row, name) for row in rows)]
+    across = min(len(metrics), 2) or 1
+    down = -(-len(metrics) // across) or 1
+
+    def draw(figure: FigureBase) -> None:
+        panels = figure.subplots(down, across, squeeze=False)
+        for at, (axes, name) in enumerate(zip(panels.flat, metrics, strict=False)):
+            lines = [
+                Line(_spec(row.estimator), *getattr(row, name) or _NOTHING)._replace(
+                    colour=FAVOURS if index < len(rows) - len(result.baselines) else MUTED
+                )
+                for index, row in enumerate(rows)
+            ]
+            draw_intervals(axes, lines, labelled=at % across == 0)
+            axes.set_xlabel(_METRICS[name])
+            if name in ("accuracy", "coverage"):
+                axes.xaxis.set_major_formatter(PercentFormatter(1))
+            if name == "coverage":
+                axes.axvline(0.95, color=MUTED, lw=0.8)
+        for axes in panels.flat[len(metrics) :]:
+            axes.set_axis_off()
+
+    plot = [Chart("Estimators side by side", 8, down * height_for(len(rows)), draw)]
+    about = (
+        "Lines are 95% intervals, and baselines are grey. The figures below pair the differences."
+    )
+    sections = [Section("Side by side", about, plot[:1])]
+    if curved := [row for row in result.estimators if len(row.curve) > 1]:
+        title = "Learning as the moves come in"
+        plot.append(Chart(title, 6.5, 4, lambda figure: _curves(figure.subplots(), curved)))
+        sections.append(Section(title, charts=plot[1:]))
+    sections.append(Section("The figures", text=result.summary().partition("\n\n")[2]))
+    return Page("Estimators compared", result.description, plot, lambda: sections)
+
+
+def _curves(axes: Axes, rows: Sequence[Performance]) -> None:
+    keys = []
+    for row, tint, marker in zip(rows, cycle(SERIES), cycle(MARKERS), strict=False):
+        moves, angle, low, high = np.transpose([(point.moves, *point.angle) for point in row.curve])
+        axes.fill_between(moves, low, high, color=tint, alpha=0.15, lw=0)
+        keys += axes.plot(moves, angle, marker=marker, color=tint, ms=5)
+    axes.set(xscale="log", xlabel="moves seen", ylabel="degrees from the true rows", ylim=(0, None))
+    axes.set_xticks(moves, [f"{count:,.0f}" for count in moves])
+    axes.minorticks_off()
+    axes.grid()
+    axes.legend(keys, [_spec(row.estimator) for row in rows])
+
+
+def _shares(
+    title: str,
+    meaning: str,
+    lines: Sequence[Line],
+    beside: dict[str, dict[int, float]] | None = None,
+) -> Chart:
+    """``beside`` holds further shares to mark, by name and then by line."""
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        draw_intervals(axes, lines)
+        axes.axvline(0, color=MUTED, lw=0.8)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.set_xlabel(meaning)
+        styles = zip(cycle(SERIES[1:]), cycle(MARKERS[1:]), strict=False)
+        for (name, shares), (tint, marker) in zip((beside or {}).items(), styles, strict=False):
+            axes.plot([*shares.values()], [*shares], marker, color=tint, mfc="none", label=name)
+        if beside:
+            figure.legend(loc="outside lower center", ncols=len(beside))
+
+    return Chart(title, 8, height_for(len(lines)), draw)
+
+
+def _shares_of(rows: dict[int, Finding], key: str) -> dict[int, float]:
+    return {at: share for at, row in rows.items() if isinstance(share := row.more.get(key), float)}
+
+
+def _spec(name: str) -> str:
+    return short(name, _LONGEST_SPEC)
+
+
+def _tint(low: float, high: float) -> str:
+    return FAVOURS if low > 0 else OPPOSES if high < 0 else MUTED
+
+
+def _cell(value: float | str | None) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.1%}"
+    return "" if value is None else str(value)
+
+
+def _span(low: float, high: float) -> str:
+    return "" if math.isnan(low) else f"{low:.1%} to {high:.1%}"

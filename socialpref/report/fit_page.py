@@ -1,0 +1,139 @@
+"""The page of a fit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from socialpref.arrays import Ints
+from socialpref.errors import InputError
+from socialpref.inference import Fit
+from socialpref.inference.evidence import NONE_FOUND
+from socialpref.inference.fit import Pairs
+from socialpref.inference.leanings import leanings
+from socialpref.inference.spectrum import place_on_spectrum
+from socialpref.inference.summary import MOST_IN_A_GRID, reading
+from socialpref.report import history, matrix_charts
+from socialpref.report.figures import SERIES
+from socialpref.report.page import Chart, Page, Section
+from socialpref.report.spectrum_chart import spectrum
+from socialpref.report.study import Study
+
+_MOST_IN_AN_IMAGE = 1_000  # players or columns
+_PANELS_OF_A_LEAGUE, _LINES_OF_A_LEAGUE = 6, 2
+_MOST_SKIPPED = 20
+
+_MATRIX = (
+    "A row is how much one player weighs each score, scaled to unit length: blue for, red against."
+)
+_DOUBT = (
+    " Colour fades with doubt. A bar is the 95% interval on a scale from −1 to +1, and a figure is"
+    " bold where that excludes 0."
+)
+_CENTRED = (
+    " The scores have a constant sum, so rows are centred and only differences count: an arrow"
+    " compares a weight with the player's mean weight on the others."
+)
+_LEAGUE = (
+    " These are the players with the surest leanings. Among many weights some look clear by chance;"
+    " to look for collusion, use fit --pairs, which allows for that."
+)
+_SPECTRUM = (
+    "The angle of a player's weights on their own score and on another's. Grey is where the"
+    " interval is too wide for a label, or there is none."
+)
+_EVIDENCE = (
+    "The choices that each weight explains best. They were picked for that, so they illustrate the"
+    " estimate and do not test it; and poor play can look like kindness or spite."
+)
+
+
+def fit_page(study: Study) -> Page:
+    fit, ranked = study.fit, leanings(study.fit)
+    if not len(fit.pairs.source):
+        raise InputError("the fit has no weights to draw")
+    facts = fit.summary().partition("\n")[0]
+    plot = _main_charts(fit, ranked, _in_focus(study, ranked))
+    title = "What players care about" if fit.scoring is None else "Who cares about whom"
+    return Page(title, facts, plot, lambda: list(_sections(study, ranked, plot)))
+
+
+def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
+    if fit.players == fit.columns:
+        return [matrix_charts.heat_map(fit, players, players), matrix_charts.graph(fit, ranked)]
+    if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
+        return [matrix_charts.whole_matrix(fit)]
+    columns = _first_few(ranked.target.tolist(), len(fit.columns))
+    return [matrix_charts.heat_map(fit, players, columns)]
+
+
+def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
+    fit = study.fit
+    is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
+    if lines := reading(fit):
+        yield Section("In short", points=lines)
+    about = _MATRIX + _DOUBT * (matrix_charts.has_intervals(fit) and (is_square or not is_large))
+    about += " A question mark is a weight that no move tested." * np.isnan(fit.pairs.weight).any()
+    about += _CENTRED * (fit.centred and is_square) + _LEAGUE * (is_large and is_square)
+    yield Section("The matrix", about, main)
+    if is_large:
+        charts = [matrix_charts.surest_weights(fit, ranked)]
+        if is_square and _fits_an_image(fit):
+            charts.append(matrix_charts.whole_matrix(fit))
+        yield Section(f"Among all {len(fit.players):,} players", charts=charts)
+    if places := place_on_spectrum(fit):
+        yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
+    elif fit.centred:
+        why = "Centred rows have no place on it: the constant that was taken out would move them."
+        yield Section("The orientation spectrum", why)
+    yield from _over_time(study, ranked)
+    if study.estimator is not None:
+        about = _EVIDENCE if study.evidence else NONE_FOUND
+        yield Section("The evidence", about, evidence=study.evidence)
+    yield Section("The figures", text=fit.summary().partition("\n\n")[2])
+    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_SKIPPED]]
+    if len(fit.skipped) > _MOST_SKIPPED:
+        skipped.append(f"Skipped {len(fit.skipped) - _MOST_SKIPPED:,} more.")
+    if fit.warnings or skipped:
+        yield Section("Warnings", points=[*fit.warnings, *skipped])
+
+
+def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
+    fit = study.fit
+    if len(fit.players) <= MOST_IN_A_GRID and len(fit.columns) <= len(SERIES):
+        shown = {player: list(fit.columns) for player in fit.players}
+    else:
+        shown = {
+            fit.players[source]: [
+                fit.columns[at]
+                for at in ranked.target[ranked.source == source][:_LINES_OF_A_LEAGUE]
+            ]
+            for source in list(dict.fromkeys(ranked.source.tolist()))[:_PANELS_OF_A_LEAGUE]
+        }
+    if fit.details.get("timeline"):
+        past = history.eras(fit)
+    elif study.estimator is not None and fit.scoring is not None:  # A table's rows have no time.
+        past = history.refitted(study.estimator, shown)
+    else:
+        return
+    if shown and past.stretches:
+        bands = " Bands are 95% intervals." * matrix_charts.has_intervals(fit)
+        about = f"A panel is one player's row. {past.about}{bands}"
+        yield Section("The matrix over time", about, [history.history_chart(past, shown)])
+
+
+def _in_focus(study: Study, ranked: Pairs) -> Ints:
+    """Everyone; or, of many, those who were flagged and those with the surest leanings."""
+    fit = study.fit
+    flagged = fit.player_indices([name for pair in study.flagged for name in pair])
+    ends = [ranked.source, ranked.target] if fit.players == fit.columns else [ranked.source]
+    return _first_few([*flagged, *np.column_stack(ends).ravel().tolist()], len(fit.players))
+
+
+def _first_few(preferred: list[int], count: int) -> Ints:
+    if count <= MOST_IN_A_GRID:
+        return np.arange(count)
+    return np.array(list(dict.fromkeys([*preferred, *range(MOST_IN_A_GRID)]))[:MOST_IN_A_GRID])
+
+
+def _fits_an_image(fit: Fit) -> bool:
+    return max(len(fit.players), len(fit.columns)) <= _MOST_IN_AN_IMAGE

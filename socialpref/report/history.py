@@ -1,0 +1,127 @@
+"""The matrix over time: the eras that an estimator found, or else its fits of parts of the log."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import MaxNLocator
+from sklearn.base import clone
+
+from socialpref.errors import InputError
+from socialpref.inference import Estimator, Fit
+from socialpref.report.figures import MARKERS, MUTED, SERIES, short
+from socialpref.report.page import Chart
+
+_PERIODS = 8
+_GAMES_FOR_PERIODS = 16  # With fewer, a period would hold too little to be fitted alone.
+
+
+class Stretch(NamedTuple):
+    """A weight over a span of time."""
+
+    start: float
+    end: float
+    weight: float
+    low: float
+    high: float
+
+
+class History(NamedTuple):
+    """``stretches`` are by player and column. ``about`` says how they were found."""
+
+    unit: str
+    about: str
+    stretches: Mapping[tuple[str, str], list[Stretch]]
+
+
+def eras(fit: Fit) -> History:
+    """From the ``timeline`` of a fit that follows change."""
+    timeline = fit.details["timeline"]
+    last_moves: dict[int, int] = defaultdict(int)
+    for era in timeline:
+        last_moves[era["end"]["game"]] = max(last_moves[era["end"]["game"]], era["end"]["move"])
+    is_long = fit.games > 1
+
+    def time(moment: Mapping[str, int]) -> float:
+        length = max(*last_moves.values(), moment["move"])
+        return moment["game"] - 1 + moment["move"] / length if is_long else moment["move"]
+
+    stretches = defaultdict(list)
+    for era in timeline:
+        for column in era["weight"]:
+            figures = np.array([era[key][column] for key in ("weight", "low", "high")], float)
+            span = time(era["start"]), time(era["end"])
+            stretches[era["player"], column].append(Stretch(*span, *figures))
+    about = "A step is where the estimator found that a player changed."
+    return History("game" if is_long else "move", about, stretches)
+
+
+def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> History:
+    """Fit periods of the log, for some players' weights on some columns."""
+    fit, choices = estimator.result_, estimator._choices
+    is_long = fit.games >= _GAMES_FOR_PERIODS
+    times = choices.game if is_long else np.arange(len(choices))
+    is_shown = np.isin(fit.player_indices(choices.players), fit.player_indices(list(shown)))
+    cuts = np.unique(np.linspace(0, times.max() + 1, _PERIODS + 1).round())
+    stretches = defaultdict(list)
+    for start, end in pairwise(cuts):
+        wanted = (times >= start * is_long) & (times < end) & is_shown[choices.player]
+        if not (wanted & choices.is_free).any():
+            continue
+        try:
+            part = clone(estimator).partial_fit(choices[wanted]).result_
+        except InputError:  # A period may hold too little for this estimator.
+            continue
+        for player, columns in shown.items():
+            pairs = part.player_indices([player]), part.column_indices(columns)
+            figures = (part.look_up(each, *pairs) for each in part.pairs[2:5])
+            for column, *weight in zip(columns, *figures, strict=True):
+                stretches[player, column].append(Stretch(start, end, *weight))
+    if is_long:
+        return History("game", "Each period of the log is fitted on its own.", stretches)
+    return History("move", "Each step is the fit of all the moves up to its end.", stretches)
+
+
+def history_chart(history: History, shown: Mapping[str, Sequence[str]]) -> Chart:
+    """A panel for each player in ``shown``, with a line for each of their columns."""
+    columns = list(dict.fromkeys(column for each in shown.values() for column in each))
+    share_a_legend = len(columns) <= len(SERIES)
+    across = min(len(shown), 3 if len(shown) > 4 else 2)
+    down = -(-len(shown) // across)
+
+    def draw(figure: FigureBase) -> None:
+        panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
+        keys: dict[str, Any] = {}
+        for axes, (player, own) in zip(panels.flat, shown.items(), strict=False):
+            for at, column in enumerate(own):
+                series = columns.index(column) if share_a_legend else at
+                keys[column] = _steps(axes, history.stretches.get((player, column), []), series)
+            axes.axhline(0, color=MUTED, lw=0.6)
+            axes.set(title=short(player), ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+            if not share_a_legend:
+                axes.legend([keys[column] for column in own], list(_labels(own)), fontsize=8)
+        for axes in panels.flat[len(shown) :]:
+            axes.set_axis_off()
+        for axes in panels[-1]:
+            axes.set_xlabel(history.unit)
+        if share_a_legend:
+            figure.legend(keys.values(), list(_labels(list(keys))), loc="outside right upper")
+
+    return Chart("The matrix over time", 9, 2 * down + 0.4, draw)
+
+
+def _steps(axes: Axes, stretches: Sequence[Stretch], series: int) -> Any:
+    start, end, weight, low, high = np.reshape(stretches, (-1, len(Stretch._fields))).T
+    times, tint = np.column_stack([start, end]).ravel(), SERIES[series]
+    axes.fill_between(times, low.repeat(2), high.repeat(2), color=tint, alpha=0.16, lw=0)
+    axes.plot(times, weight.repeat(2), color=tint, lw=1.6)
+    return axes.plot((start + end) / 2, weight, MARKERS[series], color=tint, ms=4.5)[0]
+
+
+def _labels(columns: Sequence[str]) -> Iterator[str]:
+    return (f"on {short(column)}" for column in columns)

@@ -1,0 +1,187 @@
+"""A fit's matrix as a heat map, as a graph, and as a list of its surest weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import FigureBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch, Rectangle
+
+from socialpref.arrays import Ints
+from socialpref.inference.fit import Fit, Pairs
+from socialpref.inference.heat_map import SCALE, colour, shade
+from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
+from socialpref.report.intervals import Line, draw_intervals, height_for, label_row
+from socialpref.report.page import Chart
+
+_MOST_LINKS = 24
+_MOST_LINES = 20
+_WORTH_A_LINK = 0.2  # where there are no intervals to go by
+_LETTER_INCHES = 0.08
+
+
+def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
+    """Each cell has its weight, and its interval as a bar on a scale from -1 to 1."""
+    figures = np.stack(
+        [fit.look_up(each, players[:, None], columns[None]) for each in fit.pairs[2:5]], axis=-1
+    )
+    names = [short(fit.players[at]) for at in players]
+    headings = [short(fit.columns[at]) for at in columns]
+    wide, high = (0.95, 0.72) if len(columns) <= 6 else (0.62, 0.46)
+    longest = _LETTER_INCHES * max(map(len, headings), default=0)
+    is_slanted = longest > wide
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        for row, column in np.ndindex(figures.shape[:2]):
+            _cell(axes, column, row, *figures[row, column])
+        for row, name in enumerate(names):
+            label_row(axes, row, name)
+        slant = {"rotation": 40, "rotation_mode": "anchor"} if is_slanted else {"ha": "center"}
+        for column, heading in enumerate(headings):
+            axes.text(column, -0.6, heading, slant, va="bottom")  # type: ignore[arg-type]
+        axes.set(xlim=(-0.5, max(len(columns), 1) - 0.5), ylim=(max(len(players), 1) - 0.5, -0.5))
+        axes.set(xticks=[], yticks=[], frame_on=False, aspect=high / wide)
+        axes.set_xlabel("weight of row on column" + "; bars: 95%" * has_intervals(fit))
+
+    width = wide * len(columns) + _LETTER_INCHES * max(map(len, names), default=0) + 0.4
+    height = high * len(players) + 0.7 + 0.65 * longest * is_slanted
+    title = "The matrix" if len(players) == len(fit.players) else "Part of the matrix"
+    return Chart(title, max(width + 0.5 * longest * is_slanted, 3.4), height, draw)
+
+
+def whole_matrix(fit: Fit) -> Chart:
+    """A speck for each weight. A table's players are sorted by their last column."""
+    shades = shade(fit.matrix, fit.low, fit.high)
+    is_square = fit.players == fit.columns
+    order = np.arange(len(shades)) if is_square else np.argsort(-shades[:, -1])
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        colours = LinearSegmentedColormap.from_list("weights", SCALE).with_extremes(bad="white")
+        known = np.where(np.isnan(fit.matrix), np.nan, shades)[order]
+        image = axes.imshow(
+            known if is_square else known.T, colours, vmin=-1, vmax=1, interpolation="none"
+        )
+        figure.colorbar(image, shrink=0.7, label="weight, faded by doubt")
+        axes.set(xticks=[], yticks=[], aspect="auto", xlabel=f"all {len(shades):,} players")
+        axes.spines[:].set_visible(True)
+        for at, name in enumerate(fit.columns if len(fit.columns) <= _MOST_LINES else ()):
+            label_row(axes, at, short(name))
+
+    size = (7.2, 6.2) if is_square else (8, height_for(min(len(fit.columns), _MOST_LINES)) + 0.6)
+    return Chart("Every weight", *size, draw)
+
+
+def graph(fit: Fit, ranked: Pairs) -> Chart:
+    """An arrow for each clear leaning, the surest if there are many."""
+    is_clear = (ranked.low > 0) | (ranked.high < 0)
+    is_clear |= np.isnan(ranked.low) & (np.abs(ranked.weight) > _WORTH_A_LINK)
+    links = np.flatnonzero(is_clear)[:_MOST_LINKS]
+    linked = np.column_stack([ranked.source[links], ranked.target[links]]).ravel().tolist()
+    everyone = list(range(len(fit.players))) if len(fit.players) <= _MOST_LINKS // 2 else []
+    nodes = list(dict.fromkeys(everyone + linked))
+    turns = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) - 0.5) / max(len(nodes), 1)
+    places = dict(zip(nodes, np.column_stack([np.cos(turns), np.sin(turns)]), strict=True))
+    is_crowded = not everyone
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        for at in links:
+            arrow = FancyArrowPatch(
+                tuple(places[ranked.source[at]]),
+                tuple(places[ranked.target[at]]),
+                connectionstyle=f"arc3,rad={0.45 if is_crowded else 0.12}",
+                arrowstyle="-|>" if ranked.weight[at] > 0 else "-[,widthB=0.35,lengthB=0",
+                mutation_scale=10 if is_crowded else 15,
+                shrinkA=4 if is_crowded else 12,
+                shrinkB=4 if is_crowded else 13,
+                linewidth=0.6 + (2 if is_crowded else 3.5) * min(abs(ranked.weight[at]), 1),
+                color=FAVOURS if ranked.weight[at] > 0 else OPPOSES,
+                joinstyle="miter",
+            )
+            axes.add_patch(arrow)
+        for node, (x, y) in places.items():
+            _node(axes, x, y, short(fit.players[node]), is_crowded=is_crowded)
+        if not len(links):
+            axes.text(0, 0, "no clear leaning", ha="center", va="center", color=MUTED)
+        axes.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect=1)
+        axes.set_axis_off()
+        _legend(figure)
+
+    side = 6.4 if is_crowded else 3.6 if len(nodes) <= 6 else 5
+    longest = max((len(short(fit.players[node])) for node in nodes), default=0)
+    return Chart("Who favours and opposes whom", side + _LETTER_INCHES * longest, side, draw)
+
+
+def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
+    sources, targets = ranked.source[:_MOST_LINES], ranked.target[:_MOST_LINES]
+    figures = np.transpose([fit.look_up(each, sources, targets) for each in fit.pairs[2:5]])
+    lines = [
+        Line(pair_name(fit.players[source], fit.columns[target]), weight, low, high, _tint(weight))
+        for source, target, (weight, low, high) in zip(sources, targets, figures, strict=True)
+    ]
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        draw_intervals(axes, lines)
+        axes.axvline(0, color=MUTED, lw=0.8)
+        axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * has_intervals(fit))
+
+    return Chart("The surest weights", 7, height_for(len(lines)), draw)
+
+
+def has_intervals(fit: Fit) -> bool:
+    return not np.isnan(fit.pairs.low).all()
+
+
+def pair_name(player: str, toward: str) -> str:
+    return f"{short(player)} → {short(toward)}"
+
+
+def _tint(weight: float) -> str:
+    return FAVOURS if weight > 0 else OPPOSES
+
+
+def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) -> None:
+    paint = "white" if np.isnan(weight) else colour(weight, low, high)
+    rim = RULE if np.isnan(weight) else "none"
+    axes.add_patch(Rectangle((x - 0.48, y - 0.475), 0.96, 0.95, fc=paint, ec=rim, lw=0.6))
+    if np.isnan(weight):
+        axes.text(x, y, "?", ha="center", va="center", color=MUTED)
+        return
+    text = f"{weight:+z.2f}".replace("-", "−")
+    boldness = "bold" if low > 0 or high < 0 else "normal"
+    axes.text(x, y - 0.1 * (not np.isnan(low)), text, ha="center", va="center", weight=boldness)
+    if not np.isnan(low):
+        level, reach = y + 0.26, 0.4
+        scale = [x - reach, x + reach, np.nan, x, x], [level, level, np.nan, y + 0.18, y + 0.34]
+        axes.plot(*scale, color=INK, lw=0.6, alpha=0.4)
+        bar = [x + reach * low, x + reach * high]
+        axes.plot(bar, [level, level], color=INK, lw=2.4, solid_capstyle="round")
+
+
+def _node(axes: Axes, x: float, y: float, name: str, *, is_crowded: bool) -> None:
+    axes.plot(x, y, "o", ms=5 if is_crowded else 13, color=INK)
+    if is_crowded:
+        lie = {"rotation": np.degrees(np.arctan2(y, x)) + 180 * (x < 0), "rotation_mode": "anchor"}
+        lie |= {"ha": "right" if x < 0 else "left", "va": "center", "size": 8.5}
+    else:
+        lie = {"ha": _side(x, ("right", "center", "left")), "size": 10.5}
+        lie["va"] = _side(y, ("top", "center", "bottom"))
+    gap = 8 if is_crowded else 11
+    axes.annotate(name, (x, y), (gap * x, gap * y), textcoords="offset points", **lie)
+
+
+def _side(coordinate: float, alignments: Sequence[str]) -> str:
+    return alignments[int(np.digitize(coordinate, (-0.2, 0.2)))]
+
+
+def _legend(figure: FigureBase) -> None:
+    keys = [
+        Line2D([0, 1], [0, 0], color=FAVOURS, lw=2, marker=">", label="favours"),
+        Line2D([0, 1], [0, 0], color=OPPOSES, lw=2, marker="|", ms=9, mew=2, label="opposes"),
+    ]
+    figure.legend(handles=keys, loc="outside lower center", ncols=2)

@@ -1,0 +1,65 @@
+"""Players on the orientation spectrum, which is unrolled from a circle into a line."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+
+from socialpref.inference.spectrum import SECTORS, Placement
+from socialpref.report.figures import FAVOURS, MUTED
+from socialpref.report.intervals import Line, draw_intervals, height_for
+from socialpref.report.matrix_charts import pair_name
+from socialpref.report.page import Chart
+
+_MOST_LINES = 30
+_TURN = 360
+_SECTOR = _TURN / len(SECTORS)
+_CENTRES = _SECTOR * np.arange(-3, 5)
+_EDGES = (_CENTRES[0] - _SECTOR / 2, _CENTRES[-1] + _SECTOR / 2)
+_UNCLEAR = "#b4b8bf"
+
+
+def spectrum(places: Sequence[Placement]) -> Chart:
+    """A line for each place; or, if they are many, how many lie at each angle."""
+    is_crowded = len(places) > _MOST_LINES
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        (_count if is_crowded else _list)(axes, places)
+        for centre in _CENTRES[::2]:
+            axes.axvspan(centre - _SECTOR / 2, centre + _SECTOR / 2, color="#f3f3f3", zorder=0)
+        names = [f"{SECTORS[round(centre / _SECTOR)]}\n{centre:.0f}°" for centre in _CENTRES]
+        axes.set_xticks(_CENTRES, [name.replace("-", "−") for name in names], size=8)
+        axes.set_xlim(_EDGES)
+        axes.grid(visible=False)
+
+    return Chart("The orientation spectrum", 9, 3 if is_crowded else height_for(len(places)), draw)
+
+
+def _list(axes: Axes, places: Sequence[Placement]) -> None:
+    lines = []
+    for at, place in enumerate(places):
+        angle, low, high = np.array(place[2:5]) + _unrolled(place.angle) - place.angle
+        tint = FAVOURS if place.label else MUTED
+        lines.append(Line(pair_name(place.player, place.toward), angle, low, high, tint))
+        for turn in (-_TURN, _TURN):  # An interval that runs off one end comes in at the other.
+            axes.plot([low + turn, high + turn], [at, at], color=tint, lw=2, alpha=0.55)
+    draw_intervals(axes, lines)
+
+
+def _count(axes: Axes, places: Sequence[Placement]) -> None:
+    angles = [
+        [_unrolled(place.angle) for place in places if bool(place.label) == is_clear]
+        for is_clear in (True, False)
+    ]
+    labels = ["the interval allows a label", "too unsure for a label"]
+    axes.hist(
+        angles, 72, _EDGES, stacked=True, color=[FAVOURS, _UNCLEAR], label=labels, rwidth=0.88
+    )
+    axes.set_ylabel("count")
+    axes.legend()
+
+
+def _unrolled(angle: float) -> float:
+    return float((angle - _EDGES[0]) % _TURN + _EDGES[0])
