@@ -28,10 +28,10 @@ _CARDS = {spelling: card for card, name in NAMES.items() for spelling in (name, 
 _SYMBOLS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, " \ufe0f\ufe0e")
 
 
+@lru_cache(maxsize=1024)
 def read_card(text: str) -> int | None:
     """The card written as ``SQ``, ``QS``, ``Q♠``, ``10H`` or ``TH``, in any case."""
-    card = _CARDS.get(text)
-    return _CARDS.get(plain(text)) if card is None else card
+    return _CARDS.get(plain(text))
 
 
 def plain(text: str) -> str:
@@ -51,8 +51,10 @@ def only(name: str) -> int:
 def read_hand(written: object) -> int:
     """Read ``"AT64.A64.J7.KJ96"`` (spades to clubs), ``"SA ST S6"`` or a list of cards."""
     if isinstance(written, str) and written.count(".") == len(SUITS) - 1:
-        holdings = enumerate(reversed(written.split(".")))
-        return sum(_read_ranks(ranks) << suit * SUIT_STRIDE for suit, ranks in holdings)
+        hand = 0
+        for ranks in written.split("."):
+            hand = hand << SUIT_STRIDE | _read_ranks(ranks)
+        return hand
     names = written.replace(",", " ").split() if isinstance(written, str) else written
     if not isinstance(names, list | tuple):
         raise InputError(f"{quote(written)} is no hand; write one as AT64.A64.J7.KJ96")

@@ -17,7 +17,7 @@ from socialpref.specs import check_range
 
 from ..turns import describe_turn
 from . import deck, layout
-from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS
+from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS, read_card
 from .layout import GONE, HANDS, LEADER, LED, PLAYED, TABLE, TAKEN
 from .playouts import draw_table
 
@@ -57,7 +57,7 @@ class TrickGame(Game):
         return NAMES[code]
 
     def move_code(self, name: str) -> int | None:
-        return deck.read_card(name)
+        return read_card(name)
 
     def why_illegal(self, state: State, code: int) -> str | None:
         words, name = state.words.tolist(), NAMES[code]

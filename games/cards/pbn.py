@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from socialpref.errors import InputError, quote, warn
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
@@ -18,7 +19,7 @@ _SECTIONS = ("auction", "play")
 _TAGS = {*_NAME_TAGS, *_EXTRA_TAGS, *_SECTIONS, "deal", "contract", "declarer"}
 
 _TAG = r'\[\s*+(?P<tag>\w++)\s*+["“](?P<value>.*?)["”]\s*+\]'
-_WHOLE_TAG = re.compile(r'\[(\w++) "([^"]*+)"\]\s*+')
+_PLAIN_LINE = re.compile(r'\[(\w++) "([^"]*+)"\]\s*+|([\w*-][\w\s*-]*+)')
 _PIECE = re.compile(
     _TAG
     + r"""|(?P<damaged>\[.*)
@@ -69,7 +70,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
             block, section = None, None
         if kind == "data":
             if section is not None and len(section) <= MAX_ENTRIES:
-                section += _ANNOTATION.sub(" ", text).split()
+                section += text.split()
         elif kind != "empty":
             block = block or _Block(number)
             section = block.entries.get(kind)
@@ -93,8 +94,9 @@ def _pieces(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
         if comment_start:
             _, closed, line = line.partition("}")
             comment_start = 0 if closed else comment_start
-        elif whole := _WHOLE_TAG.fullmatch(line):  # Most lines are one, so this is worth a test.
-            yield number, _kind(whole[1]), whole[2]
+        elif plain := _PLAIN_LINE.fullmatch(line):  # One tag, or only data: nearly every line.
+            tag, value, data = plain.groups()
+            yield (number, "data", data) if data else (number, _kind(tag), value)
             continue
         elif not line.strip():
             yield number, "empty", ""
@@ -104,7 +106,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
             if piece["tag"]:
                 yield number, _kind(piece["tag"]), piece["value"]
             elif piece["data"]:
-                yield number, "data", piece["data"]
+                yield number, "data", _ANNOTATION.sub(" ", piece["data"])
             elif piece["unclosed"]:
                 comment_start = number
             elif piece["damaged"]:
@@ -113,6 +115,7 @@ def _pieces(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
         yield comment_start, "fault", f"the comment on line {comment_start} is never closed"
 
 
+@lru_cache(maxsize=256)
 def _kind(tag: str) -> str:
     return tag.lower() if tag.lower() in _TAGS else "other"
 

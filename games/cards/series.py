@@ -32,7 +32,7 @@ class SeriesGame(TrickGame):
     """
 
     target: int | None = None
-    max_hands: int = 50
+    max_hands: int = 100
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -78,5 +78,7 @@ def _check_takes_turns(game: Any) -> None:
     seeded = "rng_seed" in kind.parameter_specification
     if kind.dynamics != kind.Dynamics.SEQUENTIAL:
         raise SpecError(f"{kind.short_name} is not played in turns")
+    if kind.action_structs_only:
+        raise SpecError(f"{kind.short_name} cannot list its legal moves")
     if kind.chance_mode == kind.ChanceMode.SAMPLED_STOCHASTIC and not seeded:
         raise SpecError(f"{kind.short_name} keeps its random draws to itself, so it has no log")

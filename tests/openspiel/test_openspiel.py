@@ -128,6 +128,7 @@ def test_an_agent_that_does_not_suit_says_why(game, agent, cause):
         ("connect_four(rows=-5)", "cannot play"),
         ("oh_hell(players=3", "parentheses"),
         ("misere(game=" * 99 + ")" * 99, "too deep"),
+        ("crossword", "cannot list"),
         ("goofspiel", "turn_based_simultaneous_game"),
     ],
     ids=lambda value: value[:25],

@@ -1,0 +1,32 @@
+"""The examples of docs/own-game.md."""
+
+from pathlib import Path
+
+import pytest
+
+import socialpref as sp
+
+ROOT = Path(__file__).parents[2]
+GUIDE = (ROOT / "docs/own-game.md").read_text(encoding="utf-8")
+PLAIN, COMPILED = (
+    f"python:class={ROOT}/examples/{file}.Caravan" for file in ("caravan.py", "caravan_compiled.py")
+)
+
+
+@pytest.mark.parametrize("game", [PLAIN, COMPILED], ids=["plain", "compiled"])
+def test_the_contract_holds(game):
+    sp.check_game(game, games=3)
+
+
+def test_both_versions_are_one_game():
+    agents = ["maxn:depth=3", "random", "paranoid:depth=2"]
+    plain, compiled = (sp.play(game, agents, games=6).records for game in (PLAIN, COMPILED))
+    assert [(r.moves, r.extra["winners"]) for r in plain] == [
+        (r.moves, r.extra["winners"]) for r in compiled
+    ]
+
+
+def test_the_guide_shows_the_examples_as_they_are():
+    for file in ("caravan.py", "caravan_compiled.py", "caravan_extras.py"):
+        source = (ROOT / "examples" / file).read_text(encoding="utf-8")
+        assert all(part.strip() in GUIDE for part in source.split("\n\n\n")[1:]), file
