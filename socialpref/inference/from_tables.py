@@ -20,6 +20,9 @@ from socialpref.logs.tables.numbers import Numbers, take_numbers
 from socialpref.logs.tables.opening import SUFFIXES, open_table
 from socialpref.logs.tables.table import Batch, Table, key_of
 
+_ALONE = "this row is not chosen, and no other has its decision, player and game"
+_CUT_SHORT = "this decision has few options, and the broken row beside it may be one of them"
+
 
 def read_choices(
     *sources: Any,
@@ -153,7 +156,9 @@ class _Decisions:
         for decision in odd[: MAX_BROKEN_ROWS + 1].tolist():
             count, size = marks[decision], self.sizes[decision]
             cause = f"{count or 'none'} of this decision's {size:,} options are chosen, not one"
-            if size > MAX_OPTIONS:
+            if size == 1:
+                cause = _ALONE
+            elif size > MAX_OPTIONS:
                 cause = f"this decision has more than {MAX_OPTIONS:,} options"
             found.setdefault(decision, (int(self.rows[starts[decision]]), cause))
         if not self.layout.options:
@@ -168,7 +173,7 @@ class _Decisions:
         return {
             decision: (
                 int(self.rows[starts[decision]]),
-                "the broken row beside it may belong to it",
+                _CUT_SHORT,
             )
             for decision in (starts.searchsorted(beside, "right") - 1).tolist()
             if decision not in found and self.sizes[decision] < usual

@@ -164,7 +164,10 @@ class _Comparisons(NamedTuple):
         differences = choices.values[choices.taken[picked]][decision] - choices.values[options]
         differences *= choices.spreads[picked][decision] > 0
         differs = differences.any(axis=1)
-        decision, counts = decision[differs], choices.counts[options[differs]]
+        # Ties count among the moves passed over: a weight that hung on the choice would be biased.
+        passed_over = np.bincount(decision, choices.counts[options]) - 1
+        decision = decision[differs]
+        weight = choices.counts[options[differs]] / passed_over[decision]
 
         slots = design.slots.repeat(np.diff(design.cells), axis=0)[decision]
         rows = np.hstack([slots, differences[differs] / units[slots]])
@@ -176,7 +179,6 @@ class _Comparisons(NamedTuple):
             (rows[firsts, width:].ravel(), (places[0], places[1])),
             (len(firsts), design.size),
         )
-        weight = counts / np.bincount(decision, counts)[decision]
         is_small = design.size <= _MOST_DENSE
         return cls(distinct.toarray() if is_small else distinct, kind, weight, decision)
 

@@ -11,6 +11,8 @@ from socialpref.inference.fit import Fit
 from socialpref.inference.logit import ConditionalLogit, LogitRow
 from socialpref.inference.newton import Optimum, Prior, solve
 
+_BIASED = "Least squares is biased where players choose sharply; its intervals leave that out."
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Ridge(ConditionalLogit):
@@ -30,7 +32,7 @@ class Ridge(ConditionalLogit):
 
     def _estimate(self, choices: Choices) -> Fit:
         """Without a precision for each player, predictions get one fitted temperature."""
-        return replace(super()._estimate(choices), loglik=None, traits={})
+        return replace(super()._estimate(choices), loglik=None, traits={}, notes=(_BIASED,))
 
     def _fit_row(self, player: int, design: Design, prior: Prior) -> LogitRow:
         """Without clusters, the doubt of a random choice is not enough: add each choice's own."""

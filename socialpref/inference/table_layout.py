@@ -48,6 +48,8 @@ def find_layout(table: Table, payoffs: Sequence[str] | None, renamed: Mapping[st
         options, answer = [], roles.pop("chosen")
     else:
         answer = roles.pop("choice") if "choice" in roles else roles.pop("chosen")
+        if not any(map(label_of, table.sample[answer])):
+            raise InputError(f"{table.name}: the column {quote(table.header[answer])} is empty")
         options = _option_suffixes(table, table.sample[answer])
     if not options:
         table.require("decision", _RENAME.format("decision") + _wide_advice(table.sample[answer]))

@@ -9,14 +9,15 @@ from typing import Any
 
 from socialpref.errors import InputError, quote
 from socialpref.files import check_json_nesting, join_lines, parse_json
-from socialpref.logs.notation import split_moves
+from socialpref.logs.notation import split_moves, tidy
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
 FORMAT = 1
 
 _KNOWN_KEYS = ("format", "game", "options", "players", "setup", "moves", "orientations")
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_OPENS_A_RECORD = re.compile(r"\s*(\{|\[\s*(\{|\]|$))")
+_REMARK = re.compile(r"\s*(#|//|```)")  # A comment, or the fence around text copied from a page.
+_OPENS_A_RECORD = re.compile(r"(\s*+(#|//|```).*\n)*+\s*(\{|\[\s*(\{|\]|$))")
 _OPENS_A_DOCUMENT = re.compile(r"\s*(\[|\{\s*$)")
 
 
@@ -41,8 +42,8 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
     """Check the shape of a parsed record. Its moves are checked when it is replayed."""
     if not isinstance(fields, dict):
         raise InputError(f"expected a game as a JSON object, not {quote(fields)}")
-    version = fields.get("format", FORMAT)
-    if version not in (FORMAT, str(FORMAT)):
+    version = fields.get("format")
+    if version not in (None, FORMAT, str(FORMAT)):
         raise InputError(
             f"format {quote(version)} is not one that this version of socialpref reads"
         )
@@ -50,11 +51,13 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
     if moves is None:
         raise InputError('the record has no "moves"')
     players = _field(fields, "players", list, "a list of names")
+    players = players and _texts(["" if name is None else name for name in players], "players")
+    options = _field(fields, "options", dict, "an object") or {}
     return GameRecord(
-        game=_field(fields, "game", str, "a name") or "",
+        game=tidy(_field(fields, "game", str, "a name") or ""),
         moves=split_moves(moves) if isinstance(moves, str) else _texts(moves, "moves"),
-        options=_field(fields, "options", dict, "an object") or {},
-        players=players and _texts(["" if name is None else name for name in players], "players"),
+        options={key: _whole_if_it_is(value) for key, value in options.items()},
+        players=players and [*map(tidy, players)],
         setup=_field(fields, "setup", dict, "an object"),
         orientations=_field(fields, "orientations", list, "a list of rows"),
         extra={key: value for key, value in fields.items() if key not in _KNOWN_KEYS},
@@ -63,13 +66,13 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
 
 
 def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
-    numbered = enumerate(lines, 1)
+    numbered = enumerate(("\n" if _REMARK.match(line) else line for line in lines), 1)
     filled = ((number, line) for number, line in numbered if line.strip("\x1a \t\r\n"))
     for index, (number, line) in enumerate(filled):
         if index == 0 and _OPENS_A_DOCUMENT.match(line):
             rest = itertools.chain([line], (line for _, line in numbered))
             yield from _read_document(join_lines(rest, file), Place(file, number))
-        elif not line.lstrip().startswith(("#", "//")):
+        else:
             place = Place(file, number)
             try:
                 yield from_json(parse_json(line.rstrip().removesuffix(",")), place)
@@ -112,10 +115,16 @@ def _texts(values: list[Any], key: str) -> list[str]:
     try:
         return list(map(sys.intern, values))
     except TypeError:
+        values = [*map(_whole_if_it_is, values)]
         for value in values:
             if type(value) not in (str, int):
                 raise InputError(f'"{key}" must hold text, not {quote(value)}') from None
         return list(map(str, values))
+
+
+def _whole_if_it_is(value: Any) -> Any:
+    """Many tools write 2 as ``2.0``."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _plain(value: Any) -> Any:

@@ -8,7 +8,7 @@ from socialpref.logs.record import GameRecord, Place, Reader
 
 def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord]:
     for number, line in enumerate(lines, 1):
-        if moves := split_moves(line.partition("#")[0].replace("\x1a", "")):
+        if moves := split_moves(line.partition("#")[0].partition("```")[0].replace("\x1a", "")):
             yield GameRecord("", moves, place=Place(file, number))
 
 

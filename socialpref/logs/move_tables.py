@@ -56,10 +56,14 @@ def read_moves(table: Table) -> Iterator[GameRecord | Skipped]:
         codes["id"] = codes.pop("game")
     ids = codes.pop("id", None)
     numbers = order[0][1].take() if order else np.arange(len(table.lines))
+    lowest = np.fmin.reduce(numbers)
     for rows in _games(ids, numbers):
         broken = [row for row in rows.tolist() if row in table.faults] if table.faults else []
         if broken:
             yield Skipped(table.place(broken[0]), table.faults[broken[0]])
+            continue
+        if order and (first := numbers[rows[0]]) > max(lowest, 1):
+            yield Skipped(table.place(rows[0]), f"its game has no move before number {first:g}")
             continue
         cells = {role: names[role][column[rows]].tolist() for role, column in codes.items()}
         try:

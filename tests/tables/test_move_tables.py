@@ -60,6 +60,11 @@ def test_a_broken_game_is_skipped_and_the_rest_are_kept(tmp_path):
     assert sound.record.moves == ["e2"]
 
 
+def test_a_game_that_lacks_its_first_row_is_named(tmp_path):
+    (tmp_path / "m.csv").write_text("game,ply,move\n1,1,e2\n2,2,e2\n")
+    assert str(replayed(tmp_path / "m.csv", "quoridor")[1]).endswith("no move before number 2")
+
+
 def test_text_logs_and_tables_do_not_import_pandas(tmp_path):
     (tmp_path / "m.csv").write_text("game,move\n1,e2\n")
     code = (

@@ -1,13 +1,14 @@
 """Columns of names, identifiers and yes-or-no marks, gathered a batch of cells at a time."""
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+from socialpref.logs.notation import tidy
 
 Cells: TypeAlias = Sequence[Any] | NDArray[Any]
 
@@ -30,12 +31,12 @@ def text_of(cell: Any) -> str:
 
 def label_of(cell: Any) -> str:
     """A name or an identifier: ``7``, ``7.0`` and ``7.0e+00`` are the same one."""
-    text = text_of(cell)
-    if text.isalnum() and text.isascii():
+    text = tidy(text_of(cell))
+    if text.isalnum():
         return text
     if whole := _PADDED_WHOLE.fullmatch(text):
         return whole[1]
-    return text_of(float(text)) if _EXPONENT.fullmatch(text) else unicodedata.normalize("NFC", text)
+    return text_of(float(text)) if _EXPONENT.fullmatch(text) else text
 
 
 class Column(ABC):
@@ -101,8 +102,7 @@ class Flags(Column):
 
     @staticmethod
     def _mark(cell: Any) -> int:
-        text = label_of(unicodedata.normalize("NFKC", text_of(cell)))
-        return _MARKS.get(text.casefold().replace(" ", "_"), _UNREADABLE)
+        return _MARKS.get(label_of(cell).casefold().replace(" ", "_"), _UNREADABLE)
 
 
 def map_cells(convert: Callable[[Any], Any], cells: Cells, dtype: DTypeLike) -> NDArray[Any]:
