@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from socialpref.inference.ridge import Ridge
     from socialpref.inference.slider import SliderScore, score_slider
     from socialpref.inference.spectrum import place_on_spectrum
+    from socialpref.inference.teams import Teams
 
 __all__ = [
     "Bayes",
@@ -33,6 +34,7 @@ __all__ = [
     "PlayerModels",
     "Ridge",
     "SliderScore",
+    "Teams",
     "load_fit",
     "make_estimator",
     "place_on_spectrum",
@@ -54,6 +56,7 @@ _HOMES = {
     "PlayerModels": "fit",
     "Ridge": "ridge",
     "SliderScore": "slider",
+    "Teams": "teams",
     "load_fit": "fit_file",
     "make_estimator": "registry",
     "place_on_spectrum": "spectrum",

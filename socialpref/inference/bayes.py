@@ -11,6 +11,7 @@ from socialpref.arrays import Floats
 from socialpref.errors import InputError, SpecError, quote
 from socialpref.inference.choices import Choices, View
 from socialpref.inference.design import log_probabilities
+from socialpref.inference.drift import Drift
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fit import Fit, PlayerModels
 from socialpref.inference.fit_file import load_fit
@@ -35,6 +36,7 @@ class Bayes(Estimator):
         prior: ``uniform`` over directions; ``selfish``, or a standard deviation, for rows near the
             selfish one; or an earlier fit, or its file.
         depth: Plies that the players look ahead. ``auto`` weighs 1 against 2 for each.
+        drift: ``auto`` finds where each row changed, and reports the latest rows.
         seed: For the particles.
     """
 
@@ -42,6 +44,7 @@ class Bayes(Estimator):
 
     prior: Literal["uniform", "none", "selfish"] | float | str | Fit = "uniform"
     depth: int | Literal["auto"] = "auto"
+    drift: Literal["auto", "none"] | None = "none"
     view: View = "full"
     seed: int = 0
 
@@ -84,7 +87,9 @@ class Bayes(Estimator):
         self._row_prior  # noqa: B018 (a bad file is refused before any work)
 
     def _estimate(self, choices: Choices) -> Fit:
-        return assemble(choices, self.spec, self._rows(choices))
+        rows = list(self._rows(choices))
+        over_time = self._drift.report(choices) if self.drift == "auto" else {}
+        return assemble(choices, self.spec, rows, **over_time)
 
     def _rows(self, choices: Choices) -> Iterator[Row]:
         columns = {name: index for index, name in enumerate(choices.columns)}
@@ -120,7 +125,10 @@ class Bayes(Estimator):
         return forecast
 
     def _latest(self, name: str) -> Posterior | None:
-        return self._learned.posteriors.get(Persona(name)) if self._parts else None
+        if not self._parts:
+            return None
+        posteriors = self._learned.posteriors
+        return posteriors.get(self._drift.latest(name) if self.drift == "auto" else Persona(name))
 
     def _belief(self, name: str, players: Sequence[str], rng: np.random.Generator) -> Posterior:
         posterior = self._latest(name)
@@ -138,11 +146,18 @@ class Bayes(Estimator):
     @property
     def _learned(self) -> Learner:
         """The learner, once it has caught up."""
-        if self._unlearned:
-            new = Choices.concatenate(self._unlearned)
-            self._unlearned.clear()
-            self._learner.learn(new)
+        new, self._unlearned[:] = list(self._unlearned), []
+        if self.drift == "auto":
+            if new:
+                self._drift.learn(self._choices)
+            return self._drift.learner
+        if new:
+            self._learner.learn(Choices.concatenate(new))
         return self._learner
+
+    @cached_property
+    def _drift(self) -> Drift:
+        return Drift(self._assumptions(np.random.default_rng(self.seed)))
 
     @cached_property
     def _learner(self) -> Learner:

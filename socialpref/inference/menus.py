@@ -94,6 +94,20 @@ class Menus(NamedTuple):
             np.concatenate(slots),
         )
 
+    def part(self, first: int, last: int) -> "Menus":
+        """The decisions from ``first`` up to ``last``."""
+        firsts = self.firsts[first : last + 1]
+        starts = self.starts[firsts[0] : firsts[-1] + 1]
+        return Menus(
+            self.gaps[starts[0] : starts[-1]],
+            self.counts[starts[0] : starts[-1]],
+            starts - starts[0],
+            self.shares[firsts[0] : firsts[-1]],
+            firsts - firsts[0],
+            self.moves[first:last],
+            self.slots[first:last],
+        )
+
     def evidence(self, size: int) -> Ints:
         """For each of ``size`` entries of θ, the decisions in which its score differed."""
         differs = np.logical_or.reduceat(

@@ -8,13 +8,15 @@ import numpy as np
 from socialpref.arrays import Floats, Ints
 from socialpref.inference.cloud import PARTICLES, Cloud
 from socialpref.inference.laplace import Laplace
+from socialpref.inference.menus import Menus
 from socialpref.inference.row_prior import RowPrior
 from socialpref.inference.rows import Covariance, Row, normal_row, sampled_row
 
 MOST_FOR_PARTICLES = 10  # parties
 
 _DECISIVE = 12.0  # log odds at which the other depth is no longer followed
-_LONGEST_TRIAL = 512  # decisions, after which the likelier depth is kept
+_LONGEST_TRIAL = 512  # decisions, after which the least depth that is still possible is kept
+_STILL_POSSIBLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,28 @@ class Posterior:
         before = len(self.parties)
         slots = np.array([self.parties.setdefault(name, len(self.parties)) for name in parties])
         if len(self.parties) > before:
-            names, shared = list(self.parties), self._assumptions
-            leaning = shared.prior.leaning(self.name, names, names.index(own) if own else -1)
+            names = list(self.parties)
+            place = names.index(own) if own in self.parties else -1
+            self._leaning = self._assumptions.prior.leaning(self.name, names, place)
             for depth in self.shares:
-                fresh: Cloud | Laplace = Laplace(leaning)
-                if len(names) <= MOST_FOR_PARTICLES:
-                    fresh = Cloud(leaning, centred=shared.centred, rng=shared.rng)
+                fresh = Laplace(self._leaning) if self.is_crowded else self.new_cloud()
                 if self.seen:
                     fresh.extend(self.by_depth[depth].menus)
                 self.by_depth[depth] = fresh
         return slots
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.parties) > MOST_FOR_PARTICLES
+
+    @property
+    def menus(self) -> Menus:
+        """The decisions seen, valued at the likeliest depth."""
+        return self.by_depth[self._likeliest_depth].menus
+
+    def new_cloud(self) -> Cloud:
+        """The prior over the parties met so far."""
+        return Cloud(self._leaning, centred=self._assumptions.centred, rng=self._assumptions.rng)
 
     def weigh_depths(self) -> None:
         """Call when every depth has learned from the same moves."""
@@ -70,7 +84,7 @@ class Posterior:
     def settle_depth(self) -> None:
         """Stop paying for a depth that has lost."""
         if min(self.shares.values()) < np.exp(-_DECISIVE) or self.seen >= _LONGEST_TRIAL:
-            depth = self._likeliest_depth
+            depth = min(depth for depth, share in self.shares.items() if share > _STILL_POSSIBLE)
             self.shares, self.by_depth = {depth: 1.0}, {depth: self.by_depth[depth]}
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, Ints]:
@@ -101,7 +115,7 @@ class Posterior:
     def row(self, player: int, targets: Ints, units: Floats) -> Row:
         """The summary, given each party's index in the fit and typical difference."""
         likeliest, centred = self.by_depth[self._likeliest_depth], self._assumptions.centred
-        evidence = likeliest.menus.evidence(len(targets)) if self.seen else 0 * targets
+        evidence = self.menus.evidence(len(targets)) if self.seen else 0 * targets
         if isinstance(likeliest, Laplace):
             theta, slip, covariance, _ = likeliest.mode
             scaled = _Rescaled(covariance, units)
