@@ -12,6 +12,7 @@ from socialpref.arena.comparison.trial import Outcome
 from socialpref.errors import SpecError, quote, warn
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.choices import By
+from socialpref.logs import Skipped
 from socialpref.specs import check_range, convert
 
 _FOR_LOGS = ("delta", "ridge", "pairwise", "logit", "bayes")
@@ -63,12 +64,13 @@ def compare(
     entered = [make_estimator(estimator) for estimator in listed]
 
     study: Recording | Simulation
+    skipped: tuple[Skipped, ...] = ()
     baselines: list[Estimator] = [Uniform(), Selfish()]
     if data is None:
         if (by, folds, split, strict) != ("name", None, "random", False):
             raise SpecError("by, folds, split and strict are for your own data, not a simulation")
         study = Simulation.of(scenario, game, games, trials, seed)
-        usual, skipped, notes = (*_FOR_LOGS, *study.scenario.specialists), (), [*study.notes()]
+        usual, notes = (*_FOR_LOGS, *study.scenario.specialists), [*study.notes()]
     else:
         if scenario is not None or games is not None:
             raise SpecError("scenario and games are for a simulation, so they go with no data")

@@ -56,7 +56,7 @@ class Casting:
 
     def player(self, kind: type[SosAgent] = SosAgent, **keys: Any) -> Agent:
         """By default it looks one ply ahead, knows the others' rows and sometimes slips."""
-        usual = {"depth": 1, "noise": _SLIP, "belief": "true", "table": 0}
+        usual: dict[str, Any] = {"depth": 1, "noise": _SLIP, "belief": "true", "table": 0}
         return kind(**usual | keys, deals=_DEALS if self.game.hidden else None)
 
     def _named(self, matrix: Floats) -> list[dict[str, float]]:
@@ -158,13 +158,13 @@ class Scenario(NamedTuple):
 
 _DRIFT = ("bayes:drift=auto",)
 SCENARIOS = {
-    "greedy": Scenario(_greedy, "one-ply players with 10% random moves", 1, 40),
-    "soft": Scenario(_soft, "one-ply players who choose softly, as logit assumes", 10, 12),
-    "noisy": Scenario(_noisy, "one-ply players with 50% random moves", 10, 12),
-    "deep": Scenario(_deep, "two-ply players with 10% random moves", 1, 40),
-    "wrong-evaluation": Scenario(_wrong_evaluation, "players with another evaluation", 10, 12),
-    "teams": Scenario(_teams, "players in teams of two", 1, 40, ("teams",)),
-    "switch": Scenario(_switch, "teams that change after 3/4 of the games", 20, 6, _DRIFT),
-    "betrayal": Scenario(_betrayal, "teams that change within the last game", 1, 30, _DRIFT),
-    "grudges": Scenario(_grudges, "players who hold grudges or return favours", 3, 12, _DRIFT),
+    "greedy": Scenario(_greedy, "one-ply players with 10% random moves", 1, 20),
+    "soft": Scenario(_soft, "one-ply players who choose softly, as logit assumes", 10, 8),
+    "noisy": Scenario(_noisy, "one-ply players with 50% random moves", 10, 8),
+    "deep": Scenario(_deep, "two-ply players with 10% random moves", 1, 20),
+    "wrong-evaluation": Scenario(_wrong_evaluation, "players with another evaluation", 10, 8),
+    "teams": Scenario(_teams, "players in teams of two", 1, 20, ("teams",)),
+    "switch": Scenario(_switch, "teams that change after 3/4 of the games", 12, 6, _DRIFT),
+    "betrayal": Scenario(_betrayal, "teams that change within the last game", 1, 16, _DRIFT),
+    "grudges": Scenario(_grudges, "players who hold grudges or return favours", 3, 10, _DRIFT),
 }

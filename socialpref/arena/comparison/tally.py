@@ -32,7 +32,7 @@ class Sample(NamedTuple):
         _, units, counts = np.unique(self.units, return_inverse=True, return_counts=True)
         return np.bincount(units, self.marks).astype(np.float64), counts.astype(np.float64)
 
-    def mean(self, lowest: float = -np.inf, highest: float = np.inf) -> Figure:
+    def mean(self, lowest: float, highest: float) -> Figure:
         """The mean mark, with Student's interval from errors clustered by unit."""
         from scipy.special import stdtrit
 
@@ -78,7 +78,9 @@ def _performance(
     timed = [outcome for outcome in outcomes if len(outcome.predictions)] or outcomes
     return Performance(
         name,
-        *map(figures.get, METRICS),
+        loglik=figures.get("loglik"),
+        accuracy=figures.get("accuracy"),
+        angle=figures.get("angle"),
         coverage=coverage,
         width=width,
         seconds=float(np.median([outcome.seconds for outcome in timed])),
@@ -119,8 +121,9 @@ def _is_measured(sample: Sample) -> bool:
 
 def _differences(samples: Mapping[str, Mapping[Metric, Sample]]) -> Iterator[Difference]:
     for metric in METRICS:
+        lowest, highest = _RANGES[metric]
         measured = {name: own[metric] for name, own in samples.items() if metric in own}
         for (name, first), (other, second) in combinations(measured.items(), 2):
             with np.errstate(invalid="ignore"):  # Both may have ruled out a move that was made.
                 gaps = Sample(first.marks - second.marks, first.units)
-            yield Difference(metric, name, other, gaps.mean())
+            yield Difference(metric, name, other, gaps.mean(lowest - highest, highest - lowest))
