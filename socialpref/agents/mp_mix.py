@@ -8,7 +8,7 @@ from socialpref.agents.sos import MaxnAgent
 from socialpref.arrays import Floats
 from socialpref.orientation import offensive
 from socialpref.rules.state import State
-from socialpref.search.sos import paranoid_rows
+from socialpref.search.sides import paranoid_rows
 from socialpref.specs import check_range
 
 

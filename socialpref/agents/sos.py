@@ -14,7 +14,8 @@ from socialpref.errors import SpecError
 from socialpref.rules.state import State
 from socialpref.search.knowledge import Bounds
 from socialpref.search.method import Method
-from socialpref.search.sos import Order, Rule, Shortcuts, Sos, paranoid_rows
+from socialpref.search.sides import paranoid_rows
+from socialpref.search.sos import Order, Rule, Shortcuts, Sos
 from socialpref.search.ties import Players
 from socialpref.specs import check_range
 

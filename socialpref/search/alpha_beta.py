@@ -209,7 +209,7 @@ def _visit(duel: Duel, ply: int, expand: Callable[..., int]) -> bool:
 
     note = MISSING
     if duel.table.generation:
-        frame[KEY] = key_of(game, state) ^ duel.nodes[ply, MARK]
+        frame[KEY] = key_of(game, state) ^ duel.region.salt ^ duel.nodes[ply, MARK]
         note = find(duel.table, frame[KEY], value)
         if holds_at(note, duel.depth - ply):
             kind = kind_of(note)

@@ -4,6 +4,8 @@ In BRS the others pass, which breaks the turn order. In BRS+ they make a default
 the one that looks worst for the root player a ply ahead.
 """
 
+import numpy as np
+
 from socialpref.arrays import Floats
 from socialpref.orientation import paranoid
 from socialpref.rules import calls
@@ -19,7 +21,7 @@ from socialpref.search.alpha_beta import (
     expand,
     new_duel,
 )
-from socialpref.search.knowledge import Bounds, survey
+from socialpref.search.knowledge import Surveyor
 from socialpref.search.method import Job, Method
 from socialpref.search.reference import by_reference
 from socialpref.search.stack import MOVER, fill, first_best
@@ -31,15 +33,15 @@ class BestReply(Method):
     def __init__(self, game: Game, seat: int, row: Floats, *, plus: bool) -> None:
         super().__init__(game, seat, row)
         self._plus = plus
+        self._sides = paranoid(game.players, seat)[:, seat].copy()
+        # The game's bounds need not hold in positions that its rules cannot reach.
+        self._surveyor = Surveyor(game, np.outer(self._sides, row), "banked" if plus else "fixed")
         if not plus:
             self.branching *= max(game.players - 1, 1)
 
     def fill(self, job: Job) -> Floats:
-        sides = paranoid(self.game.players, self.seat)[:, self.seat].copy()
-        # The game's bounds need not hold in positions that its rules cannot reach.
-        bounds: Bounds = "banked" if self._plus else "fixed"
-        region = survey(job.state, sides[:, None] * self.row, job.depth, bounds)
-        duel = new_duel(job, region, sides, history=True)
+        region = self._surveyor.survey(job.state, job.depth)
+        duel = new_duel(job, region, self._sides, history=True)
         (_search_plus if self._plus else _search)(duel)
         return job.workspace.root_values
 

@@ -5,6 +5,7 @@ from time import perf_counter
 
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
+from socialpref.rules.state import State
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,12 @@ class Budget:
     def can_run_out(self) -> bool:
         """Whether a search may be stopped halfway, and so must deepen a ply at a time."""
         return self.nodes is not None or self.seconds is not None
+
+
+def within_horizon(state: State) -> State:
+    """A game of many hands has ``horizon(state)``, which ends it with the present hand."""
+    game = state.game
+    return game.horizon(state) if hasattr(game, "horizon") else state
 
 
 class Allowance:

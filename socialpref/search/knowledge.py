@@ -1,5 +1,14 @@
 """What a game declares about its scores, as the tests of a pruned search need it.
 
+Besides its bounds and its constant sum, a game may have any of these:
+
+``moves_left(state)``
+    The most moves that can follow, or None if chance may yet move.
+``whole_scores``
+    ``"always"`` or ``"at the end"``, if its scores are whole numbers then and it has no chance.
+``outcomes(state)``
+    Every final score vector that can follow, as rows, or None: the leaf-value table.
+
 Floating point is the trap. A cut where the needs only just exceed what is there is made only if
 all the arithmetic is exact: whole scores, and weights that are short binary fractions. Otherwise
 they must exceed it by more than rounding could explain.
@@ -27,75 +36,67 @@ _ROUNDING, _PROBABILITY_ERROR = 1e-8, 2e-6  # relative; above what `check_game` 
 _MOST_OUTCOMES_WORTH_SCANNING = 4096
 
 
-def survey(state: State, matrix: Floats, depth: int, bounds: Bounds) -> Region:
-    """What is known of the leaves of a search to ``depth``. It may be nothing."""
+class Surveyor:
+    """Works out what is known of the leaves of searches with one matrix. It may be nothing."""
+
+    def __init__(self, game: Game, matrix: Floats, bounds: Bounds) -> None:
+        self._game, self._matrix, self._bounds = game, matrix, bounds
+        self._weights = _weights(game, matrix)
+        self._is_short = _is_multiple(matrix, _STEP) and np.abs(matrix).max() <= _LARGEST_WEIGHT
+
+    def survey(self, state: State, depth: int) -> Region:
+        game, declared = self._game, state.bounds()
+        nothing = np.full(game.width, 2 * MAX_SCORE)
+        low, high = declared or (-nothing, nothing)
+        scale = max(1.0, -low.min(), high.max())
+
+        ends = reaches_the_end(state, depth)
+        outcomes = _outcomes(state) if ends else np.zeros((0, game.width))
+        whole = getattr(game, "whole_scores", None)
+        is_whole = whole == "always" or (ends and whole == "at the end")
+        is_whole = is_whole or (len(outcomes) > 0 and _is_multiple(outcomes, 1))
+        is_exact = bool(is_whole and self._is_short and scale <= _LARGEST_SCORE)
+        is_averaged = game.has_chance and not ends
+        box_error = float(depth * _PROBABILITY_ERROR * scale) if is_averaged else 0.0
+
+        is_worth_it = self._bounds == "auto" and len(outcomes) <= _MOST_OUTCOMES_WORTH_SCANNING
+        if not (is_worth_it or self._bounds == "outcomes"):
+            outcomes = outcomes[:0]
+        return Region(
+            matrix=self._matrix,
+            low=low,
+            high=high,
+            banked=declared is not None and self._bounds != "fixed",
+            total=math.nan if game.constant_sum is None else float(game.constant_sum),
+            weights=self._weights,
+            outcomes=outcomes,
+            step=_STEP if is_exact else 0.0,
+            box_error=box_error,
+            sum_error=0.0 if is_exact else float(game.players * (_ROUNDING * scale + box_error)),
+            salt=int(ends),
+            name=zlib.crc32(self._matrix.tobytes()) << 31 ^ zlib.crc32(outcomes.tobytes()),
+        )
+
+
+def moves_left(state: State) -> int | None:
     game = state.game
-    nothing = np.full(game.width, 2 * MAX_SCORE)
-    declared = state.bounds()
-    low, high = declared or (-nothing, nothing)
-    outcomes = _outcomes(state, depth)
-    averaged = game.has_chance and outcomes is None
-    scale = max(1.0, np.abs(low).max(), np.abs(high).max())
-    is_whole = getattr(game, "whole_scores", False) or (
-        outcomes is not None and _is_multiple(outcomes, 1)
-    )
-    is_exact = (
-        is_whole
-        and not averaged
-        and scale <= _LARGEST_SCORE
-        and _is_multiple(matrix, _STEP)
-        and np.abs(matrix).max() <= _LARGEST_WEIGHT
-    )
-    box_error = depth * _PROBABILITY_ERROR * scale if averaged else 0.0
-    is_worth_scanning = outcomes is not None and len(outcomes) <= _MOST_OUTCOMES_WORTH_SCANNING
-    if outcomes is None or not (bounds == "outcomes" or (bounds == "auto" and is_worth_scanning)):
-        outcomes = np.zeros((0, game.width))
-    return Region(
-        matrix=matrix,
-        low=low,
-        high=high,
-        banked=declared is not None and bounds != "fixed",
-        total=math.nan if game.constant_sum is None else float(game.constant_sum),
-        weights=_weights(game, matrix),
-        outcomes=outcomes,
-        step=_STEP if is_exact else 0.0,
-        box_error=float(box_error),
-        sum_error=0.0 if is_exact else float(game.players * (_ROUNDING * scale + box_error)),
-        name=zlib.crc32(matrix.tobytes()) << 31 ^ zlib.crc32(outcomes.tobytes()),
-    )
+    if hasattr(game, "moves_left"):
+        left: int | None = game.moves_left(state)
+        return left
+    return None if game.has_chance else game.max_length
 
 
-def sides(matrix: Floats, seat: int, *, constant_sum: bool) -> Floats | None:
-    """1 for each player who wants what ``seat`` wants and −1 for each who wants the opposite.
-
-    None if the matrix does not come to two sides. Under ``constant_sum``, adding the same to a
-    row's weight on every player changes nothing.
-    """
-    rows = matrix.copy()
-    if constant_sum:
-        rows[:, : len(rows)] -= matrix[:, :1]
-    pivot = np.argmax(np.abs(rows[seat]))
-    factors = rows[:, pivot]
-    is_parallel = np.allclose(rows * factors[seat], np.outer(factors, rows[seat]), 1e-12, 0)
-    return np.sign(factors) * np.sign(factors[seat]) if is_parallel and factors.all() else None
+def reaches_the_end(state: State, depth: int) -> bool:
+    """Whether a search to ``depth`` is known to meet neither a horizon nor chance."""
+    left = moves_left(state)
+    return left is not None and depth >= left
 
 
-def rounds_alike(matrix: Floats, seat: int) -> bool:
-    """Whether every row is that of ``seat`` times a power of two, so that the same ties arise."""
-    pivot = np.argmax(np.abs(matrix[seat]))
-    if matrix[seat, pivot] == 0:
-        return False
-    factors = matrix[:, pivot] / matrix[seat, pivot]
-    are_powers = np.all(np.abs(np.frexp(factors)[0]) == 0.5)
-    return bool(are_powers and np.array_equal(matrix, np.outer(factors, matrix[seat])))
-
-
-def _outcomes(state: State, depth: int) -> Floats | None:
-    """A game may have ``outcomes(state, depth)``: all the scores that such a search can end on."""
+def _outcomes(state: State) -> Floats:
     game = state.game
-    listed = game.outcomes(state, depth) if hasattr(game, "outcomes") else None
+    listed = game.outcomes(state) if hasattr(game, "outcomes") else None
     if listed is None:
-        return None
+        return np.zeros((0, game.width))
     outcomes = np.array(listed, dtype=np.float64, order="C")
     if outcomes.ndim != 2 or outcomes.shape[1] != game.width:
         raise InputError(f"{game}: outcomes() must return rows of {game.width} scores, or None")
@@ -113,7 +114,7 @@ def _weights(game: Game, matrix: Floats) -> Floats:
     centred = matrix[:, :players] - matrix[:, :players].mean(axis=1, keepdims=True)
     balancing = np.linalg.svd(centred)[0][:, -1]
     balancing = np.round(_COMMON_DENOMINATOR * balancing / balancing[np.argmax(np.abs(balancing))])
-    is_new = balancing.min() >= 0 and np.ptp(balancing) > 0
+    is_new = bool(balancing.min() >= 0 and np.ptp(balancing) > 0)
     return np.array([np.ones(players), balancing][: 1 + is_new])
 
 

@@ -43,7 +43,19 @@ from socialpref.search.stack import (
     rule_out,
     utility,
 )
-from socialpref.search.table import EXACT, Table, find, gives_value, height_of, key_of, store
+from socialpref.search.table import (
+    EXACT,
+    MISSING,
+    SHORT_OF,
+    Table,
+    find,
+    height_of,
+    holds_at,
+    key_of,
+    kind_of,
+    prefetch,
+    store,
+)
 from socialpref.search.ties import Players, choice, prefers
 
 RULES = ("immediate", "shallow", "last-branch", "speculative")
@@ -177,20 +189,23 @@ def _visit(s: _Search, ply: int) -> int:
         calls.evaluate(game, state, value)
         return _VALUED
 
+    if s.table.generation:
+        frame[KEY] = key_of(game, state) ^ s.region.salt
+        prefetch(s.table, frame[KEY])
     enter(game, s.region, s.scratch, state, ply)
     if s.region.banked:
-        fill(s.scratch.needs, s.game.players, -np.inf)
+        fill(s.scratch.needs, game.players, -np.inf)
         links = _links_out_of_reach(s, ply)
         if links:
             stack.tallies[BOUND_CUTS] += 1
             return links
-    if s.table.generation:
-        frame[KEY] = key_of(game, state)
-        note = find(s.table, frame[KEY], value)
-        if gives_value(note, s.depth - ply):
+    note = find(s.table, frame[KEY], value) if s.table.generation else MISSING
+    if holds_at(note, s.depth - ply):
+        links = _links_needing(s, ply, value) if kind_of(note) == SHORT_OF else 0
+        if links or kind_of(note) == EXACT:
             stack.tallies[TABLE_HITS] += 1
             frame[REACH] += height_of(note)
-            return _VALUED
+            return links
 
     if ply + 1 < s.depth or seat == CHANCE or not game.options:
         frame[COUNT] = list_moves(game, stack, ply, seat)
@@ -265,16 +280,38 @@ def _links_out_of_reach(s: _Search, ply: int) -> int:
 
 
 @helper
+def _links_needing(s: _Search, ply: int, needs: Floats) -> int:
+    """How many links it takes for the chain to need at least ``needs``; 0 if it never does."""
+    furthest = 0
+    for seat in range(s.game.players):
+        if needs[seat] > -np.inf:
+            for link in range(1, s.chains.nodes[ply, _LINKS] + 1):
+                is_theirs = s.stack.frames[ply - link, MOVER] == seat
+                if is_theirs and s.chains.needs[ply - link] >= needs[seat]:
+                    furthest = max(furthest, link)
+                    break
+            else:
+                return 0
+    return furthest
+
+
+@helper
 def _close(s: _Search, ply: int) -> int:
     stack, frame, node = s.stack, s.stack.frames[ply], s.chains.nodes[ply]
-    if node[_DOUBT]:
-        return int(max(node[_DOUBT], node[_LOST]))
     value, height = stack.values[ply - 1, stack.frames[ply - 1, CHILD]], frame[REACH] - ply
-    if frame[MOVER] == CHANCE:
+    verdict: int = max(node[_DOUBT], node[_LOST]) if node[_DOUBT] else _VALUED
+    if verdict != _VALUED:
+        # The table keeps a failure as the needs that were not met, in the place of a value.
+        fill(value, len(value), -np.inf)
+        for link in range(1, verdict + 1):
+            seat = stack.frames[ply - link, MOVER]
+            value[seat] = max(value[seat], s.chains.needs[ply - link])
+    elif frame[MOVER] == CHANCE:
         expectation(stack.chances[ply], stack.values[ply], frame[COUNT], value)
     else:
         assign(value, stack.values[ply, node[_BEST]])
         if s.learns_order:
             reward(s.ordering, frame[MOVER], stack.moves[ply, node[_BEST]], height)
-    store(s.table, frame[KEY], value, height, s.depth - ply, EXACT, 0)
-    return _VALUED
+    kind = EXACT if verdict == _VALUED else SHORT_OF
+    store(s.table, frame[KEY], value, height, s.depth - ply, kind, 0)
+    return verdict

@@ -18,6 +18,7 @@ from socialpref.search.stack import Stack, assign, fill, utility
 from socialpref.search.table import as_word
 
 _CACHE_SLOTS = 2**14
+_SPREAD = 0x9E3779B97F4A7
 
 
 class Region(NamedTuple):
@@ -33,6 +34,7 @@ class Region(NamedTuple):
     step: float  # the least by which two utilities can differ, or 0
     box_error: float  # how far rounding can carry a score past its bounds,
     sum_error: float  # and away from the total
+    salt: int  # keeps values that rest on reaching the end apart in the transposition table
     name: int  # a hash of the matrix and the outcomes, for the cache
 
 
@@ -130,15 +132,20 @@ def _sum_ceiling(region: Region, row: Floats, low: Floats, high: Floats) -> floa
 
 @helper
 def _cached_scan(region: Region, scratch: Scratch, low: Floats, high: Floats) -> bool:
-    question = region.name
-    for seat in range(len(scratch.needs)):
-        question = mix(question, as_word(scratch.needs[seat]))
-    for column in range(len(low)):
-        question = mix(mix(question, as_word(low[column])), as_word(high[column]))
+    question = mix(mix(mix(region.name, _hash(scratch.needs)), _hash(low)), _hash(high))
     slot = question >> 1 & _CACHE_SLOTS - 1
     if scratch.cache[slot] >> 1 != question >> 1:
         scratch.cache[slot] = question & ~1 | _no_outcome_fits(region, scratch.needs, low, high)
     return bool(scratch.cache[slot] & 1)
+
+
+@helper
+def _hash(numbers: Floats) -> int:
+    """Terms that do not wait for each other are several times quicker than a chain."""
+    hashed = 0
+    for index in range(len(numbers)):
+        hashed ^= mix(index * _SPREAD, as_word(numbers[index]))
+    return hashed
 
 
 @helper

@@ -12,7 +12,8 @@ from socialpref.limits import MAX_DEPTH
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
-from socialpref.search.budget import Allowance, Budget
+from socialpref.search.budget import Allowance, Budget, within_horizon
+from socialpref.search.knowledge import moves_left
 from socialpref.search.method import Job, Method, Workspace
 from socialpref.search.result import SearchResult
 from socialpref.search.stack import (
@@ -87,19 +88,25 @@ class Searcher:
         finished, whatever the budget, so that there is always a move.
         """
         allowance = Allowance(self._game, self._budget)
+        states = [within_horizon(state) for state in states]
         self._root[0] = states[0].words
         with self._game.running():
             count = root_options(self._game.kernels, self._root, self._codes, self._scores, seed)
         codes, values, reached = self._codes[:count].copy(), self._scores[:count].copy(), 1
 
-        depths = range(1 if len(states) > 1 else 2, self._deepest + 1)
+        deepest = min(self._deepest, moves_left(states[0]) or self._deepest)
+        depths = range(1 if len(states) > 1 else 2, deepest + 1)
         if self._budget.can_run_out or not depths:
             allowance.spent = count
         else:
             depths = depths[-1:]
         statistics: dict[str, int] = {}
         for depth in depths:
-            found = self._average(states, method, codes, depth, every_move, allowance)
+            try:
+                found = self._average(states, method, codes, depth, every_move, allowance)
+            except BaseException:
+                self.forget()  # A Python game that has failed fills the table with nonsense.
+                raise
             self._collect(statistics)
             if found is None:
                 break

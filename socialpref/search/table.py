@@ -19,7 +19,8 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.primitives import as_float, mix, shift_right
 
 MISSING = -1
-EXACT, AT_LEAST, AT_MOST = range(3)
+# What an entry holds: a value, one of alpha-beta's bounds, or needs that the value does not meet.
+EXACT, AT_LEAST, AT_MOST, SHORT_OF = range(4)
 
 _CHECK, _NOTE, _VALUE = range(3)
 # A note's fields, by their lowest bit. HEIGHT is how far below the position the search looked.

@@ -60,11 +60,10 @@ def leaves(node):
 
 
 class ListedTree(Tree):
-    """A tree that lists its outcomes, for searches that reach all of them."""
+    """A tree that lists its outcomes."""
 
-    def outcomes(self, state, depth):
-        is_solved = depth >= self.max_length and not self.has_chance
-        return np.unique(leaves(self.root), axis=0) if is_solved else None
+    def outcomes(self, state):
+        return np.unique(leaves(self.root), axis=0)
 
 
 def random_tree(rng, players, depth, *, scores="sum", chance=0.0):

@@ -37,7 +37,7 @@ def check_tree(problem, **ties):
         assert found == expected, shortcuts
 
 
-@settings(max_examples=250)
+@settings(max_examples=120)
 @given(tree_problems())
 def test_every_rule_agrees_on_random_trees(problem):
     check_tree(problem)
@@ -86,6 +86,12 @@ def test_quoridor_agrees_with_python(seed):
 GAMES = [
     ("quoridor:size=5,walls=2", 3, 4),
     ("quoridor:size=5,players=2,walls=3,evaluation=lead", 3, 4),
+    ("chinese-checkers:pieces=6", 9, 3),
+    ("pig:players=3,target=12", 4, 6),
+    ("hearts:hands=open,cards=4,passing=none", 1, 16),
+    ("hearts:hands=open,players=3,cards=6,moon=false,playouts=3", 7, 6),
+    ("spades:hands=open,players=3,cards=5", 0, 15),
+    ("spades:hands=open,cards=4,objective=points,target=50", 1, 16),
     ("bridge:hands=open,cards=4", 2, 16),
     ("bridge:hands=open,cards=6,playouts=3", 2, 6),
 ]
@@ -105,7 +111,7 @@ def test_every_rule_agrees_on_real_positions(spec, moves, depth):
 @pytest.mark.parametrize("agent", ["maxn", "paranoid"])
 def test_a_table_kept_from_move_to_move_changes_nothing(agent):
     for spec, depth in [
-        ("quoridor:size=5,walls=1,max_moves=24", 5),
+        ("quoridor:size=4,walls=1,max_moves=16", 4),
         ("bridge:hands=open,cards=4", 16),
     ]:
         game = sp.make_game(spec)

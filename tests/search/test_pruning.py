@@ -1,0 +1,119 @@
+"""What pruning saves, and where it must not fire."""
+
+import numpy as np
+import pytest
+from socialpref.games.tree import Tree
+
+import socialpref as sp
+from socialpref.errors import SpecError
+from tests.search.helpers import ListedTree, answer, branch, position, random_tree
+
+
+def analyse(state, spec, **options):
+    return sp.make_agent(spec, **options).analyse(state)
+
+
+def best_first_tree(width, depth, scores=(100, 100, 100), level=0):
+    """Any move but the first costs its mover 2, and gives each of the others 1."""
+    if level == depth:
+        return list(scores)
+    worse = np.add(scores, 1 - 3 * np.eye(3, dtype=int)[level % 3]).tolist()
+    later = best_first_tree(width, depth, worse, level + 1)
+    first = best_first_tree(width, depth, scores, level + 1)
+    return branch(level % 3, first, *[later] * (width - 1))
+
+
+def test_best_first_node_counts_approach_the_bound():
+    """With three players, the nodes grow as b to the power of two thirds of the depth."""
+
+    def nodes(width):
+        state = Tree(root=best_first_tree(width, 3)).start()
+        return analyse(state, "maxn:depth=3,pruning=speculative,bounds=fixed").nodes
+
+    assert np.log2(nodes(32) / nodes(16)) / 3 == pytest.approx(2 / 3, abs=0.03)
+
+
+def test_shallow_pruning_never_fires_in_the_lectures_hearts():
+    game = sp.make_game("hearts:players=3,hands=open,passing=none,moon=false,score=others")
+    assert game.constant_sum == 52
+    assert [bound.tolist() for bound in game.start().bounds()] == [[0] * 3, [26] * 3]
+    deep_cuts = 0
+    for seed in range(12):
+        for moves, depth in [(0, 5), (36, 15)]:
+            state = position(game, moves, seed)
+            found = analyse(state, "maxn:pruning=shallow,bounds=fixed", depth=depth)
+            assert "shallow cuts" not in found.statistics or state.bounds()[0].any()
+        found = analyse(game.start(seed=seed), "maxn:pruning=speculative,bounds=fixed,depth=5")
+        deep_cuts += found.statistics.get("deep cuts", 0)
+    assert deep_cuts > 0
+
+
+@pytest.mark.parametrize("matrix", [np.eye(3), [[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]]])
+def test_each_rule_saves_more_than_the_one_before(matrix):
+    rng = np.random.default_rng(0)
+    states = [ListedTree(root=random_tree(rng, 3, 7)).start() for _ in range(30)]
+    nodes = [
+        sum(analyse(state, "sos:depth=7", pruning=rule, matrix=matrix).nodes for state in states)
+        for rule in ("none", "immediate", "shallow", "last-branch")
+    ]
+    assert all(np.diff(nodes) < 0), nodes
+
+
+def test_a_list_of_outcomes_prunes_where_no_sum_is_constant():
+    rng = np.random.default_rng(1)
+
+    def squared(node):
+        if isinstance(node, list):
+            return [score**2 for score in node]
+        return branch(node["player"], *map(squared, node["children"]))
+
+    states = [ListedTree(root=squared(random_tree(rng, 3, 7))).start() for _ in range(20)]
+    listed, boxed = (
+        sum(analyse(s, "maxn:depth=7,pruning=last-branch", bounds=bounds).nodes for s in states)
+        for bounds in ("outcomes", "banked")
+    )
+    assert listed < 0.8 * boxed
+
+
+def test_banked_points_prune_more_than_fixed_bounds():
+    state = position("spades:players=3,cards=6,hands=open", 0)
+    banked, fixed = (
+        analyse(state, "maxn:depth=18,pruning=speculative,table=0", bounds=bounds).nodes
+        for bounds in ("banked", "fixed")
+    )
+    assert banked < fixed
+
+
+def test_nothing_is_cut_in_a_game_without_bounds(race):
+    state = race.start()
+    plain = analyse(state, "maxn:depth=5,pruning=none")
+    found = analyse(state, "maxn:depth=5,pruning=speculative,table=0")
+    assert (found.nodes, found.statistics) == (plain.nodes, {})
+
+
+def test_paranoid_gets_alpha_beta():
+    state = position("quoridor:size=6", 0)
+    plain, found = (analyse(state, "paranoid:depth=4", pruning=rule) for rule in ("none", "auto"))
+    assert found.nodes < plain.nodes / 10
+
+
+def test_alpha_beta_takes_two_teams_and_refuses_three_sides():
+    state = position("bridge:hands=open,cards=4", 1)
+    teams = np.tile(np.eye(2), (2, 2))
+    expected = answer(state, "sos:depth=15,pruning=none", matrix=teams)
+    assert answer(state, "sos:depth=15,pruning=alpha-beta", matrix=teams) == expected
+    with pytest.raises(SpecError, match=r"two sides.*pruning=auto"):
+        answer(state, "maxn:depth=15,pruning=alpha-beta")
+
+
+def test_the_table_keeps_within_its_cap_and_still_helps():
+    state = position("quoridor:size=5", 0)
+    agent = sp.make_agent("maxn:depth=4,table=0.05")
+    found = agent.analyse(state)
+    assert agent._searcher._table.entries.nbytes <= 0.05 * 2**20
+    assert analyse(state, "maxn:depth=4").nodes < found.nodes
+    assert found.nodes < analyse(state, "maxn:depth=4,table=0").nodes
+
+
+def test_the_plain_search_visits_every_position():
+    assert analyse(position("quoridor", 0), "maxn:depth=2,pruning=none").nodes == 131 + 16_677
