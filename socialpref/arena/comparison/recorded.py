@@ -36,9 +36,13 @@ _MANY_STRANGERS = 0.1  # of the held-out moves
 
 def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[GameTruth]]:
     """The decisions in any kind of data; and apart from them, what it says of the true rows."""
-    given = data if isinstance(data, list | tuple) else [data]
-    if given and all(isinstance(path, str | os.PathLike) for path in given):
-        with rereadable(find_files(given, game)) as paths:
+    if isinstance(data, str | os.PathLike | GameRecord):
+        data = [data]
+    elif isinstance(data, Iterator):
+        data = list(data)  # Logs are read twice.
+    listed = data if isinstance(data, list | tuple) else []
+    if listed and all(isinstance(each, str | os.PathLike) for each in listed):
+        with rereadable(find_files(listed, game)) as paths:
             if are_choice_tables(paths, likely=None if game is None else False):
                 return read(read_choices(*paths, strict=strict), by, game, strict=strict)
             return read(Logs(paths, game, strict=strict), by, game, strict=strict)
@@ -46,15 +50,8 @@ def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[G
         if game is not None or by == "seat":
             raise SpecError("game and by=seat are for game logs, not for tables or Choices")
         return data if isinstance(data, Choices) else as_choices(data), []
-    logs = (
-        list(data)
-        if isinstance(data, Iterator)
-        else [data]
-        if isinstance(data, GameRecord)
-        else data
-    )
-    choices = Choices.from_logs(logs, by=by, game=game)
-    return choices, read_truth(logs.entries() if isinstance(logs, Logs) else logs, choices)
+    choices = Choices.from_logs(data, by=by, game=game)
+    return choices, read_truth(data.entries() if isinstance(data, Logs) else data, choices)
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,8 @@ def _intervals(outcomes: Sequence[Outcome]) -> tuple[Figure | None, float | None
 def _curve(outcomes: Sequence[Outcome]) -> Iterator[CurvePoint]:
     moves = np.mean([outcome.moves for outcome in outcomes if outcome.moves], axis=0)
     for checkpoint, seen in enumerate(moves.tolist()):
-        if _is_measured(angles := _recovered(outcomes, "angle", checkpoint)):
+        angles = _recovered(outcomes, "angle", checkpoint)
+        if len(angles.marks):
             yield CurvePoint(seen, angles.mean(*_RANGES["angle"]))
 
 
