@@ -77,6 +77,11 @@ class SearchingAgent(LimitedAgent):
         check_range("threads", self.threads, 1, _MAX_THREADS)
         check_range("deals", self.deals, 1, _MAX_DEALS)
 
+    def choose(self, state: State) -> str:
+        self._take_turn(state)
+        is_forced = len(state._legal_codes()) == 1
+        return state.moves()[0] if is_forced else super().choose(state)
+
     @abstractmethod
     def _method(self, state: State) -> Method:
         """How to search ``state``, in which nothing is hidden any longer."""

@@ -1,0 +1,109 @@
+"""Nodes and time for every search on every game, and what pruning and MCTS gain."""
+
+import time
+
+import numpy as np
+
+import socialpref as sp
+from benchmarks.harness import best_seconds, report
+
+# Each with the depth to search it to, and the random moves to make first.
+GAMES = {
+    "quoridor": (3, 4),
+    "chinese-checkers": (4, 9),
+    "pig": (12, 6),
+    "hearts:cards=5,hands=open,passing=none": (20, 0),
+    "spades:players=3,cards=5,hands=open": (15, 0),
+    "bridge:cards=4,hands=open": (16, 0),
+}
+RULES = ["none", "immediate", "shallow", "last-branch", "speculative", "auto"]
+SEARCHES = [
+    *(f"maxn:pruning={rule}" for rule in RULES),
+    *("paranoid", "brs", "brs:plus=true", "mp-mix", "soft-maxn", "prob-maxn", "mcts"),
+]
+SPADES_DEALS = 3
+TIMES = (0.03, 0.1, 0.3, 1.0)
+
+
+def position(game: sp.Game, moves: int, seed: int = 0) -> sp.State:
+    state, rng = game.start(seed=seed), np.random.default_rng(seed)
+    while moves > 0 or state.is_chance:
+        state, moves = state.play(state.random_move(rng)), moves - 1
+    return state
+
+
+def timed(agent: sp.Agent, state: sp.State) -> tuple[float, object]:
+    """One search, with an empty table."""
+    agent.begin(state.game, state.mover)
+    started = time.perf_counter()
+    found = agent.analyse(state)
+    return time.perf_counter() - started, found
+
+
+def every_search() -> None:
+    print(f"{'game':<42}{'depth':>5}  {'search':<26}{'nodes':>12}{'ms':>10}")
+    for spec, (depth, moves) in GAMES.items():
+        state = position(sp.make_game(spec), moves)
+        for search in SEARCHES:
+            if search != "brs" or state.game.kernels.give_turn:
+                agent = sp.make_agent(search, depth=depth)
+                seconds, found = timed(agent, state)
+                if seconds < 1 or spec == "quoridor":  # It may have compiled.
+                    seconds, found = timed(agent, state)
+                print(f"{spec:<42}{depth:>5}  {search:<26}{found.nodes:>12,}{1e3 * seconds:>10.1f}")
+
+
+def solving_spades() -> None:
+    game, slow, fast = sp.make_game("spades:players=3,cards=7,hands=open"), 0.0, 0.0
+    pruned, plain = sp.make_agent("maxn:depth=21"), sp.make_agent("maxn:depth=21,pruning=none")
+    timed(pruned, game.start())
+    for seed in range(SPADES_DEALS):
+        (quickly, found), (slowly, expected) = (
+            timed(agent, game.start(seed=seed)) for agent in (pruned, plain)
+        )
+        assert (found.move, found.value.tolist()) == (expected.move, expected.value.tolist())
+        slow, fast = slow + slowly, fast + quickly
+    detail = f"{fast / SPADES_DEALS:.3f} s against {slow / SPADES_DEALS:.1f} s a deal"
+    report("solving 7-card Spades / unpruned", slow / fast, at_least=20, detail=detail)
+
+
+def paranoid_depth() -> None:
+    game = sp.make_game("quoridor")
+    states = [position(game, moves, seed=moves) for moves in (0, 3, 6, 9)]
+    depths = {
+        name: np.mean(
+            [sp.make_agent(name, seconds=t).analyse(s).depth for s in states for t in TIMES]
+        )
+        for name in ("paranoid", "maxn")
+    }
+    detail = f"plies more: {depths['paranoid']:.2f} against {depths['maxn']:.2f}"
+    lead = depths["paranoid"] - depths["maxn"]
+    report("Paranoid's depth over Maxⁿ's in the same time", lead, at_least=1, detail=detail)
+
+
+def mcts_speed(ours: str, theirs: str, simulations: int, target: float) -> None:
+    import pyspiel
+
+    game = pyspiel.load_game(theirs)
+    state, rng = game.new_initial_state(), np.random.default_rng(0)
+    while state.is_chance_node():
+        state.apply_action(rng.choice(state.legal_actions()))
+    evaluator = pyspiel.RandomRolloutEvaluator(1, 0)
+    bot = pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, False, 0, False)
+    slow = best_seconds(lambda: bot.step(state), repeats=2)
+    agent, start = sp.make_agent("mcts", simulations=simulations), sp.make_game(ours).start()
+    fast = best_seconds(lambda: agent.analyse(start))
+    detail = f"{simulations / fast:,.0f} against {simulations / slow:,.0f} a second"
+    report(f"mcts / OpenSpiel's C++ bot, {ours}", slow / fast, at_least=target, detail=detail)
+
+
+def main() -> None:
+    every_search()
+    solving_spades()
+    paranoid_depth()
+    mcts_speed("quoridor", "quoridor(players=4,wall_count=5)", 1000, target=3)
+    mcts_speed("hearts:hands=open,passing=none", "hearts(pass_cards=false)", 20_000, target=1)
+
+
+if __name__ == "__main__":
+    main()
