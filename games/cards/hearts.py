@@ -35,7 +35,7 @@ class Hearts(SeriesGame):
         queen_breaks: The queen of spades breaks hearts too.
         first_trick_points: Penalty cards may be thrown on the first trick.
         jack_bonus: The jack of diamonds takes off 10 points.
-        no_trick_bonus: Taking no trick takes off 5 points.
+        no_trick_bonus: Taking no trick takes off 5 points, unless someone shot the moon.
         score: Minus one's ``own`` points, or the points of all the ``others``.
     """
 

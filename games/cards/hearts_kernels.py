@@ -175,7 +175,7 @@ def _add_points(rules: Any, state: Any, taken: Any, points: Any) -> int:
     for seat in range(rules[PLAYERS]):
         points[seat] += _penalty(penalties & ~taken[seat] if shot else taken[seat])
         points[seat] += JACK_POINTS * popcount(taken[seat] & rules[BONUS_CARD])
-        if not left and not taken[seat]:
+        if not (left or taken[seat] or shot):
             points[seat] += NO_TRICK_POINTS * rules[NO_TRICK_BONUS]
     open_points: int = _penalty(left) + JACK_POINTS * popcount(left & rules[BONUS_CARD])
     return open_points

@@ -91,10 +91,16 @@ def _pairs(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
         for text in map(str.strip, fields):
             if tag:
                 yield number, tag, text
-            # Anything but two letters is stray text; passing over it keeps the pairs in step.
-            tag = text.lower() if not tag and len(text) == 2 and text.isalpha() else None
+            tag = None if tag else _tag_in(text)
     if tag:
         yield number, tag, unfinished.strip()
+
+
+def _tag_in(text: str) -> str | None:
+    """Passing over stray text, or what precedes a board's first tag, keeps the pairs in step."""
+    letters = text[-2:].lower()
+    is_tag = len(text) == 2 and text.isalpha()
+    return letters if is_tag or letters in ("pn", "qx", "md") else None
 
 
 def _record(board: _Board, place: Place) -> GameRecord:

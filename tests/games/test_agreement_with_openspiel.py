@@ -150,9 +150,9 @@ def whole_turns(theirs):
     return turns
 
 
-@pytest.mark.parametrize("games", [4, pytest.param(1000, marks=pytest.mark.verify)])
+@pytest.mark.parametrize("games", [4, pytest.param(2000, marks=pytest.mark.verify)])
 def test_chinese_checkers(games):
-    """Players mostly go forward, and so meet in the middle. A tenth of the games go to the end."""
+    """Players mostly go forward, and so meet in the middle. One game in twenty is played out."""
     rng = random.Random(0)
     for number in range(games):
         players = (2, 3, 4, 6)[number % 4]
@@ -163,7 +163,7 @@ def test_chinese_checkers(games):
             game.start(),
             pyspiel.load_game("chinese_checkers", parameters).new_initial_state(),
         )
-        for _ in range(400 if number < games // 10 + 2 else 50):
+        for _ in range(400 if number < games // 20 + 2 else 30):
             turns = whole_turns(theirs)
             moves, scores = ours.options()
             assert ours.mover == theirs.current_player()

@@ -78,6 +78,7 @@ def games(outcomes):
         PBN.replace("*\n", ""),
         PBN + "\nSaved by [a program] on Friday\n\x1a",
         LIN,
+        "Board 1: " + LIN,
         LIN.replace("pc|H2", "\npc|H2").replace("pc|D3|", "pc|D3\r\n"),
         "\n".join(LIN[at : at + 7] for at in range(0, len(LIN), 7)),
         LIN.replace("mb|p|mb|p|mb|1D|", "mb|pp1d|").replace("pc|SA", "pc|s7|up|1|pc|sA"),

@@ -60,7 +60,8 @@ def test_the_lowest_club_opens():
         ({"moon": False}, [-26, 0, 0, 0]),
         ({"moon": False, "score": "others"}, [0, 26, 26, 26]),
         ({"jack_bonus": True}, [10, -26, -26, -26]),
-        ({"no_trick_bonus": True}, [0, -21, -21, -21]),
+        ({"no_trick_bonus": True}, [0, -26, -26, -26]),
+        ({"no_trick_bonus": True, "moon": False}, [-26, 5, 5, 5]),
     ],
 )
 def test_taking_everything(options, scores):

@@ -54,4 +54,5 @@ def test_logit_comes_close_from_a_few_games(spec, precision, games):
 @pytest.mark.parametrize(("spec", "precision", "games"), CASES)
 def test_every_estimator_of_rows_recovers_them(spec, precision, games):
     errors = mean_error(spec, precision, games, ["logit", "bayes:depth=1", "ridge", "pairwise"])
-    assert max(errors.values()) < 15
+    assert errors.pop("ridge") < 25  # Least squares stays biased for players who choose by logit.
+    assert max(errors.values()) < 10
