@@ -78,6 +78,10 @@ class Design:
         return len(self.targets)
 
     @cached_property
+    def options(self) -> int:
+        return int(self.choices.sizes[self.decisions].sum())
+
+    @cached_property
     def tested(self) -> Ints:
         """For each cell and column, the decisions in which the options differed there."""
         differs = self.choices.spreads[self.decisions] > 0
@@ -128,7 +132,7 @@ class Design:
     @cached_property
     def _room(self) -> Floats:
         most = self.choices.sizes[self.decisions].max(initial=1)
-        return np.empty((self.slots.shape[1] + 2, most + self.slots.shape[1]))
+        return np.empty((self.slots.shape[1] + 3, most + self.slots.shape[1]))
 
 
 def log_probabilities(choices: Choices, thetas: Floats, slips: Floats | None = None) -> Floats:

@@ -109,7 +109,10 @@ def _extra(values: ArrayLike, name: str, count: int) -> Floats:
 
 
 def _check_finite(values: Floats, columns: Sequence[str]) -> None:
-    if not -MAX_SCORE <= values.min() <= values.max() <= MAX_SCORE:
+    with np.errstate(all="ignore"):
+        if np.vdot(values, values) <= MAX_SCORE**2:  # One quick pass settles nearly every table.
+            return
+    if not np.all(np.abs(values) <= MAX_SCORE):
         row, column = np.argwhere(~(np.abs(values) <= MAX_SCORE))[0]
         raise InputError(
             f"row {row + 1} has {values[row, column]} for {quote(columns[column])}; "

@@ -11,7 +11,9 @@ from socialpref.inference.design import Derivatives, Design
 # The default prior's standard deviation, in log odds for a typical difference between options.
 WEAK_PRIOR = 5.0
 
-_TOLERANCE = 1e-5  # of a step, in the same log odds
+# A step shorter than this, in the same log odds, is the last. It leaves an error of its square in
+# θ, and of about its length in the curvature, so a pass over many options is not worth repeating.
+_TOLERANCE, _LARGE_TOLERANCE = 1e-5, 5e-3
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _ALMOST_FLAT = 1e5  # times the weak prior's width: enough to keep the Hessian invertible
@@ -37,7 +39,7 @@ class Prior(NamedTuple):
 
 
 class Optimum(NamedTuple):
-    """The posterior's mode, the likelihood's derivatives there, and the last step's length."""
+    """The posterior's mode, the likelihood's derivatives there, and the step still to take."""
 
     theta: Floats
     at: Derivatives
@@ -45,7 +47,7 @@ class Optimum(NamedTuple):
 
     @property
     def converged(self) -> bool:
-        return self.step < _TOLERANCE
+        return self.step == 0
 
 
 def typical_spreads(choices: Choices) -> Floats:
@@ -73,6 +75,7 @@ def maximise(
         theta = _first_guess(design, prior) if start is None else start
         at = design.derivatives(theta)
     precision = prior.sd**-2
+    tolerance = _TOLERANCE if design.options < _MANY_OPTIONS else _LARGE_TOLERANCE
 
     def height(theta: Floats, at: Derivatives) -> float:
         return at.loglik - float(precision @ (theta - prior.mean) ** 2) / 2
@@ -82,11 +85,10 @@ def maximise(
         slope = design.gather(at.gradients) - precision * (theta - prior.mean)
         step = solve(design.gather_matrix(at.informations, precision), slope)
         length = float(np.abs(step * prior.unit).max())
-        if length < _TOLERANCE:
-            # Too short to change the curvature, so it is taken without another pass over the data.
+        if length < tolerance:
             moved = np.einsum("cij,cj->ci", at.informations, step[design.slots])
             loglik = at.loglik + float(design.gather(at.gradients - moved / 2) @ step)
-            return Optimum(theta + step, Derivatives(loglik, at.gradients - moved, at[2]), length)
+            return Optimum(theta + step, Derivatives(loglik, at.gradients - moved, at[2]), 0.0)
         floor = height(theta, at) - 1e-12 * abs(at.loglik)
         for _ in range(_MOST_HALVINGS):
             if height(theta + step, there := design.derivatives(theta + step)) >= floor:
@@ -125,8 +127,7 @@ def solve(matrix: Any, vector: Floats) -> Floats:
 def _first_guess(design: Design, prior: Prior) -> Floats:
     """On a large problem, the early steps need only a sample of it."""
     choices, theta = design.choices, prior.mean.copy()
-    options, decisions = choices.sizes[design.decisions].sum(), len(design.decisions)
-    if options < _MANY_OPTIONS or decisions < 100 * _SAMPLE_EVERY * design.size:
+    if design.options < _MANY_OPTIONS or len(design.decisions) < 100 * _SAMPLE_EVERY * design.size:
         return theta
     sample = Design.of(choices, design.decisions[::_SAMPLE_EVERY])
     places = np.searchsorted(design.targets, sample.targets)

@@ -66,9 +66,10 @@ def equal(first: Floats, second: Floats, width: int) -> bool:
 def measure_spreads(starts: Ints, values: Floats, spreads: Floats) -> None:
     """Write each decision's highest value of each column minus its lowest."""
     for decision in range(len(spreads)):
+        options = values[starts[decision] : starts[decision + 1]]
         for column in range(values.shape[1]):
-            low = high = values[starts[decision], column]
-            for option in range(starts[decision] + 1, starts[decision + 1]):
-                value = values[option, column]
+            low = high = options[0, column]
+            for option in range(len(options)):
+                value = options[option, column]
                 low, high = value if value < low else low, value if value > high else high
             spreads[decision, column] = (high - low) * (high - low > _ROUNDING * abs(high))

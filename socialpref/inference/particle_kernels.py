@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialpref.arrays import Floats
+from socialpref.inference.arithmetic import multiply_add, rough_exp
 from socialpref.inference.menus import Menus
 from socialpref.rules.jit import helper, kernel
 
 Singles: TypeAlias = NDArray[np.float32]
 
 _FACTORS_PER_LOG = 24  # So many probabilities can be multiplied without underflow.
-_LARGEST_EXPONENT = 48.0
 
 
 def log_likelihoods(menus: Menus, thetas: Singles, slips: Singles) -> Floats:
@@ -79,23 +79,8 @@ def _soft_choice(
                     utility[index] += gap * theta[index]
             moves = np.float32(menus.counts[option])
             for index in range(count):
-                odds[index] += moves * _exp(utility[index])
+                odds[index] = multiply_add(moves, rough_exp(utility[index]), odds[index])
                 utility[index] = 0
         share = np.float32(menus.shares[menu])
         for index in range(count):
             soft[index] += share / odds[index]
-
-
-@helper
-def _exp(x: np.float32) -> np.float32:
-    """exp(x / 64) by its series, squared six times. The library's own does not vectorise."""
-    limit, one = np.float32(_LARGEST_EXPONENT), np.float32(1)
-    x = x if x < limit else limit
-    x = (x if x > -limit else -limit) * np.float32(1 / 64)
-    y = one + x * (one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * np.float32(1 / 24))))
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    y *= y
-    return y * y

@@ -14,6 +14,7 @@ from socialpref.inference.relations import clear_teams
 from socialpref.orientation import unit
 
 _THIN = 10  # decisions in which the options differed
+_ONE_SIDED = 1.6448536269514722 / Z_95
 _NEAR_AN_AXIS = 0.9
 _WEISZFELD_STEPS = 4
 
@@ -63,8 +64,7 @@ def normal_row(
     """A row from coefficients with normal errors. Their length is its ``precision``.
 
     A unit weight is a function of the ratio of its coefficient to the length of the others, so
-    Fieller's interval for a ratio applies. It stays inside [-1, 1], and excludes 0 just when the
-    coefficient does.
+    Fieller's interval for a ratio applies. It stays inside [-1, 1] however thin the data.
     """
     known = evidence > 0
     theta, variance = known_part(mean, covariance, known, centre=centre)
@@ -76,7 +76,11 @@ def normal_row(
         along = (theta @ pulled - 2 * theta * pulled + variance * theta**2) / rest**2
         typical = (variance.sum() - variance) / max(known.sum() - 1, 1)
         rest_variance = np.where(alone, typical, np.maximum(along, 0))
-    low, high = _fieller(theta, rest, *(critical**2 * v for v in (variance, shared, rest_variance)))
+    margins = critical**2 * np.array([variance, shared, rest_variance])
+    low, high = _fieller(theta, rest, *margins)
+    if known.sum() - centre > 2 and (at_bound := (low <= -1) | (high >= 1)).any():
+        # An end at ±1 cannot miss, so the other end takes the whole 5%.
+        low, high = np.where(at_bound, _fieller(theta, rest, *margins * _ONE_SIDED**2), (low, high))
     most = np.sqrt(1 - centre / max(known.sum(), 1))
     weight = unit(theta)
     low, high = np.minimum(low.clip(-most), weight), np.maximum(high.clip(max=most), weight)
