@@ -1,5 +1,6 @@
 """Loading a class or function that a user names. Never call this with text from a log or a fit."""
 
+import contextlib
 import hashlib
 import importlib
 import importlib.util
@@ -51,7 +52,8 @@ def _import(source: str) -> ModuleType:
 
 def _import_files(paths: list[Path]) -> ImportedFiles:
     for path in paths:
-        if path.is_file():
+        # The work may not need this file. If it does, its class is then reported as missing.
+        with contextlib.suppress(Exception):
             _import_file(path)
     return ImportedFiles()
 

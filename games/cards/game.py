@@ -45,6 +45,7 @@ class TrickGame(Game):
         check_range(f"{self.name}: playouts", self.playouts, 1, layout.MAX_PLAYOUTS)
         self.hand_size = self.cards or DECK_SIZE // self.players
         self.hidden = self.hands == "hidden"
+        self.node_cost = 2 * self.playouts if self.evaluation == "expected" else 2
         self.max_branching = self.hand_size
         self.max_length = self.players * self.hand_size
 

@@ -64,6 +64,7 @@ class ChineseCheckers(Game):
         # Hops keep a piece on one of four lattices, none of which has a third of the holes.
         self.max_branching = self.pieces * (len(DIRECTIONS) + len(star.points) // 3)
         self.max_length = self.max_moves
+        self.node_cost = 45 if self.evaluation == "hops" else 2
 
     def link(self) -> Kernels:
         star, holes = self._star, range(len(self._star.points))

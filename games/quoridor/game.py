@@ -17,6 +17,7 @@ from socialpref.rules.state import State
 from socialpref.specs import check_range
 
 from ..bitboard import from_words, to_words
+from ..turns import describe_turn
 from . import kernels, layout
 from .drawing import Board, draw_board, draw_svg
 from .layout import CELL_BITS, HORIZONTAL, PASS, PAWN, STRIDE, VERTICAL
@@ -130,11 +131,7 @@ class Quoridor(Game):
         )
 
     def draw(self, state: State) -> str:
-        if not state.is_over:
-            status = f"seat {state.mover} to move"
-        else:
-            status = next((f"seat {seat} wins" for seat in state.winners()), "drawn")
-        return f"{draw_board(self.board(state))}; {status}"
+        return f"{draw_board(self.board(state))}; {describe_turn(state)}"
 
     def picture(self, state: State, marks: Mapping[str, str]) -> str:
         """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""

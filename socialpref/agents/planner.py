@@ -13,11 +13,14 @@ from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
 from socialpref.search.halving import Plan, successive_halving
-from socialpref.search.model_games import Models, new_room
+from socialpref.search.model_games import PLY_COST, Models, new_room
 from socialpref.search.result import SearchResult
 from socialpref.specs import check_range
 
 _DEFAULT_WORK = 2_000_000
+_WORK_PER_SECOND = 20_000_000
+_FEWEST_PLAYOUTS = 64
+_LONGEST_HORIZON = 160
 _MODELS = 128
 _PLANNED_SHARE = 0.9  # The last round overruns its share a little, and must not be cut short.
 
@@ -32,7 +35,8 @@ class Planner(BelievingAgent):
         seconds: Time for a move.
         goal: Play to ``win``, or only for its row times the final ``score``.
         candidates: How many moves enter the first round.
-        horizon: Plies after which a play-out is scored where it stands.
+        horizon: Plies after which a play-out is scored where it stands. By default it is as far
+            as leaves the budget enough play-outs.
         model_depth: The plies that the others are taken to look ahead. By default the belief says.
     """
 
@@ -41,7 +45,7 @@ class Planner(BelievingAgent):
     seconds: float | None = None
     goal: Literal["win", "score"] = "win"
     candidates: int = 24
-    horizon: int = 150
+    horizon: int | None = None
     model_depth: Literal[1, 2] | None = None
 
     def __post_init__(self) -> None:
@@ -68,11 +72,18 @@ class Planner(BelievingAgent):
             rivalry=rivalry,
             for_wins=self.goal == "win",
             candidates=self.candidates,
-            horizon=self.horizon,
+            horizon=self.horizon or self._affordable_horizon(state, nodes),
             work=_PLANNED_SHARE * (nodes or math.inf),
         )
-        seen = state.sample_hidden(seat, int(self.rng.integers(2**62)))
+        seen = game.horizon(state.sample_hidden(seat, int(self.rng.integers(2**62))))
         return successive_halving(seen, plan, self._room, meter, self.rng)
+
+    def _affordable_horizon(self, state: State, nodes: int | None) -> int:
+        """Whole rounds of the table, so that no seat has had an extra turn."""
+        game = state.game
+        work = nodes or _WORK_PER_SECOND * (self.seconds or 0) / game.node_cost
+        plies = work / _FEWEST_PLAYOUTS / (len(state.moves()) + PLY_COST)
+        return game.players * max(1, int(min(plies, _LONGEST_HORIZON)) // game.players)
 
     def _models(self) -> Models:
         drawn = self.sample_models(_MODELS)

@@ -72,6 +72,9 @@ class EvaluatedGame(Game):
     def is_evidence(self, states: Ints) -> Bools:
         return self.base.is_evidence(states)
 
+    def horizon(self, state: State) -> State:
+        return State._wrap(self, self.base.horizon(State._wrap(self.base, state._words))._words)
+
     def why_illegal(self, state: State, code: int) -> str | None:
         return self.base.why_illegal(State._wrap(self.base, state._words), code)
 

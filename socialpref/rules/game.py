@@ -103,6 +103,10 @@ class Game(ABC):
         """For each row of ``states``, whether the seat to move makes the choice itself."""
         return np.ones(len(states), dtype=np.bool_)
 
+    def horizon(self, state: "State") -> "State":
+        """``state`` in a game that ends where searches should stop, such as with this hand."""
+        return state
+
     def why_illegal(self, state: "State", code: int) -> str | None:
         """The rule that forbids a move, if the game can name it."""
         return None

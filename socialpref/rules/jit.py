@@ -68,12 +68,17 @@ class _SourceCache(FunctionCache):  # type: ignore[misc]
         with contextlib.suppress(Exception):  # A damaged cache only costs a compilation.
             compiled = super().load_overload(signature, context)
         if compiled is None:
-            _logger.info("Compiling for this machine. Later runs will start at once.")
+            _announce_compiling()
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):  # So does a full disk.
             super().save_overload(signature, compiled)
+
+
+@cache  # Once is enough.
+def _announce_compiling() -> None:
+    _logger.info("Compiling for this machine. Later runs will start at once.")
 
 
 def _cache_for(function: Callable[..., Any]) -> Any:

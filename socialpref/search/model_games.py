@@ -16,7 +16,7 @@ from socialpref.rules.primitives import mix, random_below, random_float
 WON, STANDING, SCORES = range(3)  # A play-out's outcome
 
 _SHORTLIST = 4  # Options whose replies a two-ply player is taken to look at
-_PLY_COST = 12  # Making a move costs about as much as scoring this many options.
+PLY_COST = 12  # Making a move costs about as much as scoring this many options.
 _NEGLIGIBLE = -12.0  # Log odds below which a soft choice is never made
 _TIE = 1e-9
 
@@ -91,7 +91,7 @@ def try_moves(
                 move, work = _own_move(game, room, own, rivalry)
             else:
                 move, work = _modelled_move(game, room, models, draw, seat)
-            if spend(meter, work + _PLY_COST):
+            if spend(meter, work + PLY_COST):
                 return False
             calls.play(game, state, move, state)
             plies, seat = plies + 1, calls.mover(game, state)
@@ -170,7 +170,7 @@ def _look_at_replies(game: Kernels, room: Room, rows: Floats, seat: int, count: 
                 if room.utilities[1, index] > room.utilities[1, reply]:
                     reply = index
             utilities[place] = _dot(rows[seat], room.scores[1, reply])
-            work += replies + _PLY_COST
+            work += replies + PLY_COST
     return work
 
 

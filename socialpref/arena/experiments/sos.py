@@ -19,7 +19,7 @@ _NOTES = [
     "Random preferences are uniform in [-1, 1]; those players search with the true matrix.",
     "Every player of a match searches to the same depth, and breaks ties at the root at random.",
     "Seats are rotated, and a game is drawn after 324 moves.",
-    f"Up to depth {_DEEPEST_TO_GROW}, a match of SOS against its rival that {_PUBLISHED_GAMES} games "
+    f"Up to depth {_DEEPEST_TO_GROW}, a match that {_PUBLISHED_GAMES} games "
     f"leave undecided is played again, {_GROWTH} times as long and on another seed.",
 ]
 

@@ -1,0 +1,112 @@
+import json
+
+import numpy as np
+import pytest
+
+import socialpref as sp
+from socialpref.orientation import angle
+
+NAMES = ["Ann", "Ben", "Cy", "Di"]
+ROWS = ["(Ben=1)", "(Ann=1)", "(Di=-1)", "(self=1)"]
+
+
+@pytest.fixture(scope="module")
+def records():
+    agents = [f"sos:depth=1,precision=3,name={n},row={r}" for n, r in zip(NAMES, ROWS, strict=True)]
+    return sp.play("quoridor", agents, 24).records
+
+
+@pytest.fixture(scope="module")
+def fit_file(records, tmp_path_factory):
+    path = tmp_path_factory.mktemp("fits") / "fit.json"
+    sp.make_estimator("logit").fit(records).result_.save(path)
+    return path
+
+
+def seated(agent, players=NAMES, seat=0, game="quoridor", **options):
+    agent = sp.make_agent(agent, **options)
+    agent.begin(sp.make_game(game), seat, players)
+    return agent
+
+
+def test_a_saved_fit_is_found_by_name_whatever_the_seats(fit_file):
+    matrix = seated(f"sos:belief={fit_file}", NAMES[::-1]).assumed_matrix()
+    assert angle(matrix, [[1, 0, 0, 0], [-1, 1, 0, 0], [0, 0, 1, 1], [0, 0, 1, 1]]).max() < 15
+
+
+def test_a_fitted_estimator_gives_what_its_file_does(records, fit_file):
+    direct = seated("sos", belief=sp.make_estimator("logit").fit(records)).assumed_matrix()
+    np.testing.assert_allclose(direct, seated("sos", belief=fit_file).assumed_matrix(), atol=1e-6)
+
+
+def test_a_stranger_gets_a_warning_and_the_prior(fit_file):
+    with pytest.warns(sp.SocialprefWarning, match="no player 'Eve'"):
+        agent = seated(f"sos:belief={fit_file}", [*NAMES[:3], "Eve"])
+    assert agent.assumed_matrix()[3].tolist() == [0, 0, 0, 1]
+
+
+def test_a_fit_under_another_evaluation_is_refused(fit_file):
+    with pytest.raises(sp.InputError, match="fitted under 'quoridor:evaluation=distance'"):
+        seated(f"sos:belief={fit_file}", game="quoridor:evaluation=lead")
+
+
+@pytest.mark.parametrize("remember", [False, True])
+def test_a_learned_belief_lasts_a_game_unless_it_is_remembered(remember):
+    agent = seated("sos:belief=delta", seat=3, remember=remember)
+    state = agent.seating.game.start()
+    agent.observe(state, "e8h")
+    assert angle(agent.assumed_matrix()[0], [-1, 0, -1, 0]) < 1e-3
+    agent.begin(state.game, 3, NAMES)
+    assert (angle(agent.assumed_matrix()[0], [1, 0, 0, 0]) > 1) == remember
+
+
+def test_nothing_is_learned_from_hidden_cards_until_the_game_ends():
+    agent = seated("sos:belief=delta,deals=1,remember=true", game="bridge")
+    state, rng = agent.seating.game.start(), np.random.default_rng(0)
+    for _ in range(12):
+        move = state.random_move(rng)
+        agent.observe(state, move)
+        state = state.play(move)
+    assert (agent.assumed_matrix() == np.eye(4)).all()
+    agent.finish(state)
+    assert (agent.assumed_matrix() != np.eye(4)).any()
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("(Cy=0.5,others=-1)", [-1, 1, 0.5, -1]),
+        ("0 1 2 3", [0, 1, 2, 3]),
+        ({"self": 2}, [0, 2, 0, 0]),
+    ],
+)
+def test_an_own_row_goes_by_name_or_by_seat(row, expected):
+    agent = (
+        seated(f"sos:row={row}", seat=1) if isinstance(row, str) else seated("sos", seat=1, row=row)
+    )
+    assert agent.orientation.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps({"matrix": [[1, 0], [0, 1]]}), "must be 4×4"),
+        (json.dumps({"matrix": np.full((4, 4), np.inf).tolist()}), "must be finite"),
+        (json.dumps({"rows": []}), "expected"),
+        ("{", "not valid JSON"),
+    ],
+)
+def test_a_bad_matrix_file_gets_one_line(cli, tmp_path, content, message):
+    (tmp_path / "m.json").write_text(content)
+    outcome = cli("move", "quoridor", "--agent", f"sos:depth=1,matrix={tmp_path / 'm.json'}")
+    assert (outcome.code, outcome.err.count("\n")) == (1, 1)
+    assert message in outcome.err
+    assert "m.json" in outcome.err
+
+
+def test_soft_choice_has_logit_odds():
+    state = sp.make_game("tree", root={"player": 0, "children": [[0, 0], [1, 0]]}).start()
+    agent = sp.make_agent("sos:depth=1", precision=np.log(3))
+    assert np.mean([agent.choose(state) == "1" for _ in range(2000)]) == pytest.approx(
+        0.75, abs=0.03
+    )

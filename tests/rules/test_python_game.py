@@ -1,0 +1,88 @@
+import pickle
+import traceback
+
+import numpy as np
+import pytest
+
+import socialpref as sp
+from socialpref.rules.perft import perft
+from tests import toys
+from tests.toys import BrokenNim, Nim
+
+NIM = f"python:class={toys.__file__}.Nim"
+
+
+@pytest.mark.parametrize("given", [Nim, Nim(), NIM, "python:class=tests.toys.Nim"], ids=str)
+def test_a_plain_class_runs_in_the_compiled_search(given):
+    start = sp.make_game(given).start()
+    assert perft(start, 2) == 9
+    found = sp.make_agent("maxn:depth=9").analyse(start.play("3", "3"))
+    assert (found.move, found.value.tolist()) == ("3", [0, 0, 1])
+
+
+def test_keys_reach_the_class_with_their_types():
+    assert sp.make_game(f"{NIM},stones=2").start().moves() == ["1", "2"]
+    with pytest.raises(sp.InputError, match="no key 'pebbles'.*valid: stones"):
+        sp.make_game(f"{NIM},pebbles=2")
+
+
+def test_an_exception_keeps_its_own_traceback_and_spoils_nothing():
+    game = sp.make_game(BrokenNim)
+    with pytest.raises(ZeroDivisionError) as caught:
+        sp.make_agent("maxn:depth=3").choose(game.start())
+    assert traceback.extract_tb(caught.value.__traceback__)[-1].name == "evaluate"
+    assert game.start().moves() == ["1", "2", "3"]
+
+
+def test_memory_does_not_grow_with_the_search():
+    game = sp.make_game(Nim(100))
+    assert perft(game.start(), 7) == 3**7
+    assert len(game._callbacks._positions) < 20
+
+
+def test_games_pickle_without_their_addresses():
+    for game in (sp.make_game(NIM), sp.make_game("quoridor:size=5")):
+        moves, twin = game.start().moves(), pickle.loads(pickle.dumps(game))
+        assert "kernels" not in vars(twin)
+        assert twin.start().moves() == moves
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("Nim", "must read MODULE.Name"),
+        ("nowhere.Nim", "no file or module"),
+        ("json.Nim", "no 'Nim'"),
+    ],
+)
+def test_a_class_that_is_not_there_is_named(target, message):
+    with pytest.raises(sp.InputError, match=message):
+        sp.make_game(f"python:class={target}")
+
+
+def backwards(state):
+    return -state.scores()
+
+
+@pytest.mark.parametrize("base", ["quoridor:size=5,players=2", Nim], ids=["compiled", "plain"])
+def test_an_own_evaluation_changes_the_scores_but_not_the_winner(base):
+    plain, scored = sp.make_game(base), sp.with_evaluation(base, backwards)
+    sp.check_game(scored, games=2)
+    state, twin, rng = plain.start(), scored.start(), np.random.default_rng(0)
+    while not state.is_over:
+        move = state.random_move(rng)
+        state, twin = state.play(move), twin.play(move)
+        assert twin.scores().tolist() == (-state.scores()).tolist()
+    assert twin.winners() == state.winners()
+
+
+def test_an_own_evaluation_drives_the_search_from_a_spec():
+    game = sp.make_game(f"quoridor:players=2,walls=0,evaluate={__file__}.backwards")
+    assert sp.make_agent("maxn:depth=1").choose(game.start().play("e2", "e8")) == "e1"
+    assert game.scoring != sp.make_game("quoridor").scoring
+
+
+def test_an_evaluation_of_the_wrong_length_never_reaches_a_kernel():
+    game = sp.with_evaluation("quoridor", lambda state: [0.0] * 400)
+    with pytest.raises(sp.InputError, match="not 4 finite numbers"):
+        sp.make_agent("maxn:depth=2").choose(game.start())

@@ -1,0 +1,38 @@
+"""The documentation's examples run, and its links lead somewhere."""
+
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.filterwarnings("ignore::socialpref.SocialprefWarning")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
+    """Runs ``python`` blocks, and the ``$ socialpref`` lines of ``console`` blocks, in order."""
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / link).exists(), link
+
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for language, block in re.findall(r"^```(python|console)\n(.*?)^```", text, re.M | re.S):
+        if language == "python":
+            exec(compile(block, str(page), "exec"), names)
+            continue
+        for command in re.findall(r"^\$ socialpref (.*)", block.replace("\\\n", " "), re.M):
+            outcome = cli(*shlex.split(command))
+            assert outcome.code == 0, outcome.err
+
+
+def test_the_demo_recovers_the_rows(capsys):
+    runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
+    angles = dict(re.findall(r"(\w+): ([\d.]+)°", capsys.readouterr().out))
+    assert float(angles["logit"]) < 5 < float(angles["delta"])

@@ -1,0 +1,56 @@
+import gzip
+
+import pytest
+
+from socialpref import InputError, files
+from socialpref.text import inert_cell, printable
+
+TEXT = "Zoë – first\nsecond\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_reads_alike_however_it_was_saved(tmp_path, encoding, line_end, pack):
+    path = tmp_path / "saved"
+    path.write_bytes(pack(TEXT.replace("\n", line_end).encode(encoding)))
+    assert "".join(files.read_lines(str(path))) == TEXT
+
+
+def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_DECOMPRESSED_BYTES", files.MIB)
+    path = tmp_path / "bomb.gz"
+    path.write_bytes(gzip.compress(b"a\n" * files.MIB))
+    with pytest.raises(InputError, match="unpacks to more than 1 MiB"):
+        list(files.read_lines(str(path)))
+
+
+def test_an_endless_line_is_refused():
+    with pytest.raises(InputError, match="line 1: longer than"):
+        next(files.read_lines("/dev/zero"))
+
+
+def test_deep_json_is_refused_but_brackets_in_text_are_not():
+    with pytest.raises(InputError, match="nested more than"):
+        files.parse_json("[" * 10**5)
+    assert files.parse_json('"' + "[" * 1000 + '"') == "[" * 1000
+
+
+def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
+    path = tmp_path / "fit.json"
+    path.write_text("earlier")
+
+    def write_to_a_full_disk():
+        with files.replacing(path) as stream:
+            stream.write(b"half")
+            raise OSError(28, "No space left on device")
+
+    with pytest.raises(InputError, match="No space left"):
+        write_to_a_full_disk()
+    assert path.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_text_cannot_act_on_a_terminal_or_a_spreadsheet():
+    assert printable("Zoë\x1b[2J\n\u202e") == r"Zoë\x1b[2J\n\u202e"
+    assert [inert_cell(text) for text in ("=1+1", " @x", "Ann")] == ["'=1+1", "' @x", "Ann"]
