@@ -20,10 +20,11 @@ from socialpref.rules.state import State
 from socialpref.specs import check_range
 from socialpref.text import printable
 
-NONE_FOUND = "No weight on anyone else has a move that speaks for it."
+NONE_FOUND = "No single move turned on a weight for or against anyone."
 
 _WEIGHTS = 4  # that are explained, unless the user names some
-_TRIES = 50  # weights, or moves of one weight, to look through for those worth showing
+_TRIES = 50  # weights to look through for those that have a move to show
+_CANDIDATES = 10_000  # moves of one weight to look through for some that differ
 _DECIMALS = 9  # to which scores count as tied
 
 
@@ -59,7 +60,7 @@ class Exhibit:
     @property
     def instead(self) -> Option:
         """What to hold the choice against: the selfish one, unless that is the same."""
-        return self.otherwise if self.selfish in (None, self.made) else self.selfish or self.made
+        return self.selfish if self.selfish and self.selfish != self.made else self.otherwise
 
     def sentence(self) -> str:
         verb, done = ("chose", "chosen") if self.state is None else ("played", "played")
@@ -70,12 +71,24 @@ class Exhibit:
             return f"{text} A selfish player would have {done} {self.selfish.name}."
         return f"{text} But for this weight, {self.otherwise.name} would have been best."
 
+    def seating(self) -> str:
+        """Who is who on the board."""
+        seats = self.state.game.seat_names if self.state else ()
+        pairs = zip(seats, self.parties, strict=False)
+        return "; ".join(f"{seat}: {name}" for seat, name in pairs if seat != name)
+
     def table(self) -> list[list[str]]:
         """The scores of the choice and of what it is held against, under a header."""
         heading, sign = ("payoffs", "") if self.state is None else ("change in score", "+")
+        scores = np.round([self.made.scores, self.instead.scores], _DECIMALS)
+        largest = np.abs(scores).max()
+        form = ",.0f" if not (scores % 1).any() else ",.2f" if largest > 0.1 else ".2g"
+
+        def cell(score: float) -> str:
+            return f"{score:{sign}z{form}}" if round(score, _DECIMALS) else "0"
+
         return [[heading, *self.parties]] + [
-            [option.name, *(f"{round(score, 2):{sign}z,.10g}" for score in option.scores)]
-            for option in (self.made, self.instead)
+            [option.name, *map(cell, option.scores)] for option in (self.made, self.instead)
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -112,11 +125,12 @@ class Evidence:
         return {"from": self.player, "to": self.toward, **figures, "moves": moves}
 
     def __str__(self) -> str:
-        lines = [self.title()]
+        lines = [self.title(), *["  No single move turned on it."] * (not self.exhibits)]
         for exhibit in self.exhibits:
             board = [] if exhibit.state is None else str(exhibit.state).split("\n")
             lines += ["", f"  {exhibit.place}", f"  {exhibit.sentence()}"]
-            lines += [f"    {line}" for line in (*aligned(exhibit.table()), *board)]
+            board += filter(None, [exhibit.seating()])
+            lines += [f"    {line}".rstrip() for line in (*aligned(exhibit.table()), *board)]
         return "\n".join(map(printable, lines))
 
 
@@ -134,7 +148,7 @@ def explain(
     """
     if not isinstance(estimator, Estimator):
         raise InputError(f"evidence needs a fitted estimator, not {quote(estimator)}")
-    check_range("moves", moves, 1, _TRIES)
+    check_range("moves", moves, 1, _CANDIDATES)
     fit, weigher = estimator.result_, _Weigher(estimator)
     ranked = leanings(fit)
 
@@ -190,7 +204,7 @@ class _Weigher:
 
         order = np.lexsort((-support, ~is_unselfish))
         seen = set()
-        for at in order[is_telling[order]][:_TRIES]:
+        for at in order[is_telling[order]][:_CANDIDATES]:
             rivals = selfish[at], otherwise[at]
             key = choices.values[[choices.taken[at], *rivals]].tobytes()
             if key not in seen:

@@ -23,7 +23,7 @@ def colour(weight: float, low: float, high: float) -> str:
     place = shade(*np.array([weight, low, high]))
     stops = np.array([list(bytes.fromhex(stop[1:])) for stop in SCALE])
     channels = (np.interp(place, np.linspace(-1, 1, len(SCALE)), stop) for stop in stops.T)
-    return "#" + bytes(round(channel) for channel in channels).hex()
+    return "#" + bytes(round(float(channel)) for channel in channels).hex()
 
 
 def as_html(fit: Fit) -> str:

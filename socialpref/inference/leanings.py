@@ -5,6 +5,8 @@ import numpy as np
 from socialpref.inference.choices import SELF
 from socialpref.inference.fit import Fit, Pairs
 
+_ROUNDING = 1e-12
+
 
 def leanings(fit: Fit) -> Pairs:
     """The known weights on anything but a player's own score, each less its neutral value.
@@ -22,5 +24,9 @@ def leanings(fit: Fit) -> Pairs:
         weight, low, high = weight - neutral, low - neutral, high - neutral
     sureness = np.where(np.isnan(low), np.abs(weight), np.maximum(low, -high))
     order = np.argsort(-sureness, kind="stable")
-    order = order[weight[order] != 0]
+    order = order[np.abs(weight[order]) > _ROUNDING]
+    # Where nearly everyone competes, the few favours would be crowded out: so the signs take turns.
+    favours = weight[order] > 0
+    turn = np.where(favours, favours.cumsum(), (~favours).cumsum())
+    order = order[np.argsort(np.where(sureness[order] > 0, turn, len(order) + 1), kind="stable")]
     return Pairs(*(column[order] for column in (source, target, weight, low, high, evidence)))

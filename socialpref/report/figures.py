@@ -35,6 +35,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#ececec",
+    "figure.constrained_layout.w_pad": 0.08,
+    "figure.constrained_layout.h_pad": 0.08,
     "legend.frameon": False,
     "xtick.color": RULE,
     "ytick.color": RULE,

@@ -20,15 +20,14 @@ from socialpref.report.study import Study
 
 _MOST_IN_AN_IMAGE = 1_000  # players or columns
 _PANELS_OF_A_LEAGUE, _LINES_OF_A_LEAGUE = 6, 2
-_MOST_SKIPPED = 20
+_MOST_POINTS = 20
 
-_MATRIX = (
-    "A row is how much one player weighs each score, scaled to unit length: blue for, red against."
-)
+_MATRIX = "How much each player weighs each score, scaled to unit length: blue for, red against."
 _DOUBT = (
     " Colour fades with doubt. A bar is the 95% interval on a scale from −1 to +1, and a figure is"
     " bold where that excludes 0."
 )
+_UNKNOWN = " A question mark is a weight that no move tested."
 _CENTRED = (
     " The scores have a constant sum, so rows are centred and only differences count: an arrow"
     " compares a weight with the player's mean weight on the others."
@@ -43,7 +42,8 @@ _SPECTRUM = (
 )
 _EVIDENCE = (
     "The choices that each weight explains best. They were picked for that, so they illustrate the"
-    " estimate and do not test it; and poor play can look like kindness or spite."
+    " estimate and do not test it; and poor play can look like kindness or spite. On a board, the"
+    " move made is in the player's colour, and the other is dashed."
 )
 
 
@@ -69,17 +69,27 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
-    if lines := reading(fit):
+    flagged = [
+        f"{one} and {other} are flagged for favouring each other." for one, other in study.flagged
+    ]
+    if lines := flagged[:_MOST_POINTS] + reading(fit):
         yield Section("In short", points=lines)
     about = _MATRIX + _DOUBT * (matrix_charts.has_intervals(fit) and (is_square or not is_large))
-    about += " A question mark is a weight that no move tested." * np.isnan(fit.pairs.weight).any()
+    about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))
     about += _CENTRED * (fit.centred and is_square) + _LEAGUE * (is_large and is_square)
     yield Section("The matrix", about, main)
     if is_large:
         charts = [matrix_charts.surest_weights(fit, ranked)]
         if is_square and _fits_an_image(fit):
             charts.append(matrix_charts.whole_matrix(fit))
-        yield Section(f"Among all {len(fit.players):,} players", charts=charts)
+        about = "The surest weights of each sign" + ", and then every weight" * (len(charts) > 1)
+        yield Section(f"Among all {len(fit.players):,} players", f"{about}.", charts)
+    if 0 < len(fit.parameters) <= _MOST_POINTS:
+        table = [["", "estimate", "standard error"]] + [
+            [name, *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter)]
+            for name, parameter in fit.parameters.items()
+        ]
+        yield Section("The parameters", "These are not scaled to unit length.", table=table)
     if places := place_on_spectrum(fit):
         yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
     elif fit.centred:
@@ -90,9 +100,9 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
         about = _EVIDENCE if study.evidence else NONE_FOUND
         yield Section("The evidence", about, evidence=study.evidence)
     yield Section("The figures", text=fit.summary().partition("\n\n")[2])
-    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_SKIPPED]]
-    if len(fit.skipped) > _MOST_SKIPPED:
-        skipped.append(f"Skipped {len(fit.skipped) - _MOST_SKIPPED:,} more.")
+    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_POINTS]]
+    if len(fit.skipped) > _MOST_POINTS:
+        skipped.append(f"Skipped {len(fit.skipped) - _MOST_POINTS:,} more.")
     if fit.warnings or skipped:
         yield Section("Warnings", points=[*fit.warnings, *skipped])
 

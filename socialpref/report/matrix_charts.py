@@ -41,7 +41,7 @@ def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
             label_row(axes, row, name)
         slant = {"rotation": 40, "rotation_mode": "anchor"} if is_slanted else {"ha": "center"}
         for column, heading in enumerate(headings):
-            axes.text(column, -0.6, heading, slant, va="bottom")  # type: ignore[arg-type]
+            axes.text(column, -0.6, heading, slant, va="bottom")
         axes.set(xlim=(-0.5, max(len(columns), 1) - 0.5), ylim=(max(len(players), 1) - 0.5, -0.5))
         axes.set(xticks=[], yticks=[], frame_on=False, aspect=high / wide)
         axes.set_xlabel("weight of row on column" + "; bars: 95%" * has_intervals(fit))
@@ -66,13 +66,18 @@ def whole_matrix(fit: Fit) -> Chart:
             known if is_square else known.T, colours, vmin=-1, vmax=1, interpolation="none"
         )
         figure.colorbar(image, shrink=0.7, label="weight, faded by doubt")
-        axes.set(xticks=[], yticks=[], aspect="auto", xlabel=f"all {len(shades):,} players")
+        axes.set(
+            xticks=[],
+            yticks=[],
+            aspect="auto",
+            xlabel=f"all {len(shades):,} players, one to a column",
+        )
         axes.spines[:].set_visible(True)
         for at, name in enumerate(fit.columns if len(fit.columns) <= _MOST_LINES else ()):
             label_row(axes, at, short(name))
 
-    size = (7.2, 6.2) if is_square else (8, height_for(min(len(fit.columns), _MOST_LINES)) + 0.6)
-    return Chart("Every weight", *size, draw)
+    height = 6.2 if is_square else height_for(min(len(fit.columns), _MOST_LINES)) + 0.6
+    return Chart("Every weight", 7.4, height, draw)
 
 
 def graph(fit: Fit, ranked: Pairs) -> Chart:
@@ -126,7 +131,7 @@ def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
-        draw_intervals(axes, lines)
+        draw_intervals(axes, sorted(lines, key=lambda line: -line.value))
         axes.axvline(0, color=MUTED, lw=0.8)
         axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * has_intervals(fit))
 

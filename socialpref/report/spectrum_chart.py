@@ -13,6 +13,7 @@ from socialpref.report.matrix_charts import pair_name
 from socialpref.report.page import Chart
 
 _MOST_LINES = 30
+_BINS = 72
 _TURN = 360
 _SECTOR = _TURN / len(SECTORS)
 _CENTRES = _SECTOR * np.arange(-3, 5)
@@ -55,7 +56,13 @@ def _count(axes: Axes, places: Sequence[Placement]) -> None:
     ]
     labels = ["the interval allows a label", "too unsure for a label"]
     axes.hist(
-        angles, 72, _EDGES, stacked=True, color=[FAVOURS, _UNCLEAR], label=labels, rwidth=0.88
+        angles,
+        _BINS,
+        range=_EDGES,
+        stacked=True,
+        color=[FAVOURS, _UNCLEAR],
+        label=labels,
+        rwidth=0.88,
     )
     axes.set_ylabel("count")
     axes.legend()

@@ -35,4 +35,4 @@ class Study:
         return replace(self.fit, details={**self.fit.details, "evidence": evidence})
 
     def explanation(self) -> str:
-        return "".join(f"\n{each}\n" for each in self.evidence or [NONE_FOUND]).rstrip()
+        return "\n" + ("\n\n".join(map(str, self.evidence)) or NONE_FOUND)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+import socialpref as sp
+from socialpref.inference import Fit
+from socialpref.inference.fit import Pairs
+from socialpref.inference.leanings import leanings
+from socialpref.report import explain
+
+
+def test_exhibits_agree_with_the_log_and_the_rules(fitted, log):
+    records = list(sp.read_logs(log))
+    [evidence] = explain(fitted, [("Di", "Ann")], moves=5)
+    assert evidence.high < 0
+    assert len(evidence.exhibits) == 5
+    for exhibit in evidence.exhibits:
+        line, move = (int(part.split()[1]) for part in exhibit.place.split(", ")[-2:])
+        record = records[line - 1]
+        state = sp.make_game("quoridor").start().play(*record.moves[: move - 1])
+        di, ann = map(record.players.index, ("Di", "Ann"))
+        assert (str(exhibit.state), state.mover) == (str(state), di)
+        assert exhibit.made.name == record.moves[move - 1]
+
+        moves, scores = state.options()
+        made, selfish = (scores[moves.index(it.name)] for it in (exhibit.made, exhibit.selfish))
+        assert selfish[di] == scores[:, di].max()
+        assert made[ann] < selfish[ann]
+        assert exhibit.made.scores == tuple(made - state.scores())
+
+        fit = fitted.result_
+        row = fit.rows(record.players)[di] * fit.traits["precision"][fit.players.index("Di")]
+        gain = log_softmax(scores @ row) - log_softmax(scores @ (row * (np.arange(4) != ann)))
+        assert exhibit.support == pytest.approx(gain[moves.index(exhibit.made.name)])
+    supports = [exhibit.support for exhibit in evidence.exhibits]
+    assert supports == sorted(supports, reverse=True)
+
+
+def test_in_a_table_the_evidence_is_the_gifts_that_cost_something():
+    gifts = [[[10, 0], [9, 5]], [[10, 0], [9, 40]], [[10, 0], [2, 1]], [[10, 0], [11, 3]]] * 3
+    choices = sp.Choices.from_arrays(gifts, [1, 1, 0, 1] * 3, columns=["self", "other"])
+    [evidence] = explain(sp.make_estimator("logit").partial_fit(choices))
+    assert [each.made.scores for each in evidence.exhibits] == [(9, 40), (9, 5)]
+    assert evidence.exhibits[0].selfish.scores == (10, 0)
+
+
+def test_a_table_without_a_self_has_no_selfish_player():
+    trips = [[[3, 1], [2, 9]], [[1, 4], [6, 5]], [[2, 2], [3, 9]]]
+    choices = sp.Choices.from_arrays(trips, [1, 0, 1], columns=["cost", "comfort"])
+    found = explain(sp.make_estimator("logit").partial_fit(choices))
+    assert found
+    assert "selfish" not in "".join(map(str, found))
+
+
+def test_a_selfish_centred_row_leans_toward_no_one():
+    weights = np.array([0.8, -0.4, -0.4, -0.7, 0.5, 0.2])
+    source, target = np.divmod(np.arange(6), 3)
+    pairs = Pairs(source, target, weights, weights - 0.1, weights + 0.1, source + 1)
+    ranked = leanings(
+        Fit(estimator="", players=(*"abc",), columns=(*"abc",), pairs=pairs, centred=True)
+    )
+    assert ranked.source.tolist() == [1, 1]
+    assert sorted(ranked.weight) == pytest.approx([-0.45, 0.45])
+
+
+def test_an_unknown_pair_is_named(fitted):
+    with pytest.raises(sp.InputError, match="Zed"):
+        explain(fitted, [("Ann", "Zed")])
+
+
+def test_the_command_prints_what_the_page_shows(cli, log, tmp_path):
+    text = cli("fit", log, "--explain", "--report", tmp_path / "fit.html").out
+    page = (tmp_path / "fit.html").read_text()
+    found = cli("fit", log, "--explain", "--json").json["evidence"]
+    assert ("Di", "Ann") in [(each["from"], each["to"]) for each in found]
+    for move in (move for each in found for move in each["moves"]):
+        for shown in (move["place"], f"{move['player']} played {move['made']['name']}."):
+            assert shown in text
+            assert shown in page
+    assert "evidence" not in cli("fit", log, "--json").json
+
+
+def test_hidden_cards_are_named_as_the_player_valued_them():
+    records = sp.play("spades:players=3,cards=4", ["random"] * 3, 6).records
+    fitted = sp.make_estimator("logit:view=player").partial_fit(records)
+    exhibits = [exhibit for each in explain(fitted) for exhibit in each.exhibits]
+    assert exhibits
+    for exhibit in exhibits:
+        assert {exhibit.made.name, exhibit.instead.name} <= set(exhibit.state.moves())
+        assert exhibit.made.name != exhibit.instead.name
