@@ -22,7 +22,7 @@ SEARCHES = [
     *("paranoid", "brs", "brs:plus=true", "mp-mix", "soft-maxn", "prob-maxn", "mcts"),
 ]
 SPADES_DEALS = 3
-TIMES = (0.03, 0.1, 0.3, 1.0)
+TIMES = (0.01, 0.1, 1.0)
 
 
 def position(game: sp.Game, moves: int, seed: int = 0) -> sp.State:
@@ -67,18 +67,23 @@ def solving_spades() -> None:
     report("solving 7-card Spades / unpruned", slow / fast, at_least=20, detail=detail)
 
 
+def depths(name: str, seconds: float, states: list[sp.State]) -> list[int]:
+    agent = sp.make_agent(name, seconds=seconds)
+    # The first search pays for the table's memory.
+    return [timed(agent, state)[1].depth for state in states[:1] + states][1:]
+
+
 def paranoid_depth() -> None:
     game = sp.make_game("quoridor")
-    states = [position(game, moves, seed=moves) for moves in (0, 3, 6, 9)]
-    depths = {
-        name: np.mean(
-            [sp.make_agent(name, seconds=t).analyse(s).depth for s in states for t in TIMES]
+    moves = sp.play(game, ["social:depth=1"] * 4, games=1).records[0].moves
+    for stage, made in (("opening", (0, 3, 6)), ("middle game", (12, 19, 26))):
+        states = [game.start().play(*moves[:count]) for count in made]
+        ours, theirs = (
+            np.mean([depth for t in TIMES for depth in depths(name, t, states)])
+            for name in ("paranoid", "maxn")
         )
-        for name in ("paranoid", "maxn")
-    }
-    detail = f"plies more: {depths['paranoid']:.2f} against {depths['maxn']:.2f}"
-    lead = depths["paranoid"] - depths["maxn"]
-    report("Paranoid's depth over Maxⁿ's in the same time", lead, at_least=1, detail=detail)
+        work = f"plies that Paranoid gains on Maxⁿ in the same time, {stage}"
+        report(work, ours - theirs, at_least=1, detail=f"{ours:.2f} against {theirs:.2f}")
 
 
 def mcts_speed(ours: str, theirs: str, simulations: int, target: float) -> None:
@@ -86,7 +91,7 @@ def mcts_speed(ours: str, theirs: str, simulations: int, target: float) -> None:
 
     game = pyspiel.load_game(theirs)
     state, rng = game.new_initial_state(), np.random.default_rng(0)
-    while state.is_chance_node():
+    while state.is_chance_node() or len(state.legal_actions()) == 1:  # It would not search.
         state.apply_action(rng.choice(state.legal_actions()))
     evaluator = pyspiel.RandomRolloutEvaluator(1, 0)
     bot = pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, False, 0, False)
@@ -101,7 +106,8 @@ def main() -> None:
     every_search()
     solving_spades()
     paranoid_depth()
-    mcts_speed("quoridor", "quoridor(players=4,wall_count=5)", 1000, target=3)
+    # With four players, OpenSpiel's random play-outs run into an error of its own.
+    mcts_speed("quoridor:players=2", "quoridor", 1000, target=3)
     mcts_speed("hearts:hands=open,passing=none", "hearts(pass_cards=false)", 20_000, target=1)
 
 

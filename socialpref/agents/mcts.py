@@ -6,7 +6,7 @@ from socialpref.agents.oriented import BelievingAgent
 from socialpref.agents.searching import SEEDS, LimitedAgent
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
-from socialpref.search.budget import Budget
+from socialpref.search.budget import Budget, within_memory
 from socialpref.search.mcts import Mcts, Policy
 from socialpref.search.result import SearchResult
 from socialpref.specs import check_range
@@ -42,7 +42,8 @@ class MctsAgent(LimitedAgent, BelievingAgent):
         budget = Budget(self.depth, self.nodes, self.seconds)
         simulations = self.simulations or (None if budget.can_run_out else _DEFAULT_SIMULATIONS)
         policy = Policy(self.exploration, self.greed)
-        self._searcher = Mcts(game, budget, simulations, policy, self._table_bytes)
+        with within_memory():
+            self._searcher = Mcts(game, budget, simulations, policy, self._table_bytes)
 
     def _search(self, state: State) -> SearchResult:
         return self._searcher.run(state, self.assumed_matrix(), int(self.rng.integers(SEEDS)))

@@ -51,13 +51,14 @@ from socialpref.search.table import (
     holds_at,
     key_of,
     kind_of,
+    prefetch,
     store,
 )
 
 # A node's gain is exact only if it lies strictly between ALPHA and BETA.
 _ALPHA, _BETA, _GAIN = _WINDOW = range(3)
 # TRIED counts its children. MARK is for the tree's own use, and is part of the position.
-_BEST, _TRIED, MARK = _NODE = range(3)
+_BEST, _TRIED, _KILLER, MARK = _NODE = range(4)
 
 
 class Duel(NamedTuple):
@@ -132,7 +133,7 @@ def alpha_beta(duel: Duel, expand: Callable[..., int], advance: Callable[..., No
     while ply > 0 or nodes[ply, _TRIED] < frames[ply, COUNT]:
         if nodes[ply, _TRIED] < frames[ply, COUNT]:
             advance(duel, ply, _take_child(duel, ply))
-            is_open = _visit(duel, ply + 1, expand)
+            is_open = _visit(duel, ply + 1, expand, advance)
             if spend(duel.meter, 1):
                 return
             if is_open:
@@ -181,7 +182,7 @@ def _wants_every_value(duel: Duel, ply: int) -> bool:
 
 
 @helper
-def _visit(duel: Duel, ply: int, expand: Callable[..., int]) -> bool:
+def _visit(duel: Duel, ply: int, expand: Callable[..., int], advance: Callable[..., None]) -> bool:
     """Settle the node at ``ply`` at once if there is a way, or else open it and return true."""
     game, stack, window = duel.game, duel.stack, duel.windows[ply]
     frame, state = stack.frames[ply], stack.states[ply]
@@ -197,6 +198,9 @@ def _visit(duel: Duel, ply: int, expand: Callable[..., int]) -> bool:
         window[_GAIN] = utility(row, value)
         return False
 
+    if duel.table.generation:
+        frame[KEY] = key_of(game, state) ^ duel.region.salt ^ duel.nodes[ply, MARK]
+        prefetch(duel.table, frame[KEY])
     if duel.region.banked:
         enter(game, duel.region, duel.scratch, state, ply)
         low, high = duel.scratch.low[ply], duel.scratch.high[ply]
@@ -207,31 +211,52 @@ def _visit(duel: Duel, ply: int, expand: Callable[..., int]) -> bool:
             window[_GAIN] = most if most <= window[_ALPHA] else least
             return False
 
-    note = MISSING
-    if duel.table.generation:
-        frame[KEY] = key_of(game, state) ^ duel.region.salt ^ duel.nodes[ply, MARK]
-        note = find(duel.table, frame[KEY], value)
-        if holds_at(note, duel.depth - ply):
-            kind = kind_of(note)
-            window[_GAIN] = utility(row, value) if kind == EXACT else value[0]
-            if kind == EXACT or kind == _kind(window):
-                stack.tallies[TABLE_HITS] += 1
-                frame[REACH] += height_of(note)
-                return False
+    note = find(duel.table, frame[KEY], value)
+    if holds_at(note, duel.depth - ply):
+        kind = kind_of(note)
+        window[_GAIN] = utility(row, value) if kind == EXACT else value[0]
+        if kind == EXACT or kind == _kind(window):
+            stack.tallies[TABLE_HITS] += 1
+            frame[REACH] += height_of(note)
+            return False
 
-    scored = ply + 1 == duel.depth and seat != CHANCE and game.options != 0
-    count = list_moves(game, stack, ply, seat) if seat == CHANCE else expand(duel, ply, scored)
-    if not scored:
-        frame[COUNT] = count
-        _open(duel, ply, NO_HINT if note == MISSING else best_of(note))
-        return True
-    best = first_best(row, stack.values[ply], count)
+    if ply + 1 == duel.depth and seat != CHANCE and game.options:
+        _last_ply(duel, ply, value, expand, advance)
+        return False
+    if seat == CHANCE:
+        frame[COUNT] = list_moves(game, stack, ply, seat)
+    else:
+        frame[COUNT] = expand(duel, ply, False)
+    _open(duel, ply, NO_HINT if note == MISSING else best_of(note))
+    return True
+
+
+@helper
+def _last_ply(
+    duel: Duel, ply: int, value: Floats, expand: Callable[..., int], advance: Callable[..., None]
+) -> None:
+    """Score all the moves at once, unless the one that was best last time is enough for a cut."""
+    stack, node, window = duel.stack, duel.nodes[ply], duel.windows[ply]
+    frame, moves, row = stack.frames[ply], stack.moves[ply], duel.rows[int(_side(duel, ply) < 0)]
+    frame[REACH] = duel.depth
+    may_cut = duel.learns_order and window[_BETA] < np.inf
+    for index in range(expand(duel, ply, False) if may_cut else 0):
+        if moves[index] == node[_KILLER]:
+            advance(duel, ply, index)
+            calls.evaluate(duel.game, stack.states[ply + 1], value)
+            spend(duel.meter, 1)
+            window[_GAIN] = value[0] = utility(row, value)
+            if window[_GAIN] >= window[_BETA]:
+                stack.tallies[SHALLOW_CUTS] += 1
+                store(duel.table, frame[KEY], value, 1, 1, AT_LEAST, index)
+                return
+            break
+    best = first_best(row, stack.values[ply], expand(duel, ply, True))
     assign(value, stack.values[ply, best])
-    window[_GAIN], frame[REACH] = utility(row, value), duel.depth
+    window[_GAIN], node[_KILLER] = utility(row, value), moves[best]
     if duel.learns_order:
-        reward(duel.ordering, seat, stack.moves[ply, best], 1)
+        reward(duel.ordering, frame[MOVER], moves[best], 1)
     store(duel.table, frame[KEY], value, 1, 1, EXACT, best)
-    return False
 
 
 @helper

@@ -1,8 +1,11 @@
 """How much a search may do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
+from socialpref.errors import InputError
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
@@ -20,6 +23,16 @@ class Budget:
     def can_run_out(self) -> bool:
         """Whether a search may be stopped halfway, and so must deepen a ply at a time."""
         return self.nodes is not None or self.seconds is not None
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError(
+            "not enough memory for this search: lower depth, table or threads"
+        ) from None
 
 
 def within_horizon(state: State) -> State:

@@ -26,7 +26,8 @@ class Ordering(NamedTuple):
 
 def new_ordering(_: Game, stack: Stack) -> Ordering:
     history = np.zeros(_HISTORY_SLOTS, dtype=np.int64)
-    return Ordering(np.zeros_like(stack.moves), np.zeros_like(stack.moves[0]), history)
+    order = np.zeros(stack.moves.shape, dtype=np.int64)
+    return Ordering(order, order[0].copy(), history)
 
 
 @helper

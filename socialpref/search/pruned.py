@@ -45,7 +45,6 @@ from socialpref.search.stack import (
 )
 from socialpref.search.table import (
     EXACT,
-    MISSING,
     SHORT_OF,
     Table,
     find,
@@ -96,15 +95,28 @@ class _Search(NamedTuple):
 def search(job: Job, players: Players, region: Region, rule: str, *, history: bool) -> None:
     """Fill in the root's values, as ``Method.fill`` describes."""
     space = job.workspace
-    buffers = space.extra(new_scratch), space.extra(new_ordering), space.extra(_new_chains)
-    settings = job.depth, RULES.index(rule), history, job.every_move
-    shared = space.game.kernels, space.stack, job.table, job.meter, players, region
-    _search(_Search(*shared, *buffers, *settings))
+    _search(
+        _Search(
+            game=space.game.kernels,
+            stack=space.stack,
+            table=job.table,
+            meter=job.meter,
+            players=players,
+            region=region,
+            scratch=space.extra(new_scratch),
+            ordering=space.extra(new_ordering),
+            chains=space.extra(_new_chains),
+            depth=job.depth,
+            rule=RULES.index(rule),
+            learns_order=history,
+            every_move=job.every_move,
+        )
+    )
 
 
 def _new_chains(_: Game, stack: Stack) -> _Chains:
     nodes = np.zeros((len(stack.frames), len(_NODE)), dtype=np.int64)
-    return _Chains(nodes, np.zeros(len(stack.moves)), np.zeros_like(stack.moves))
+    return _Chains(nodes, np.zeros(len(stack.moves)), np.zeros(stack.moves.shape, np.int64))
 
 
 @kernel
@@ -199,7 +211,7 @@ def _visit(s: _Search, ply: int) -> int:
         if links:
             stack.tallies[BOUND_CUTS] += 1
             return links
-    note = find(s.table, frame[KEY], value) if s.table.generation else MISSING
+    note = find(s.table, frame[KEY], value)
     if holds_at(note, s.depth - ply):
         links = _links_needing(s, ply, value) if kind_of(note) == SHORT_OF else 0
         if links or kind_of(note) == EXACT:

@@ -12,7 +12,7 @@ from socialpref.limits import MAX_DEPTH
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
-from socialpref.search.budget import Allowance, Budget, within_horizon
+from socialpref.search.budget import Allowance, Budget, within_horizon, within_memory
 from socialpref.search.knowledge import moves_left
 from socialpref.search.method import Job, Method, Workspace
 from socialpref.search.result import SearchResult
@@ -161,7 +161,8 @@ class Searcher:
                 return
         plies = min(max(2 * depth, _FEWEST_PLIES), self._deepest)
         stacks = (new_stack(self._game, plies, *shape) for _ in range(self._threads))
-        self._workspaces = [Workspace(self._game, stack) for stack in stacks]
+        with within_memory():
+            self._workspaces = [Workspace(self._game, stack) for stack in stacks]
 
     def _table_for(self, method: Method) -> Table:
         """The table, which stays filled from move to move for as long as the method is the same."""
@@ -169,7 +170,8 @@ class Searcher:
             if self._table.value_size != method.value_size:
                 inner_nodes = float(method.branching) ** min(self._deepest - 1, 32)
                 positions = min(inner_nodes, self._budget.nodes or inner_nodes)
-                self._table = new_table(method.value_size, positions, self._table_bytes)
+                with within_memory():
+                    self._table = new_table(method.value_size, positions, self._table_bytes)
             self._table, self._table_method = self._table.cleared(), method
         return self._table
 

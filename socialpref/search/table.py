@@ -94,6 +94,8 @@ def prefetch(table: Table, key: int) -> None:
 @helper
 def find(table: Table, key: int, value: Floats) -> int:
     """Write the stored value and return its note, or return ``MISSING``."""
+    if not table.generation:
+        return MISSING
     entries, home = table.entries, _home(table, key)
     for slot in range(home, home + _PROBES):
         check, note = entries[slot, _CHECK], entries[slot, _NOTE]
@@ -102,7 +104,7 @@ def find(table: Table, key: int, value: Floats) -> int:
         if (check ^ key) & _LOW_HALF == 0:
             for column in range(len(value)):
                 value[column] = as_float(entries[slot, _VALUE + column])
-            return note if check == _check(key, note, value) else MISSING  # type: ignore[no-any-return]
+            return note if check == _check(key, note, value) else MISSING
     return MISSING
 
 

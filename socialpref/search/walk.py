@@ -67,7 +67,7 @@ def walk(
         if spend(meter, 1):
             return
         below, value = ply + 1, values[ply, index]
-        if table.generation and below < depth:
+        if below < depth:
             note = find(table, stack.keys[ply, index], value)
             if gives_value(note, depth - below):
                 stack.tallies[TABLE_HITS] += 1

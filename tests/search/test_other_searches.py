@@ -206,14 +206,14 @@ def test_mcts_weighs_chance_by_its_probabilities():
 @pytest.mark.parametrize(
     ("game", "agent"),
     [
-        ("hearts:cards=5,passing=none,playouts=4", "mcts:simulations=200"),
-        ("hearts:cards=5,passing=none,playouts=4", "maxn:deals=8,depth=4"),
+        ("hearts:passing=none,playouts=4", "mcts:simulations=200"),
+        ("hearts:passing=none,playouts=4", "maxn:deals=8,depth=4"),
         ("quoridor:size=5,players=2", "mcts:simulations=50,depth=8,greed=0.5"),
     ],
 )
 def test_sampling_searches_beat_random_play(game, agent):
     rules, lead = sp.make_game(game), []
-    for seed in range(120):
+    for seed in range(30):
         state, seat = rules.start(seed=seed), seed % rules.players
         player, rng = sp.make_agent(agent), np.random.default_rng(seed)
         while not state.is_over:

@@ -75,6 +75,18 @@ def test_a_list_of_outcomes_prunes_where_no_sum_is_constant():
     assert listed < 0.8 * boxed
 
 
+@pytest.mark.parametrize("wants", ["tricks", "points", "contract"])
+def test_spades_is_solved_alike_for_utilities_that_are_not_linear(wants):
+    for spec in ("players=3,cards=5,target=100", "cards=4,bidding=players"):
+        game = sp.make_game(f"spades:hands=open,{spec}")
+        options = {"matrix": [game.row(wants, seat) for seat in range(game.players)], "depth": 20}
+        for seed in range(4):
+            state = position(game, 4, seed)
+            expected = answer(state, "sos:pruning=none", **options)
+            for rule in ("auto", "speculative"):
+                assert answer(state, "sos", pruning=rule, **options) == expected
+
+
 def test_banked_points_prune_more_than_fixed_bounds():
     state = position("spades:players=3,cards=6,hands=open", 0)
     banked, fixed = (
