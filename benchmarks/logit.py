@@ -20,7 +20,9 @@ def main():
     compare("logit, ragged", values, rng.integers(2, OPTIONS + 1, DECISIONS), rng)
     for spec, depth in (("bayes:depth=1", 1), ("bayes", 1), ("bayes", 2)):
         cost = update_seconds(spec, depth)
-        print(f"{spec}, move by move on {depth}-ply Quoridor players: {cost * 1e3:.2f} ms an update")
+        print(
+            f"{spec}, move by move on {depth}-ply Quoridor players: {cost * 1e3:.2f} ms an update"
+        )
 
 
 def compare(work, values, sizes, rng):

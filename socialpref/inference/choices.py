@@ -55,7 +55,7 @@ class Choices:
         own: The column of the chooser's own score, or -1: ``(D,)``.
         parties: Whose score each column is, as an index into ``columns``, or -1: ``(D, m)``.
         game: An index into ``sources``, or -1 in a table without games: ``(D,)``.
-        move: How many moves of its game came before: ``(D,)``.
+        move: How many moves of its game came before, or -1 for a live move: ``(D,)``.
         code: The game's code for the move: ``(D,)``.
         positions: The ``State`` of each live move, and None for any other: ``(D,)``.
         players: The names of the matrix's rows.

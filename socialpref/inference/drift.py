@@ -170,8 +170,11 @@ class Drift:
 
 
 def _moment(choices: Choices, decision: int) -> dict[str, int]:
-    """Games and moves count from 1."""
-    return {"game": int(choices.game[decision]) + 1, "move": int(choices.move[decision]) + 1}
+    """Games and moves count from 1. Live moves are counted as they were given."""
+    game, move = choices.game[decision], choices.move[decision]
+    if move < 0:
+        move = np.sum(choices.game[:decision] == game)
+    return {"game": int(game) + 1, "move": int(move) + 1}
 
 
 def _told(change: dict[str, Any]) -> str:

@@ -67,7 +67,7 @@ def from_move(state: State, move: str, players: Sequence[str] | None, game_index
         raise InputError(f"{len(names)} players are named, but {game} has {game.players} seats")
     states, codes, movers = state.words[None], np.array([state.code(move)]), np.array([state.mover])
     choices = _from_positions(game, states, codes, movers, names, game_index)
-    choices.positions[:] = state
+    choices.positions[:], choices.move[:] = state, -1
     return choices
 
 

@@ -11,7 +11,7 @@ from socialpref.inference.fit import Z_95, Fit
 
 # Normal priors, as mean and standard deviation. Precision is in log odds for a typical difference
 # between options, and runs from play that is nearly random to play that is greedy.
-LOG_PRECISION = 2.5, 1.8
+LOG_PRECISION = 4.0, 2.3
 LOGIT_SLIP = -3.0, 1.5
 
 SELFISH_SD = 0.5
