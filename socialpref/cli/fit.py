@@ -70,7 +70,6 @@ def fit(
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.files import check_can_write, replacing
     from socialpref.inference import make_estimator
-    from socialpref.report.study import Study
 
     if per_game and pairs:
         raise SpecError("--pairs compares many games, so it does not go with --per-game")
@@ -94,8 +93,11 @@ def fit(
         for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
             if pairs:
                 result = _with_pairs(result, choices, fdr)
-            study = Study(result, model)
-            result = study.explained() if explain else result
+            if wanted or explain:
+                from socialpref.report.study import Study
+
+                study = Study(result, model)
+                result = study.explained() if explain else result
             if saved is not None:
                 saved.write(f"{json.dumps(result.to_json(), allow_nan=False)}\n".encode())
             if as_json:
@@ -105,7 +107,8 @@ def fit(
                 console.show(title + result.summary() + "\n" * per_game)
                 if explain:
                     console.show(study.explanation())
-    wanted.save(study)
+    if wanted:
+        wanted.save(study)
 
 
 @dataclass

@@ -13,7 +13,7 @@ from socialpref.inference.choices import Choices, LoggedGame
 from socialpref.inference.design import log_probabilities
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fit_file import plain
-from socialpref.inference.leanings import leanings
+from socialpref.inference.leanings import leanings, weights_at
 from socialpref.inference.summary import aligned, figure
 from socialpref.inference.views import as_seen
 from socialpref.rules.state import State
@@ -154,8 +154,7 @@ def explain(
 
     def evidence(at: int) -> Evidence:
         source, target = ranked.source[at], ranked.target[at]
-        figures = (float(fit.look_up(each, source, target)) for each in fit.pairs[2:5])
-        weight, low, high = figures
+        weight, low, high = weights_at(fit, source, target).tolist()
         exhibits = islice(weigher.exhibits(source, target, ranked.weight[at]), moves)
         return Evidence(fit.players[source], fit.columns[target], weight, low, high, (*exhibits,))
 

@@ -2,10 +2,17 @@
 
 import numpy as np
 
+from socialpref.arrays import Floats, Ints
 from socialpref.inference.choices import SELF
 from socialpref.inference.fit import Fit, Pairs
 
 _ROUNDING = 1e-12
+
+
+def weights_at(fit: Fit, sources: Ints, targets: Ints) -> Floats:
+    """Some pairs' weights with the ends of their intervals, along a last axis of 3."""
+    figures = fit.pairs.weight, fit.pairs.low, fit.pairs.high
+    return np.stack([fit.look_up(each, sources, targets) for each in figures], axis=-1)
 
 
 def leanings(fit: Fit) -> Pairs:

@@ -47,7 +47,7 @@ _STYLE = {
 }
 
 
-def short(name: str, most: int = 20) -> str:
+def short(name: str, most: int = 26) -> str:
     """A name to fit a chart. It keeps its end, where alike names tend to differ."""
     name = _NOT_XML.sub("\ufffd", printable(name))
     tail = most // 3

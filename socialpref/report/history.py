@@ -13,6 +13,7 @@ from sklearn.base import clone
 
 from socialpref.errors import InputError
 from socialpref.inference import Estimator, Fit
+from socialpref.inference.leanings import weights_at
 from socialpref.report.figures import MARKERS, MUTED, SERIES, short
 from socialpref.report.page import Chart
 
@@ -77,9 +78,8 @@ def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> Histor
         except InputError:  # A period may hold too little for this estimator.
             continue
         for player, columns in shown.items():
-            pairs = part.player_indices([player]), part.column_indices(columns)
-            figures = (part.look_up(each, *pairs) for each in part.pairs[2:5])
-            for column, *weight in zip(columns, *figures, strict=True):
+            figures = weights_at(part, part.player_indices([player]), part.column_indices(columns))
+            for column, weight in zip(columns, figures, strict=True):
                 stretches[player, column].append(Stretch(start, end, *weight))
     if is_long:
         return History("game", "Each period of the log is fitted on its own.", stretches)

@@ -1,6 +1,7 @@
 """A fit's matrix as a heat map, as a graph, and as a list of its surest weights."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,9 +10,10 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
-from socialpref.arrays import Ints
+from socialpref.arrays import Floats, Ints
 from socialpref.inference.fit import Fit, Pairs
 from socialpref.inference.heat_map import SCALE, colour, shade
+from socialpref.inference.leanings import weights_at
 from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
 from socialpref.report.intervals import Line, draw_intervals, height_for, label_row
 from socialpref.report.page import Chart
@@ -20,13 +22,12 @@ _MOST_LINKS = 24
 _MOST_LINES = 20
 _WORTH_A_LINK = 0.2  # where there are no intervals to go by
 _LETTER_INCHES = 0.08
+_DASHES = {True: "solid", False: "dashed"}  # by whether the weight is a favour
 
 
 def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
     """Each cell has its weight, and its interval as a bar on a scale from -1 to 1."""
-    figures = np.stack(
-        [fit.look_up(each, players[:, None], columns[None]) for each in fit.pairs[2:5]], axis=-1
-    )
+    figures = weights_at(fit, players[:, None], columns[None])
     names = [short(fit.players[at]) for at in players]
     headings = [short(fit.columns[at]) for at in columns]
     wide, high = (0.95, 0.72) if len(columns) <= 6 else (0.62, 0.46)
@@ -95,19 +96,8 @@ def graph(fit: Fit, ranked: Pairs) -> Chart:
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
         for at in links:
-            arrow = FancyArrowPatch(
-                tuple(places[ranked.source[at]]),
-                tuple(places[ranked.target[at]]),
-                connectionstyle=f"arc3,rad={0.45 if is_crowded else 0.12}",
-                arrowstyle="-|>" if ranked.weight[at] > 0 else "-[,widthB=0.35,lengthB=0",
-                mutation_scale=10 if is_crowded else 15,
-                shrinkA=4 if is_crowded else 12,
-                shrinkB=4 if is_crowded else 13,
-                linewidth=0.6 + (2 if is_crowded else 3.5) * min(abs(ranked.weight[at]), 1),
-                color=FAVOURS if ranked.weight[at] > 0 else OPPOSES,
-                joinstyle="miter",
-            )
-            axes.add_patch(arrow)
+            ends = places[ranked.source[at]], places[ranked.target[at]]
+            _arrow(axes, *ends, ranked.weight[at], is_crowded=is_crowded)
         for node, (x, y) in places.items():
             _node(axes, x, y, short(fit.players[node]), is_crowded=is_crowded)
         if not len(links):
@@ -123,7 +113,7 @@ def graph(fit: Fit, ranked: Pairs) -> Chart:
 
 def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
     sources, targets = ranked.source[:_MOST_LINES], ranked.target[:_MOST_LINES]
-    figures = np.transpose([fit.look_up(each, sources, targets) for each in fit.pairs[2:5]])
+    figures = weights_at(fit, sources, targets)
     lines = [
         Line(pair_name(fit.players[source], fit.columns[target]), weight, low, high, _tint(weight))
         for source, target, (weight, low, high) in zip(sources, targets, figures, strict=True)
@@ -165,7 +155,25 @@ def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) ->
         scale = [x - reach, x + reach, np.nan, x, x], [level, level, np.nan, y + 0.18, y + 0.34]
         axes.plot(*scale, color=INK, lw=0.6, alpha=0.4)
         bar = [x + reach * low, x + reach * high]
-        axes.plot(bar, [level, level], color=INK, lw=2.4, solid_capstyle="round")
+        axes.plot(bar, [level, level], color=INK, lw=2.4, marker="o", ms=2.4, mew=0)
+
+
+def _arrow(axes: Axes, start: Floats, end: Floats, weight: float, *, is_crowded: bool) -> None:
+    """Shaft and head are drawn apart, so that dashes leave the head whole."""
+    bend, gap, head, thickest = (0.45, 4, 11, 2) if is_crowded else (0.16, 15, 21, 3.5)
+    shared: dict[str, Any] = {
+        "posA": tuple(start),
+        "posB": tuple(end),
+        "connectionstyle": f"arc3,rad={bend}",
+        "color": _tint(weight),
+        "shrinkA": gap,
+    }
+    shaft = FancyArrowPatch(arrowstyle="-", shrinkB=gap + head / 3, capstyle="butt", **shared)
+    shaft.set(linewidth=0.6 + thickest * min(abs(weight), 1), linestyle=_DASHES[bool(weight > 0)])
+    axes.add_patch(shaft)
+    axes.add_patch(
+        FancyArrowPatch(arrowstyle="-|>", mutation_scale=head, shrinkB=gap, lw=0, **shared)
+    )
 
 
 def _node(axes: Axes, x: float, y: float, name: str, *, is_crowded: bool) -> None:
@@ -186,7 +194,7 @@ def _side(coordinate: float, alignments: Sequence[str]) -> str:
 
 def _legend(figure: FigureBase) -> None:
     keys = [
-        Line2D([0, 1], [0, 0], color=FAVOURS, lw=2, marker=">", label="favours"),
-        Line2D([0, 1], [0, 0], color=OPPOSES, lw=2, marker="|", ms=9, mew=2, label="opposes"),
+        Line2D([0, 1], [0, 0], color=FAVOURS, lw=2, label="favours"),
+        Line2D([0, 1], [0, 0], color=OPPOSES, lw=2, ls="dashed", label="opposes"),
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=2)

@@ -41,7 +41,8 @@ def spectrum(places: Sequence[Placement]) -> Chart:
 def _list(axes: Axes, places: Sequence[Placement]) -> None:
     lines = []
     for at, place in enumerate(places):
-        angle, low, high = np.array(place[2:5]) + _unrolled(place.angle) - place.angle
+        shift = _unrolled(place.angle) - place.angle
+        angle, low, high = np.add([place.angle, place.low, place.high], shift)
         tint = FAVOURS if place.label else MUTED
         lines.append(Line(pair_name(place.player, place.toward), angle, low, high, tint))
         for turn in (-_TURN, _TURN):  # An interval that runs off one end comes in at the other.

@@ -16,7 +16,7 @@ from socialpref.orientation import unit
 from socialpref.report.position import draw_position
 from socialpref.text import printable
 from socialpref.web.opponents import PERSON
-from socialpref.web.playing import opponents_in, true_rows
+from socialpref.web.playing import GAME, opponents_in, true_rows
 
 _HUNCH = 0.3  # The weight from which a leaning is worth a mention.
 _MOSTLY = 0.75  # The share of its interval that must lie on its side of 0.
@@ -42,7 +42,7 @@ def position(played: Replay, at: int, *, is_saved: bool) -> dict[str, Any]:
     if is_live and at == len(played.codes) and not state.is_over:
         turn = "person" if state.mover == PERSON else "agent"
     legal = state.moves() if turn == "person" else []
-    board = getattr(game, "board", None) if game.name == "quoridor" else None
+    board = getattr(game, "board", None) if game.name == GAME else None
     return {
         "game": printable(str(game)),
         "players": _names(played),
@@ -62,7 +62,7 @@ def position(played: Replay, at: int, *, is_saved: bool) -> dict[str, Any]:
 
 def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[str, Any]:
     """What the estimator makes of the first ``at`` moves. True rows stay secret until the end."""
-    names = one_name_a_seat(played.players, played.game.seat_names)[0]
+    names = _names(played)
     learner = make_estimator(estimator)
     for index in range(at):
         state, move = played.state(index), played.game.move_name(played.codes[index])
@@ -73,7 +73,8 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
     hunches = []
     if learner.__sklearn_is_fitted__():
         fit = learner.result_
-        figures = np.stack([fit._among(names, column) for column in fit.pairs[2:5]], axis=-1)
+        by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
+        figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
         lines, hunches = reading(fit), list(_hunches(fit))
     truth = true_rows(played) if is_saved and played.state(at).is_over else {}
     return {
