@@ -18,7 +18,8 @@ from socialpref.text import printable
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
 
-_HUNCH = 0.3  # The weight from which a leaning is worth a mention.
+# The weights from which a leaning is worth a mention. Merely harming no one reads as mild favour.
+_FAVOUR, _SPITE = 0.5, -0.3
 _MOSTLY = 0.75  # The share of its interval that must lie on its side of 0.
 
 
@@ -96,7 +97,7 @@ def _hunches(fit: Fit) -> Iterator[str]:
     unsure = ~((share > 1) | (share < _MOSTLY)) & ~np.eye(len(fit.players), dtype=np.bool_)
     names = np.array(fit.players, dtype=object)
     for name, row in zip(fit.players, np.where(unsure, fit.matrix, 0), strict=True):
-        leanings = {"favour": names[row > _HUNCH], "oppose": names[row < -_HUNCH]}
+        leanings = {"favour": names[row > _FAVOUR], "oppose": names[row < _SPITE]}
         if clauses := [
             f"{verb} {some(list(whom))}" for verb, whom in leanings.items() if len(whom)
         ]:
