@@ -6,6 +6,7 @@
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -56,9 +57,8 @@ def league(players, games_each=20, moves=20):
     mine = values[np.arange(len(own)), :, own]
     choices = Choices.from_arrays(values, np.argmax(mine + rng.gumbel(size=mine.shape), axis=1))
     parties, names = tables.repeat(moves, axis=0), tuple(map(str, range(players)))
-    return Choices(
-        **{name: getattr(choices, name) for name in ("starts", "values", "counts", "chosen")},
-        **{name: getattr(choices, name) for name in ("before", "move", "positions")},
+    return replace(
+        choices,
         player=parties[np.arange(len(own)), own],
         own=own,
         parties=parties,

@@ -6,8 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from socialpref.cli import console, options, pictures
-from socialpref.cli.fit import By, _Source
+from socialpref.cli import console, inputs, options, pictures
 from socialpref.errors import InputError, SpecError
 
 
@@ -45,7 +44,7 @@ def compare(
     trials: Annotated[
         int | None, typer.Option(min=1, help="Tables to simulate. More give narrower intervals.")
     ] = None,
-    by: Annotated[By, typer.Option(case_sensitive=False, help="What a player is.")] = By.NAME,
+    by: inputs.Player = inputs.By.NAME,
     folds: Annotated[
         int | None, typer.Option(min=2, help="Parts to hold out in turn.", show_default="5")
     ] = None,
@@ -53,19 +52,10 @@ def compare(
         Split,
         typer.Option(case_sensitive=False, help="forward predicts games only from earlier ones."),
     ] = Split.RANDOM,
-    payoffs: Annotated[
-        str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")
-    ] = None,
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
-    ] = None,
-    decimal: Annotated[
-        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
-    ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
-    ] = False,
+    payoffs: inputs.Payoffs = None,
+    columns: inputs.Columns = None,
+    decimal: inputs.Decimal = None,
+    strict: inputs.Strict = False,
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
     report: pictures.Report = None,
@@ -91,7 +81,7 @@ def compare(
     if any(flag is not None for flag in (payoffs, columns, decimal)):
         if not files:
             raise SpecError("--payoffs, --columns and --decimal are for tables: name a file")
-        source = _Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
+        source = inputs.Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
         data = source.read(make_estimator())
 
     with console.progress("Comparing, %", 100) as advance:

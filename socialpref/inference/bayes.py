@@ -10,15 +10,22 @@ import numpy as np
 from socialpref.arrays import Floats
 from socialpref.errors import InputError, SpecError, quote
 from socialpref.inference.choices import Choices, View
-from socialpref.inference.design import log_probabilities
+from socialpref.inference.design import Design, log_probabilities
 from socialpref.inference.drift import Drift
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit, PlayerModels
+from socialpref.inference.fit import Fit, Parameter, PlayerModels
 from socialpref.inference.fit_file import load_fit
 from socialpref.inference.learner import Learner, Persona
 from socialpref.inference.posterior import Assumptions, Posterior
 from socialpref.inference.row_prior import SELFISH_SD, RowPrior
 from socialpref.inference.rows import Row, assemble, central_direction
+from socialpref.inference.utilities import (
+    LINEAR,
+    Utility,
+    find_features,
+    parameters_of,
+    with_utility,
+)
 from socialpref.limits import MAX_DEPTH
 from socialpref.orientation import unit
 from socialpref.specs import check_range
@@ -35,6 +42,8 @@ class Bayes(Estimator):
     Attributes:
         prior: ``uniform`` over directions; ``selfish``, or a standard deviation, for rows near the
             selfish one; or an earlier fit, or its file.
+        pool: Learn one row for everyone, as the logit does.
+        utility: What is weighed, as in the logit.
         depth: Plies that the players look ahead. ``auto`` weighs 1 against 2 for each.
         drift: ``auto`` finds where each row changed, and reports the latest rows.
         seed: For the particles.
@@ -43,6 +52,8 @@ class Bayes(Estimator):
     name = "bayes"
 
     prior: Literal["uniform", "none", "selfish"] | float | str | Fit = "uniform"
+    pool: bool = False
+    utility: Utility = LINEAR
     depth: int | Literal["auto"] = "auto"
     drift: Literal["auto", "none"] | None = "none"
     view: View = "full"
@@ -57,11 +68,13 @@ class Bayes(Estimator):
                 f"the prior was fitted under {quote(earlier.scoring)}, "
                 f"so its weights do not apply to {quote(new.scoring)}"
             )
-        self._unlearned.append(new)
+        self._unlearned.append(self._features(new))
         return self
 
     def rows(self, players: Sequence[str]) -> Floats:
         """The centre of each posterior. Under a uniform prior, a stranger is taken for selfish."""
+        if not self._weighs_players:
+            return super().rows(players)
         rows, rng = np.eye(len(players)), np.random.default_rng(0)
         for seat, name in enumerate(players):
             posterior = self._latest(name)
@@ -73,6 +86,8 @@ class Bayes(Estimator):
         return rows
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
+        if not self._weighs_players:
+            return super().sample(players, count, rng)
         drawn = [
             self._belief(name, players, rng).draw_over(players, count, rng) for name in players
         ]
@@ -84,12 +99,35 @@ class Bayes(Estimator):
         super()._check_keys()
         check_range("bayes: depth", None if self.depth == "auto" else self.depth, 1, MAX_DEPTH)
         check_range("bayes: seed", self.seed, 0)
+        find_features(self.utility)
+        if self.depth not in ("auto", 1) and not self._weighs_players:
+            raise SpecError("bayes: looking ahead goes with neither pool nor utility")
         self._row_prior  # noqa: B018 (a bad file is refused before any work)
 
+    def _features(self, choices: Choices) -> Choices:
+        features = with_utility(choices, self.utility)
+        return features.pooled() if self.pool else features
+
     def _estimate(self, choices: Choices) -> Fit:
-        rows = list(self._rows(choices))
-        over_time = self._drift.report(choices) if self.drift == "auto" else {}
-        return assemble(choices, self.spec, rows, **over_time)
+        features = self._features(choices)
+        rows = list(self._rows(features))
+        more = self._drift.report(features) if self.drift == "auto" else {}
+        if choices.is_table or not self._weighs_players:
+            more["parameters"] = dict(self._parameters(features))
+            more["loglik"] = float(self._predictive(features)[features.taken].sum())
+        return assemble(features, self.spec, rows, **more)
+
+    def _parameters(self, features: Choices) -> Iterator[tuple[str, Parameter]]:
+        movers = list(features.by_player())
+        for player, decisions in movers:
+            name, design = features.players[player], Design.of(features, decisions)
+            posterior = self._latest(name)
+            assert posterior is not None
+            moments = posterior.moments(self._learned.units_of(posterior))
+            targets = np.array([features.columns.index(party) for party in posterior.parties])
+            design = replace(design, targets=targets, slots=np.argsort(targets)[design.slots])
+            for key, parameter in parameters_of(self.utility, design, *moments).items():
+                yield f"{name}: {key}" if len(movers) > 1 else key, parameter
 
     def _rows(self, choices: Choices) -> Iterator[Row]:
         columns = {name: index for index, name in enumerate(choices.columns)}
@@ -102,26 +140,25 @@ class Bayes(Estimator):
                 yield row
 
     def _log_proba(self, choices: Choices) -> Floats:
-        """The mean over draws from the posterior, so that doubt softens the forecast."""
         self.result_  # noqa: B018 (raises if nothing was fitted)
+        return self._predictive(self._features(choices))
+
+    def _predictive(self, features: Choices) -> Floats:
+        """The mean over draws from the posterior, so that doubt softens the forecast."""
         rng, count = np.random.default_rng(0), _DRAWS_FOR_A_FORECAST
-        forecast = np.empty(len(choices.values))
-        for player, decisions in choices.by_player():
-            own = choices[decisions]
+        forecast = np.empty(len(features.values))
+        for player, decisions in features.by_player():
+            own = features[decisions]
             met, slots = np.unique(own.parties, return_inverse=True)
-            names = [choices.columns[party] for party in met]
-            posterior = self._latest(choices.players[player])
-            total = np.full(len(own.values), -np.inf)
-            if posterior is None:
-                total = log_probabilities(own, np.zeros(own.parties.shape)) + np.log(count)
-            else:
-                thetas, slips, _ = posterior.draw_over(names, count, rng)
-                thetas /= [self._learned.units.get(name, self._learned.unit) for name in names]
-                for theta, slip in zip(thetas, slips, strict=True):
-                    one = log_probabilities(own, theta[slots], np.full(len(own), slip))
-                    total = np.logaddexp(total, one)
-            offsets = (choices.starts[decisions] - own.starts[:-1]).repeat(own.sizes)
-            forecast[offsets + np.arange(len(total))] = total - np.log(count)
+            names = [features.columns[party] for party in met]
+            posterior = self._belief(features.players[player], names, rng)
+            thetas, slips, _ = posterior.draw_over(names, count, rng)
+            thetas /= [self._learned.units.get(name, self._learned.unit) for name in names]
+            total = np.zeros(len(own.values))
+            for theta, slip in zip(thetas, slips, strict=True):
+                total += np.exp(log_probabilities(own, theta[slots], np.full(len(own), slip)))
+            offsets = (features.starts[decisions] - own.starts[:-1]).repeat(own.sizes)
+            forecast[offsets + np.arange(len(total))] = np.log(total / count)
         return forecast
 
     def _latest(self, name: str) -> Posterior | None:
@@ -138,10 +175,17 @@ class Bayes(Estimator):
         return posterior
 
     def _assumptions(self, rng: np.random.Generator) -> Assumptions:
-        first = self._parts[0] if self._parts else None
-        can_look = first is None or not (first.is_table or first.view == "player")
+        can_look, centred = self._weighs_players, False
+        if self._parts:
+            first = self._parts[0]
+            can_look &= not first.is_table and first.view == "full"
+            centred = first.constant_sum and self.utility == LINEAR
         depths = ((1, 2) if can_look else (1,)) if self.depth == "auto" else (int(self.depth),)
-        return Assumptions(self._row_prior, depths, first is not None and first.constant_sum, rng)
+        return Assumptions(self._row_prior, depths, centred, rng)
+
+    @property
+    def _weighs_players(self) -> bool:
+        return not self.pool and self.utility == LINEAR
 
     @property
     def _learned(self) -> Learner:
@@ -149,7 +193,7 @@ class Bayes(Estimator):
         new, self._unlearned[:] = list(self._unlearned), []
         if self.drift == "auto":
             if new:
-                self._drift.learn(self._choices)
+                self._drift.learn(self._features(self._choices))
             return self._drift.learner
         if new:
             self._learner.learn(Choices.concatenate(new))

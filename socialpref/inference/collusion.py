@@ -234,7 +234,10 @@ def _add_up(keys: Ints, groups: Ints, figures: Floats) -> tuple[Ints, Ints, Floa
 
 
 def _inflation(z: Floats) -> float:
-    """Most pairs are innocent, so their spread shows what the model leaves out."""
+    """Most pairs are innocent, so their upper quartile shows what the model leaves out.
+
+    The lower half would mislead: whoever favours one player slights all the others.
+    """
     if len(z) < _PAIRS_TO_CALIBRATE:
         return 1.0
-    return max(1.0, float(np.median(np.abs(z))) / _NORMAL_QUARTILE)
+    return max(1.0, float(np.quantile(z, 0.75)) / _NORMAL_QUARTILE)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.errors import warn
 from socialpref.files import PathLike
 from socialpref.inference.choices import EVERYONE, OTHER, SELF
 from socialpref.logs.record import Skipped
@@ -105,6 +106,8 @@ class Fit:
 
     def rows(self, players: Sequence[str]) -> Floats:
         """The unit rows of these players over one another. The unknown is taken to be selfish."""
+        if self.scoring and self.columns not in (self.players, (SELF, OTHER)):
+            warn("a utility family gives no weights on players' scores, so all count as selfish")
         return _usable(self._among(players, self.pairs.weight))
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:

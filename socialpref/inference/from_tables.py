@@ -101,7 +101,8 @@ class _Decisions:
         labels = {role: (column.names, column.take()) for role, column in named.items()}
 
         if isinstance(answers, Labels):
-            slots = np.array([[*map([*numeric].index, each)] for each in quantities.values()])
+            index = {position: at for at, position in enumerate(numeric)}
+            slots = np.array([[*map(index.get, each)] for each in quantities.values()])
             return cls(table, layout, *_unfold(table, layout, numbers, slots.T, answers), labels)
         sizes, rows = _group([keyed["decision"].take(), *(codes for _, codes in labels.values())])
         is_in_order = bool((rows[1:] > rows[:-1]).all())

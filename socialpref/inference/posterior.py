@@ -112,14 +112,21 @@ class Posterior:
             picked[:, slots < 0] = typical * rng.standard_normal((count, strangers))
         return picked, slips, depths
 
+    def moments(self, units: Floats) -> tuple[Floats, Covariance]:
+        """The mean and covariance of θ in the scores' own units."""
+        likeliest = self.by_depth[self._likeliest_depth]
+        if isinstance(likeliest, Laplace):
+            return likeliest.mode.theta / units, _Rescaled(likeliest.mode.covariance, units)
+        thetas = self.draw(PARTICLES, np.random.default_rng(0))[0] / units
+        return thetas.mean(axis=0), np.atleast_2d(np.cov(thetas.T))
+
     def row(self, player: int, targets: Ints, units: Floats) -> Row:
         """The summary, given each party's index in the fit and typical difference."""
         likeliest, centred = self.by_depth[self._likeliest_depth], self._assumptions.centred
         evidence = self.menus.evidence(len(targets)) if self.seen else 0 * targets
         if isinstance(likeliest, Laplace):
-            theta, slip, covariance, _ = likeliest.mode
-            scaled = _Rescaled(covariance, units)
-            row = normal_row(player, targets, evidence, theta / units, scaled, centre=centred)
+            row = normal_row(player, targets, evidence, *self.moments(units), centre=centred)
+            slip = likeliest.mode.slip
         else:
             thetas, slips, _ = self.draw(2 * PARTICLES, np.random.default_rng(0))
             row = sampled_row(player, targets, evidence, thetas / units, centre=centred)

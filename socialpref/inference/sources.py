@@ -1,6 +1,5 @@
 """Telling game logs from choice tables, by what the files hold."""
 
-import itertools
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -20,10 +19,9 @@ from socialpref.inference.from_tables import read_choices
 from socialpref.inference.table_layout import KNOWN
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
-from socialpref.logs.tables.delimited import read_delimited
+from socialpref.logs.tables.delimited import first_lines, read_delimited
 from socialpref.logs.tables.frames import is_frame, read_frame
 from socialpref.logs.tables.opening import SUFFIXES, binary_format, table_in
-from socialpref.logs.tables.table import ROWS_TO_FIND_A_HEADER
 
 
 def as_choices(data: Any, view: View = "full") -> Choices:
@@ -71,7 +69,7 @@ def _is_choice_table(path: str, likely: bool | None) -> bool:
     with open_bytes(path) as stream:
         if binary_format(stream):
             return likely or not move_tables.holds_moves(table_in(stream, name, known))
-        start = list(itertools.islice(decode_lines(stream, name), ROWS_TO_FIND_A_HEADER))
+        start = first_lines(decode_lines(stream, name))
     reader = reader_for(suffix, "".join(start))
     if reader is move_tables.READER:
         return likely or not move_tables.holds_moves(read_delimited(start, name, known))

@@ -66,9 +66,9 @@ def describe(fit: Fit, most_players: int) -> list[str]:
     title = "On the orientation spectrum, as far as the intervals allow:"
     if len(fit.players) > most_players:
         counts = Counter(filter(None, pair_labels(fit) if OTHER in fit.columns else []))
-        unclear = [f"{len(fit.players) - counts.total():,} unclear"]
-        listed = [f"{count:,} {label}" for label, count in counts.most_common()]
-        return [title, f"  {', '.join(listed + unclear)}"] if counts else []
+        tally = [*counts.most_common(), ("unclear", len(fit.players) - counts.total())]
+        listed = ", ".join(f"{count:,} {label}" for label, count in tally if count)
+        return [title, f"  {listed}"] if counts else []
     towards: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for place in place_on_spectrum(fit):
         if place.label:

@@ -19,6 +19,7 @@ KNOWN = frozenset({*ROLES, *CIRCUMSTANCES, SELF, OTHER})
 _NUMBERINGS = frozenset(
     {"", "id", "index", "row", "option", "alternative", "alt", "item", "round", "trial", "period"}
 )
+_LONGEST_STEM = 100
 _RENAME = "; if it has another name, pass --columns {}=NAME"
 _logger = logging.getLogger(__name__)
 
@@ -94,22 +95,23 @@ def _rename(table: Table, renamed: Mapping[str, str]) -> None:
 
 def _option_suffixes(table: Table, answers: Cells) -> list[str]:
     """The ``x`` and ``y`` of ``self_x`` and ``self_y``, if the answers name them."""
-    keys = [*map(key_of, table.header)]
     given = {key_of(label_of(answer)) for answer in set(answers)}
-    stems = {
-        key[:cut]
-        for key in keys
-        for cut, letter in enumerate(key)
-        if letter == "_" and key[cut + 1 :] in given
-    }
+    by_stem = defaultdict(list)
+    for name in table.header:
+        for stem, suffix in _splits(key_of(name)):
+            by_stem[stem].append(suffix)
+    suffixes = [each for each in by_stem.values() if given.intersection(each)]
     # An option that nobody took still counts, if it has all the columns that the others have.
-    suffixes = [
-        dict.fromkeys(key.removeprefix(f"{stem}_") for key in keys if key.startswith(f"{stem}_"))
-        for stem in sorted(stems)
-    ]
-    everywhere = set.intersection(*map(set, suffixes)) if suffixes else set()
-    found = dict.fromkeys(key for each in suffixes for key in each if key in given | everywhere)
+    wanted = given.union(set.intersection(*map(set, suffixes)) if suffixes else ())
+    found = dict.fromkeys(key for each in suffixes for key in each if key in wanted)
     return list(found) if len(found) > 1 else []
+
+
+def _splits(key: str) -> list[tuple[str, str]]:
+    """Each way to read a name as ``stem_suffix``, the longest suffix first."""
+    return [
+        (key[:at], key[at + 1 :]) for at, letter in enumerate(key[:_LONGEST_STEM]) if letter == "_"
+    ]
 
 
 def _wide_advice(answers: Cells) -> str:
@@ -120,11 +122,11 @@ def _wide_advice(answers: Cells) -> str:
 def _by_stem(table: Table, options: list[str], taken: set[int]) -> dict[str, list[int]]:
     """Each quantity's column for each option. One without a suffix is the same for them all."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
+    suffixes = set(options)
     for at, name in enumerate(table.header):
         key = key_of(name)
         if at not in taken and key and not key.startswith("unnamed:"):
-            fitting = (option for option in options if key.endswith(f"_{option}"))
-            suffix = max(fitting, key=len, default="")
+            suffix = next((end for _, end in _splits(key) if end in suffixes), "")
             stem = key.removesuffix(f"_{suffix}") if suffix else key
             if found[stem].setdefault(suffix, at) != at:
                 raise InputError(f"{table.name}: two columns are called {quote(name)}")

@@ -10,6 +10,7 @@ from socialpref.errors import InputError, quote, warn
 from socialpref.files import PathLike, decode_lines, display_name, expand, open_bytes, suffix_of
 from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.record import GameRecord, Reader, Skipped
+from socialpref.logs.tables.delimited import first_lines
 from socialpref.logs.tables.opening import binary_format, table_in
 from socialpref.specs import Registry
 
@@ -17,7 +18,6 @@ READERS: Registry[Reader] = Registry(
     "reader", dict.fromkeys(("json", "jsonl", "ndjson"), f"{json_lines.__name__}:READER")
 )
 _MOVE_LIST_SUFFIX = "txt"
-_LINES_TO_RECOGNISE = 50
 
 
 class Logs:
@@ -96,7 +96,7 @@ def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRec
             breaks.append(Skipped(None, f"{error}; the rest of the file was not read"))
 
     whole_lines = until_it_breaks()
-    start = list(itertools.islice(whole_lines, _LINES_TO_RECOGNISE))
+    start = first_lines(whole_lines)
     if any("\0" in line for line in start[:1]):
         raise InputError(f"{name}: not a text file, so not a game log")
     yield from reader_for(suffix, "".join(start)).read(itertools.chain(start, whole_lines), name)

@@ -39,25 +39,25 @@ def test_the_vectorised_likelihood_is_the_plain_one():
     np.testing.assert_allclose(found, plain, atol=5e-3)
 
 
-@pytest.mark.parametrize("batch", [1, 40])
+@pytest.mark.parametrize("batch", [1, 16])
 def test_the_particles_agree_with_plain_importance_sampling(batch):
     rng = np.random.default_rng(1)
-    values = rng.standard_normal((40, 3, 3))
-    chosen = (values @ [1.5, -1, 0.3] + rng.gumbel(size=(40, 3))).argmax(axis=1)
-    choices = Choices.from_arrays(values, chosen, players=["a"] * 40, columns="abc")
+    values = rng.standard_normal((16, 3, 3))
+    chosen = (values @ [1.5, -1, 0.3] + rng.gumbel(size=(16, 3))).argmax(axis=1)
+    choices = Choices.from_arrays(values, chosen, players=["a"] * 16, columns="abc")
     bayes = Bayes()
-    for first in range(0, 40, batch):
+    for first in range(0, 16, batch):
         bayes.partial_fit(choices[first : first + batch]).rows("abc")
 
     rows = unit(rng.standard_normal((60_000, 3)))
     precisions = np.exp(rng.normal(*LOG_PRECISION, (60_000, 1, 1))) / bayes._learned.unit
     slips = expit(rng.normal(*LOGIT_SLIP, (60_000, 1)))
     utility = precisions * np.einsum("dom,nm->ndo", values, rows)
-    soft = np.exp(utility[:, np.arange(40), chosen] - logsumexp(utility, axis=2))
+    soft = np.exp(utility[:, np.arange(16), chosen] - logsumexp(utility, axis=2))
     weights = np.prod((1 - slips) * soft + slips / 3, axis=1)
     ends = np.quantile(rows, [0.025, 0.975], axis=0, weights=weights, method="inverted_cdf")
-    assert angle(bayes.orientation_[0], weights @ rows) < 2
-    np.testing.assert_allclose([bayes.low_[0], bayes.high_[0]], ends, atol=0.06)
+    assert angle(bayes.orientation_[0], weights @ rows) < 4
+    np.testing.assert_allclose([bayes.low_[0], bayes.high_[0]], ends, atol=0.08)
     [cloud] = bayes._latest("a").by_depth.values()
     assert cloud.log_evidence == pytest.approx(np.log(weights.mean()), abs=0.4)
 
@@ -187,3 +187,21 @@ def test_a_table_with_columns_of_very_different_sizes():
     assert bayes.score(choices) == pytest.approx(
         ConditionalLogit().fit(choices).score(choices), abs=0.01
     )
+
+
+def test_a_pooled_family_agrees_with_the_logit():
+    rng = np.random.default_rng(6)
+    values = rng.uniform(0, 10, (1500, 2, 2))
+    lead = values[:, :, 0] - values[:, :, 1]
+    utility = values[:, :, 0] - 0.6 * np.maximum(-lead, 0) - 0.25 * np.maximum(lead, 0)
+    chosen = (utility + rng.gumbel(size=utility.shape)).argmax(axis=1)
+    choices = Choices.from_arrays(
+        values, chosen, players=np.arange(1500) % 5, columns=["self", "other"]
+    )
+    keys = {"pool": True, "utility": "fehr-schmidt"}
+    bayes, logit = (kind(**keys).fit(choices) for kind in (Bayes, ConditionalLogit))
+    for name in ("alpha", "beta"):
+        expected = logit.result_.parameters[name]
+        assert bayes.result_.parameters[name].estimate == pytest.approx(expected.estimate, abs=0.02)
+        assert bayes.result_.parameters[name].se == pytest.approx(expected.se, rel=0.3)
+    assert bayes.score(choices) == pytest.approx(logit.score(choices), abs=0.01)

@@ -90,7 +90,7 @@ def test_a_broken_record_is_skipped_with_its_place(log, broken, move, reason):
     assert (type(first), type(last)) == (Replay, Replay)
     assert (skipped.place, skipped.move) == ((str(path), 2), move)
     assert reason in skipped.reason
-    with pytest.raises(sp.InputError, match="games.jsonl, line 2"):
+    with pytest.raises(sp.InputError, match=r"games\.jsonl, line 2"):
         outcomes(path, strict=True)
 
 

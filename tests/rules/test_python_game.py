@@ -12,7 +12,11 @@ from tests.toys import BrokenNim, Nim
 NIM = f"python:class={toys.__file__}.Nim"
 
 
-@pytest.mark.parametrize("given", [Nim, Nim(), NIM, "python:class=tests.toys.Nim"], ids=str)
+@pytest.mark.parametrize(
+    "given",
+    [Nim, Nim(), NIM, "python:class=tests.toys.Nim"],
+    ids=["class", "object", "file", "module"],
+)
 def test_a_plain_class_runs_in_the_compiled_search(given):
     start = sp.make_game(given).start()
     assert perft(start, 2) == 9
@@ -22,7 +26,7 @@ def test_a_plain_class_runs_in_the_compiled_search(given):
 
 def test_keys_reach_the_class_with_their_types():
     assert sp.make_game(f"{NIM},stones=2").start().moves() == ["1", "2"]
-    with pytest.raises(sp.InputError, match="no key 'pebbles'.*valid: stones"):
+    with pytest.raises(sp.InputError, match=r"no key 'pebbles'.*valid: stones"):
         sp.make_game(f"{NIM},pebbles=2")
 
 

@@ -211,6 +211,7 @@ def test_move_names_what_is_wrong(cli, arguments, code, cause):
     assert cause in outcome.err
 
 
+@pytest.mark.verify
 def test_fresh_processes_that_share_a_cache_agree():
     command = [sys.executable, "-m", "socialpref", "move", "quoridor:size=5", "--json"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]

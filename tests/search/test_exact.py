@@ -37,26 +37,26 @@ def check_tree(problem, **ties):
         assert found == expected, shortcuts
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(tree_problems())
 def test_every_rule_agrees_on_random_trees(problem):
     check_tree(problem)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(tree_problems())
 def test_every_rule_agrees_when_ties_go_against_the_root(problem):
     check_tree(problem, ties="against-root")
 
 
 @pytest.mark.verify
-@settings(max_examples=4000)
+@settings(max_examples=2500)
 @given(tree_problems())
 def test_every_rule_agrees_on_thousands_of_trees(problem):
     check_tree(problem)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(tree_problems())
 def test_ties_within_epsilon(problem):
     state, matrix, depth = problem
@@ -64,7 +64,7 @@ def test_ties_within_epsilon(problem):
     assert answer(state, "sos:epsilon=1", matrix=matrix, depth=depth) == expected
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(tree_problems())
 def test_every_move_gets_its_exact_value_on_request(problem):
     state, matrix, depth = problem

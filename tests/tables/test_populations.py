@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
 from benchmarks import pairs
-from socialpref import InputError
+from socialpref import InputError, read_logs
 from socialpref.inference import Choices, ConditionalLogit, Mixture, rank_pairs, read_choices
 from socialpref.orientation import angle
 
@@ -93,6 +93,15 @@ def test_one_generous_player_makes_no_pair():
     assert not ranking.flagged
 
 
+@pytest.mark.verify
+def test_real_partnerships_head_the_ranking(data):
+    logs = read_logs(data / "bridge" / "bermuda-bowl-2013.pbn")
+    partners = {frozenset(game.players[side::2]) for game in logs for side in (0, 1)}
+    ranking = rank_pairs(logs)
+    assert {frozenset(pair.players) for pair in ranking.pairs[:25]} == partners
+    assert 20 <= len(ranking.flagged) <= 25
+
+
 def test_ranking_needs_to_know_whose_scores_they_are(allocations):
     with pytest.raises(InputError, match="a payoff column named for each player"):
         rank_pairs(allocations([[1, 0]], 5))
@@ -101,7 +110,7 @@ def test_ranking_needs_to_know_whose_scores_they_are(allocations):
 @pytest.mark.verify
 @pytest.mark.parametrize("style", pairs.STYLES)
 def test_five_planted_pairs_among_200_players(style):
-    clean, rigged = pairs.screen(style, seed=201, shared_games=(0, 40))
+    clean, rigged = pairs.screen(style, seed=201, shared_games=(0, 30))
     assert clean == (0, 0, 0)
     assert rigged == (5, 5, 0)
 

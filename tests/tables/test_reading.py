@@ -172,6 +172,8 @@ def test_a_decision_that_may_have_lost_a_row_is_not_used(read):
         (marked("maybe", "0"), "line 2: 'chosen' is 'maybe'"),
         (CLEAN.replace("1,Zoë,0", '1,"Zoë,0'), "line 3: a quote opens here"),
         ("decision,chosen,note\n1,1,a\n1,0,b\n", "no column of numbers"),
+        (CLEAN + "," * 30_000, "line 7: more than 20,000 cells"),
+        (CLEAN + '3,"' + "a\n" * 70_000, "line 7: .*is a quote never closed"),
         (b"\0\1\2\3\4\5", "not a text file"),
         (b"PK\x03\x04 and no more", "damaged xlsx"),
         (RESPELLINGS["parquet"][:-20], "damaged Parquet"),

@@ -87,7 +87,10 @@ class Identifiers(Column):
     """Text that only has to be told apart, as 64-bit hashes: millions of them cost little."""
 
     def _convert(self, cells: Cells) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        hashes = map_cells(lambda cell: hash(label_of(cell)), cells, np.int64)
+        if _are_plain_words(cells):
+            hashes = np.fromiter(map(hash, cells), np.int64, len(cells))
+        else:
+            hashes = map_cells(lambda cell: hash(label_of(cell)), cells, np.int64)
         return hashes, hashes == hash("")
 
 
@@ -103,6 +106,19 @@ class Flags(Column):
     @staticmethod
     def _mark(cell: Any) -> int:
         return _MARKS.get(label_of(cell).casefold().replace(" ", "_"), _UNREADABLE)
+
+
+def all_filled(cells: Cells) -> bool:
+    return all(cells if _are_plain_words(cells) else map(text_of, set(cells)))
+
+
+def _are_plain_words(cells: Cells) -> bool:
+    """Whether each cell is its own label, which spares a call for each."""
+    try:
+        text = "".join(cells)
+    except TypeError:
+        return False
+    return text.isascii() and text.isalnum()
 
 
 def map_cells(convert: Callable[[Any], Any], cells: Cells, dtype: DTypeLike) -> NDArray[Any]:

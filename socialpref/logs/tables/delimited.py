@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from socialpref.arrays import Ints
 from socialpref.errors import InputError
+from socialpref.limits import MAX_COLUMNS, MIB
 from socialpref.logs.tables.cells import text_of
 from socialpref.logs.tables.table import (
     CELLS_PER_BATCH,
@@ -21,11 +23,12 @@ from socialpref.logs.tables.table import (
 )
 
 _SEPARATORS = ",;\t|"
+_NARROWEST = 5  # Rows may be far wider than their header, so a batch must not have too many.
 
 
 def read_delimited(lines: Iterable[str], name: str, known: Collection[str]) -> Table:
     lines = iter(lines)
-    start = list(itertools.islice(lines, ROWS_TO_FIND_A_HEADER))
+    start = first_lines(lines)
     header, separator = sniff(start, known)
     if not header.filled:
         raise InputError(f"{name}: the file is empty")
@@ -36,6 +39,16 @@ def read_delimited(lines: Iterable[str], name: str, known: Collection[str]) -> T
         names = next(reader)
     batches = _batches(reader, names, name, skipped=header.row)
     return Table(name, [*map(text_of, names)], batches, separator)
+
+
+def first_lines(lines: Iterator[str]) -> list[str]:
+    """Enough to find a header in, but few if they are very long."""
+    start, length = [], 0
+    for line in itertools.islice(lines, ROWS_TO_FIND_A_HEADER):
+        start.append(line)
+        if (length := length + len(line)) > MIB:
+            break
+    return start
 
 
 def sniff(start: list[str], known: Collection[str]) -> tuple[Header, str]:
@@ -52,7 +65,7 @@ def _split(lines: list[str], separator: str) -> Iterator[list[str]]:
     """Each line alone, so that a stray quote in a title does not swallow the header."""
     for line in lines:
         try:
-            yield next(_reader([line], separator), [])
+            yield next(_reader([line[:MIB]], separator), [])
         except csv.Error:
             yield []
 
@@ -62,12 +75,15 @@ def _reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def _batches(reader: Any, header: list[str], name: str, skipped: int) -> Iterator[Batch]:
-    size = max(CELLS_PER_BATCH // len(header), 1)
+    size = max(CELLS_PER_BATCH // max(len(header), _NARROWEST), 1)
     while True:
         first = skipped + reader.line_num + 1
         rows: list[list[str]] = []
         with _naming_the_line(name, first, rows):
-            rows.extend(itertools.islice(reader, size))
+            for row in itertools.islice(reader, size):
+                if len(row) > MAX_COLUMNS:
+                    raise csv.Error(f"more than {MAX_COLUMNS:,} cells")
+                rows.append(row)
         if not rows:
             return
         lines = first + np.arange(len(rows))
@@ -82,7 +98,7 @@ def _lines_in(row: list[str]) -> int:
     return 1 + sum(cell.count("\n") for cell in row)
 
 
-def _refuse_open_quote(rows: list[list[str]], lines: Any, width: int, name: str) -> None:
+def _refuse_open_quote(rows: list[list[str]], lines: Ints, width: int, name: str) -> None:
     """A quote that never closes turns the rest of the file into one cell, and loses it unseen."""
     last = rows[-1]
     if last and last[-1].endswith("\n") and (len(last) < width or last[-1].count("\n") > 2):
@@ -95,4 +111,5 @@ def _naming_the_line(name: str, first: int, rows: Iterable[list[str]] = ()) -> I
         yield
     except csv.Error as error:
         line = first + sum(map(_lines_in, rows))
-        raise InputError(f"{name}, line {line}: {error}; is a quote never closed?") from None
+        hint = "; is a quote never closed?" * ("field limit" in str(error))
+        raise InputError(f"{name}, line {line}: {error}{hint}") from None

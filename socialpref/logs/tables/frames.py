@@ -10,10 +10,12 @@ import numpy as np
 from socialpref.errors import InputError, needs_extra
 from socialpref.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
 from socialpref.logs.tables.cells import text_of
-from socialpref.logs.tables.table import CELLS_PER_BATCH, Batch, Table
+from socialpref.logs.tables.table import Batch, Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_CELLS_PER_BATCH = 200_000
 
 
 def is_frame(source: object) -> bool:
@@ -26,7 +28,7 @@ def read_frame(frame: "pd.DataFrame", name: str = "the frame", first_row: int = 
     """A frame's columns, and the levels of its index that have names."""
     levels = [level for level in frame.index.names if level is not None and level not in frame]
     frame = frame.reset_index(levels) if levels else frame
-    size = max(CELLS_PER_BATCH // max(frame.shape[1], 1), 1)
+    size = max(_CELLS_PER_BATCH // max(frame.shape[1], 1), 1)
     parts = (frame.iloc[start : start + size] for start in range(0, len(frame), size))
     return Table(name, [*map(text_of, frame.columns)], _batches(parts, first_row))
 
@@ -43,7 +45,7 @@ def read_parquet(data: bytes, name: str) -> Table:
     if facts.num_rows > MAX_TABLE_ROWS:
         raise InputError(f"{name}: more than {MAX_TABLE_ROWS:,} rows")
     header = file.schema_arrow.names
-    parts = file.iter_batches(batch_size=max(CELLS_PER_BATCH // max(len(header), 1), 1))
+    parts = file.iter_batches(batch_size=max(_CELLS_PER_BATCH // max(len(header), 1), 1))
     frames = (part.to_pandas(ignore_metadata=True) for part in parts)
     return Table(name, [*map(text_of, header)], _batches(frames, 1))
 

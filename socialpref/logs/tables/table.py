@@ -14,10 +14,10 @@ from socialpref.arrays import Ints
 from socialpref.errors import InputError, quote
 from socialpref.limits import MAX_BROKEN_ROWS, MAX_COLUMNS, MAX_TABLE_ROWS
 from socialpref.logs.record import Place
-from socialpref.logs.tables.cells import Cells, Column, text_of
+from socialpref.logs.tables.cells import Cells, Column, all_filled, text_of
 
 ROWS_TO_FIND_A_HEADER = 50
-CELLS_PER_BATCH = 50_000
+CELLS_PER_BATCH = 10_000  # Few enough to stay in the cache, and to die young.
 
 _WORD_BREAKS = re.compile(r"[\s._-]+")
 _COLUMNS_TO_LIST = 12
@@ -151,7 +151,7 @@ def batch_of(rows: list[list[Any]], lines: Ints, header: list[Any]) -> Iterator[
     width, faults = len(header), dict[int, str]()
     if set(map(len, rows)) == {width} and header not in rows:
         columns = list(zip(*rows, strict=True))
-        if all(map(text_of, set(columns[0]))):  # The usual case: no row can be empty.
+        if all_filled(columns[0]):  # The usual case: no row can be empty.
             yield Batch(lines, columns, faults)
             return
     kept = [index for index, row in enumerate(rows) if row != header and _holds_data(row)]

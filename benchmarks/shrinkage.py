@@ -1,0 +1,36 @@
+"""What a population adds: fit people's first session of choices, and predict their second."""
+
+import warnings
+
+import numpy as np
+
+from benchmarks.harness import data_folder
+from socialpref import SocialprefWarning
+from socialpref.inference import make_estimator, read_choices
+
+SPECS = ("logit:pool=true", "logit", "logit:prior=population", "mixture:types=3")
+CHOICES_SEEN = (10, 117)
+
+
+def main():
+    if (folder := data_folder()) is None:
+        return
+    warnings.simplefilter("ignore", SocialprefWarning)
+    first, second = (read_choices(folder / "allocation" / f"bruhin-{n}.csv") for n in (1, 2))
+    rng = np.random.default_rng(0)
+    shuffled = [rng.permutation(decisions) for _, decisions in first.by_player()]
+    print("Mean log probability of the second session's choices, ± 95% by person")
+    print(f"{'choices seen':<26}" + "".join(f"{count:>17}" for count in CHOICES_SEEN))
+    for spec in SPECS:
+        cells = []
+        for count in CHOICES_SEEN:
+            seen = first[np.concatenate([decisions[:count] for decisions in shuffled])]
+            model = make_estimator(spec, utility="charness-rabin").fit(seen)
+            scores = model.log_proba(second)[second.taken]
+            each = np.array([scores[decisions].mean() for _, decisions in second.by_player()])
+            cells.append(f"{each.mean():.3f} ± {1.96 * each.std(ddof=1) / len(each) ** 0.5:.3f}")
+        print(f"{spec:<26}" + "".join(f"{cell:>17}" for cell in cells), flush=True)
+
+
+if __name__ == "__main__":
+    main()
