@@ -18,7 +18,7 @@ from socialpref.specs import check_range
 from ..turns import describe_turn
 from . import deck, layout
 from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS, read_card
-from .layout import GONE, HANDS, LEADER, LED, PLAYED, TABLE, TAKEN
+from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN
 from .playouts import draw_table
 
 
@@ -33,6 +33,8 @@ class TrickGame(Game):
             ``expected`` averages that over random play, at the end of the trick and of the hand.
         playouts: How many times ``expected`` plays a position out.
     """
+
+    whole_scores = "at the end"
 
     cards: int | None = None
     hands: Literal["hidden", "open"] = "hidden"
@@ -59,6 +61,13 @@ class TrickGame(Game):
 
     def move_code(self, name: str) -> int | None:
         return read_card(name)
+
+    def moves_left(self, state: State) -> int | None:
+        words = state.words.tolist()
+        if state.is_chance or words[HANDS_LEFT] > 1:
+            return None
+        held = sum(hand.bit_count() for hand in words[HANDS : HANDS + self.players])
+        return held + self._moves_before_play * (held == self.players * self.hand_size)
 
     def why_illegal(self, state: State, code: int) -> str | None:
         words, name = state.words.tolist(), NAMES[code]
@@ -97,6 +106,11 @@ class TrickGame(Game):
     @property
     def _deck(self) -> int:
         return FULL_DECK
+
+    @property
+    def _moves_before_play(self) -> int:
+        """Passes or bids in a hand."""
+        return 0
 
     @abstractmethod
     def _describe(self, state: State) -> str:

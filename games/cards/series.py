@@ -51,11 +51,6 @@ class SeriesGame(TrickGame):
         words[HANDS_LEFT] = min(words[HANDS_LEFT], 1)
         return State._wrap(self, words)
 
-    @property
-    def _moves_before_play(self) -> int:
-        """Passes or bids in a hand."""
-        return 0
-
     def _link(self, module: ModuleType, slots: Mapping[int, int]) -> Kernels:
         return super()._link(module, {TARGET: self.target or 0, **slots})
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import combinations_with_replacement
 from typing import Literal
 
 import numpy as np
@@ -16,7 +18,7 @@ from socialpref.specs import Spec, check_range
 from . import layout, spades_kernels
 from . import spades_scoring as slots
 from .deck import SPADES
-from .layout import MAX_CARDS, MOVER
+from .layout import HANDS_LEFT, MAX_CARDS, MOVER, TAKEN
 from .series import MAX_POINTS, SeriesGame
 from .spades_kernels import FIRST_BID
 from .spades_scoring import BAG_LIMIT, BAGS, BIDS, NO_BID, POINTS
@@ -110,6 +112,17 @@ class Spades(SeriesGame):
         chosen: Bools = (bids != NO_BID) | (self.objective == "points")
         return chosen
 
+    def outcomes(self, state: State) -> Floats | None:
+        """One for each way to share out the open tricks, once the bids of a last hand are in."""
+        words = state.words
+        if state.mover < 0 or words[HANDS_LEFT] > 1 or words[BIDS + state.mover] == NO_BID:
+            return None
+        taken = sum(cards.bit_count() for cards in words[TAKEN : TAKEN + self.players].tolist())
+        shares = _shares(self.hand_size - taken // self.players, self.players)
+        scores = np.empty((len(shares), self.width))
+        spades_kernels.score_shares(self._constants, words, shares, scores)
+        return scores
+
     def why_illegal(self, state: State, code: int) -> str | None:
         bidding = not state.is_chance and state.words[BIDS + state.mover] == NO_BID
         if bidding:
@@ -137,3 +150,9 @@ class Spades(SeriesGame):
         has_bid = words[MOVER] >= 0 and bid != NO_BID
         totals = [f"points {words[POINTS + seat]}", f"bags {words[BAGS + seat]}"]
         return [f"bid {_BID_NAMES[bid]}"] * has_bid + totals
+
+
+@cache
+def _shares(tricks: int, seats: int) -> Ints:
+    takers = combinations_with_replacement(range(seats), tricks)
+    return np.array([[each.count(seat) for seat in range(seats)] for each in takers])

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from socialpref.rules.jit import helper
+from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import CHANCE
 from socialpref.rules.primitives import copy, popcount, scratch_ints
 
@@ -136,6 +136,21 @@ def wins(rules: Any, state: Any, won: Any) -> None:
     best, leaders = _lead(rules, state)
     for seat in range(rules[PLAYERS]):
         won[seat] = state[POINTS + seat] == best and leaders < rules[PLAYERS]
+
+
+@kernel
+def score_shares(rules: Any, state: Any, shares: Any, scores: Any) -> None:
+    """Write the final scores for each row of ``shares``: the further tricks of each seat."""
+    ended, players = scratch_ints(STATE_SIZE), rules[PLAYERS]
+    for row in range(len(shares)):
+        copy(state, ended, STATE_SIZE)
+        for seat in range(players):
+            cards = popcount(state[TAKEN + seat]) + shares[row, seat] * players
+            ended[TAKEN + seat] = (1 << cards) - 1  # Only their number counts.
+        _settle(rules, ended)
+        for seat in range(players):
+            tricks, points = ended[TRICKS + seat], ended[POINTS + seat]
+            _write(rules, seat, tricks, points, ended[CONTRACTS + seat], scores[row])
 
 
 @helper

@@ -45,6 +45,7 @@ class Quoridor(Game):
 
     name = "quoridor"
     state_size = layout.STATE_SIZE
+    whole_scores = "always"
 
     players: Literal[2, 4] = 4
     size: int = 9
@@ -134,7 +135,6 @@ class Quoridor(Game):
         return f"{draw_board(self.board(state))}; {describe_turn(state)}"
 
     def picture(self, state: State, marks: Mapping[str, str]) -> str:
-        """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""
         return draw_svg(self.board(state), self.board(self.start()).pawns, state.mover, marks)
 
     @property

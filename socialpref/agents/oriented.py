@@ -122,8 +122,8 @@ class BelievingAgent(OrientedAgent):
         rows = np.repeat(matrix[None], count, axis=0)
         drawn = None if self._matrix is not None else self._belief.sample(count, self.rng)
         if drawn is None:
-            ones = np.ones(rows.shape[:2], dtype=np.int64)
-            return PlayerModels(rows, np.inf * ones, 0.0 * ones, ones)
+            shape = rows.shape[:2]
+            return PlayerModels(rows, np.full(shape, np.inf), np.zeros(shape), np.ones(shape, int))
         others = np.arange(len(matrix)) != self.seating.seat
         rows[:, others, : len(matrix)] = drawn.rows[:, others]
         return PlayerModels(rows, drawn.precision, drawn.slip, drawn.depth)

@@ -67,10 +67,12 @@ class SearchingAgent(LimitedAgent):
     Attributes:
         threads: Threads to share the root's moves among.
         deals: Where something is hidden, how many states to sample and search as if open.
+        merge: Search only the first of the moves that give the same scores. It is not exact.
     """
 
     threads: int = 1
     deals: int | None = None
+    merge: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -96,7 +98,7 @@ class SearchingAgent(LimitedAgent):
         budget = Budget(self.depth, self.nodes, self.seconds)
         if budget == Budget():
             budget = Budget(nodes=max(int(_DEFAULT_NODES / game.node_cost), _FEWEST_DEFAULT_NODES))
-        self._searcher = Searcher(game, budget, self._table_bytes, self.threads)
+        self._searcher = Searcher(game, budget, self._table_bytes, self.threads, self.merge)
 
     def _begin(self) -> None:
         super()._begin()

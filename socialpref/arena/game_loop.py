@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from socialpref.agents import Agent
-from socialpref.arrays import Floats
 from socialpref.errors import IllegalMoveError
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, State
@@ -42,6 +41,8 @@ class Table:
         self._first_rows: list[Any] = []
         self._rows: list[Any] = []
         self._changes: list[list[Any]] = []
+        # Agents get this and not the table, whose cycle with them would keep their buffers alive.
+        self._true_matrix = np.eye(game.players, game.width)
 
     def play(self, script: Sequence[str] | None = None) -> GameRecord:
         """Play to the end. With a ``script`` of moves, the agents only watch those."""
@@ -67,13 +68,15 @@ class Table:
             self._seat(seat)
 
     def _seat(self, seat: int) -> None:
-        self._agents[seat].begin(self._game, seat, self._names, [*self._seed, seat], self._truth)
+        seed, truth = [*self._seed, seat], self._true_matrix.copy
+        self._agents[seat].begin(self._game, seat, self._names, seed, truth)
 
     def _play(self, script: Sequence[str] | None) -> State:
         for seat in range(len(self._agents)):
             with self._blaming(seat):
                 self._seat(seat)
-        self._first_rows = self._rows = self._present_rows()
+        self._read_rows()
+        self._first_rows = self._rows
         state = self._game.start(self._setup)
         length = self._game.max_length if script is None else len(script)
         while not state.is_over and len(self._moves) < length:
@@ -97,19 +100,16 @@ class Table:
             with self._blaming(seat):
                 getattr(agent, method)(*arguments)
 
-    def _truth(self) -> Floats:
-        matrix = np.eye(self._game.players, self._game.width)
-        for seat, agent in enumerate(self._agents):
-            if agent.orientation is not None:
-                matrix[seat, : len(agent.orientation)] = agent.orientation
-        return matrix
-
-    def _present_rows(self) -> list[Any]:
-        rows = (agent.orientation for agent in self._agents)
-        return [None if row is None else row.tolist() for row in rows]
+    def _read_rows(self) -> None:
+        rows = [agent.orientation for agent in self._agents]
+        self._rows = [None if row is None else row.tolist() for row in rows]
+        for seat, row in enumerate(rows):
+            if row is not None:
+                self._true_matrix[seat, : len(row)] = row
 
     def _note_changes(self) -> None:
-        earlier, self._rows = self._rows, self._present_rows()
+        earlier = self._rows
+        self._read_rows()
         self._changes += [
             [len(self._moves), seat, row]
             for seat, row in enumerate(self._rows)

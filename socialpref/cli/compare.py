@@ -92,7 +92,7 @@ def compare(
             game=game,
             games=games,
             trials=trials,
-            by="seat" if by == By.SEAT else "name",
+            by="seat" if by == inputs.By.SEAT else "name",
             folds=folds,
             split="forward" if split == Split.FORWARD else "random",
             strict=strict,

@@ -55,7 +55,7 @@ def replay_all(
     """Replay each record. One that breaks the rules is skipped, unless ``logs`` is strict."""
     strict = False
     if isinstance(logs, Logs):
-        logs, game, strict = logs.entries(), logs.game if game is None else game, logs.strict
+        game, strict, logs = logs.game if game is None else game, logs.strict, logs.entries()
     rulebook = Rulebook(game)
     for entry in logs:
         outcome = entry if isinstance(entry, Skipped) else _replay_or_skip(entry, rulebook)

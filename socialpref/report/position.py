@@ -16,6 +16,5 @@ class Drawing(NamedTuple):
 
 def draw_position(state: State, marks: Mapping[str, str]) -> Drawing:
     """``marks`` point out moves, each as ``made``, ``instead`` or ``legal``."""
-    picture = getattr(state.game, "picture", None)
     text = "\n".join(map(printable, str(state).split("\n")))
-    return Drawing(picture(state, marks) if picture else None, text)
+    return Drawing(state.game.picture(state, marks), text)

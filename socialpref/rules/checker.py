@@ -38,12 +38,15 @@ def check_game(game: Any, games: int = 20, seed: int = 0) -> None:
 def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) -> None:
     state = game.start(game.draw_setup(rng))
     low, high = np.full(game.width, -np.inf), np.full(game.width, np.inf)
+    path = []
     while True:
+        path.append(state)
         if bounds := state.bounds():
             low, high = np.maximum(low, bounds[0]), np.minimum(high, bounds[1])
         _require(_score_faults(state, low, high))
         if state.is_over:
             state.winners()
+            _require(_forecast_faults(path))
             return
         _require(_move_faults(state, len(history)))
         move = state.random_move(rng)
@@ -70,6 +73,20 @@ def _score_faults(state: State, low: Any, high: Any) -> Iterator[str]:
     total = scores[: game.players].sum()
     if game.constant_sum is not None and not np.isclose(total, game.constant_sum, 0, _TOLERANCE):
         yield f"the scores add up to {total:g}, but constant_sum is {game.constant_sum:g}"
+    is_whole = game.whole_scores == "always" or (game.whole_scores and state.is_over)
+    if is_whole and np.any(scores % 1):
+        yield f"evaluate() gave {scores}, but whole_scores is {quote(game.whole_scores)}"
+
+
+def _forecast_faults(path: list[State]) -> Iterator[str]:
+    """What the game said at each position of a finished game about how it could end."""
+    game, final = path[-1].game, path[-1].scores()
+    for made, state in enumerate(path[:-1]):
+        left, outcomes = game.moves_left(state), game.outcomes(state)
+        if left is not None and made + left < len(path) - 1:
+            yield f"after {made} moves, moves_left() promised at most {left} more"
+        if outcomes is not None and not (np.asarray(outcomes) == final).all(axis=1).any():
+            yield f"after {made} moves, outcomes() left out the final scores {final}"
 
 
 def _move_faults(state: State, moves_made: int) -> Iterator[str]:
@@ -126,7 +143,7 @@ def _sample_faults(state: State, rng: np.random.Generator) -> Iterator[str]:
         yield "the game is hidden, but has no sample_hidden()"
     if not state.game.hidden or state.is_chance:
         return
-    seat, first, second = state.mover, *rng.integers(2**32, size=2).tolist()
+    seat, first, second = state.mover, int(rng.integers(2**32)), int(rng.integers(2**32))
     sample = state.sample_hidden(seat, first)
     if sample.mover != seat or sorted(sample.moves()) != sorted(state.moves()):
         yield "sample_hidden() changed whose turn it is, or that seat's moves"

@@ -1,7 +1,7 @@
 """Any game, scored by the user's own function."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -67,16 +67,22 @@ class EvaluatedGame(Game):
         return self.base.move_code(name)
 
     def draw(self, state: State) -> str:
-        return str(State._wrap(self.base, state._words))
+        return str(self._in_base(state))
 
     def is_evidence(self, states: Ints) -> Bools:
         return self.base.is_evidence(states)
 
     def horizon(self, state: State) -> State:
-        return State._wrap(self, self.base.horizon(State._wrap(self.base, state._words))._words)
+        return State._wrap(self, self.base.horizon(self._in_base(state))._words)
+
+    def moves_left(self, state: State) -> int | None:
+        return self.base.moves_left(self._in_base(state))
+
+    def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
+        return self.base.picture(self._in_base(state), marks)
 
     def why_illegal(self, state: State, code: int) -> str | None:
-        return self.base.why_illegal(State._wrap(self.base, state._words), code)
+        return self.base.why_illegal(self._in_base(state), code)
 
     def new_states(self, count: int) -> Ints:
         return self.base.new_states(count)
@@ -93,6 +99,9 @@ class EvaluatedGame(Game):
     @cached_property
     def _guard(self) -> Guard:
         return Guard()
+
+    def _in_base(self, state: State) -> State:
+        return State._wrap(self.base, state._words)
 
     def _state_at(self, address: int) -> State:
         words = (ctypes.c_int64 * self.state_size).from_address(address)

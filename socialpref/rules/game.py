@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from socialpref.arrays import Bools, Ints
+from socialpref.arrays import Bools, Floats, Ints
 from socialpref.rules.kernels import Kernels, bind, compile_kernels
 from socialpref.specs import Spec
 
@@ -40,10 +40,12 @@ class Game(ABC):
         node_cost: Roughly what scoring one option costs, where Quoridor's costs 1. Default budgets
             are divided by it.
         opens_files: Whether its options can name a file or a module. No log may name such a game.
+        whole_scores: When the scores are whole numbers, which lets a search cut on a tie.
     """
 
     name: ClassVar[str]
     opens_files: ClassVar[bool] = False
+    whole_scores: ClassVar[Literal["always", "at the end"] | None] = None
 
     if TYPE_CHECKING:  # Attributes that must not become options.
         players: int = dataclasses.field(init=False)
@@ -106,6 +108,18 @@ class Game(ABC):
     def horizon(self, state: "State") -> "State":
         """``state`` in a game that ends where searches should stop, such as with this hand."""
         return state
+
+    def moves_left(self, state: "State") -> int | None:
+        """The most moves that can follow, or None if chance may yet move."""
+        return None if self.has_chance else self.max_length
+
+    def outcomes(self, state: "State") -> Floats | None:
+        """Every final score vector that can follow, if the game can list them."""
+        return None
+
+    def picture(self, state: "State", marks: Mapping[str, str]) -> str | None:
+        """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""
+        return None
 
     def why_illegal(self, state: "State", code: int) -> str | None:
         """The rule that forbids a move, if the game can name it."""

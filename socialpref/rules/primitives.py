@@ -101,8 +101,8 @@ def mix(seed: int, word: int) -> int:
     mixed: int = _add(seed ^ word, _GOLDEN_GAMMA)
     mixed = _multiply(mixed ^ shift_right(mixed, 30), _FIRST_MIXER)
     mixed = _multiply(mixed ^ shift_right(mixed, 27), _SECOND_MIXER)
-    mixed ^= shift_right(mixed, 31)
-    return mixed
+    hashed: int = mixed ^ shift_right(mixed, 31)
+    return hashed
 
 
 @helper

@@ -178,9 +178,7 @@ class State:
     __repr__ = __str__
 
     def _repr_svg_(self) -> str | None:
-        """For notebooks, if the game has ``picture(state, marks)``."""
-        picture = getattr(self._game, "picture", None)
-        return picture(self, {}) if picture else None
+        return self._game.picture(self, {})
 
 
 def _loosely(move: str) -> str:

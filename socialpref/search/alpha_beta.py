@@ -36,6 +36,7 @@ from socialpref.search.stack import (
     expectation,
     first_best,
     list_moves,
+    moves_to_search,
     rule_out,
     utility,
 )
@@ -110,7 +111,7 @@ def expand(duel: Duel, ply: int, scored: bool) -> int:
 def append_moves(duel: Duel, state: Ints, ply: int, start: int, scored: bool) -> int:
     stack, moves = duel.stack, duel.stack.moves[ply, start:]
     if not scored:
-        return calls.moves(duel.game, state, moves)
+        return moves_to_search(duel.game, stack, state, moves)
     count = calls.options(duel.game, state, moves, stack.values[ply, start:], stack.states[-1])
     spend(duel.meter, count)
     return count

@@ -8,7 +8,6 @@ from time import perf_counter
 from socialpref.errors import InputError
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
-from socialpref.rules.state import State
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,6 @@ def within_memory() -> Iterator[None]:
         raise InputError(
             "not enough memory for this search: lower depth, table or threads"
         ) from None
-
-
-def within_horizon(state: State) -> State:
-    """A game of many hands has ``horizon(state)``, which ends it with the present hand."""
-    game = state.game
-    return game.horizon(state) if hasattr(game, "horizon") else state
 
 
 class Allowance:

@@ -1,14 +1,5 @@
 """What a game declares about its scores, as the tests of a pruned search need it.
 
-Besides its bounds and its constant sum, a game may have any of these:
-
-``moves_left(state)``
-    The most moves that can follow, or None if chance may yet move.
-``whole_scores``
-    ``"always"`` or ``"at the end"``, if its scores are whole numbers then and it has no chance.
-``outcomes(state)``
-    Every final score vector that can follow, as rows, or None: the leaf-value table.
-
 Floating point is the trap. A cut where the needs only just exceed what is there is made only if
 all the arithmetic is exact: whole scores, and weights that are short binary fractions. Otherwise
 they must exceed it by more than rounding could explain.
@@ -52,7 +43,7 @@ class Surveyor:
 
         ends = reaches_the_end(state, depth)
         outcomes = _outcomes(state) if ends else np.zeros((0, game.width))
-        whole = getattr(game, "whole_scores", None)
+        whole = game.whole_scores
         is_whole = whole == "always" or (ends and whole == "at the end")
         is_whole = is_whole or (len(outcomes) > 0 and _is_multiple(outcomes, 1))
         is_exact = bool(is_whole and self._is_short and scale <= _LARGEST_SCORE)
@@ -78,23 +69,15 @@ class Surveyor:
         )
 
 
-def moves_left(state: State) -> int | None:
-    game = state.game
-    if hasattr(game, "moves_left"):
-        left: int | None = game.moves_left(state)
-        return left
-    return None if game.has_chance else game.max_length
-
-
 def reaches_the_end(state: State, depth: int) -> bool:
     """Whether a search to ``depth`` is known to meet neither a horizon nor chance."""
-    left = moves_left(state)
+    left = state.game.moves_left(state)
     return left is not None and depth >= left
 
 
 def _outcomes(state: State) -> Floats:
     game = state.game
-    listed = game.outcomes(state) if hasattr(game, "outcomes") else None
+    listed = game.outcomes(state)
     if listed is None:
         return np.zeros((0, game.width))
     outcomes = np.array(listed, dtype=np.float64, order="C")

@@ -19,7 +19,7 @@ from socialpref.rules.kernels import CHANCE, OVER, Kernels
 from socialpref.rules.meter import Meter, spend
 from socialpref.rules.primitives import mix, random_below, random_float, random_word, shift_right
 from socialpref.rules.state import State
-from socialpref.search.budget import Budget, within_horizon
+from socialpref.search.budget import Budget
 from socialpref.search.reference import by_reference
 from socialpref.search.result import SearchResult
 from socialpref.search.stack import first_best, utility
@@ -105,7 +105,7 @@ class Mcts:
     def run(self, state: State, matrix: Floats, seed: int) -> SearchResult:
         """The move that was visited most, with the mean scores of its simulations."""
         game, tree, seat = self._game, self._tree, state.mover
-        state = within_horizon(state)
+        state = state.game.horizon(state)
         self._searches += 1
         tree.states[0], tree.stream[0], tree.ranges[:] = state.words, seed, (np.inf, -np.inf)
         tree.tallies[:] = tree.root_visits[:] = tree.root_scores[:] = 0

@@ -12,8 +12,7 @@ from socialpref.limits import MAX_DEPTH
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
-from socialpref.search.budget import Allowance, Budget, within_horizon, within_memory
-from socialpref.search.knowledge import moves_left
+from socialpref.search.budget import Allowance, Budget, within_memory
 from socialpref.search.method import Job, Method, Workspace
 from socialpref.search.result import SearchResult
 from socialpref.search.stack import (
@@ -57,8 +56,15 @@ class Analysis:
 class Searcher:
     """Runs methods on the positions of one game, in buffers that it keeps."""
 
-    def __init__(self, game: Game, budget: Budget, table_bytes: int = 0, threads: int = 1) -> None:
-        self._game, self._budget = game, budget
+    def __init__(
+        self,
+        game: Game,
+        budget: Budget,
+        table_bytes: int = 0,
+        threads: int = 1,
+        merge: bool = False,
+    ) -> None:
+        self._game, self._budget, self._merge = game, budget, merge
         self._table_bytes, self._threads = table_bytes, threads
         self._deepest = min(budget.depth or MAX_DEPTH, game.max_length)
         self._root = game.new_states(2)
@@ -88,13 +94,14 @@ class Searcher:
         finished, whatever the budget, so that there is always a move.
         """
         allowance = Allowance(self._game, self._budget)
-        states = [within_horizon(state) for state in states]
+        states = [self._game.horizon(state) for state in states]
         self._root[0] = states[0].words
         with self._game.running():
-            count = root_options(self._game.kernels, self._root, self._codes, self._scores, seed)
+            room = self._root, self._codes, self._scores
+            count = root_options(self._game.kernels, *room, seed, self._merge)
         codes, values, reached = self._codes[:count].copy(), self._scores[:count].copy(), 1
 
-        deepest = min(self._deepest, moves_left(states[0]) or self._deepest)
+        deepest = min(self._deepest, self._game.moves_left(states[0]) or self._deepest)
         depths = range(1 if len(states) > 1 else 2, deepest + 1)
         if self._budget.can_run_out or not depths:
             allowance.spent = count
@@ -160,7 +167,9 @@ class Searcher:
             if depth <= plies and tuple(present) == shape:
                 return
         plies = min(max(2 * depth, _FEWEST_PLIES), self._deepest)
-        stacks = (new_stack(self._game, plies, *shape) for _ in range(self._threads))
+        stacks = (
+            new_stack(self._game, plies, *shape, merges=self._merge) for _ in range(self._threads)
+        )
         with within_memory():
             self._workspaces = [Workspace(self._game, stack) for stack in stacks]
 

@@ -33,9 +33,10 @@ class Stack(NamedTuple):
     values: Floats  # (plies, branching, value_size)
     scores: Floats  # (branching, width): room for one call of `options`
     tallies: Ints  # (len(STATISTICS),)
+    merges: bool  # Whether moves that give the same scores count as one
 
 
-def new_stack(game: Game, plies: int, branching: int, value_size: int) -> Stack:
+def new_stack(game: Game, plies: int, branching: int, value_size: int, *, merges: bool) -> Stack:
     return Stack(
         states=game.new_states(plies + 2),
         frames=np.zeros((plies + 1, len(FRAME)), dtype=np.int64),
@@ -45,11 +46,14 @@ def new_stack(game: Game, plies: int, branching: int, value_size: int) -> Stack:
         values=np.zeros((plies, branching, value_size)),
         scores=np.zeros((branching, game.width)),
         tallies=np.zeros(len(STATISTICS), dtype=np.int64),
+        merges=merges,
     )
 
 
 @kernel
-def root_options(game: Kernels, states: Ints, moves: Ints, scores: Floats, seed: int) -> int:
+def root_options(
+    game: Kernels, states: Ints, moves: Ints, scores: Floats, seed: int, merges: bool
+) -> int:
     """List the options of ``states[0]``, shuffled unless ``seed`` is negative."""
     count = calls.options(game, states[0], moves, scores, states[1])
     stream = scratch_ints(1)
@@ -59,7 +63,7 @@ def root_options(game: Kernels, states: Ints, moves: Ints, scores: Floats, seed:
         moves[index], moves[other] = moves[other], moves[index]
         for at in range(game.width):
             scores[index, at], scores[other, at] = scores[other, at], scores[index, at]
-    return count
+    return _merge(moves, scores, count) if merges else count
 
 
 @kernel
@@ -105,7 +109,38 @@ def list_moves(game: Kernels, stack: Stack, ply: int, seat: int) -> int:
     """Fill in a node's moves, with their probabilities if they are chance's."""
     if seat == CHANCE:
         return calls.chance(game, stack.states[ply], stack.moves[ply], stack.chances[ply])
-    return calls.moves(game, stack.states[ply], stack.moves[ply])
+    return moves_to_search(game, stack, stack.states[ply], stack.moves[ply])
+
+
+@helper
+def moves_to_search(game: Kernels, stack: Stack, state: Ints, moves: Ints) -> int:
+    if not stack.merges:
+        return calls.moves(game, state, moves)
+    count = calls.options(game, state, moves, stack.scores, stack.states[-1])
+    return _merge(moves, stack.scores, count)
+
+
+@helper
+def _merge(moves: Ints, scores: Floats, count: int) -> int:
+    """Keep the first of each set of options with the same scores. Returns how many are left."""
+    kept = 0
+    for index in range(count):
+        other = 0
+        while other < kept and not _are_equal(scores[other], scores[index]):
+            other += 1
+        if other == kept:
+            moves[kept] = moves[index]
+            assign(scores[kept], scores[index])
+            kept += 1
+    return kept
+
+
+@helper
+def _are_equal(first: Floats, second: Floats) -> bool:
+    for column in range(len(first)):  # noqa: SIM110 (numba compiles no generator)
+        if first[column] != second[column]:
+            return False
+    return True
 
 
 @helper

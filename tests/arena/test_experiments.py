@@ -8,10 +8,10 @@ def test_the_quick_sos_experiment_matches_its_logs(cli, tmp_path):
     command = ["experiment", "sos", "--quick", "--jobs", 1, "--out", tmp_path, "--json"]
     findings = cli(*command).json
     assert {row["group"] for row in findings["rows"]} == {
-        *("depth 1", "depth 2", "estimators", "window", "planner")
+        *("depth 1", "depth 2", "merged 3", "merged 4", "estimators", "window", "planner")
     }
     assert len(list(tmp_path.iterdir())) == len(findings["rows"])
-    logged = list(sp.read_logs(tmp_path / "planner-true.jsonl"))
+    logged = list(sp.read_logs(tmp_path / "planner-bayes.jsonl"))
     won = sum(r.players[seat].startswith("planner") for r in logged for seat in r.extra["winners"])
     assert findings["rows"][-1]["rate"] == won / len(logged)
     assert cli(*command).code == 1

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -184,3 +185,19 @@ def test_a_match_that_cannot_work_fails_before_it_writes(cli, tmp_path, agents, 
     assert (outcome.code, outcome.err.count("\n")) == (code, 1)
     assert message in outcome.err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("spec", ["social:depth=3", "soft-maxn", "mcts:simulations=9", "planner"])
+def test_agents_and_their_buffers_are_freed_without_the_cycle_collector(spec):
+    def alive():
+        return sum(isinstance(each, sp.Agent) for each in gc.get_objects())
+
+    sp.play("pig:target=5", [spec] * 3, games=2)
+    gc.collect()
+    gc.disable()
+    try:
+        before = alive()
+        sp.play("pig:target=5", [spec] * 3, games=6)
+        assert alive() == before
+    finally:
+        gc.enable()

@@ -1,6 +1,8 @@
+from itertools import product
+
 import numpy as np
 import pytest
-from scipy.special import expit, logsumexp
+from scipy.special import expit, softmax
 
 import socialpref as sp
 from socialpref.inference import Bayes, Choices, ConditionalLogit
@@ -39,27 +41,28 @@ def test_the_vectorised_likelihood_is_the_plain_one():
     np.testing.assert_allclose(found, plain, atol=5e-3)
 
 
-@pytest.mark.parametrize("batch", [1, 16])
+@pytest.mark.parametrize("batch", [1, 40])
 def test_the_particles_agree_with_plain_importance_sampling(batch):
     rng = np.random.default_rng(1)
-    values = rng.standard_normal((16, 3, 3))
-    chosen = (values @ [1.5, -1, 0.3] + rng.gumbel(size=(16, 3))).argmax(axis=1)
-    choices = Choices.from_arrays(values, chosen, players=["a"] * 16, columns="abc")
-    bayes = Bayes()
-    for first in range(0, 16, batch):
+    values = rng.standard_normal((40, 3, 3))
+    chosen = (values @ [1.5, -1, 0.3] + rng.gumbel(size=(40, 3))).argmax(axis=1)
+    choices = Choices.from_arrays(values, chosen, players=["a"] * 40, columns="abc")
+    fits = [Bayes(seed=seed) for seed in range(4)]  # Their mean has less noise than any one.
+    for bayes, first in product(fits, range(0, 40, batch)):
         bayes.partial_fit(choices[first : first + batch]).rows("abc")
 
-    rows = unit(rng.standard_normal((60_000, 3)))
-    precisions = np.exp(rng.normal(*LOG_PRECISION, (60_000, 1, 1))) / bayes._learned.unit
-    slips = expit(rng.normal(*LOGIT_SLIP, (60_000, 1)))
-    utility = precisions * np.einsum("dom,nm->ndo", values, rows)
-    soft = np.exp(utility[:, np.arange(16), chosen] - logsumexp(utility, axis=2))
-    weights = np.prod((1 - slips) * soft + slips / 3, axis=1)
+    rows = unit(rng.standard_normal((200_000, 3)))
+    precisions = np.exp(rng.normal(*LOG_PRECISION, (len(rows), 1))) / fits[0]._learned.unit
+    slips = expit(rng.normal(*LOGIT_SLIP, len(rows)))
+    weights = np.ones(len(rows))
+    for options, taken in zip(values, chosen, strict=True):
+        weights *= (1 - slips) * softmax(precisions * rows @ options.T, 1)[:, taken] + slips / 3
     ends = np.quantile(rows, [0.025, 0.975], axis=0, weights=weights, method="inverted_cdf")
-    assert angle(bayes.orientation_[0], weights @ rows) < 4
-    np.testing.assert_allclose([bayes.low_[0], bayes.high_[0]], ends, atol=0.08)
-    [cloud] = bayes._latest("a").by_depth.values()
-    assert cloud.log_evidence == pytest.approx(np.log(weights.mean()), abs=0.4)
+    row, *found = np.mean([(fit.orientation_[0], fit.low_[0], fit.high_[0]) for fit in fits], 0)
+    assert angle(row, weights @ rows) < 2
+    np.testing.assert_allclose(found, ends, atol=0.06)
+    evidence = [fit._latest("a").by_depth[1].log_evidence for fit in fits]
+    assert np.mean(evidence) == pytest.approx(np.log(weights.mean()), abs=0.4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import itertools
 
 import pytest
+from socialpref.games.cards.spades import Spades
 
 import socialpref as sp
 from tests.toys import Nim
@@ -52,3 +53,16 @@ def test_the_message_shows_the_moves_that_lead_there():
 def test_missing_methods_are_listed():
     with pytest.raises(sp.InputError, match="lacks start, mover, moves, play, evaluate"):
         sp.check_game(type("Empty", (), {"players": 2}))
+
+
+@pytest.mark.parametrize(
+    ("message", "claim"),
+    [
+        ("whole_scores is 'always'", {"whole_scores": "always"}),
+        ("moves_left.. promised at most 2", {"moves_left": lambda *_: 2}),
+        ("outcomes.. left out", {"outcomes": lambda game, _: [[0] * game.width]}),
+    ],
+)
+def test_false_claims_that_would_make_pruning_unsound_are_found(message, claim):
+    with pytest.raises(sp.InputError, match=message):
+        sp.check_game(type("Faulty", (Spades,), claim)(cards=3))

@@ -14,13 +14,13 @@ def dot(row, scores):
     return total
 
 
-def python_sos(state, matrix, depth, root=None, epsilon=None):
+def python_sos(state, matrix, depth, root=None, epsilon=None, moves_of=sp.State.moves):
     """The move and the vector. With ``epsilon``, ties are settled against ``root``."""
     if depth == 0 or state.is_over:
         return None, state.scores().tolist()
     values = {
-        move: python_sos(state.play(move), matrix, depth - 1, root, epsilon)[1]
-        for move in state.moves()
+        move: python_sos(state.play(move), matrix, depth - 1, root, epsilon, moves_of)[1]
+        for move in moves_of(state)
     }
     if state.is_chance:
         columns = zip(*values.values(), strict=True)

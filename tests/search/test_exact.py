@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from socialpref.games.tree import Tree
 
 import socialpref as sp
+from socialpref.orientation import paranoid
 from tests.search.helpers import (
     MATRICES,
     ListedTree,
@@ -143,3 +144,17 @@ def test_last_branch_pruning_skips_that_leaf_on_the_last_branch(rule, leaves):
     agent = sp.make_agent("maxn:depth=4,bounds=banked", pruning=rule)
     wide = branch(0, root, [10, 0, 0], [0, 10, 0])  # So that the bounds say no more than the sum
     assert agent.analyse(ListedTree(root=wide).start().play("0")).nodes == leaves + 2
+
+
+@pytest.mark.parametrize("agent", ["maxn", "paranoid"])
+@pytest.mark.parametrize("seed", range(3))
+def test_merging_searches_the_first_of_the_moves_that_score_alike(agent, seed):
+    def firsts(state):
+        moves, scores = state.options()
+        return [moves[index] for index in sorted(np.unique(scores, axis=0, return_index=True)[1])]
+
+    state = position("quoridor:size=5,walls=2", 2 + seed, seed)
+    matrix = np.eye(4) if agent == "maxn" else paranoid(4, state.mover)
+    expected = python_sos(state, matrix, 3, moves_of=firsts)
+    for pruning in ("none", "auto", "speculative"):
+        assert answer(state, agent, depth=3, merge=True, pruning=pruning) == expected

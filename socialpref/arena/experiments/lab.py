@@ -83,7 +83,7 @@ class Lab:
     ) -> Tournament:
         """Play a match, which is logged under ``label``."""
         name = re.sub(r"[^a-z0-9]+", "-", label.lower()).strip("-")
-        settings = {
+        settings: dict[str, Any] = {
             "seed": self.seed,
             "out": self.logs and self.logs / f"{name}.jsonl",
             "overwrite": self.overwrite,

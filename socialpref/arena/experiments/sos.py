@@ -9,9 +9,13 @@ from socialpref.arena.standings import Tournament
 
 _GAME = "quoridor:evaluation=lead"
 _PUBLISHED_GAMES = 500
-_GROWTH = 4  # An undecided match is played again with this many times the games.
-_DEEPEST_TO_GROW = 3
+_GROWTH = 3  # An undecided match is played again with this many times the games.
 _QUICK_NODES = 20_000
+# The keys of everyone's search, by group.
+_SEARCHES = {
+    **{f"depth {depth}": f"depth={depth}" for depth in (1, 2, 3)},
+    **{f"merged {depth}": f"depth={depth},merge=true" for depth in (3, 4)},
+}
 _BELIEFS = {"true": "true", "learned": "(delta:window=5)"}
 _NOTES = [
     "A re-creation: the slides give neither their evaluation nor their depth.",
@@ -19,8 +23,10 @@ _NOTES = [
     "Random preferences are uniform in [-1, 1]; those players search with the true matrix.",
     "Every player of a match searches to the same depth, and breaks ties at the root at random.",
     "Seats are rotated, and a game is drawn after 324 moves.",
-    f"Up to depth {_DEEPEST_TO_GROW}, a match that {_PUBLISHED_GAMES} games "
-    f"leave undecided is played again, {_GROWTH} times as long and on another seed.",
+    "An exact game at depth 4 costs 25 times one at depth 3, so merge=true stands in for it. "
+    "Depth 3 is played both ways, to show what merging changes.",
+    f"A match of true or learned preferences that {_PUBLISHED_GAMES} games leave undecided is "
+    f"played again, {_GROWTH} times as long and on another seed. At depth 1 no belief matters.",
 ]
 
 
@@ -29,7 +35,7 @@ class _LineUp(NamedTuple):
     label: str
     agent: str
     rival: str = "maxn"
-    depth: int = 2
+    search: str = "depth=2"
     may_grow: bool = False
 
 
@@ -39,23 +45,23 @@ def run(lab: Lab) -> Findings:
 
 
 def _line_ups(lab: Lab) -> Iterator[_LineUp]:
-    depths = (1, 2) if lab.quick else (1, 2, 3, 4)
-    for depth, rival, kind in product(depths, ("maxn", "paranoid"), _BELIEFS):
-        agent = f"sos:depth={depth},belief={_BELIEFS[kind]}"
-        label = f"{kind} preferences against {rival}"
-        yield _LineUp(f"depth {depth}", label, agent, rival, depth, 1 < depth <= _DEEPEST_TO_GROW)
+    for group, rival, kind in product(_SEARCHES, ("maxn", "paranoid"), _BELIEFS):
+        if not (lab.quick and group == "depth 3"):
+            agent = f"sos:{_SEARCHES[group]},belief={_BELIEFS[kind]}"
+            label = f"{kind} preferences against {rival}"
+            yield _LineUp(group, label, agent, rival, _SEARCHES[group], group != "depth 1")
     for estimator in ("logit", "ridge", "pairwise", "bayes"):
         yield _LineUp("estimators", estimator, f"sos:depth=2,belief={estimator}")
     for window in (1, "all") if lab.quick else (1, 2, 3, 5, 10, 20, "all"):
         yield _LineUp("window", f"k = {window}", f"sos:depth=2,belief=(delta:window={window})")
     budget = f",nodes={_QUICK_NODES}" * lab.quick
-    for belief in ("selfish", "delta", "bayes", "true"):
+    for belief in ("selfish", "bayes"):
         yield _LineUp("planner", belief, f"planner:belief={belief}{budget}")
 
 
 def _measure(lab: Lab, line_up: _LineUp) -> Finding:
-    group, label, agent, rival, depth, may_grow = line_up
-    agents = [agent, *(f"{kind}:depth={depth}" for kind in (rival, "social", "social"))]
+    group, label, agent, rival, search, may_grow = line_up
+    agents = [agent, *(f"{kind}:{search}" for kind in (rival, "social", "social"))]
     games = lab.size(_PUBLISHED_GAMES, quick=4)
     result = lab.play(f"{group} {label}", _GAME, agents, games)
     if may_grow and games >= _PUBLISHED_GAMES and _verdict(result) == "undecided":

@@ -67,7 +67,7 @@ class Numbers(Column):
         unreadable = ~(np.abs(values) <= MAX_SCORE)
         values[unreadable] = np.nan
         if not self._required:
-            rows = np.flatnonzero(unreadable)
+            rows = np.flatnonzero(unreadable).tolist()
             unreadable[rows] = [self._checked and bool(text_of(cells[row])) for row in rows]
         return values, unreadable
 
