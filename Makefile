@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+SECONDS_EACH ?= 60
 BIN := $(VENV)/bin
 
-.PHONY: demo test verify lint bench wheel-check
+.PHONY: demo test verify fuzz lint bench wheel-check
 
 demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
@@ -12,6 +13,12 @@ test: $(VENV)/.installed-dev
 
 verify: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal -m verify
+
+fuzz: $(VENV)/.installed-dev
+	$(BIN)/python -m pip install --quiet atheris
+	for target in pbn lin json lists moves specs tables fits; do \
+	  $(BIN)/python -m tests.fuzz $$target -max_total_time=$(SECONDS_EACH) || exit; \
+	done
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -11,7 +11,8 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -28,6 +29,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_INPUT = "-"
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_GZIP_BEST_RATIO = 1032
 _BUFFER_BYTES = MIB // 16
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _JSON_BRACKET = re.compile(r"[][{}]")
@@ -86,8 +88,10 @@ def open_bytes(path: str) -> Iterator["io.BufferedReader[Any]"]:
                 stack.enter_context(raw)
             stream = io.BufferedReader(_Counted(raw, path, sys.maxsize), _BUFFER_BYTES)
             if stream.peek(2).startswith(_GZIP_MAGIC):
-                unpacked = _Counted(gzip.GzipFile(fileobj=stream), path, MAX_DECOMPRESSED_BYTES)
-                stream = io.BufferedReader(unpacked, _BUFFER_BYTES)
+                if path != STANDARD_INPUT and Path(path).is_file():
+                    status = Path(path).stat()
+                    _refuse_a_bomb(path, status.st_size, status.st_mtime_ns)
+                stream = io.BufferedReader(_unpacked(stream, path), _BUFFER_BYTES)
             yield stream
     except OSError as error:
         raise InputError(f"{display_name(path)}: {error.strerror or error}") from None
@@ -187,6 +191,24 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode(errors="replace"))
 
 
+def _unpacked(stream: IO[bytes], path: str) -> "_Counted":
+    return _Counted(gzip.GzipFile(fileobj=stream), path, MAX_DECOMPRESSED_BYTES)
+
+
+@lru_cache  # A file is opened more than once; its size and time tell whether it is the same.
+def _refuse_a_bomb(path: str, size: int, _modified: int) -> None:
+    """Unpacking alone reaches the limit a hundred times sooner than parsing would."""
+    if size * _GZIP_BEST_RATIO > MAX_DECOMPRESSED_BYTES:
+        with Path(path).open("rb") as stream, suppress(_DamageError):
+            unpacked, buffer = _unpacked(stream, path), bytearray(MIB)
+            while unpacked.readinto(buffer):
+                pass
+
+
+class _DamageError(InputError):
+    """What came before it can still be read."""
+
+
 class _Copy(str):
     """The path of a pipe's copy."""
 
@@ -207,7 +229,7 @@ class _Counted(io.RawIOBase):
             # read1 hands over what precedes a break in a gzip stream; read would lose it.
             data = self._stream.read1(len(buffer))
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self._name}: damaged gzip data ({error})") from None
+            raise _DamageError(f"{self._name}: damaged gzip data ({error})") from None
         self._given += len(data)
         if self._given > self._limit:
             raise InputError(f"{self._name}: unpacks to more than {self._limit // MIB:,} MiB")

@@ -10,6 +10,7 @@ MAX_TABLE_ROWS = 200_000_000
 MAX_COLUMNS = 20_000
 MAX_SHEET_CELLS = 50_000_000  # in a workbook, counting the gaps between filled ones
 MAX_BROKEN_ROWS = 100_000  # in one table
+MAX_BROKEN_RECORDS = 1_000_000  # in the logs of one fit
 MAX_SEATS = 32
 MAX_PLAYERS = 1_000_000  # names in one fit
 MAX_OPTIONS = 100_000  # in one decision

@@ -2,8 +2,7 @@ import contextlib
 from typing import Literal
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import socialpref as sp
 from socialpref.errors import SpecError

@@ -12,8 +12,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 from socialpref.specs import Spec
 
-from . import hearts_kernels as kernels
-from . import layout
+from . import hearts_kernels as kernels, layout
 from .deck import CLUBS, HEARTS, NAMES, RANKS, cards_in, only
 from .hearts_kernels import JACK, PASSED, PASSING, PENALTIES, POINTS, QUEEN
 from .series import MAX_POINTS, SeriesGame

@@ -15,8 +15,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 from socialpref.specs import Spec, check_range
 
-from . import layout, spades_kernels
-from . import spades_scoring as slots
+from . import layout, spades_kernels, spades_scoring as slots
 from .deck import SPADES
 from .layout import HANDS_LEFT, MAX_CARDS, MOVER, TAKEN
 from .series import MAX_POINTS, SeriesGame

@@ -36,6 +36,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         console.say(f"error: {error}", style="red")
         sys.exit(BAD_USAGE if isinstance(error, SpecError) else BAD_INPUT)
+    except MemoryError:
+        console.say("error: not enough memory for this input", style="red")
+        sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except BrokenPipeError:

@@ -113,7 +113,7 @@ def _fit(model: "Estimator", choices: "Choices") -> "Fit":
 
 
 def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
-    from socialpref.inference.per_game import fit_each_game
+    from socialpref.inference.analyses.per_game import fit_each_game
 
     for message in choices.warnings:
         warn(message)
@@ -131,7 +131,7 @@ def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
 
 def _show_pairs(choices: "Choices", fdr: float) -> None:
     from socialpref.inference import rank_pairs
-    from socialpref.inference.names import lookalikes
+    from socialpref.inference.data.names import lookalikes
 
     for message in (*choices.warnings, *lookalikes(choices.players)):
         warn(message)
@@ -149,7 +149,7 @@ def _with_pairs(result: "Fit", choices: "Choices", fdr: float) -> "Fit":
 
 
 def _with_slider(result: "Fit", choices: "Choices") -> "Fit":
-    from socialpref.inference import slider
+    from socialpref.inference.analyses import slider
 
     scores = slider.score_slider(choices)
     details = {"slider": {player: score._asdict() for player, score in scores.items()}}

@@ -51,7 +51,7 @@ class Source:
 
     def read(self, model: "Estimator") -> "Choices":
         from socialpref.files import rereadable
-        from socialpref.inference.sources import are_choice_tables, find_files
+        from socialpref.inference.data.sources import are_choice_tables, find_files
 
         for_tables = any(flag is not None for flag in (self.payoffs, self.columns, self.decimal))
         likely = True if for_tables else False if self.game else None

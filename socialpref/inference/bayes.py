@@ -9,23 +9,23 @@ import numpy as np
 
 from socialpref.arrays import Floats
 from socialpref.errors import InputError, SpecError, quote
-from socialpref.inference.choices import Choices, View
-from socialpref.inference.design import Design, log_probabilities
-from socialpref.inference.drift import Drift
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit, Parameter, PlayerModels
-from socialpref.inference.fit_file import load_fit
-from socialpref.inference.learner import Learner, Persona
-from socialpref.inference.posterior import Assumptions, Posterior
-from socialpref.inference.row_prior import SELFISH_SD, RowPrior
-from socialpref.inference.rows import Row, assemble, central_direction
-from socialpref.inference.utilities import (
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
     find_features,
     parameters_of,
     with_utility,
 )
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.likelihood.design import Design, log_probabilities
+from socialpref.inference.posteriors.drift import Drift
+from socialpref.inference.posteriors.learner import Learner, Persona
+from socialpref.inference.posteriors.posterior import Assumptions, Posterior
+from socialpref.inference.posteriors.row_prior import SELFISH_SD, RowPrior
+from socialpref.inference.results.fit import Fit, Parameter, PlayerModels
+from socialpref.inference.results.fit_file import load_fit
+from socialpref.inference.results.rows import Row, assemble, central_direction
 from socialpref.limits import MAX_DEPTH
 from socialpref.orientation import unit
 from socialpref.specs import check_range

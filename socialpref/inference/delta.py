@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from socialpref.errors import InputError
-from socialpref.inference.choices import Choices, View
+from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit
-from socialpref.inference.rows import assemble, point_row
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.rows import assemble, point_row
 from socialpref.specs import check_range
 
 

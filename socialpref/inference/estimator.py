@@ -12,14 +12,14 @@ from sklearn.exceptions import NotFittedError
 
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError, warn
-from socialpref.inference.choices import Choices, View
-from socialpref.inference.design import Design, log_probabilities
-from socialpref.inference.fit import Fit, PlayerModels
-from socialpref.inference.lookahead import look_ahead
-from socialpref.inference.newton import Prior, maximise, typical_spreads
-from socialpref.inference.rows import no_fit
-from socialpref.inference.sources import as_choices
-from socialpref.inference.views import as_seen
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.sources import as_choices
+from socialpref.inference.data.views import as_seen
+from socialpref.inference.likelihood.design import Design, log_probabilities
+from socialpref.inference.likelihood.lookahead import look_ahead
+from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads
+from socialpref.inference.results.fit import Fit, PlayerModels
+from socialpref.inference.results.rows import no_fit
 from socialpref.specs import Spec, build
 
 _NEGLIGIBLE = 0.02

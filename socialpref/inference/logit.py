@@ -9,22 +9,33 @@ import numpy as np
 
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import SpecError
-from socialpref.inference.choices import Choices, View
-from socialpref.inference.covariance import ENOUGH_CLUSTERS, Errors, blind_direction, errors
-from socialpref.inference.design import Design, log_probabilities
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit, Parameter
-from socialpref.inference.lookahead import alternate
-from socialpref.inference.newton import Optimum, Prior, maximise, typical_spreads, without_prior
-from socialpref.inference.population import FEWEST_PLAYERS, Population
-from socialpref.inference.rows import Row, assemble, normal_row
-from socialpref.inference.utilities import (
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
     find_features,
     parameters_of,
     with_utility,
 )
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.likelihood.covariance import (
+    ENOUGH_CLUSTERS,
+    Errors,
+    blind_direction,
+    errors,
+)
+from socialpref.inference.likelihood.design import Design, log_probabilities
+from socialpref.inference.likelihood.lookahead import alternate
+from socialpref.inference.likelihood.newton import (
+    Optimum,
+    Prior,
+    maximise,
+    typical_spreads,
+    without_prior,
+)
+from socialpref.inference.likelihood.population import FEWEST_PLAYERS, Population
+from socialpref.inference.results.fit import Fit, Parameter
+from socialpref.inference.results.rows import Row, assemble, normal_row
 from socialpref.limits import MAX_DEPTH
 from socialpref.specs import check_range
 

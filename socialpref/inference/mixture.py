@@ -9,16 +9,8 @@ import numpy as np
 
 from socialpref.arrays import Floats
 from socialpref.errors import InputError
-from socialpref.inference.choices import Choices, View
-from socialpref.inference.design import log_probabilities
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit, Parameter
-from socialpref.inference.fit_file import plain
-from socialpref.inference.mixture_search import TypeFinder, Types
-from socialpref.inference.newton import Prior, maximise, typical_spreads, without_prior
-from socialpref.inference.rows import Row, assemble, normal_row
-from socialpref.inference.summary import aligned
-from socialpref.inference.utilities import (
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
     find_features,
@@ -26,6 +18,14 @@ from socialpref.inference.utilities import (
     self_and_others,
     with_utility,
 )
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.likelihood.design import log_probabilities
+from socialpref.inference.likelihood.mixture_search import TypeFinder, Types
+from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads, without_prior
+from socialpref.inference.results.fit import Fit, Parameter
+from socialpref.inference.results.fit_file import plain
+from socialpref.inference.results.rows import Row, assemble, normal_row
+from socialpref.inference.results.summary import aligned
 from socialpref.specs import check_range
 
 _MOST_TYPES = 50

@@ -11,19 +11,19 @@ from sklearn.exceptions import ConvergenceWarning
 
 from socialpref.arrays import Bools, Floats, Ints
 from socialpref.errors import SpecError, quote
-from socialpref.inference.choices import Choices, View
-from socialpref.inference.design import Design
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit, Parameter
-from socialpref.inference.newton import typical_spreads
-from socialpref.inference.rows import assemble, normal_row
-from socialpref.inference.utilities import (
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
     find_features,
     parameters_of,
     with_utility,
 )
+from socialpref.inference.estimator import Estimator
+from socialpref.inference.likelihood.design import Design
+from socialpref.inference.likelihood.newton import typical_spreads
+from socialpref.inference.results.fit import Fit, Parameter
+from socialpref.inference.results.rows import assemble, normal_row
 from socialpref.specs import check_range
 
 _FOLDS = 10

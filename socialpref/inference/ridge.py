@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.inference.choices import Choices
-from socialpref.inference.design import MOST_DENSE, Derivatives, Design
-from socialpref.inference.fit import Fit
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.likelihood.design import MOST_DENSE, Derivatives, Design
+from socialpref.inference.likelihood.newton import Optimum, Prior, solve
 from socialpref.inference.logit import ConditionalLogit, LogitRow
-from socialpref.inference.newton import Optimum, Prior, solve
+from socialpref.inference.results.fit import Fit
 
 _BIASED = "Least squares is biased where players choose sharply; its intervals leave that out."
 

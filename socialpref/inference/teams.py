@@ -10,14 +10,14 @@ import numpy as np
 
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError
-from socialpref.inference.choices import Choices, View
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.names import some
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit
-from socialpref.inference.menus import Menus
-from socialpref.inference.names import some
-from socialpref.inference.newton import typical_spreads
-from socialpref.inference.particle_kernels import log_likelihoods
-from socialpref.inference.rows import Row, assemble
+from socialpref.inference.likelihood.menus import Menus
+from socialpref.inference.likelihood.newton import typical_spreads
+from socialpref.inference.likelihood.particle_kernels import log_likelihoods
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.rows import Row, assemble
 from socialpref.limits import MAX_SEATS
 from socialpref.orientation import unit
 from socialpref.specs import check_range

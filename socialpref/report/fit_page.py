@@ -7,11 +7,11 @@ import numpy as np
 from socialpref.arrays import Ints
 from socialpref.errors import InputError
 from socialpref.inference import Fit
-from socialpref.inference.evidence import NONE_FOUND
-from socialpref.inference.fit import Pairs
-from socialpref.inference.leanings import leanings
-from socialpref.inference.spectrum import place_on_spectrum
-from socialpref.inference.summary import MOST_IN_A_GRID, reading
+from socialpref.inference.analyses.evidence import NONE_FOUND
+from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.leanings import leanings
+from socialpref.inference.results.spectrum import place_on_spectrum
+from socialpref.inference.results.summary import MOST_IN_A_GRID, reading
 from socialpref.report import history, matrix_charts
 from socialpref.report.figures import SERIES
 from socialpref.report.page import Chart, Page, Section

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from socialpref.errors import InputError
 from socialpref.inference import Estimator, Fit
-from socialpref.inference.leanings import weights_at
+from socialpref.inference.results.leanings import weights_at
 from socialpref.report.figures import MARKERS, MUTED, SERIES, short
 from socialpref.report.page import Chart
 

@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from socialpref.arrays import Floats, Ints
-from socialpref.inference.fit import Fit, Pairs
-from socialpref.inference.heat_map import SCALE, colour, shade
-from socialpref.inference.leanings import weights_at
+from socialpref.inference.results.fit import Fit, Pairs
+from socialpref.inference.results.heat_map import SCALE, colour, shade
+from socialpref.inference.results.leanings import weights_at
 from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
 from socialpref.report.intervals import Line, draw_intervals, height_for, label_row
 from socialpref.report.page import Chart

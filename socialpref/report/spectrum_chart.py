@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from socialpref.inference.spectrum import SECTORS, Placement
+from socialpref.inference.results.spectrum import SECTORS, Placement
 from socialpref.report.figures import FAVOURS, MUTED
 from socialpref.report.intervals import Line, draw_intervals, height_for
 from socialpref.report.matrix_charts import pair_name

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from socialpref.inference import Choices, Fit, make_estimator
-from socialpref.inference.heat_map import colour
-from socialpref.inference.names import one_name_a_seat, some
-from socialpref.inference.summary import reading
+from socialpref.inference.data.names import one_name_a_seat, some
+from socialpref.inference.results.heat_map import colour
+from socialpref.inference.results.summary import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_position

@@ -8,8 +8,8 @@ from scipy import stats
 
 from socialpref.arena.comparison.tally import Sample
 from socialpref.inference import Choices, Fit
-from socialpref.inference.fit import Pairs
-from socialpref.inference.metrics import hits, recovery
+from socialpref.inference.analyses.metrics import hits, recovery
+from socialpref.inference.results.fit import Pairs
 
 
 def test_moves_that_tie_share_the_credit_whatever_their_order():

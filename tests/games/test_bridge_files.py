@@ -1,42 +1,14 @@
 """The PBN and LIN readers."""
 
 import csv
-import warnings
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from socialpref.games.cards import lin, pbn
 
 from socialpref import SocialprefWarning, read_logs, write_logs
 from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.replay import replay_all
+from tests.games.samples import LIN, PBN
 
-PBN = """\
-[Event "Club night"]
-[Board "1"]
-[West "Di"]
-[North "Ann"]
-[East "Ben"]
-[South "Cy"]
-[Deal "E:KQ2.T98.765.A432 543.AKQ.T982.765 JT9.765.AKQ.KQJT A876.J432.J43.98"]
-[Declarer "W"]
-[Contract "2CX"]
-[Auction "N"]
-Pass Pass 1D 2C
-X AP
-[Play "N"]
-SA S2 S3 S9
-H2 H8 HA H5
-D3 D5 DT DQ
-- - - CK
-*
-"""
-LIN = (
-    "pn|Cy,Di,Ann,Ben|st||md|3S543HAKQDT982C765,SJT9H765DAKQCKQJT,SA876HJ432DJ43C98,|sv|o|"
-    "mb|p|mb|p|mb|1D|an|natural|mb|2C!|mb|d|mb|p|mb|p|mb|p|pg||pc|SA|pc|S2|pc|S3|pc|S9|pg||"
-    "pc|H2|pc|H8|pc|HA|pc|H5|pg||pc|DT|pc|DQ|pc|D3|pc|D5|pg||pc|CK|mc|8|\n"
-)
 GAME = (
     ["SA", "S2", "S3", "S9", "H2", "H8", "HA", "H5", "DT", "DQ", "D3", "D5", "CK"],
     ["Ann", "Ben", "Cy", "Di"],
@@ -186,27 +158,3 @@ def test_a_team_match_has_the_contracts_of_its_own_summary(data):
     summary = path.read_text().partition("rs|")[2].partition("|")[0].split(",")
     setups = [outcome.record.setup for outcome in replay_all(read_logs(path))]
     assert [s["contract"][:2] + s["declarer"] for s in setups] == [result[:3] for result in summary]
-
-
-PIECES = [*'[]{}"|;%#*-+?!=$^,.: \n\\', "\n\n", "##", "pc|", "md|", "qx|", "up|9|", "SA", "10", "²"]
-EDITS = st.lists(
-    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES) | st.text(max_size=4)),
-    max_size=6,
-)
-
-
-@pytest.mark.parametrize(
-    ("reader", "text"), [(pbn.READER, PBN), (lin.READER, LIN)], ids=["pbn", "lin"]
-)
-@settings(max_examples=300)
-@given(edits=EDITS)
-def test_damage_gives_records_or_reasons_and_nothing_else(reader, text, edits):
-    for where, length, insertion in edits:
-        at = int(where * len(text))
-        text = text[:at] + insertion + text[at + length :]
-    with warnings.catch_warnings(action="ignore", category=SocialprefWarning):
-        for outcome in replay_all(reader.read(text.splitlines(keepends=True), "damaged")):
-            if isinstance(outcome, Skipped):
-                assert outcome.reason.isprintable()
-            else:
-                assert outcome.state(len(outcome.codes)).scores().sum() == outcome.game.hand_size

@@ -6,11 +6,11 @@ from scipy.special import expit, softmax
 
 import socialpref as sp
 from socialpref.inference import Bayes, Choices, ConditionalLogit
-from socialpref.inference.design import log_probabilities
-from socialpref.inference.lookahead import outlooks
-from socialpref.inference.menus import Menus
-from socialpref.inference.particle_kernels import log_likelihoods
-from socialpref.inference.row_prior import LOG_PRECISION, LOGIT_SLIP
+from socialpref.inference.likelihood.design import log_probabilities
+from socialpref.inference.likelihood.lookahead import outlooks
+from socialpref.inference.likelihood.menus import Menus
+from socialpref.inference.likelihood.particle_kernels import log_likelihoods
+from socialpref.inference.posteriors.row_prior import LOG_PRECISION, LOGIT_SLIP
 from socialpref.orientation import angle, unit
 from tests.inference.simulations import (
     NAMES,

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.inference import Choices, ConditionalLogit, from_games
+from socialpref.inference import Choices, ConditionalLogit
+from socialpref.inference.data import from_games
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, league, planted
 
 OPENING = sp.GameRecord("quoridor", ["e2", "b5", "e3h"], players=NAMES)

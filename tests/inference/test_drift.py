@@ -2,7 +2,7 @@ import numpy as np
 
 import socialpref as sp
 from socialpref.inference import Bayes, Choices
-from socialpref.inference.reciprocity import reciprocity
+from socialpref.inference.analyses.reciprocity import reciprocity
 from socialpref.orientation import angle
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, angles, league, planted
 

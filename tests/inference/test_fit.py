@@ -3,14 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import socialpref as sp
 from socialpref.inference import ConditionalLogit, load_fit
-from socialpref.inference.fit import Pairs
-from socialpref.inference.fit_file import from_json
-from socialpref.inference.relations import clear_teams
+from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.fit_file import from_json
+from socialpref.inference.results.relations import clear_teams
 from tests.inference.simulations import NAMES, league, repeated, reseated
 
 FORMAT_1 = {

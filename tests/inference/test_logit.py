@@ -6,9 +6,10 @@ import pytest
 from scipy.optimize import approx_fprime
 
 import socialpref as sp
-from socialpref.inference import Choices, ConditionalLogit, covariance, design
-from socialpref.inference.design import Design, log_probabilities
-from socialpref.inference.rows import normal_row
+from socialpref.inference import Choices, ConditionalLogit
+from socialpref.inference.likelihood import covariance, design
+from socialpref.inference.likelihood.design import Design, log_probabilities
+from socialpref.inference.results.rows import normal_row
 from socialpref.orientation import angle, unit
 from tests.inference.simulations import (
     NAMES,
@@ -176,7 +177,7 @@ def test_travel_modes_as_xlogit_gives_them():
 def test_the_shortcuts_for_a_large_table_do_not_show(monkeypatch):
     choices = Choices.from_arrays(*simulated(np.random.default_rng(8), 8000, 30))
     quick = fitted(choices, prior=None)
-    monkeypatch.setattr("socialpref.inference.newton._MANY_OPTIONS", math.inf)
+    monkeypatch.setattr("socialpref.inference.likelihood.newton._MANY_OPTIONS", math.inf)
     full = fitted(choices, prior=None)
     for name, (estimate, error) in full.parameters.items():
         assert quick.parameters[name].estimate == pytest.approx(estimate, abs=1e-5)

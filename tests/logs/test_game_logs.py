@@ -4,8 +4,7 @@ import json
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import socialpref as sp
 from socialpref.logs import Skipped

@@ -4,8 +4,8 @@ from scipy.special import log_softmax
 
 import socialpref as sp
 from socialpref.inference import Fit
-from socialpref.inference.fit import Pairs
-from socialpref.inference.leanings import leanings
+from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.leanings import leanings
 from socialpref.report import explain
 
 

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 import socialpref as sp
 from socialpref.errors import SpecError
 from socialpref.inference import Choices, Pairwise, Ridge, make_estimator, read_choices
-from socialpref.inference.fit_file import from_json
+from socialpref.inference.results.fit_file import from_json
 from socialpref.orientation import angle
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")

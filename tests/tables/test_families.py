@@ -5,7 +5,7 @@ import pytest
 from socialpref import InputError
 from socialpref.errors import SpecError
 from socialpref.inference import Choices, ConditionalLogit, make_estimator, read_choices
-from socialpref.inference.utilities import with_utility
+from socialpref.inference.data.utilities import with_utility
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from socialpref.inference import ConditionalLogit, Delta, place_on_spectrum, score_slider
-from socialpref.inference.spectrum import SECTORS
+from socialpref.inference.results.spectrum import SECTORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
 

@@ -77,7 +77,7 @@ def test_a_ranking_does_not_depend_on_batches_or_on_copied_moves(quoridor_games,
     whole = rank_pairs(choices).pairs
     copied = rank_pairs(choices[np.arange(len(choices)).repeat(10)]).pairs
     assert all(pair.z < 2 for pair in copied[1:])
-    monkeypatch.setattr("socialpref.inference.collusion._DECISIONS_AT_ONCE", 97)
+    monkeypatch.setattr("socialpref.inference.analyses.collusion._DECISIONS_AT_ONCE", 97)
     assert [pair.z for pair in rank_pairs(choices).pairs] == pytest.approx([p.z for p in whole])
 
 

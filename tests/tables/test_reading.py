@@ -8,12 +8,11 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from socialpref import InputError
 from socialpref.inference import read_choices
-from socialpref.inference.sources import as_choices
+from socialpref.inference.data.sources import as_choices
 from socialpref.logs.tables import delimited, workbooks
 
 CLEAN = """\

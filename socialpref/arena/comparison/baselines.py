@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialpref.arrays import Floats
-from socialpref.inference.choices import OTHER, SELF, Choices
+from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.fit import Fit
-from socialpref.inference.rows import assemble, no_fit, point_row
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.rows import assemble, no_fit, point_row
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -22,9 +22,9 @@ from socialpref.arrays import Bools, Ints
 from socialpref.errors import InputError, SpecError
 from socialpref.files import rereadable
 from socialpref.inference import Choices, Estimator, read_choices
-from socialpref.inference.choices import By
-from socialpref.inference.covariance import ENOUGH_CLUSTERS
-from socialpref.inference.sources import are_choice_tables, as_choices, find_files
+from socialpref.inference.data.choices import By
+from socialpref.inference.data.sources import are_choice_tables, as_choices, find_files
+from socialpref.inference.likelihood.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs
 from socialpref.logs.tables.frames import is_frame
 from socialpref.parallel import ordered_map

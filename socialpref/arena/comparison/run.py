@@ -11,7 +11,7 @@ from socialpref.arena.comparison.tally import tally
 from socialpref.arena.comparison.trial import Outcome
 from socialpref.errors import SpecError, quote, warn
 from socialpref.inference import Estimator, make_estimator
-from socialpref.inference.choices import By
+from socialpref.inference.data.choices import By
 from socialpref.logs import Skipped
 from socialpref.specs import check_range, convert
 

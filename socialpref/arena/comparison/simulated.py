@@ -12,7 +12,7 @@ from socialpref.arena.comparison.trial import Outcome, Trial, checkpoints, selec
 from socialpref.arena.comparison.truth import read_truth
 from socialpref.arena.game_loop import Table
 from socialpref.errors import InputError, SpecError, quote
-from socialpref.inference.choices import Choices
+from socialpref.inference.data.choices import Choices
 from socialpref.inference.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.parallel import ordered_map

@@ -14,10 +14,10 @@ from threadpoolctl import ThreadpoolController
 from socialpref.arena.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError
-from socialpref.inference.choices import Choices, View
+from socialpref.inference.analyses.metrics import Recovery, hits, recovery
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.metrics import Recovery, hits, recovery
-from socialpref.inference.views import as_seen
 
 Views: TypeAlias = Mapping[View, Choices]
 """The same decisions, valued in each way that some estimator asks for."""

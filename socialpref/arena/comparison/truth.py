@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from socialpref.errors import InputError, warn
-from socialpref.inference.choices import Choices, LoggedGame
+from socialpref.inference.data.choices import Choices, LoggedGame
 from socialpref.limits import MAX_SCORE
 from socialpref.logs import GameRecord, Skipped
 

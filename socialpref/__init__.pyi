@@ -1,0 +1,12 @@
+from .agents import Agent as Agent, make_agent as make_agent
+from .arena import compare as compare, play as play
+from .errors import InputError as InputError, SocialprefWarning as SocialprefWarning
+from .inference import Choices as Choices, make_estimator as make_estimator
+from .logs import GameRecord as GameRecord, read_logs as read_logs, write_logs as write_logs
+from .rules import (
+    Game as Game,
+    State as State,
+    check_game as check_game,
+    make_game as make_game,
+    with_evaluation as with_evaluation,
+)

@@ -1,0 +1,16 @@
+from .analyses.collusion import PairRanking as PairRanking, rank_pairs as rank_pairs
+from .analyses.slider import SliderScore as SliderScore, score_slider as score_slider
+from .bayes import Bayes as Bayes
+from .data.choices import Choices as Choices
+from .data.from_tables import read_choices as read_choices
+from .delta import Delta as Delta
+from .estimator import Estimator as Estimator
+from .logit import ConditionalLogit as ConditionalLogit
+from .mixture import Mixture as Mixture
+from .pairwise import Pairwise as Pairwise
+from .registry import make_estimator as make_estimator
+from .results.fit import Fit as Fit, PlayerModels as PlayerModels
+from .results.fit_file import load_fit as load_fit
+from .results.spectrum import place_on_spectrum as place_on_spectrum
+from .ridge import Ridge as Ridge
+from .teams import Teams as Teams

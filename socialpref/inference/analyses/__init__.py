@@ -1,0 +1,1 @@
+"""Further questions to put to choices and fits, one a file."""

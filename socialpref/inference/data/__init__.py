@@ -1,0 +1,1 @@
+"""``Choices``, and building it from games, tables and arrays."""

@@ -1,0 +1,78 @@
+"""Telling game logs from choice tables, by what the files hold."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from socialpref.errors import InputError
+from socialpref.files import (
+    PathLike,
+    decode_lines,
+    display_name,
+    expand,
+    open_bytes,
+    rereadable,
+    suffix_of,
+)
+from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.from_tables import read_choices
+from socialpref.inference.data.table_layout import KNOWN
+from socialpref.logs import move_lists, move_tables, read_logs
+from socialpref.logs.reading import reader_for
+from socialpref.logs.tables.delimited import first_lines, read_delimited
+from socialpref.logs.tables.frames import is_frame, read_frame
+from socialpref.logs.tables.opening import SUFFIXES, binary_format, table_in
+
+
+def as_choices(data: Any, view: View = "full") -> Choices:
+    """Choices from whatever an estimator is given: logs, records, paths or a frame."""
+    if is_frame(data):
+        table = read_frame(data)
+        if not move_tables.holds_moves(table):
+            return read_choices(data)
+        data = move_tables.read_moves(table)
+    given = data if isinstance(data, list | tuple) else [data]
+    if given and all(isinstance(path, str | os.PathLike) for path in given):
+        with rereadable(find_files(given)) as paths:
+            if are_choice_tables(paths):
+                return read_choices(*paths)
+            return Choices.from_logs(read_logs(paths), view=view)
+    return Choices.from_logs(data, view=view)
+
+
+def find_files(paths: Iterable[PathLike], game: Any = None) -> list[str]:
+    """Resolve folders and globs. A folder gives its logs or, if it has none, its tables."""
+    files: list[str] = []
+    for path in paths:
+        try:
+            files += read_logs(path, game=game).paths
+        except InputError as no_logs:
+            try:
+                files += expand([path], SUFFIXES)
+            except InputError:
+                raise no_logs from None
+    return files
+
+
+def are_choice_tables(paths: Iterable[str], *, likely: bool | None = None) -> bool:
+    """Whether the files are choice tables, or else logs. ``likely`` settles the doubtful ones."""
+    kinds = {_is_choice_table(path, likely): display_name(path) for path in paths}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{kinds[True]} is a choice table and {kinds[False]} a game log; fit each kind alone"
+        )
+    return True in kinds
+
+
+def _is_choice_table(path: str, likely: bool | None) -> bool:
+    name, suffix, known = display_name(path), suffix_of(path), KNOWN | move_tables.KNOWN
+    with open_bytes(path) as stream:
+        if binary_format(stream):
+            return likely or not move_tables.holds_moves(table_in(stream, name, known))
+        start = first_lines(decode_lines(stream, name))
+    reader = reader_for(suffix, "".join(start))
+    if reader is move_tables.READER:
+        return likely or not move_tables.holds_moves(read_delimited(start, name, known))
+    if reader is move_lists.READER:
+        return suffix in SUFFIXES if likely is None else likely
+    return False

@@ -1,0 +1,106 @@
+"""How uncertain a fitted logit is: by its model, or robustly by cluster."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialpref.arrays import Bools, Floats
+from socialpref.inference.likelihood.design import MOST_DENSE, Design
+from socialpref.inference.likelihood.newton import Optimum, Prior, solve
+from socialpref.inference.results.fit import Z_95
+from socialpref.inference.results.rows import Covariance
+
+ENOUGH_CLUSTERS = 20
+
+_DRAWS = 64
+_NULL = 1e-9  # an eigenvalue of the information, as a share of the largest
+
+
+class Errors(NamedTuple):
+    """A covariance, the multiple of an error that spans 95%, and the clusters that it rests on."""
+
+    covariance: Covariance
+    critical: float = Z_95
+    clusters: int = 0
+
+
+def errors(design: Design, prior: Prior, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
+    """The sandwich H⁻¹ (Σ g gᵀ + prior) H⁻¹ over the design's clusters, if there are ``enough``.
+
+    A weight seen in few clusters fits them so well that their gradients g understate its error.
+    Those clusters contribute their model's information instead.
+    """
+    precision = prior.sd**-2
+    information = design.gather_matrix(mode.at.informations, precision)
+    if design.size > MOST_DENSE:
+        return Errors(_LargeCovariance(design, mode.at.informations, precision, information))
+    inverse = solve(information, np.eye(design.size))
+    robust = _well_covered(design, enough)
+    count = len(np.unique(design.clusters[robust]))
+    if count < enough:
+        return Errors(inverse)
+    from scipy.special import stdtrit
+
+    gradients = design.cluster_gradients(mode.at.gradients, robust)
+    meat = gradients.T @ gradients * count / (count - 1)
+    meat += design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
+    return Errors(inverse @ meat @ inverse, float(stdtrit(count - 1, 0.975)), count)
+
+
+def blind_direction(design: Design, prior: Prior, mode: Optimum) -> Floats | None:
+    """A mix of tested weights that no choice depends on, apart from a constant sum's."""
+    known = design.evidence > 0
+    if design.size > MOST_DENSE or known.sum() < 2:
+        return None
+
+    def search(informations: Floats) -> Floats | None:
+        scaled = design.gather_matrix(informations) / np.outer(prior.unit, prior.unit)
+        scaled = scaled[np.ix_(known, known)]
+        if design.choices.constant_sum:
+            scaled += scaled.trace() / known.sum() ** 2
+        sizes, directions = np.linalg.eigh(scaled)
+        if sizes[0] > _NULL * sizes[-1]:
+            return None
+        direction = np.zeros(design.size)
+        direction[known] = directions[:, 0] / prior.unit[known]
+        leading = direction[np.abs(direction) > (1 - 1e-6) * np.abs(direction).max()][0]
+        blind: Floats = direction / leading
+        return blind
+
+    # At the mode, an option that is never taken can seem absent. At zero, none does.
+    if search(mode.at.informations) is None:
+        return None
+    return search(design.derivatives(np.zeros(design.size)).informations)
+
+
+def _well_covered(design: Design, enough: int) -> Bools:
+    """The cells that hold evidence, and only for weights that were tested in enough clusters."""
+    tested = design.tested > 0
+    sightings = np.unique((design.clusters[:, None] * design.size + design.slots)[tested])
+    clusters = np.bincount(sightings % design.size, minlength=design.size)
+    rare = tested & (clusters[design.slots] < enough)
+    return np.asarray(tested.any(axis=1) & ~rare.any(axis=1))
+
+
+class _LargeCovariance:
+    """The inverse of a sparse information matrix H, which would itself be dense."""
+
+    def __init__(self, design: Design, by_cell: Floats, precision: Floats, whole: Any) -> None:
+        self._information = whole
+        sizes, directions = np.linalg.eigh(by_cell)
+        roots = directions * np.sqrt(sizes.clip(0))[:, None, :]
+        rng = np.random.default_rng(0)
+        # If z has covariance H, then H⁻¹z is a draw. A variance is the exact one given the other
+        # weights, plus the variance of that conditional mean, which alone is left to the draws.
+        conditional = 1 / whole.diagonal()
+        self._variances = conditional.copy()
+        for _ in range(_DRAWS):
+            pushes = np.einsum("cij,cj->ci", roots, rng.standard_normal(sizes.shape))
+            z = design.gather(pushes) + np.sqrt(precision) * rng.standard_normal(design.size)
+            self._variances += (solve(whole, z) - conditional * z) ** 2 / _DRAWS
+
+    def diagonal(self) -> Any:
+        return self._variances
+
+    def __matmul__(self, vector: Floats) -> Floats:
+        return solve(self._information, vector)

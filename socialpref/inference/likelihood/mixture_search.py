@@ -1,0 +1,159 @@
+"""A finite mixture of logits: each player is of one type, and each type has its own θ."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.arrays import Floats, Ints
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.likelihood.covariance import ENOUGH_CLUSTERS
+from socialpref.inference.likelihood.design import Design
+from socialpref.inference.likelihood.newton import Prior, maximise
+
+_STARTS, _FINALISTS = 12, 3
+_TRIAL_ROUNDS, _MOST_ROUNDS = 6, 1_000
+_SETTLED = 1e-7  # a rise in the log posterior, for each player
+_FOUNDER_PULL = 0.5  # the width of the prior on a start's θ, as a share of the weak prior's
+_FEWEST = 1e-9  # players in a type, so that its share has a logarithm
+
+
+class Types(NamedTuple):
+    """K types and how P players fit them.
+
+    Attributes:
+        thetas: ``(K, m)``.
+        shares: Of the population: ``(K,)``.
+        memberships: The probability that each player is of each type: ``(P, K)``.
+        height: The log likelihood plus the log prior.
+    """
+
+    thetas: Floats
+    shares: Floats
+    memberships: Floats
+    loglik: float
+    height: float
+    converged: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class TypeFinder:
+    """Expectation-maximisation from several starts. Every decision has the same columns."""
+
+    features: Choices
+    prior: Prior
+
+    def find(self, count: int, weak: Prior, rng: np.random.Generator) -> Types:
+        """The best of several climbs, with the commonest type first."""
+        pooled = maximise(self.design, weak).theta
+        near = weak._replace(mean=pooled, sd=_FOUNDER_PULL * weak.sd)
+        starts = (self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1))
+        trials = sorted((self._climb(start, _TRIAL_ROUNDS) for start in starts), key=_height)
+        best = max(
+            (self._climb(trial, _MOST_ROUNDS) for trial in trials[-_FINALISTS:]), key=_height
+        )
+        order = np.argsort(-best.shares, kind="stable")
+        return best._replace(
+            thetas=best.thetas[order],
+            shares=best.shares[order],
+            memberships=best.memberships[:, order],
+        )
+
+    def covariance(self, types: Types) -> Floats:
+        """Of each type's θ in turn and then the K shares, clustered by player if there are enough.
+
+        Information is Louis's: that of the complete data, less the variance of their score.
+        """
+        (count, width), players = types.thetas.shape, len(self._players)
+        thetas, logits = slice(count * width), slice(count * width, None)
+        size = count * width + count - 1  # The first type's log odds are fixed at 0.
+        precision = np.append(np.tile(self.prior.sd**-2, count), np.zeros(count - 1))
+        share_slopes = (np.diag(types.shares) - np.outer(types.shares, types.shares))[:, 1:]
+        information, scores = np.diag(precision), np.zeros((players, size))
+        information[logits, logits] += players * share_slopes[1:]
+        for kind, (theta, belongs) in enumerate(
+            zip(types.thetas, types.memberships.T, strict=True)
+        ):
+            own = slice(kind * width, (kind + 1) * width)
+            at = self.design.derivatives(theta)
+            complete = np.zeros((players, size))
+            complete[:, own] = at.gradients
+            complete[:, logits] = (np.eye(count)[kind] - types.shares)[1:]
+            information[own, own] += np.tensordot(belongs, at.informations, 1)
+            information -= complete.T * belongs @ complete
+            scores += belongs[:, None] * complete
+        information += scores.T @ scores
+
+        inverse = _inverse(information)
+        if players >= ENOUGH_CLUSTERS:
+            meat = scores.T @ scores * players / (players - 1) + np.diag(precision)
+            robust = inverse @ meat @ inverse
+            # A type of a few players fits them so well that their scores understate its errors.
+            few = np.append(types.shares.repeat(width), types.shares[1:]) * players < width + 1
+            inverse = robust + inverse * np.outer(few, few)
+        change = np.zeros((size + 1, size))
+        change[thetas, thetas], change[logits, logits] = np.eye(count * width), share_slopes
+        return change @ inverse @ change.T
+
+    @cached_property
+    def design(self) -> Design:
+        """One cell for each player who moved."""
+        player = self.features.player
+        return Design.of(self.features, np.argsort(player, kind="stable"), clusters=player)
+
+    @cached_property
+    def _players(self) -> list[Ints]:
+        return [decisions for _, decisions in self.features.by_player()]
+
+    def _start(self, count: int, near: Prior, rng: np.random.Generator) -> Types:
+        """Each type is founded by a player drawn at random."""
+        founders = rng.choice(len(self._players), count, replace=False)
+        designs = (Design.of(self.features, self._players[founder]) for founder in founders)
+        thetas = np.array([maximise(design, near).theta for design in designs])
+        return self._expect(thetas, np.full(count, 1 / count))
+
+    def _climb(self, types: Types, rounds: int) -> Types:
+        for _ in range(rounds):
+            thetas, sizes = types.thetas.copy(), np.diff(self.design.cells)
+            for kind, belongs in enumerate(types.memberships.T):
+                weighted = replace(self.design, weights=belongs.repeat(sizes))
+                thetas[kind] = maximise(weighted, self.prior, thetas[kind], steps=1).theta
+            members = types.memberships.sum(axis=0) + _FEWEST
+            earlier, types = types, self._expect(thetas, members / members.sum())
+            if types.height - earlier.height < _SETTLED * len(self._players):
+                return types._replace(converged=True)
+        return types
+
+    def _expect(self, thetas: Floats, shares: Floats) -> Types:
+        joint = self._logliks(thetas) + np.log(shares)
+        each = np.logaddexp.reduce(joint, axis=1)
+        height = each.sum() - np.sum((thetas / self.prior.sd) ** 2) / 2
+        return Types(thetas, shares, np.exp(joint - each[:, None]), each.sum(), height)
+
+    def _logliks(self, thetas: Floats) -> Floats:
+        """Of each player's choices under each θ: ``(P, K)``."""
+        features, firsts = self.features, self.features.starts[:-1]
+        utility = thetas @ self._relative_to_chosen
+        best = np.maximum.reduceat(utility, firsts, axis=1)
+        odds = np.exp(utility - best.repeat(features.sizes, axis=1)) * features.counts
+        surprise = best + np.log(np.add.reduceat(odds, firsts, axis=1))
+        design = self.design
+        return -np.add.reduceat(surprise[:, design.decisions], design.cells[:-1], axis=1).T
+
+    @cached_property
+    def _relative_to_chosen(self) -> Floats:
+        values = self.features.values
+        return (values - values[self.features.taken].repeat(self.features.sizes, axis=0)).T.copy()
+
+
+def _height(types: Types) -> float:
+    return types.height
+
+
+def _inverse(information: Floats) -> Floats:
+    """Where types coincide or one is empty, a direction is flat, and gets a vast variance."""
+    scale = np.sqrt(np.abs(information.diagonal()).clip(1e-300))
+    sizes, directions = np.linalg.eigh(information / np.outer(scale, scale))
+    inverse: Floats = directions / sizes.clip(1e-12) @ directions.T / np.outer(scale, scale)
+    return inverse

@@ -1,0 +1,1 @@
+"""What ``bayes`` is made of: a posterior for each player, and following its changes."""

@@ -1,0 +1,1 @@
+"""``Fit``: assembling it, saving it, and putting it in words."""

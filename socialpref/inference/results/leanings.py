@@ -1,0 +1,39 @@
+"""How far a fit's weights depart from selfishness, the surest first."""
+
+import numpy as np
+
+from socialpref.arrays import Floats, Ints
+from socialpref.inference.data.choices import SELF
+from socialpref.inference.results.fit import Fit, Pairs
+
+_ROUNDING = 1e-12
+
+
+def weights_at(fit: Fit, sources: Ints, targets: Ints) -> Floats:
+    """Some pairs' weights with the ends of their intervals, along a last axis of 3."""
+    figures = fit.pairs.weight, fit.pairs.low, fit.pairs.high
+    return np.stack([fit.look_up(each, sources, targets) for each in figures], axis=-1)
+
+
+def leanings(fit: Fit) -> Pairs:
+    """The known weights on anything but a player's own score, each less its neutral value.
+
+    That is 0, except in centred rows, where a selfish player weighs all the others alike: there it
+    is the player's mean weight on them.
+    """
+    pairs = fit.pairs
+    own = fit.column_indices(fit.players)
+    own = np.where(own < 0, fit.column_indices([SELF]), own)
+    is_social = (pairs.target != own[pairs.source]) & ~np.isnan(pairs.weight)
+    source, target, weight, low, high, evidence = (column[is_social] for column in pairs)
+    if fit.centred and len(source):
+        neutral = np.bincount(source, weight)[source] / np.bincount(source)[source]
+        weight, low, high = weight - neutral, low - neutral, high - neutral
+    sureness = np.where(np.isnan(low), np.abs(weight), np.maximum(low, -high))
+    order = np.argsort(-sureness, kind="stable")
+    order = order[np.abs(weight[order]) > _ROUNDING]
+    # Where nearly everyone competes, the few favours would be crowded out: so the signs take turns.
+    favours = weight[order] > 0
+    turn = np.where(favours, favours.cumsum(), (~favours).cumsum())
+    order = order[np.argsort(np.where(sureness[order] > 0, turn, len(order) + 1), kind="stable")]
+    return Pairs(*(column[order] for column in (source, target, weight, low, high, evidence)))

@@ -1,0 +1,140 @@
+"""A fit in words: the figures, and below them a plain reading."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from socialpref.inference.data.choices import SELF
+from socialpref.inference.data.names import some
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.relations import circles_of, rows_of
+from socialpref.inference.results.spectrum import describe
+from socialpref.text import printable
+
+MOST_IN_A_GRID = 12
+_STRONGEST = 15
+
+
+def summarise(fit: Fit) -> str:
+    is_small = max(len(fit.players), len(fit.columns)) <= MOST_IN_A_GRID
+    sections = [
+        _heading(fit),
+        _grid(fit) if is_small else _strongest(fit),
+        _parameters(fit),
+        reading(fit),
+        describe(fit, MOST_IN_A_GRID),
+        fit.notes,
+    ]
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
+
+
+def reading(fit: Fit) -> list[str]:
+    """Sentences that say only what the intervals support."""
+    if fit.players != fit.columns:
+        return []
+    lines = [f"{some(team)} favour each other." for team in fit.teams if len(team) > 1]
+    if len(lines) > _STRONGEST:
+        lines[_STRONGEST:] = [f"So do the members of {len(lines) - _STRONGEST:,} more teams."]
+    if np.isnan(fit.pairs.low).all():
+        return lines or ["There are no intervals, so nothing here is known to be more than chance."]
+    if len(fit.players) <= MOST_IN_A_GRID:
+        lines += _attitudes(fit)
+    elif not lines:
+        return ["No group clearly favours its own members above everyone else."]
+    return lines or ["No one clearly favours or opposes anyone."]
+
+
+def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> list[str]:
+    """A table as lines. The first ``labels`` columns are text, and the rest figures."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return [
+        "  ".join(
+            cell.ljust(width) if index < labels else cell.rjust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def figure(weight: float, low: float, high: float) -> str:
+    if np.isnan(weight):
+        return "unknown"
+    return f"{weight:+z.2f}" + ("" if np.isnan(low) else f" [{low:+z.2f}, {high:+z.2f}]")
+
+
+def _heading(fit: Fit) -> list[str]:
+    counts = [_counted(fit.decisions, "decision")]
+    counts += [_counted(fit.games, "game")] * bool(fit.games)
+    skipped = f"; {_counted(len(fit.skipped), 'record')} skipped" * bool(fit.skipped)
+    intervals = ", with 95% intervals" * (not np.isnan(fit.pairs.low).all())
+    lines = [
+        f"{fit.estimator}: {' in '.join(counts)}{skipped}",
+        f"How much each player weighs each score, in rows of unit length{intervals}.",
+    ]
+    if fit.centred:
+        lines.append("The scores have a constant sum, so rows are centred: only differences count.")
+    return lines
+
+
+def _grid(fit: Fit) -> list[str]:
+    rows = zip(fit.players, fit.matrix, fit.low, fit.high, strict=True)
+    return aligned([["", *fit.columns], *([name, *map(figure, *row)] for name, *row in rows)])
+
+
+def _strongest(fit: Fit) -> list[str]:
+    """The pairs whose interval lies furthest from 0."""
+    pairs = fit.pairs
+    sure = np.where(np.isnan(pairs.low), np.abs(pairs.weight), np.maximum(pairs.low, -pairs.high))
+    wanted = ~np.isnan(pairs.weight)
+    if fit.players == fit.columns:
+        wanted &= pairs.source != pairs.target
+    elif len(fit.columns) > 1:
+        wanted &= pairs.target != fit.column_indices([SELF])
+    shown = np.flatnonzero(wanted)[np.argsort(-sure[wanted], kind="stable")[:_STRONGEST]]
+    rows = [
+        [fit.players[source], fit.columns[target], figure(weight, low, high), f"{evidence:,}"]
+        for source, target, weight, low, high, evidence in zip(
+            *(column[shown] for column in pairs), strict=True
+        )
+    ]
+    title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
+    return [title, *aligned([["from", "to", "weight", "evidence"], *rows], labels=2)]
+
+
+def _parameters(fit: Fit) -> list[str]:
+    if not fit.parameters or "types" in fit.details or len(fit.parameters) > 2 * MOST_IN_A_GRID:
+        return []
+    rows = [
+        [name, *("unknown" if np.isnan(number) else f"{number:.5g}" for number in parameter)]
+        for name, parameter in fit.parameters.items()
+    ]
+    loglik = [] if fit.loglik is None else [f"Log likelihood: {fit.loglik:.2f}"]
+    return aligned([["", "estimate", "se"], *rows]) + loglik
+
+
+def _attitudes(fit: Fit) -> Iterator[str]:
+    """What each player clearly feels, beyond what their team already says."""
+    pairs = fit.pairs
+    team_of = {name: team for team in fit.teams for name in team}
+    for player, row in rows_of(pairs):
+        name = fit.players[player]
+        said = team_of.get(name, (name,))
+
+        def listed(targets: Sequence[int], said: Sequence[str] = said) -> str:
+            return some([fit.players[at] for at in targets if fit.players[at] not in said])
+
+        if fit.centred:
+            if len(said) == 1 and (circle := next(circles_of(pairs, player, row), None)):
+                yield f"{name} weighs {listed(circle)} above the other players."
+            continue
+        feelings = {
+            "favours": listed(pairs.target[row[pairs.low[row] > 0]].tolist()),
+            "opposes": listed(pairs.target[row[pairs.high[row] < 0]].tolist()),
+        }
+        if clauses := [f"{verb} {whom}" for verb, whom in feelings.items() if whom]:
+            yield f"{name} {', and '.join(clauses)}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
