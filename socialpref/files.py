@@ -1,6 +1,7 @@
 """Opening users' files as they really save them, and writing without losing what was there."""
 
 import codecs
+import errno
 import glob
 import gzip
 import io
@@ -16,7 +17,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
-from socialpref.errors import InputError
+from socialpref.errors import InputError, quote
 from socialpref.limits import (
     MAX_DECOMPRESSED_BYTES,
     MAX_DOCUMENT_BYTES,
@@ -30,6 +31,7 @@ STANDARD_INPUT = "-"
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_BEST_RATIO = 1032
+_GZIP_DAMAGE = EOFError, zlib.error, gzip.BadGzipFile
 _BUFFER_BYTES = MIB // 16
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _JSON_BRACKET = re.compile(r"[][{}]")
@@ -38,7 +40,7 @@ _LEGACY_BYTES = "socialpref-windows-1252"
 
 def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str]:
     """Resolve folders and globs to files. A folder gives those with one of ``suffixes``."""
-    for path in (os.fspath(given) for given in paths):
+    for path in map(_possible, paths):
         if path == STANDARD_INPUT or os.path.lexists(path):
             matches = [path]
         else:
@@ -81,6 +83,7 @@ def rereadable(paths: Iterable[str]) -> Iterator[list[str]]:
 @contextmanager
 def open_bytes(path: str) -> Iterator["io.BufferedReader[Any]"]:
     """Open a file or ``-``, decompressing it if it is gzip, whatever its name."""
+    _possible(path)
     try:
         with ExitStack() as stack:
             raw = sys.stdin.buffer if path == STANDARD_INPUT else Path(path).open("rb")  # noqa: SIM115
@@ -88,10 +91,12 @@ def open_bytes(path: str) -> Iterator["io.BufferedReader[Any]"]:
                 stack.enter_context(raw)
             stream = io.BufferedReader(_Counted(raw, path, sys.maxsize), _BUFFER_BYTES)
             if stream.peek(2).startswith(_GZIP_MAGIC):
+                limit = MAX_DECOMPRESSED_BYTES
+                unpacked = _Counted(gzip.GzipFile(fileobj=stream), path, limit)
                 if path != STANDARD_INPUT and Path(path).is_file():
                     status = Path(path).stat()
-                    _refuse_a_bomb(path, status.st_size, status.st_mtime_ns)
-                stream = io.BufferedReader(_unpacked(stream, path), _BUFFER_BYTES)
+                    unpacked.check(_unpacked_size(path, status.st_size, status.st_mtime_ns))
+                stream = io.BufferedReader(unpacked, _BUFFER_BYTES)
             yield stream
     except OSError as error:
         raise InputError(f"{display_name(path)}: {error.strerror or error}") from None
@@ -155,7 +160,7 @@ def read_json(path: PathLike) -> Any:
 
 def check_can_write(path: PathLike, *, overwrite: bool) -> None:
     """Refuse an output path before any long work is done for it."""
-    target = Path(path)
+    target = Path(_possible(path))
     if target.is_dir():
         raise InputError(f"{target} is a folder")
     if not target.parent.is_dir():
@@ -191,22 +196,25 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode(errors="replace"))
 
 
-def _unpacked(stream: IO[bytes], path: str) -> "_Counted":
-    return _Counted(gzip.GzipFile(fileobj=stream), path, MAX_DECOMPRESSED_BYTES)
+def _possible(path: PathLike) -> str:
+    """Refuse what the system cannot even look for, such as a name with a NUL or a very long one."""
+    try:
+        Path(path).stat()
+    except (ValueError, OSError) as error:
+        if getattr(error, "errno", errno.ENAMETOOLONG) == errno.ENAMETOOLONG:
+            raise InputError(f"{quote(os.fspath(path))} cannot be a file's name") from None
+    return os.fspath(path)
 
 
 @lru_cache  # A file is opened more than once; its size and time tell whether it is the same.
-def _refuse_a_bomb(path: str, size: int, _modified: int) -> None:
-    """Unpacking alone reaches the limit a hundred times sooner than parsing would."""
+def _unpacked_size(path: str, size: int, _modified: int) -> int:
+    """Counted as far as the limit, if it could pass that. Parsing would take far longer to."""
+    total = 0
     if size * _GZIP_BEST_RATIO > MAX_DECOMPRESSED_BYTES:
-        with Path(path).open("rb") as stream, suppress(_DamageError):
-            unpacked, buffer = _unpacked(stream, path), bytearray(MIB)
-            while unpacked.readinto(buffer):
-                pass
-
-
-class _DamageError(InputError):
-    """What came before it can still be read."""
+        with gzip.open(path) as stream, suppress(*_GZIP_DAMAGE):
+            while total <= MAX_DECOMPRESSED_BYTES and (block := stream.read1(MIB)):
+                total += len(block)
+    return total
 
 
 class _Copy(str):
@@ -228,13 +236,16 @@ class _Counted(io.RawIOBase):
         try:
             # read1 hands over what precedes a break in a gzip stream; read would lose it.
             data = self._stream.read1(len(buffer))
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise _DamageError(f"{self._name}: damaged gzip data ({error})") from None
+        except _GZIP_DAMAGE as error:
+            raise InputError(f"{self._name}: damaged gzip data ({error})") from None
         self._given += len(data)
-        if self._given > self._limit:
-            raise InputError(f"{self._name}: unpacks to more than {self._limit // MIB:,} MiB")
+        self.check(self._given)
         buffer[: len(data)] = data
         return len(data)
+
+    def check(self, size: int) -> None:
+        if size > self._limit:
+            raise InputError(f"{self._name}: unpacks to more than {self._limit // MIB:,} MiB")
 
 
 def _files_in(folder: str, suffixes: Collection[str]) -> list[str]:

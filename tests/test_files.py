@@ -1,7 +1,9 @@
 import gzip
+from functools import partial
 
 import pytest
 
+import socialpref as sp
 from socialpref import InputError, files
 from socialpref.text import inert_cell, printable
 
@@ -54,3 +56,12 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
 def test_text_cannot_act_on_a_terminal_or_a_spreadsheet():
     assert printable("Zoë\x1b[2J\n\u202e") == r"Zoë\x1b[2J\n\u202e"
     assert [inert_cell(text) for text in ("=1+1", " @x", "Ann")] == ["'=1+1", "' @x", "Ann"]
+
+
+@pytest.mark.parametrize(
+    "name", ["a\0.json", "\ud800.json", "a" * 5000], ids=["nul", "half", "long"]
+)
+@pytest.mark.parametrize("use", [sp.read_logs, files.read_json, partial(sp.write_logs, [])])
+def test_a_name_that_no_file_can_have_is_refused(use, name):
+    with pytest.raises(sp.InputError, match="cannot be a file's name"):
+        use(name)
