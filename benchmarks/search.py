@@ -2,14 +2,13 @@
 
 import time
 import zlib
-from collections import deque
 
 import numpy as np
 
 import socialpref as sp
+from benchmarks import openspiel_quoridor
 from benchmarks.harness import best_seconds, report
 
-SIZE = 9
 OPENING = ("e2", "b5", "e8", "h5", "d3h", "c5v", "e6h", "g4v")
 FINGERPRINTED = [
     ("quoridor", "maxn:depth=3"),
@@ -31,38 +30,17 @@ def search(spec: str, state: sp.State, **options) -> tuple[float, object]:
     return time.perf_counter() - started, found
 
 
-def distances(board: str) -> list[int]:
-    """Everyone's shortest route, read from OpenSpiel's drawing."""
-    rows = [line[3:] for line in board.splitlines()[2 : 2 * SIZE + 1]]
-    pawns = {rows[2 * r][4 * c]: (r, c) for r in range(SIZE) for c in range(SIZE)}
-    goals = {"0": (0, 0), "#": (1, SIZE - 1), "@": (0, SIZE - 1), "%": (1, 0)}
-    steps = []
-    for pawn, (axis, edge) in goals.items():
-        seen, queue = {pawns[pawn]: 0}, deque([pawns[pawn]])
-        while (here := queue.popleft())[axis] != edge:
-            row, column = here
-            for there in (row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1):
-                is_new = there not in seen and min(there) >= 0 and max(there) < SIZE
-                if is_new and rows[row + there[0]][2 * (column + there[1])] == " ":
-                    seen[there] = seen[here] + 1
-                    queue.append(there)
-        steps.append(seen[here])
-    return steps
-
-
 def python_maxn(state, depth: int, seat: int = 0) -> tuple[list[int], int]:
     """The vector, and the nodes."""
     if depth == 0:
-        return [-steps for steps in distances(str(state))], 0
+        return openspiel_quoridor.scores(state), 0
     found = [python_maxn(state.child(move), depth - 1, seat + 1) for move in state.legal_actions()]
     values, nodes = zip(*found, strict=True)
     return max(values, key=lambda value: value[seat]), len(found) + sum(nodes)
 
 
 def against_python(game: sp.Game) -> None:
-    import pyspiel
-
-    theirs = pyspiel.load_game("quoridor(players=4,wall_count=5)").new_initial_state()
+    theirs = openspiel_quoridor.GAME.new_initial_state()
     started = time.perf_counter()
     value, nodes = python_maxn(theirs, 2)
     slow = nodes / (time.perf_counter() - started)

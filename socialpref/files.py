@@ -11,7 +11,7 @@ import re
 import sys
 import tempfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -137,11 +137,11 @@ def check_json_nesting(text: str) -> None:
                 raise InputError(f"JSON nested more than {MAX_NESTING} levels deep")
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, parse_float: Callable[[str], object] | None = None) -> Any:
     """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
     check_json_nesting(text)
     try:
-        return json.loads(text)
+        return json.loads(text, parse_float=parse_float)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
         raise InputError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
@@ -153,9 +153,15 @@ def read_json(path: PathLike) -> Any:
     name = os.fspath(path)
     text = join_lines(read_lines(name), name)
     try:
-        return parse_json(text)
+        return parse_json(text, lambda number: whole_if_it_is(float(number)))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def whole_if_it_is(value: Any) -> Any:
+    """Many tools write 2 as ``2.0``."""
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
+    return int(value) if is_whole else value
 
 
 def check_can_write(path: PathLike, *, overwrite: bool) -> None:
@@ -212,7 +218,7 @@ def _unpacked_size(path: str, size: int, _modified: int) -> int:
     total = 0
     if size * _GZIP_BEST_RATIO > MAX_DECOMPRESSED_BYTES:
         with gzip.open(path) as stream, suppress(*_GZIP_DAMAGE):
-            while total <= MAX_DECOMPRESSED_BYTES and (block := stream.read1(MIB)):
+            while total <= MAX_DECOMPRESSED_BYTES and (block := stream.read1(_BUFFER_BYTES)):
                 total += len(block)
     return total
 

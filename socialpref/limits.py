@@ -4,7 +4,7 @@ MIB = 2**20
 
 MAX_LINE_LENGTH = 16 * MIB  # characters
 MAX_NESTING = 200  # levels, in JSON; specs get a tenth
-MAX_DECOMPRESSED_BYTES = 4096 * MIB
+MAX_DECOMPRESSED_BYTES = 2048 * MIB  # from gzip or a pipe; a plain file may be any size
 MAX_DOCUMENT_BYTES = 1024 * MIB  # a file that is parsed whole: a fit, a tree, a JSON array
 MAX_TABLE_ROWS = 200_000_000
 MAX_COLUMNS = 20_000

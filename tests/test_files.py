@@ -65,3 +65,8 @@ def test_text_cannot_act_on_a_terminal_or_a_spreadsheet():
 def test_a_name_that_no_file_can_have_is_refused(use, name):
     with pytest.raises(sp.InputError, match="cannot be a file's name"):
         use(name)
+
+
+def test_whole_numbers_may_have_a_point_in_any_document(tmp_path):
+    (tmp_path / "tree.json").write_text('{"player": 1.0, "children": [[1.0, 0.5], [0, 1e30]]}')
+    assert sp.make_game("tree", file=tmp_path / "tree.json").start().mover == 1

@@ -18,8 +18,8 @@ HEADER = b"decision,chosen,self\n"
 
 
 def bomb(start, filling):
-    """Gzip members that unpack to 8 GiB."""
-    return gzip.compress(start) + gzip.compress(filling * (2**24 // len(filling))) * 512
+    """Gzip members that unpack to 4 GiB."""
+    return gzip.compress(start) + gzip.compress(filling * (2**24 // len(filling))) * 256
 
 
 def record(**fields):

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from socialpref.errors import InputError, quote
-from socialpref.files import check_json_nesting, join_lines, parse_json
+from socialpref.files import check_json_nesting, join_lines, parse_json, whole_if_it_is
 from socialpref.logs.notation import split_moves, tidy
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
@@ -56,7 +56,7 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
     return GameRecord(
         game=tidy(_field(fields, "game", str, "a name") or ""),
         moves=split_moves(moves) if isinstance(moves, str) else _texts(moves, "moves"),
-        options={key: _whole_if_it_is(value) for key, value in options.items()},
+        options={key: whole_if_it_is(value) for key, value in options.items()},
         players=players and [*map(tidy, players)],
         setup=_field(fields, "setup", dict, "an object"),
         orientations=_field(fields, "orientations", list, "a list of rows"),
@@ -115,16 +115,11 @@ def _texts(values: list[Any], key: str) -> list[str]:
     try:
         return list(map(sys.intern, values))
     except TypeError:
-        values = [*map(_whole_if_it_is, values)]
+        values = [*map(whole_if_it_is, values)]
         for value in values:
             if type(value) not in (str, int):
                 raise InputError(f'"{key}" must hold text, not {quote(value)}') from None
         return list(map(str, values))
-
-
-def _whole_if_it_is(value: Any) -> Any:
-    """Many tools write 2 as ``2.0``."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _plain(value: Any) -> Any:
