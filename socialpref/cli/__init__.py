@@ -1,5 +1,6 @@
 """The ``socialpref`` command. Heavy imports wait inside the commands, so ``--help`` is instant."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -30,6 +31,8 @@ app.command()(serve.serve)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. What the user can mend gets one line and an exit code, never a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a name's letters, or ♠.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with console.notices():
             app(arguments, prog_name="socialpref")

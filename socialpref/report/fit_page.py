@@ -69,10 +69,9 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
-    flagged = [
-        f"{one} and {other} are flagged for favouring each other." for one, other in study.flagged
-    ]
-    if lines := flagged[:_MOST_POINTS] + reading(fit):
+    pairs = "; ".join(f"{one} and {other}" for one, other in study.flagged[:_MOST_POINTS])
+    more = f"; and {len(study.flagged) - _MOST_POINTS:,} more" * (len(study.flagged) > _MOST_POINTS)
+    if lines := [f"Flagged for favouring each other: {pairs}{more}."] if pairs else reading(fit):
         yield Section("In short", points=lines)
     about = _MATRIX + _DOUBT * (matrix_charts.has_intervals(fit) and (is_square or not is_large))
     about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))

@@ -101,7 +101,7 @@ def test_two_players_swap_allegiances():
 GAMES = [
     ("quoridor:players=2,max_moves=80", 2, 3, 30),
     ("chinese-checkers:pieces=6,max_moves=90", 3, 3, 12),
-    ("pig:players=3,target=40", 3, 100, 40),
+    ("pig:players=3,target=40", 3, 100, 400),  # A move hardly tells the other two apart.
     ("hearts:hands=open,passing=none,cards=7,playouts=8", 4, 2, 100),
     ("spades:players=3,hands=open,cards=7,playouts=8", 3, 8, 150),
     ("bridge:hands=open,cards=7,playouts=8", 4, 8, 200),

@@ -218,3 +218,15 @@ def test_fresh_processes_that_share_a_cache_agree():
     first, second = (run.communicate()[0] for run in runs)
     assert first == second
     assert b'"move": "c2"' in first
+
+
+@pytest.mark.parametrize("seat", range(4))
+def test_whichever_seat_can_win_is_paid_for_it_by_every_search(seat):
+    state = sp.make_game("quoridor:size=5,walls=0").start()
+    while state.mover != seat or state.options()[1][:, seat].max() < 20:
+        moves, scores = state.options()
+        own = scores[:, state.mover]
+        state = state.play(moves[own.argmax() if state.mover == seat else own.argmin()])
+    for spec in [*SEARCHES, "planner:belief=selfish"]:
+        found = sp.make_agent(spec, nodes=2000).analyse(state)
+        assert (state.play(found.move).winners(), found.value[seat]) == ([seat], 20), spec
