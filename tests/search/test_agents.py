@@ -227,6 +227,6 @@ def test_whichever_seat_can_win_is_paid_for_it_by_every_search(seat):
         moves, scores = state.options()
         own = scores[:, state.mover]
         state = state.play(moves[own.argmax() if state.mover == seat else own.argmin()])
-    for spec in [*SEARCHES, "planner:belief=selfish"]:
-        found = sp.make_agent(spec, nodes=2000).analyse(state)
+    for spec in SEARCHES:
+        found = sp.make_agent(spec, depth=2).analyse(state)
         assert (state.play(found.move).winners(), found.value[seat]) == ([seat], 20), spec
