@@ -4,7 +4,7 @@ from typing import Any
 
 from socialpref.rules.jit import helper
 from socialpref.rules.kernels import OVER
-from socialpref.rules.primitives import copy, scratch_floats, scratch_ints
+from socialpref.rules.primitives import copy, mix, scratch_floats, scratch_ints
 
 from ..bitboard import Cells, first, load, no_cells, only, store, without_first
 from .layout import (
@@ -12,7 +12,6 @@ from .layout import (
     GOALS,
     HORIZONTAL,
     HORIZONTALS,
-    MAX_BRANCHING,
     MAX_DISTANCE,
     MAX_MOVES,
     MAX_PLAYERS,
@@ -20,30 +19,27 @@ from .layout import (
     MOVES_MADE,
     NO_WINNER,
     PASS,
+    PAWN,
     PAWNS,
     PLAYERS,
     SCORES_LEAD,
     SIDE_STEPS_PAWNS,
     STATE_SIZE,
-    STRIDE,
     VERTICAL,
     VERTICALS,
-    WALL_CELLS,
     WALLS_LEFT,
     WIN_BONUS,
     WINNER,
 )
 from .paths import (
     NO_ROUTE,
-    behind_horizontal,
-    behind_vertical,
     board,
     distance,
     neighbours,
     route,
 )
+from .walls import behind, free_places, legal_places
 
-_ALL_SCORES = MAX_BRANCHING * MAX_PLAYERS
 _CUT_WORDS = 2 * MAX_PLAYERS
 
 
@@ -52,12 +48,51 @@ def mover(rules: Any, state: Any) -> Any:
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:
-    # A wall is legal if everyone still has a distance, so legality costs what scoring does.
-    return _options(rules, state, found, scratch_floats(_ALL_SCORES))
+    """Pawn moves, then horizontal walls, then vertical walls, each by cell; or else a pass."""
+    north, east = board(rules, state)
+    count = _list(_pawn_targets(rules, state, north, east), PAWN, found, 0)
+    if state[WALLS_LEFT + state[MOVER]]:
+        count = _list(legal_places(rules, state, HORIZONTAL), HORIZONTAL, found, count)
+        count = _list(legal_places(rules, state, VERTICAL), VERTICAL, found, count)
+    if count == 0:
+        found[0] = PASS
+    return max(count, 1)
 
 
 def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
-    return _options(rules, state, found, scores)
+    """A wall is legal if everyone still has a distance, so here legality comes for free."""
+    north, east = board(rules, state)
+    seat = state[MOVER]
+    steps = scratch_ints(MAX_PLAYERS)
+    horizontal_cuts, vertical_cuts = scratch_ints(_CUT_WORDS), scratch_ints(_CUT_WORDS)
+    for other in range(rules[PLAYERS]):
+        pawn, goal = state[PAWNS + other], _goal(rules, other)
+        if state[WALLS_LEFT + seat]:
+            steps[other], across, along = route(pawn, goal, north, east)
+            store(horizontal_cuts, 2 * other, across)
+            store(vertical_cuts, 2 * other, along)
+        else:
+            steps[other] = distance(pawn, goal, north, east)
+
+    count = 0
+    own_steps = steps[seat]
+    targets = _pawn_targets(rules, state, north, east)
+    while targets:
+        found[count] = first(targets)
+        steps[seat] = distance(found[count], _goal(rules, seat), north, east)
+        _score(rules, steps, scores, count)
+        count += 1
+        targets = without_first(targets)
+    steps[seat] = own_steps
+
+    if state[WALLS_LEFT + seat]:
+        count = _add_walls(rules, state, HORIZONTAL, steps, horizontal_cuts, found, scores, count)
+        count = _add_walls(rules, state, VERTICAL, steps, vertical_cuts, found, scores, count)
+    if count == 0:
+        found[0] = PASS
+        _score(rules, steps, scores, 0)
+        count = 1
+    return count
 
 
 def play(rules: Any, state: Any, move: int, child: Any) -> None:
@@ -93,6 +128,18 @@ def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
         high[seat] = WIN_BONUS + others * MAX_DISTANCE
 
 
+def key(rules: Any, state: Any) -> int:
+    """Small numbers share a word, and no term waits for another, so it beats the default hash."""
+    seats = 0
+    for seat in range(MAX_PLAYERS):
+        seats = seats << 15 | state[WALLS_LEFT + seat] << 7 | state[PAWNS + seat]
+    turn = state[MOVES_MADE] << 8 | state[MOVER] - OVER
+    hashed = mix(mix(-1, 0), seats) ^ mix(mix(-2, 0), turn)
+    for slot in range(HORIZONTALS, MOVER):
+        hashed ^= mix(mix(slot, 0), state[slot])
+    return hashed
+
+
 def wins(rules: Any, state: Any, won: Any) -> None:
     for seat in range(rules[PLAYERS]):
         won[seat] = seat == state[WINNER]
@@ -124,39 +171,11 @@ def _score(rules: Any, steps: Any, scores: Any, row: int) -> None:
 
 
 @helper
-def _options(rules: Any, state: Any, found: Any, scores: Any) -> int:
-    """Pawn moves, then horizontal walls, then vertical walls, each by cell; or else a pass."""
-    north, east = board(rules, state)
-    seat = state[MOVER]
-    steps = scratch_ints(MAX_PLAYERS)
-    horizontal_cuts, vertical_cuts = scratch_ints(_CUT_WORDS), scratch_ints(_CUT_WORDS)
-    for other in range(rules[PLAYERS]):
-        pawn, goal = state[PAWNS + other], _goal(rules, other)
-        if state[WALLS_LEFT + seat]:
-            steps[other], across, along = route(pawn, goal, north, east)
-            store(horizontal_cuts, 2 * other, across)
-            store(vertical_cuts, 2 * other, along)
-        else:
-            steps[other] = distance(pawn, goal, north, east)
-
-    count = 0
-    own_steps = steps[seat]
-    targets = _pawn_targets(rules, state, north, east)
-    while targets:
-        found[count] = first(targets)
-        steps[seat] = distance(found[count], _goal(rules, seat), north, east)
-        _score(rules, steps, scores, count)
+def _list(cells: Cells, kind: int, found: Any, count: int) -> int:
+    while cells:
+        found[count] = kind + first(cells)
+        cells = without_first(cells)
         count += 1
-        targets = without_first(targets)
-    steps[seat] = own_steps
-
-    if state[WALLS_LEFT + seat]:
-        count = _add_walls(rules, state, HORIZONTAL, steps, horizontal_cuts, found, scores, count)
-        count = _add_walls(rules, state, VERTICAL, steps, vertical_cuts, found, scores, count)
-    if count == 0:
-        found[0] = PASS
-        _score(rules, steps, scores, 0)
-        count = 1
     return count
 
 
@@ -186,12 +205,7 @@ def _add_walls(
     """Append the legal walls of one direction. ``cuts`` has those that cut each seat's route."""
     players = rules[PLAYERS]
     north, east = board(rules, state)
-    horizontals, verticals = load(state, HORIZONTALS), load(state, VERTICALS)
-    free = load(rules, WALL_CELLS) & ~(horizontals | verticals)
-    if kind == HORIZONTAL:
-        free &= ~(horizontals << 1 | horizontals >> 1)
-    else:
-        free &= ~(verticals << STRIDE | verticals >> STRIDE)
+    free = free_places(rules, state, kind)
     cutting = no_cells()
     for seat in range(players):
         cutting |= load(cuts, 2 * seat)
@@ -208,8 +222,7 @@ def _add_walls(
                     scores[count * players + seat] = unchanged[seat]
             count += 1
             continue
-        new_north = behind_horizontal(north, wall) if kind == HORIZONTAL else north
-        new_east = behind_vertical(east, wall) if kind == VERTICAL else east
+        new_north, new_east = behind(north, east, kind, wall)
         for seat in range(players):
             longer[seat] = steps[seat]
             if wall & load(cuts, 2 * seat):
