@@ -6,15 +6,15 @@ from socialpref.arena.experiments.lab import Finding, Findings, Lab
 from socialpref.rules import Game, make_game
 
 _GAMES_EACH = 200
-_QUICK_SHARE = 100
+_QUICK_SHARE = 20
 # A game, and the nodes for a move in it. Hands are open, so that exact searches may enter.
 _ARENAS = {
-    "quoridor": ("quoridor:evaluation=lead", 200_000),
-    "chinese-checkers": ("chinese-checkers:pieces=6,evaluation=distance,max_moves=300", 50_000),
-    "hearts": ("hearts:hands=open,evaluation=banked,passing=none", 50_000),
-    "spades": ("spades:players=3,cards=10,hands=open,evaluation=banked,objective=points", 50_000),
-    "bridge": ("bridge:hands=open,evaluation=banked", 50_000),
-    "pig": ("pig:target=50", 5_000),
+    "quoridor": ("quoridor:evaluation=lead", 20_000),
+    "chinese-checkers": ("chinese-checkers:pieces=6,evaluation=distance,max_moves=300", 10_000),
+    "hearts": ("hearts:hands=open,evaluation=banked,passing=none", 10_000),
+    "spades": ("spades:players=3,cards=10,hands=open,evaluation=banked,objective=points", 10_000),
+    "bridge": ("bridge:hands=open,evaluation=banked", 10_000),
+    "pig": ("pig:target=50", 2_000),
 }
 _SEARCHES = {
     "maxn": "maxn:",
