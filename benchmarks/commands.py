@@ -17,14 +17,21 @@ PLAY = ["play", "quoridor", *(f"--agent={agent}" for agent in LINE_UP)]
 def run(*command: object, **environment: str) -> float:
     started = time.perf_counter()
     words = [str(word) for word in command]
-    subprocess.run(words, check=True, capture_output=True, env=os.environ | environment)
+    # An installed package has its bytecode, as the peers do, so let a checkout write its own.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment
+    subprocess.run(words, check=True, capture_output=True, env=environment)
     return time.perf_counter() - started
 
 
-def main() -> None:
-    imports = best_seconds(lambda: run(sys.executable, "-c", "import numba, sklearn.base"), 5)
+def two_cores() -> None:
+    """Both times include starting up, which the workers do after the command has."""
+    one, two = (run(*SOCIALPREF, *PLAY, "--games=2400", f"--jobs={jobs}") for jobs in (1, 2))
+    report("play on two cores / one", one / two, at_least=1.7, detail=f"{one:.0f} s, {two:.0f} s")
 
+
+def main() -> None:
     def beside_imports(work: str, seconds: float, **target: float) -> None:
+        imports = best_seconds(lambda: run(sys.executable, "-c", "import numba, sklearn.base"))
         report(
             f"{work} / importing numba and sklearn",
             seconds / imports,
@@ -48,8 +55,7 @@ def main() -> None:
             cold = run(*SOCIALPREF, *command, NUMBA_CACHE_DIR=str(Path(folder) / name))
             beside_imports(f"compiling for a first {name}", cold - run(*SOCIALPREF, *command))
 
-    one, two = (run(*SOCIALPREF, *PLAY, "--games=1200", f"--jobs={jobs}") for jobs in (1, 2))
-    report("play on two cores / one", one / two, at_least=1.7, detail=f"{one:.0f} s, {two:.0f} s")
+    two_cores()
 
 
 if __name__ == "__main__":

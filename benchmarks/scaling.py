@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +18,13 @@ GAMES_PER_PLAYER = 10
 
 
 def measure(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak of resident memory in MiB."""
-    started = time.perf_counter()
+    """Processor seconds, and the peak of resident memory in MiB."""
     command = [sys.executable, "-m", "socialpref", *map(str, arguments), "--jobs=1"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{command} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def compare(work: str, usual: list[object], tenfold: list[object]) -> None:

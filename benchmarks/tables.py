@@ -1,6 +1,6 @@
 """Choice tables and leagues: against pandas, and at ten times the size.
 
-``python -m benchmarks.tables 10000000`` sets the rows of the larger table.
+``python -m benchmarks.tables 2000000`` sets the rows of the larger table.
 """
 
 import subprocess
@@ -15,9 +15,9 @@ import pandas as pd
 from benchmarks.harness import best_seconds, report
 from socialpref.inference import Choices, rank_pairs, read_choices
 
-ROWS = 2_000_000
+ROWS = 10_000_000
 ROWS_PER_PLAYER = 1_000
-LINEAR = 12  # Ten times the input, with some room for noise and for sorting.
+LINEAR = 10
 
 _MEASURE = """
 import resource, subprocess, sys

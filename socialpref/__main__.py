@@ -1,4 +1,4 @@
-from socialpref.cli import main
+from socialpref.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

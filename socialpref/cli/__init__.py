@@ -1,5 +1,7 @@
 """The ``socialpref`` command. Heavy imports wait inside the commands, so ``--help`` is instant."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,7 @@ from socialpref.cli import compare, console, experiment, fit, move, perft, play,
 from socialpref.errors import InputError, SpecError
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Work out from game logs how much each player cares about the others' scores.",
@@ -27,6 +30,15 @@ app.command()(experiment.experiment)
 app.command()(move.move)
 app.command()(perft.perft)
 app.command()(serve.serve)
+
+
+def run() -> None:
+    """``main`` as a process of its own. The collector would scan all that is imported many times,
+    and again on the way out, which costs a fifth of a short command.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
