@@ -1,5 +1,7 @@
 """Spreading work over cores or a Dask cluster, with results in the order of the work."""
 
+import atexit
+import gc
 import itertools
 import logging
 import warnings
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 
 _TASKS_PER_THREAD = 4
 _CONNECT_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def ordered_map(
@@ -49,6 +52,14 @@ def ordered_map(
         yield result
 
 
+def collect_rarely() -> None:
+    """For a process of our own. The collector would scan all that is imported many times, and
+    again on the way out, which costs a fifth of a short command.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     stream = iter(items)
     while batch := list(itertools.islice(stream, size)):
@@ -71,7 +82,7 @@ def _on_cores(
     from joblib import Parallel, delayed
 
     # Arrays are sent whole: a memory map would be read-only, which numba types differently.
-    pool = Parallel(n_jobs=jobs or -1, return_as="generator", max_nbytes=None)
+    pool = Parallel(jobs or -1, return_as="generator", max_nbytes=None, initializer=collect_rarely)
     outcomes = pool(delayed(task)(item) for item in items)
     try:
         for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)

@@ -1,7 +1,5 @@
 """The ``socialpref`` command. Heavy imports wait inside the commands, so ``--help`` is instant."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -11,9 +9,9 @@ import typer
 
 from socialpref.cli import compare, console, experiment, fit, move, perft, play, serve
 from socialpref.errors import InputError, SpecError
+from socialpref.parallel import collect_rarely
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer(
     help="Work out from game logs how much each player cares about the others' scores.",
@@ -33,11 +31,8 @@ app.command()(serve.serve)
 
 
 def run() -> None:
-    """``main`` as a process of its own. The collector would scan all that is imported many times,
-    and again on the way out, which costs a fifth of a short command.
-    """
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    """``main`` as a process of its own."""
+    collect_rarely()
     main()
 
 
