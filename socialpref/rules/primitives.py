@@ -57,6 +57,16 @@ def _multiply(_: Any, first: Any, second: Any) -> Any:
 
 
 @primitive
+def as_word(_: Any, number: Any) -> Any:
+    """The bits of a float."""
+
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], ir.IntType(64))
+
+    return types.int64(types.float64), emit
+
+
+@primitive
 def as_float(_: Any, word: Any) -> Any:
     """The float whose bits ``word`` holds, for floats among a game's constants."""
 

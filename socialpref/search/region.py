@@ -13,9 +13,8 @@ from socialpref.rules import calls
 from socialpref.rules.game import Game
 from socialpref.rules.jit import helper
 from socialpref.rules.kernels import Kernels
-from socialpref.rules.primitives import mix
+from socialpref.rules.primitives import as_word, mix
 from socialpref.search.stack import Stack, assign, fill, utility
-from socialpref.search.table import as_word
 
 _CACHE_SLOTS = 2**14
 _SPREAD = 0x9E3779B97F4A7

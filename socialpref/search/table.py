@@ -16,7 +16,7 @@ from socialpref.arrays import Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, primitive
 from socialpref.rules.kernels import Kernels
-from socialpref.rules.primitives import as_float, mix, shift_right
+from socialpref.rules.primitives import as_float, as_word, mix, shift_right
 
 MISSING = -1
 # What an entry holds: a value, one of alpha-beta's bounds, or needs that the value does not meet.
@@ -54,16 +54,6 @@ def new_table(value_size: int, positions: float, most_bytes: int) -> Table:
     words = _VALUE + value_size
     slots = int(min(2 * positions, most_bytes // (8 * words) - _PROBES, 2**31 - 1))
     return Table(np.zeros((max(slots, 1) + _PROBES, words), dtype=np.int64), 1)
-
-
-@primitive
-def as_word(_: Any, number: Any) -> Any:
-    """The bits of a float."""
-
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.IntType(64))
-
-    return types.int64(types.float64), emit
 
 
 @primitive

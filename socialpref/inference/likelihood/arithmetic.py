@@ -3,11 +3,9 @@
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
 from socialpref.rules.jit import helper, primitive
-from socialpref.rules.primitives import as_float
+from socialpref.rules.primitives import as_float, as_word
 
 _LOG2_E = 1.4426950408889634
 _LN_2 = 0.6931471805599453
@@ -28,14 +26,6 @@ def multiply_add(_: Any, first: Any, second: Any, addend: Any) -> Any:
     return addend(addend, addend, addend), emit
 
 
-@primitive
-def _bits(_: Any, number: Any) -> Any:
-    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
-        return builder.bitcast(args[0], ir.IntType(64))
-
-    return types.int64(types.float64), emit
-
-
 @helper
 def exp_of_negative(x: float) -> float:
     """exp(x) for x ≤ 0, to 13 digits: a power of 2, times a series in what is left."""
@@ -48,7 +38,7 @@ def exp_of_negative(x: float) -> float:
     series = multiply_add(rest, multiply_add(rest, series, 1 / 120), 1 / 24)
     series = multiply_add(rest, multiply_add(rest, series, 1 / 6), 1 / 2)
     series = multiply_add(rest, multiply_add(rest, series, 1.0), 1.0)
-    result: float = series * as_float((_bits(rounded) + _EXPONENT_BIAS) << _MANTISSA_BITS)
+    result: float = series * as_float((as_word(rounded) + _EXPONENT_BIAS) << _MANTISSA_BITS)
     return result
 
 
