@@ -15,9 +15,10 @@ from socialpref.rules.state import State
 from socialpref.specs import check_range, convert
 
 from ..bitboard import from_words, to_words
+from ..race import NOBODY, WINNER
 from ..turns import describe_turn
 from . import kernels, layout
-from .layout import MAX_HOLES, NOBODY, NOWHERE, PASS, PIECES
+from .layout import MAX_HOLES, NOWHERE, PASS, PIECES
 from .star import CORNERS, DIRECTIONS, Star
 
 _SIDES = {10: 4, 6: 3}
@@ -72,6 +73,7 @@ class ChineseCheckers(Game):
         constants[: layout.TARGETS] = [
             self.players,
             self.max_moves,
+            self.state_size,
             self.evaluation == "hops",
             not self.leave_target,
             self.blockers == "count",
@@ -96,7 +98,7 @@ class ChineseCheckers(Game):
             _store(state, PIECES + 2 * seat, home)
             state[layout.DISTANCES + seat] = self._distance(seat, home)
         _store(state, layout.OCCUPIED, (hole for home in self._homes for hole in home))
-        state[layout.WINNER] = NOBODY
+        state[WINNER] = NOBODY
 
     def move_name(self, code: int) -> str:
         if code == PASS:

@@ -3,26 +3,30 @@
 from typing import Any
 
 from socialpref.rules.jit import helper
-from socialpref.rules.kernels import OVER
 from socialpref.rules.primitives import copy, scratch_ints
 
 from ..bitboard import Cells, first, load, no_cells, only, store, without_first
+from ..race import (
+    MOVER,
+    NOBODY,
+    PLAYERS,
+    WINNER,
+    end_turn,
+    give_turn,  # noqa: F401 (a kernel)
+    mover,  # noqa: F401 (a kernel)
+    wins,  # noqa: F401 (a kernel)
+)
 from .layout import (
     BLOCKERS_COUNT,
     DIRECTIONS,
     DISTANCES,
     HOPS,
     MAX_HOLES,
-    MAX_MOVES,
     MAX_PLAYERS,
-    MOVER,
-    MOVES_MADE,
     NEIGHBOURS,
-    NOBODY,
     OCCUPIED,
     PASS,
     PIECES,
-    PLAYERS,
     SCORES_HOPS,
     STATE_SIZE,
     STAYS_IN_TARGET,
@@ -30,16 +34,11 @@ from .layout import (
     TARGET_OF,
     TARGETS,
     WIN_BONUS,
-    WINNER,
     WORST_DISTANCE,
 )
 
 _HOLE_BITS = MAX_HOLES - 1
 _SET_WORDS = 2 * MAX_PLAYERS
-
-
-def mover(rules: Any, state: Any) -> Any:
-    return state[MOVER]
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:
@@ -77,17 +76,6 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
 def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
     for seat in range(rules[PLAYERS]):
         low[seat], high[seat] = -rules[WORST_DISTANCE], WIN_BONUS
-
-
-def wins(rules: Any, state: Any, won: Any) -> None:
-    for seat in range(rules[PLAYERS]):
-        won[seat] = seat == state[WINNER]
-
-
-def give_turn(rules: Any, state: Any, seat: int, child: Any) -> None:
-    copy(state, child, STATE_SIZE)
-    if child[MOVER] != OVER:
-        child[MOVER] = seat
 
 
 @helper
@@ -176,11 +164,7 @@ def _play(rules: Any, state: Any, move: int, child: Any) -> None:
         owner = rules[TARGET_OF + end]
         if owner != NOBODY and _has_won(rules, child, owner):
             child[WINNER] = owner
-    child[MOVES_MADE] += 1
-    if child[WINNER] != NOBODY or child[MOVES_MADE] == rules[MAX_MOVES]:
-        child[MOVER] = OVER
-    else:
-        child[MOVER] = seat + 1 if seat + 1 < rules[PLAYERS] else 0
+    end_turn(rules, child)
 
 
 @helper

@@ -16,6 +16,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 from socialpref.specs import check_range
 
+from .. import race
 from ..bitboard import from_words, to_words
 from ..turns import describe_turn
 from . import kernels, layout
@@ -75,6 +76,7 @@ class Quoridor(Game):
         constants = [
             self.players,
             self.max_moves,
+            self.state_size,
             self.evaluation == "lead",
             self.side_step == "blocked",
             *self._cells(lambda row, _: row < last),
@@ -91,7 +93,7 @@ class Quoridor(Game):
         for seat, (row, column) in enumerate(starts):
             state[layout.PAWNS + seat] = row * STRIDE + column
             state[layout.WALLS_LEFT + seat] = walls
-        state[layout.WINNER] = layout.NO_WINNER
+        state[race.WINNER] = race.NOBODY
 
     def move_name(self, code: int) -> str:
         return self._names[code]
@@ -108,7 +110,7 @@ class Quoridor(Game):
             reason = f"the pawn on {self.board(state).pawns[seat]} can reach {', '.join(squares)}"
             row, column = divmod(code, STRIDE)
             mirrored = self._names[(self.size - 1 - row) * STRIDE + column]
-            if mirrored in squares and words[layout.MOVES_MADE] < 2 * self.players:
+            if mirrored in squares and words[race.MOVES_MADE] < 2 * self.players:
                 flip = str(not self.flipped).lower()
                 reason += f"; if the board is upside down, pass --game quoridor:flipped={flip}"
             return reason

@@ -7,21 +7,26 @@ from socialpref.rules.kernels import OVER
 from socialpref.rules.primitives import copy, mix, scratch_floats, scratch_ints
 
 from ..bitboard import Cells, first, load, no_cells, only, store, without_first
+from ..race import (
+    MOVER,
+    MOVES_MADE,
+    PLAYERS,
+    WINNER,
+    end_turn,
+    give_turn,  # noqa: F401 (a kernel)
+    mover,  # noqa: F401 (a kernel)
+    wins,  # noqa: F401 (a kernel)
+)
 from .layout import (
     CELL_BITS,
     GOALS,
     HORIZONTAL,
     HORIZONTALS,
     MAX_DISTANCE,
-    MAX_MOVES,
     MAX_PLAYERS,
-    MOVER,
-    MOVES_MADE,
-    NO_WINNER,
     PASS,
     PAWN,
     PAWNS,
-    PLAYERS,
     SCORES_LEAD,
     SIDE_STEPS_PAWNS,
     STATE_SIZE,
@@ -29,22 +34,11 @@ from .layout import (
     VERTICALS,
     WALLS_LEFT,
     WIN_BONUS,
-    WINNER,
 )
-from .paths import (
-    NO_ROUTE,
-    board,
-    distance,
-    neighbours,
-    route,
-)
+from .paths import NO_ROUTE, board, distance, neighbours, route
 from .walls import behind, free_places, legal_places
 
 _CUT_WORDS = 2 * MAX_PLAYERS
-
-
-def mover(rules: Any, state: Any) -> Any:
-    return state[MOVER]
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:
@@ -106,11 +100,7 @@ def play(rules: Any, state: Any, move: int, child: Any) -> None:
         slot = HORIZONTALS if move < VERTICAL else VERTICALS
         store(child, slot, load(child, slot) | only(cell))
         child[WALLS_LEFT + seat] -= 1
-    child[MOVES_MADE] += 1
-    if child[WINNER] != NO_WINNER or child[MOVES_MADE] == rules[MAX_MOVES]:
-        child[MOVER] = OVER
-    else:
-        child[MOVER] = seat + 1 if seat + 1 < rules[PLAYERS] else 0
+    end_turn(rules, child)
 
 
 def evaluate(rules: Any, state: Any, scores: Any) -> None:
@@ -135,20 +125,9 @@ def key(rules: Any, state: Any) -> int:
         seats = seats << 15 | state[WALLS_LEFT + seat] << 7 | state[PAWNS + seat]
     turn = state[MOVES_MADE] << 8 | state[MOVER] - OVER
     hashed = mix(mix(-1, 0), seats) ^ mix(mix(-2, 0), turn)
-    for slot in range(HORIZONTALS, MOVER):
-        hashed ^= mix(mix(slot, 0), state[slot])
+    for word in range(PAWNS - HORIZONTALS):
+        hashed ^= mix(mix(word, 0), state[HORIZONTALS + word])
     return hashed
-
-
-def wins(rules: Any, state: Any, won: Any) -> None:
-    for seat in range(rules[PLAYERS]):
-        won[seat] = seat == state[WINNER]
-
-
-def give_turn(rules: Any, state: Any, seat: int, child: Any) -> None:
-    copy(state, child, STATE_SIZE)
-    if child[MOVER] != OVER:
-        child[MOVER] = seat
 
 
 @helper

@@ -4,6 +4,8 @@ A cell is ``row * STRIDE + column`` on every size of board, so that shifts are c
 A wall is known by the one of its four cells that is nearest a1.
 """
 
+from ..race import OWN_CONSTANTS, OWN_STATE
+
 STRIDE = 11
 MAX_SIZE = STRIDE
 MAX_PLAYERS = 4
@@ -17,13 +19,10 @@ PAWN, HORIZONTAL, VERTICAL, PASS = 0, 128, 256, 384
 CELL_BITS = 127
 
 # Constants. Sets of cells take two words each.
-PLAYERS, MAX_MOVES, SCORES_LEAD, SIDE_STEPS_PAWNS = range(4)
-HAS_NORTH, HAS_EAST, WALL_CELLS, GOALS = range(4, 12, 2)  # GOALS: a set for each seat
+SCORES_LEAD, SIDE_STEPS_PAWNS, HAS_NORTH = range(OWN_CONSTANTS, OWN_CONSTANTS + 3)
+HAS_EAST, WALL_CELLS, GOALS = range(HAS_NORTH + 2, HAS_NORTH + 8, 2)  # GOALS: a set for each seat
 
 # A state.
-HORIZONTALS, VERTICALS = 0, 2
-MOVER, WINNER, MOVES_MADE = range(4, 7)
-PAWNS = MOVES_MADE + 1
+HORIZONTALS, VERTICALS, PAWNS = range(OWN_STATE, OWN_STATE + 6, 2)
 WALLS_LEFT = PAWNS + MAX_PLAYERS
 STATE_SIZE = WALLS_LEFT + MAX_PLAYERS
-NO_WINNER = -1

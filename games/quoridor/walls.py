@@ -5,7 +5,8 @@ from typing import Any
 from socialpref.rules.jit import helper
 
 from ..bitboard import Cells, load, without_first
-from .layout import GOALS, HORIZONTAL, HORIZONTALS, PAWNS, PLAYERS, STRIDE, VERTICALS, WALL_CELLS
+from ..race import PLAYERS
+from .layout import GOALS, HORIZONTAL, HORIZONTALS, PAWNS, STRIDE, VERTICALS, WALL_CELLS
 from .paths import NO_ROUTE, behind_horizontal, behind_vertical, board, distance
 
 
