@@ -1,10 +1,13 @@
 import gzip
+import subprocess
+import sys
 from functools import partial
 
 import pytest
 
 import socialpref as sp
 from socialpref import InputError, files
+from socialpref.limits import MIB
 from socialpref.text import inert_cell, printable
 
 TEXT = "Zoë – first\nsecond\n"
@@ -20,9 +23,9 @@ def test_text_reads_alike_however_it_was_saved(tmp_path, encoding, line_end, pac
 
 
 def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_DECOMPRESSED_BYTES", files.MIB)
+    monkeypatch.setattr(files.streams, "MAX_DECOMPRESSED_BYTES", MIB)
     path = tmp_path / "bomb.gz"
-    path.write_bytes(gzip.compress(b"a\n" * files.MIB))
+    path.write_bytes(gzip.compress(b"a\n" * MIB))
     with pytest.raises(InputError, match="unpacks to more than 1 MiB"):
         list(files.read_lines(str(path)))
 
@@ -51,6 +54,30 @@ def test_a_failed_write_leaves_the_earlier_file_whole(tmp_path):
         write_to_a_full_disk()
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_kill_while_writing_leaves_the_earlier_file_whole(tmp_path):
+    path = tmp_path / "fit.json"
+    path.write_text("earlier")
+    dying = f"""
+import os
+from socialpref.files import replacing
+with replacing({str(path)!r}) as stream:
+    stream.write(b"half" * 10**5)
+    os.kill(os.getpid(), 9)
+"""
+    assert subprocess.run([sys.executable, "-c", dying], check=False).returncode == -9
+    assert path.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("name", ["fit.json", "n" * 250 + ".json"], ids=["short", "longest"])
+def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path, name):
+    path, link = tmp_path / name, tmp_path / "link"
+    path.touch(0o600)
+    link.symlink_to(path)
+    files.write_text(link, "later")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("later", 0o600)
+    assert link.is_symlink()
 
 
 def test_text_cannot_act_on_a_terminal_or_a_spreadsheet():

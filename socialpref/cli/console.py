@@ -1,6 +1,5 @@
 """The terminal. Results go to standard output; progress and warnings to standard error."""
 
-import json
 import logging
 import math
 import warnings
@@ -12,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from socialpref.errors import SocialprefWarning
+from socialpref.files import json_line
 from socialpref.text import printable
 
 _WIDTH_OFF_A_TERMINAL = 200
@@ -29,7 +29,7 @@ def show(text: str) -> None:
 
 def show_json(value: object) -> None:
     """One line of strict JSON: an unknown number is ``null``."""
-    print(json.dumps(_plain(value), allow_nan=False), flush=True)
+    print(json_line(_plain(value)), end="", flush=True)
 
 
 def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:

@@ -1,6 +1,5 @@
 """``socialpref fit``: from game logs or choice tables to an orientation matrix."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,6 +10,7 @@ import typer
 
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.errors import InputError, SpecError, warn
+from socialpref.files import check_can_write, json_line, replacing
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator, Fit
@@ -52,7 +52,6 @@ def fit(
     as_json: options.Json = False,
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
-    from socialpref.files import check_can_write, replacing
     from socialpref.inference import make_estimator
 
     if per_game and pairs:
@@ -82,10 +81,11 @@ def fit(
 
                 study = Study(result, model)
                 result = study.explained() if explain else result
+            line = json_line(result.to_json()) if as_json or saved else ""
             if saved is not None:
-                saved.write(f"{json.dumps(result.to_json(), allow_nan=False)}\n".encode())
+                saved.write(line.encode())
             if as_json:
-                print(json.dumps(result.to_json(), allow_nan=False), flush=True)
+                print(line, end="", flush=True)
             else:
                 title = f"{result.details['source']}\n" if per_game else ""
                 console.show(title + result.summary() + "\n" * per_game)

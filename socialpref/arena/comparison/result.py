@@ -2,14 +2,13 @@
 
 import csv
 import io
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from socialpref.errors import SpecError, quote
-from socialpref.files import PathLike, check_can_write, write_text
+from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
 from socialpref.text import inert_cell
 
@@ -174,7 +173,7 @@ class Comparison:
         """Write ``.csv``, ``.json``, or the summary as ``.txt``."""
         suffix = check_output(path, overwrite=overwrite)
         if suffix == ".json":
-            write_text(path, json.dumps(self.to_json(), allow_nan=False) + "\n")
+            write_text(path, json_line(self.to_json()))
         else:
             write_text(path, self.to_csv() if suffix == ".csv" else f"{self}\n")
 

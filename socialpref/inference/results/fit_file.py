@@ -1,6 +1,5 @@
 """A fit as JSON, and back. ``docs/fit-format.md`` describes the format."""
 
-import json
 import math
 import os
 from collections.abc import Mapping
@@ -10,7 +9,7 @@ import numpy as np
 
 from socialpref.arrays import Floats
 from socialpref.errors import InputError, quote
-from socialpref.files import PathLike, check_can_write, read_json, write_text
+from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
 from socialpref.inference.results.fit import Fit, Pairs, Parameter
 from socialpref.inference.results.spectrum import pair_labels
 from socialpref.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
@@ -69,7 +68,7 @@ def plain(numbers: Any) -> Any:
 
 def save(fit: Fit, path: PathLike, *, overwrite: bool) -> None:
     check_can_write(path, overwrite=overwrite)
-    write_text(path, json.dumps(to_json(fit), allow_nan=False) + "\n")
+    write_text(path, json_line(to_json(fit)))
 
 
 def load_fit(path: PathLike) -> Fit:

@@ -1,0 +1,56 @@
+"""Reading JSON within limits, and writing it strictly."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from typing import Any
+
+from socialpref.errors import InputError
+from socialpref.files.lines import join_lines, read_lines
+from socialpref.files.paths import PathLike
+from socialpref.limits import MAX_NESTING
+
+_JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
+_JSON_BRACKET = re.compile(r"[][{}]")
+
+
+def read_json(path: PathLike) -> Any:
+    name = os.fspath(path)
+    text = join_lines(read_lines(name), name)
+    try:
+        return parse_json(text, lambda number: whole_if_it_is(float(number)))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def parse_json(text: str, parse_float: Callable[[str], object] | None = None) -> Any:
+    """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
+    check_json_nesting(text)
+    try:
+        return json.loads(text, parse_float=parse_float)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if "\n" in text.strip() else ""
+        raise InputError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
+    except ValueError:
+        raise InputError("not valid JSON: a number has too many digits") from None
+
+
+def check_json_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        depth = 0
+        for bracket in _JSON_BRACKET.finditer(_JSON_STRING.sub("", text)):
+            depth += 1 if bracket[0] in "[{" else -1
+            if depth > MAX_NESTING:
+                raise InputError(f"JSON nested more than {MAX_NESTING} levels deep")
+
+
+def whole_if_it_is(value: Any) -> Any:
+    """Many tools write 2 as ``2.0``."""
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
+    return int(value) if is_whole else value
+
+
+def json_line(value: object) -> str:
+    """One line that any parser accepts, so no NaN."""
+    return json.dumps(value, allow_nan=False) + "\n"

@@ -1,0 +1,65 @@
+"""From what a user typed to the files that it names."""
+
+import errno
+import glob
+import os
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from socialpref.errors import InputError, quote
+
+PathLike: TypeAlias = str | os.PathLike[str]
+STANDARD_INPUT = "-"
+
+
+class PipeCopy(str):
+    """The path of a pipe's copy."""
+
+    original: str
+
+
+def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str]:
+    """Resolve folders and globs to files. A folder gives those with one of ``suffixes``."""
+    for path in map(possible, paths):
+        if path == STANDARD_INPUT or os.path.lexists(path):
+            matches = [path]
+        else:
+            matches = sorted(glob.glob(os.path.expanduser(path), recursive=True))  # noqa: PTH111, PTH207
+        if not matches:
+            raise InputError(f"{path}: no such file")
+        for match in matches:
+            yield from _files_in(match, suffixes) if Path(match).is_dir() else [match]
+
+
+def suffix_of(path: str) -> str:
+    """The extension in lower case, without its dot, looking through ``.gz``."""
+    return Path(path.lower().removesuffix(".gz")).suffix.lstrip(".")
+
+
+def display_name(path: str) -> str:
+    path = path.original if isinstance(path, PipeCopy) else path
+    return "standard input" if path == STANDARD_INPUT else path
+
+
+def possible(path: PathLike) -> str:
+    """Refuse what the system cannot even look for, such as a name with a NUL or a very long one."""
+    try:
+        Path(path).stat()
+    except (ValueError, OSError) as error:
+        if getattr(error, "errno", errno.ENAMETOOLONG) == errno.ENAMETOOLONG:
+            raise InputError(f"{quote(os.fspath(path))} cannot be a file's name") from None
+    return os.fspath(path)
+
+
+def _files_in(folder: str, suffixes: Collection[str]) -> list[str]:
+    found = [
+        str(path)
+        for path in sorted(Path(folder).rglob("*"))
+        if path.is_file()
+        and suffix_of(path.name) in suffixes
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    ]
+    if not found:
+        raise InputError(f"{folder}: no files that end in .{', .'.join(sorted(suffixes))}")
+    return found
