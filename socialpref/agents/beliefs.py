@@ -64,8 +64,9 @@ class Fitted(Belief):
         # A fit made with `--by seat` knows the seats' names, not the players'.
         by_seat = known == set(seating.game.seat_names) and known.isdisjoint(seating.players)
         self._names = seating.game.seat_names if by_seat else seating.players
+        is_stranger = self._fit.player_indices(self._names) < 0
         for seat, name in enumerate(self._names):
-            if name not in known and name not in self._warned and seat != seating.seat:
+            if is_stranger[seat] and name not in self._warned and seat != seating.seat:
                 self._warned.add(name)
                 warn(f"{self._label} has no player {quote(name)}, who gets the prior instead")
         self._rows = self._fit.rows(self._names)

@@ -9,7 +9,7 @@ import numpy as np
 
 from socialpref.arrays import Floats
 from socialpref.errors import InputError, SpecError, quote
-from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
@@ -157,8 +157,7 @@ class Bayes(Estimator):
             total = np.zeros(len(own.values))
             for theta, slip in zip(thetas, slips, strict=True):
                 total += np.exp(log_probabilities(own, theta[slots], np.full(len(own), slip)))
-            offsets = (features.starts[decisions] - own.starts[:-1]).repeat(own.sizes)
-            forecast[offsets + np.arange(len(total))] = np.log(total / count)
+            forecast[option_rows(features, decisions)] = np.log(total / count)
         return forecast
 
     def _latest(self, name: str) -> Posterior | None:
@@ -179,6 +178,7 @@ class Bayes(Estimator):
         if self._parts:
             first = self._parts[0]
             can_look &= not first.is_table and first.view == "full"
+            can_look &= first.columns == first.players
             centred = first.constant_sum and self.utility == LINEAR
         depths = ((1, 2) if can_look else (1,)) if self.depth == "auto" else (int(self.depth),)
         return Assumptions(self._row_prior, depths, centred, rng)

@@ -14,7 +14,6 @@ from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError, warn
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.sources import as_choices
-from socialpref.inference.data.views import as_seen
 from socialpref.inference.likelihood.design import Design, log_probabilities
 from socialpref.inference.likelihood.lookahead import look_ahead
 from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads
@@ -73,7 +72,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         """Add to what has been seen, such as one move from ``Choices.from_move``."""
         if not self._parts:
             self._check_keys()
-        self._parts.append(self._as_choices(data))
+        self._parts.append(as_choices(data, self.view))
         for stale in self._REFITTED:
             self.__dict__.pop(stale, None)
         return self
@@ -119,15 +118,15 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def log_proba(self, data: Any) -> Floats:
         """For each row of ``Choices.values``, the log probability of one move with that value."""
-        return self._forecast(self._as_choices(data))[0]
+        return self._forecast(as_choices(data, self.view))[0]
 
     def log_likelihood(self, data: Any) -> Floats:
         """For each decision, the log probability of the move that was made."""
-        return self._forecast(self._as_choices(data))[1]
+        return self._forecast(as_choices(data, self.view))[1]
 
     def predict_proba(self, data: Any) -> Floats:
         """The probability of each option, ``(decisions, most options)``, padded with zeros."""
-        choices = self._as_choices(data)
+        choices = as_choices(data, self.view)
         exists = np.arange(choices.sizes.max(initial=0)) < choices.sizes[:, None]
         table = np.zeros(exists.shape)
         table[exists] = np.exp(self.log_proba(choices)) * choices.counts
@@ -135,7 +134,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def predict(self, data: Any) -> Ints:
         """For each decision, the option that holds the likeliest move, as in ``Choices.chosen``."""
-        choices = self._as_choices(data)
+        choices = as_choices(data, self.view)
         decision = np.arange(len(choices)).repeat(choices.sizes)
         firsts = choices.starts[:-1]
         likeliest: Ints = np.lexsort((-self.log_proba(choices), decision))[firsts] - firsts
@@ -143,7 +142,7 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     def score(self, data: Any, y: None = None) -> float:
         """The mean log probability of the moves made, forced ones aside."""
-        choices = self._as_choices(data)
+        choices = as_choices(data, self.view)
         if not choices.is_free.any():
             raise InputError("there is no decision to score: every move was forced")
         return float(self.log_likelihood(choices)[choices.is_free].mean())
@@ -201,11 +200,6 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
         sources = fit.player_indices(features.players)[features.player]
         targets = np.append(fit.column_indices(features.columns), -1)[features.parties]
         return np.nan_to_num(fit.look_up(fit.pairs.weight, sources[:, None], targets))
-
-    def _as_choices(self, data: Any) -> Choices:
-        if not isinstance(data, Choices):
-            return as_choices(data, self.view)
-        return as_seen(data) if self.view == "player" and data.view == "full" else data
 
     @property
     def _choices(self) -> Choices:

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from socialpref.arrays import Bools, Floats, Ints
 from socialpref.errors import SpecError, quote
-from socialpref.inference.data.choices import Choices, View
+from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
@@ -158,10 +158,10 @@ class _Comparisons(NamedTuple):
         from scipy import sparse
 
         choices, picked = design.choices, design.decisions
-        sizes = choices.sizes[picked]
-        decision = np.arange(len(picked)).repeat(sizes)
-        options = np.arange(len(decision)) + (choices.starts[picked + 1] - sizes.cumsum())[decision]
-        differences = choices.values[choices.taken[picked]][decision] - choices.values[options]
+        decision = np.arange(len(picked)).repeat(choices.sizes[picked])
+        options = option_rows(choices, picked)
+        taken = choices.starts[picked] + choices.chosen[picked]
+        differences = choices.values[taken[decision]] - choices.values[options]
         differences *= choices.spreads[picked][decision] > 0
         differs = differences.any(axis=1)
         # Ties count among the moves passed over: a weight that hung on the choice would be biased.

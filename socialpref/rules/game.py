@@ -1,12 +1,13 @@
 """The Game contract."""
 
 import dataclasses
-from abc import ABC, abstractmethod
+import inspect
+from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -20,9 +21,25 @@ if TYPE_CHECKING:
 
 Setup = Mapping[str, Any]
 
+_SIZES = ("players", "state_size", "max_branching", "max_length")
+
+
+class _FixedOnceMade(ABCMeta):
+    """Buffers are sized and kernels linked by a game's options, which are checked only at first."""
+
+    def __call__(cls, *arguments: Any, **options: Any) -> Any:
+        game = super().__call__(*arguments, **options)
+        game._fixed = {*_SIZES, *(field.name for field in dataclasses.fields(game))}
+        return game
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        """Specs read a game's keys from this, which would otherwise be that of ``__call__``."""
+        return inspect.signature(MethodType(cls.__init__, cls), eval_str=True)  # type: ignore[misc]
+
 
 @dataclass(kw_only=True)
-class Game(ABC):
+class Game(metaclass=_FixedOnceMade):
     """The rules of a game: a dataclass whose fields are its options, which never change.
 
     A subclass checks its options in ``__post_init__``, and sets these attributes there or on the
@@ -170,6 +187,11 @@ class Game(ABC):
     @cached_property
     def _callables(self) -> dict[str, Callable[..., Any]]:
         return bind(self.kernels)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in vars(self).get("_fixed", ()):
+            raise AttributeError(f"a game's {name} cannot change; make_game makes another")
+        super().__setattr__(name, value)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the addresses out of pickles and copies."""

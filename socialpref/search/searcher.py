@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.errors import InputError
 from socialpref.limits import MAX_DEPTH
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
@@ -93,6 +94,8 @@ class Searcher:
         ``seed`` shuffles the root's moves, and so decides its ties. The first ply is always
         finished, whatever the budget, so that there is always a move.
         """
+        if states[0].game is not self._game and states[0].game != self._game:
+            raise InputError(f"that position belongs to another game than {self._game}")
         allowance = Allowance(self._game, self._budget)
         states = [self._game.horizon(state) for state in states]
         self._root[0] = states[0].words

@@ -45,6 +45,13 @@ def test_a_stranger_gets_a_warning_and_the_prior(fit_file):
     assert agent.assumed_matrix()[3].tolist() == [0, 0, 0, 1]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_pooled_fit_knows_everyone(records):
+    pooled = sp.make_estimator("logit:pool=true").fit(records)
+    matrix = seated("sos", belief=pooled).assumed_matrix()
+    assert matrix[1, 0] == matrix[2, 3] != 0
+
+
 def test_a_fit_under_another_evaluation_is_refused(fit_file):
     with pytest.raises(sp.InputError, match="fitted under 'quoridor:evaluation=distance'"):
         seated(f"sos:belief={fit_file}", game="quoridor:evaluation=lead")

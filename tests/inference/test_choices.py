@@ -8,6 +8,7 @@ import pytest
 import socialpref as sp
 from socialpref.inference import Choices, ConditionalLogit
 from socialpref.inference.data import from_games
+from socialpref.inference.data.sources import as_choices
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, league, planted
 
 OPENING = sp.GameRecord("quoridor", ["e2", "b5", "e3h"], players=NAMES)
@@ -154,7 +155,7 @@ def test_the_players_view_ignores_the_cards_that_they_cannot_see():
     move = state.moves()[0]
     twins = [Choices.from_move(state.sample_hidden(state.mover, seed), move) for seed in (1, 2)]
     assert not np.array_equal(twins[0].before, twins[1].before)
-    first, second = map(ConditionalLogit(view="player")._as_choices, twins)
+    first, second = (as_choices(twin, "player") for twin in twins)
     np.testing.assert_array_equal(first.values, second.values)
     np.testing.assert_array_equal(first.before, second.before)
     assert first.counts.sum() == len(state.moves())

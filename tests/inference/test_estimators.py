@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 import socialpref as sp
 from socialpref.errors import SpecError
 from socialpref.inference import Choices, ConditionalLogit, Delta, load_fit
+from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.orientation import unit
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, in_order, league, planted
 
@@ -70,6 +71,17 @@ def test_move_by_move_ends_where_the_whole_log_does(spec):
     whole = sp.make_estimator(spec).fit(records)
     np.testing.assert_allclose(estimator.orientation_, whole.orientation_, atol=1e-8)
     assert estimator.result_.games == 2
+
+
+@pytest.mark.parametrize("spec", [*SPECS, "logit:view=player"])
+def test_each_game_of_a_log_is_fitted_as_if_it_were_alone(spec):
+    hearts = sp.play("hearts:players=3,cards=5,playouts=2", ["random"] * 3, 1).records
+    records = [*planted(ROWS, 1), *hearts, *planted(ROWS, 1, seed=1)]
+    estimator = sp.make_estimator(spec)
+    fits = fit_each_game(estimator, Choices.from_logs(records))
+    for record, fit in zip(records, fits, strict=True):
+        alone = clone(estimator).fit(record).result_.to_json()
+        assert fit.to_json()["pairs"] == alone["pairs"]
 
 
 def test_grouped_cross_validation_and_grid_search():

@@ -47,7 +47,7 @@ JSON = st.recursive(
 )
 
 
-def test_a_stored_fit_reads_back_whole_and_serves_as_a_belief():
+def test_a_fit_that_was_read_gives_rows_and_draws_as_its_figures_say():
     fit = from_json(FORMAT_1)
     written = fit.to_json()
     labels = [pair.pop("label") for pair in written["pairs"]]

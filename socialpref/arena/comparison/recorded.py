@@ -49,7 +49,7 @@ def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[G
     if isinstance(data, Choices) or is_frame(data):
         if game is not None or by == "seat":
             raise SpecError("game and by=seat are for game logs, not for tables or Choices")
-        return data if isinstance(data, Choices) else as_choices(data), []
+        return as_choices(data), []
     choices = Choices.from_logs(data, by=by, game=game)
     return choices, read_truth(data.entries() if isinstance(data, Logs) else data, choices)
 

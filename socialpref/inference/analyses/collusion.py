@@ -130,7 +130,7 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
     from scipy.stats import false_discovery_control
 
     check_fdr(fdr)
-    choices = data if isinstance(data, Choices) else as_choices(data)
+    choices = as_choices(data)
     if choices.columns != choices.players:
         raise InputError("ranking pairs needs a game log, or a payoff column named for each player")
     keys, games, favours, variances = _sum_by_pair(choices)

@@ -49,6 +49,7 @@ def _fit(choices: Choices) -> Iterator[Reciprocity]:
     extended = replace(
         choices,
         values=np.column_stack([choices.values, repaid]),
+        before=np.pad(choices.before, ((0, 0), (0, 1))),
         parties=np.column_stack([choices.parties, np.full(len(choices), len(choices.columns))]),
     )
     spread = typical_spreads(choices)[0]

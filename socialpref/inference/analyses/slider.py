@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialpref.inference.data.choices import OTHER, SELF, Choices
+from socialpref.inference.data.choices import OTHER, SELF
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.results.summary import MOST_IN_A_GRID, aligned
 
@@ -46,7 +46,7 @@ def score_slider(data: Any) -> dict[str, SliderScore]:
 
     Items are known by their payoffs, ``self`` and ``other``, so any other decisions are ignored.
     """
-    choices = data if isinstance(data, Choices) else as_choices(data)
+    choices = as_choices(data)
     if not len(choices) or choices.columns[:2] != (SELF, OTHER):
         return {}
     payoffs, firsts = choices.values[:, :2], choices.starts[:-1]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from socialpref.arrays import Bools, Floats, Ints
 from socialpref.errors import InputError
 from socialpref.inference.data.option_kernels import measure_spreads
-from socialpref.limits import MAX_PLAYERS
+from socialpref.inference.data.soundness import check_sound
 from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.replay import Replay, replay
 from socialpref.rules.game import Game
@@ -19,12 +19,11 @@ from socialpref.rules.state import State
 
 By: TypeAlias = Literal["name", "seat"]
 View: TypeAlias = Literal["full", "player"]
-Key = TypeVar("Key", bound=Hashable)
 
 NOBODY = -1
 EVERYONE, SELF, OTHER = "everyone", "self", "other"
-_PLAIN = ("chosen", "own", "move", "code", "positions")  # by decision, and the same in any part
-_PER_DECISION = (*_PLAIN, "before", "player", "parties", "game")
+PLAIN_FIELDS = ("chosen", "own", "move", "code", "positions")  # by decision; never renumbered
+_PER_DECISION = (*PLAIN_FIELDS, "before", "player", "parties", "game")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -150,7 +149,9 @@ class Choices:
     @staticmethod
     def concatenate(parts: Sequence["Choices"]) -> "Choices":
         """One after the other. Players are matched by name, and games by their source."""
-        return parts[0] if len(parts) == 1 else _concatenate(parts)
+        from socialpref.inference.data.renumbering import concatenate
+
+        return parts[0] if len(parts) == 1 else concatenate(parts)
 
     def __len__(self) -> int:
         return len(self.chosen)
@@ -161,12 +162,10 @@ class Choices:
             index = index[0]
         are_indices = isinstance(index, np.ndarray) and index.dtype.kind == "i"
         picked = np.ravel(index if are_indices else np.arange(len(self))[index])
-        sizes = self.sizes[picked]
-        starts = starts_of(sizes)
-        options = np.arange(starts[-1]) + np.repeat(self.starts[:-1][picked] - starts[:-1], sizes)
+        options = option_rows(self, picked)
         return replace(
             self,
-            starts=starts,
+            starts=starts_of(self.sizes[picked]),
             values=self.values[options],
             counts=self.counts[options],
             extras={name: column[options] for name, column in self.extras.items()},
@@ -214,15 +213,14 @@ class Choices:
     @cached_property
     def spreads(self) -> Floats:
         """How far each score differs between a decision's options; 0 if by rounding: ``(D, m)``."""
+        check_sound(self)
         spreads = np.empty(self.parties.shape)
         measure_spreads(self.starts, self.values, spreads)
         return spreads
 
     def by_player(self) -> Iterator[tuple[int, Ints]]:
         """Each player who moved, with the indices of their decisions in order."""
-        order = np.argsort(self.player, kind="stable")
-        movers, firsts = np.unique(self.player[order], return_index=True)
-        return zip(movers.tolist(), np.split(order, firsts[1:]), strict=False)
+        return indices_by_label(self.player)
 
     def state(self, decision: int) -> State:
         """The position in which a decision was made."""
@@ -244,19 +242,9 @@ class Choices:
 
     def compact(self) -> "Choices":
         """Without the players and games that none of these decisions involves."""
-        are_players = self.columns == self.players
-        present = self.parties[self.parties >= 0] if are_players else self.player
-        players, games = _in_order(present), _in_order(self.game[self.game >= 0])
-        names = tuple(self.players[index] for index in players)
-        return replace(
-            self,
-            players=names,
-            columns=names if are_players else self.columns,
-            sources=tuple(self.sources[index] for index in games),
-            player=_renumber(self.player, players),
-            parties=_renumber(self.parties, players) if are_players else self.parties,
-            game=_renumber(self.game, games),
-        )
+        from socialpref.inference.data.renumbering import compact
+
+        return compact(self)
 
     def with_columns(self, columns: Sequence[str], values: Floats) -> "Choices":
         """The same decisions, with other features ``(V, len(columns))`` in place of the scores."""
@@ -293,60 +281,15 @@ def starts_of(sizes: ArrayLike) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
-def number(keys: Iterable[Key], numbers: dict[Key, int]) -> Ints:
-    """Each key's number, giving the next to a new one. A last entry maps -1 to itself."""
-    return np.array([*(numbers.setdefault(key, len(numbers)) for key in keys), NOBODY])
+def option_rows(choices: Choices, decisions: Ints) -> Ints:
+    """The rows of ``choices.values`` that belong to some decisions, in their order."""
+    sizes = choices.sizes[decisions]
+    starts = starts_of(sizes)
+    return np.arange(starts[-1]) + np.repeat(choices.starts[:-1][decisions] - starts[:-1], sizes)
 
 
-def _in_order(numbers: Ints) -> Ints:
-    """The distinct numbers, in order of appearance."""
-    return numbers[np.sort(np.unique(numbers, return_index=True)[1])]
-
-
-def _renumber(numbers: Ints, kept: Ints) -> Ints:
-    """Each number's place in ``kept``; -1 stays so."""
-    order = np.append(NOBODY, np.argsort(kept))
-    return order[np.searchsorted(np.append(NOBODY, np.sort(kept)), numbers)]
-
-
-def _concatenate(parts: Sequence[Choices]) -> Choices:
-    if len({(part.is_table, part.view, *sorted(part.extras)) for part in parts}) != 1:
-        raise InputError("only choices of one kind can be joined: logs, or tables that are alike")
-    players: dict[str, int] = {}
-    columns: dict[str, int] = {}
-    sources: dict[Hashable, int] = {}
-    width = max(part.values.shape[1] for part in parts)
-
-    def stack(name: str) -> Any:
-        return np.concatenate([getattr(part, name) for part in parts])
-
-    def widen(array: NDArray[Any], fill: int = 0) -> NDArray[Any]:
-        missing = width - array.shape[1]
-        return np.pad(array, ((0, 0), (0, missing)), constant_values=fill) if missing else array
-
-    player = np.concatenate([number(part.players, players)[part.player] for part in parts])
-    parties = [widen(number(part.columns, columns)[part.parties], NOBODY) for part in parts]
-    game = np.concatenate([number(part.sources, sources)[part.game] for part in parts])
-    if len(players) > MAX_PLAYERS:
-        raise InputError(f"more than {MAX_PLAYERS:,} players")
-    scorings = {name for part in parts if part.scoring for name in part.scoring.split(" + ")}
-    return Choices(
-        starts=starts_of(stack("sizes")),
-        values=np.concatenate([widen(part.values) for part in parts]),
-        before=np.concatenate([widen(part.before) for part in parts]),
-        **{name: stack(name) for name in ("counts", *_PLAIN)},
-        player=player,
-        parties=np.concatenate(parties),
-        game=game,
-        players=tuple(players),
-        columns=tuple(columns),
-        sources=tuple(sources),
-        extras={
-            name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
-        },
-        scoring=" + ".join(sorted(scorings)) or None,
-        constant_sum=all(part.constant_sum for part in parts),
-        view=parts[0].view,
-        skipped=tuple({id(entry): entry for part in parts for entry in part.skipped}.values()),
-        warnings=tuple(dict.fromkeys(line for part in parts for line in part.warnings)),
-    )
+def indices_by_label(labels: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct label, lowest first, with the indices that have it."""
+    order = np.argsort(labels, kind="stable")
+    distinct, firsts = np.unique(labels[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False)

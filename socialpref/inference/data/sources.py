@@ -16,7 +16,9 @@ from socialpref.files import (
 )
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.from_tables import read_choices
+from socialpref.inference.data.soundness import check_sound
 from socialpref.inference.data.table_layout import KNOWN
+from socialpref.inference.data.views import as_seen
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
 from socialpref.logs.tables.delimited import first_lines, read_delimited
@@ -25,7 +27,10 @@ from socialpref.logs.tables.opening import SUFFIXES, binary_format, table_in
 
 
 def as_choices(data: Any, view: View = "full") -> Choices:
-    """Choices from whatever an estimator is given: logs, records, paths or a frame."""
+    """From whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
+    if isinstance(data, Choices):
+        check_sound(data)
+        return as_seen(data) if view == "player" and data.view == "full" else data
     if is_frame(data):
         table = read_frame(data)
         if not move_tables.holds_moves(table):

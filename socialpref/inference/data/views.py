@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
 from socialpref.inference.data.choices import Choices, starts_of
 from socialpref.inference.data.option_kernels import tally
+from socialpref.inference.data.soundness import states_to_search
 from socialpref.rules import calls
 from socialpref.rules.jit import kernel
 from socialpref.rules.kernels import Kernels
@@ -18,12 +18,10 @@ SAMPLES = 16
 
 def as_seen(choices: Choices) -> Choices:
     """The same decisions, each value being a mean over states that the mover cannot tell apart."""
-    if choices.is_table:
-        raise InputError("view=player needs a game's rules, which a choice table lacks")
     width = choices.values.shape[1]
     values, counts = [choices.values[:0]], [choices.counts[:0]]
     chosen, before = choices.chosen.copy(), choices.before.copy()
-    for decision, state in enumerate(choices.states(range(len(choices)))):
+    for decision, state in enumerate(states_to_search(choices, range(len(choices)), "view=player")):
         game, listed = state.game, slice(*choices.starts[decision : decision + 2])
         if not game.hidden:
             values.append(choices.values[listed])

@@ -10,6 +10,7 @@ import numpy as np
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError
 from socialpref.inference.data.choices import Choices, starts_of
+from socialpref.inference.data.soundness import states_to_search
 from socialpref.inference.likelihood.tree_kernels import NO_ROOM, Room, Tree, back_up, grow
 from socialpref.inference.results.fit import Fit
 from socialpref.rules.state import State
@@ -45,10 +46,10 @@ class Outlook(Protocol):
 
 
 def outlooks(choices: Choices, decisions: Ints, depth: int) -> Iterator[Outlook]:
-    if choices.is_table or choices.view == "player":
-        lacking = "a choice table" if choices.is_table else "view=player"
-        raise InputError(f"looking ahead needs the whole position, which {lacking} does not give")
-    for code, state in zip(choices.code[decisions], choices.states(decisions), strict=True):
+    if choices.view == "player":
+        raise InputError("looking ahead needs the whole position, which view=player does not give")
+    states = states_to_search(choices, decisions, "looking ahead")
+    for code, state in zip(choices.code[decisions], states, strict=True):
         yield _TwoPlies(state, code) if depth == 2 else _Searched(state, code, depth)
 
 

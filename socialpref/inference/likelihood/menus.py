@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
-from socialpref.inference.data.choices import Choices, starts_of
+from socialpref.inference.data.choices import Choices, option_rows, starts_of
 from socialpref.inference.data.option_kernels import equal, tally
 from socialpref.rules.jit import helper, kernel
 
@@ -42,9 +42,8 @@ class Menus(NamedTuple):
     def plain(choices: Choices, decisions: Ints, slots: Ints, units: Floats) -> "Menus":
         """Decisions as one ply shows them. ``units`` is the typical difference in each slot."""
         sizes = choices.sizes[decisions]
-        starts, firsts = starts_of(sizes), choices.starts[decisions]
-        options = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(sizes)
-        taken = choices.values[firsts + choices.chosen[decisions]]
+        starts, options = starts_of(sizes), option_rows(choices, decisions)
+        taken = choices.values[choices.starts[decisions] + choices.chosen[decisions]]
         gaps = choices.values[options] - taken.repeat(sizes, axis=0)
         counts = choices.counts[options]
         return Menus(

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from socialpref.arrays import Bools, Ints
+from socialpref.inference.data.choices import indices_by_label
 from socialpref.inference.results.fit import Pairs
 from socialpref.limits import MAX_SEATS
 
 
 def clear_teams(pairs: Pairs) -> list[tuple[int, ...]]:
     """The smallest groups in which each member clearly weighs the others above every outsider."""
-    circles = {player: list(circles_of(pairs, player, row)) for player, row in rows_of(pairs)}
+    rows = indices_by_label(pairs.source)
+    circles = {player: list(circles_of(pairs, player, row)) for player, row in rows}
     teams = set()
     for own_circles in circles.values():
         mutual = (
@@ -33,13 +35,6 @@ def circles_of(pairs: Pairs, player: int, row: Ints) -> Iterator[tuple[int, ...]
         near = _clearly_above(pairs, ranked[size - 1 : size], ranked[size : size + 1])
         if near.all() and _clearly_above(pairs, ranked[:size], ranked[size:]).all():
             yield tuple(sorted([player, *pairs.target[ranked[:size]].tolist()]))
-
-
-def rows_of(pairs: Pairs) -> Iterator[tuple[int, Ints]]:
-    """Each player, with the indices of their pairs."""
-    order = np.argsort(pairs.source, kind="stable")
-    players, firsts = np.unique(pairs.source[order], return_index=True)
-    return zip(players.tolist(), np.split(order, firsts[1:]), strict=False)
 
 
 def _clearly_above(pairs: Pairs, upper: Ints, lower: Ints) -> Bools:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from socialpref.inference.data.choices import SELF
+from socialpref.inference.data.choices import SELF, indices_by_label
 from socialpref.inference.data.names import some
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.relations import circles_of, rows_of
+from socialpref.inference.results.relations import circles_of
 from socialpref.inference.results.spectrum import describe
 from socialpref.text import printable
 
@@ -117,7 +117,7 @@ def _attitudes(fit: Fit) -> Iterator[str]:
     """What each player clearly feels, beyond what their team already says."""
     pairs = fit.pairs
     team_of = {name: team for team in fit.teams for name in team}
-    for player, row in rows_of(pairs):
+    for player, row in indices_by_label(pairs.source):
         name = fit.players[player]
         said = team_of.get(name, (name,))
 
