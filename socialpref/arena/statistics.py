@@ -3,8 +3,8 @@
 import numpy as np
 
 from socialpref.arrays import Floats
+from socialpref.confidence import Z_95, t_95
 
-_Z = 1.959964
 _STAKES = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
 _WEALTH_TO_STOP = 20  # One over the 5% chance of stopping when there is no difference
 
@@ -21,22 +21,21 @@ def win_rate_interval(wins: Floats, games: Floats) -> tuple[float, float]:
     spread = np.sum((wins - rate * games) ** 2)
     if spread > total * rate * (1 - rate):
         total *= total * rate * (1 - rate) / spread
-    centre = (rate + _Z**2 / (2 * total)) / (1 + _Z**2 / total)
-    reach = _Z * np.sqrt(rate * (1 - rate) / total + (_Z / total) ** 2 / 4) / (1 + _Z**2 / total)
+    pull = Z_95**2 / total
+    centre = (rate + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * (rate * (1 - rate) + pull / 4)) / (1 + pull)
     return float(max(0, min(rate, centre - reach))), float(min(1, max(rate, centre + reach)))
 
 
 def lead_interval(leads: Floats, games: Floats) -> tuple[float, float, float]:
     """The difference of two win rates with its 95% interval, from each round's lead in wins."""
-    from scipy.special import stdtrit
-
     rounds, total = len(games), games.sum()
     mean = float(leads.sum() / total) if total else 0.0
     if rounds < 2:
         return mean, -1.0, 1.0
     # The added 1 is one game's doubt, so that a short run of equal rounds does not look certain.
     spread = np.sum((leads - mean * games) ** 2) * rounds / (rounds - 1) + 1
-    reach = float(stdtrit(rounds - 1, 0.975) * np.sqrt(spread) / total)
+    reach = float(t_95(rounds) * np.sqrt(spread) / total)
     return mean, max(-1.0, mean - reach), min(1.0, mean + reach)
 
 

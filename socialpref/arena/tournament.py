@@ -10,8 +10,9 @@ from typing import Any
 from socialpref.agents import Agent
 from socialpref.arena.match import Match
 from socialpref.arena.resume import finished_games
-from socialpref.arena.standings import Tally, Tournament
+from socialpref.arena.standings import Tournament
 from socialpref.arena.statistics import SequentialTest
+from socialpref.arena.tally import Tally
 from socialpref.errors import SpecError, warn
 from socialpref.files import PathLike, check_can_write
 from socialpref.logs import GameRecord

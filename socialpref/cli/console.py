@@ -3,23 +3,20 @@
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console
-from rich.table import Table
 
 from socialpref.errors import SocialprefWarning
 from socialpref.files import json_line
 from socialpref.text import printable
 
-_WIDTH_OFF_A_TERMINAL = 200
-
 
 def say(message: str, style: str = "") -> None:
     """One line on standard error."""
-    _console(stderr=True).print(printable(message), style=style, soft_wrap=True)
+    _console().print(printable(message), style=style, soft_wrap=True)
 
 
 def show(text: str) -> None:
@@ -32,21 +29,10 @@ def show_json(value: object) -> None:
     print(json_line(_plain(value)), end="", flush=True)
 
 
-def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:
-    """A table whose first ``labels`` columns are text and the rest figures."""
-    table = Table(box=None, pad_edge=False)
-    for index, header in enumerate(headers):
-        justify: Any = "left" if index < labels else "right"
-        table.add_column(printable(header), justify=justify, overflow="fold")
-    for row in rows:
-        table.add_row(*(printable(str(cell)) for cell in row))
-    _console(stderr=False).print(table)
-
-
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """A bar that shows only on a terminal. Yields the function that advances it."""
-    console = _console(stderr=True)
+    console = _console()
     if not console.is_terminal:
         yield lambda _: None
         return
@@ -95,11 +81,8 @@ def notices() -> Iterator[None]:
         logger.removeHandler(handler)
 
 
-def _console(*, stderr: bool) -> Console:
-    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _WIDTH_OFF_A_TERMINAL
-    return console
+def _console() -> Console:
+    return Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 def _plain(value: Any) -> Any:

@@ -1,14 +1,11 @@
 """``socialpref experiment``: re-create a published experiment."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from socialpref.cli import console, options, pictures
-
-if TYPE_CHECKING:
-    from socialpref.arena.experiments import Findings
 
 
 def experiment(
@@ -47,22 +44,5 @@ def experiment(
     if as_json:
         console.show_json(findings.to_json())
     else:
-        _show(findings)
+        console.show(findings.summary())
     wanted.save(findings)
-
-
-def _show(findings: "Findings") -> None:
-    more = list(dict.fromkeys(key for row in findings.rows for key in row.more))
-    headers = ["", "", "games", "wins", "95% interval", *(key.replace("_", " ") for key in more)]
-    rows = [
-        [row.group, row.label, row.games, _cell(row.rate), f"{row.low:.1%} to {row.high:.1%}"]
-        + [_cell(row.more.get(key)) for key in more]
-        for row in findings.rows
-    ]
-    console.show(f"{findings.title}\n")
-    console.show_table(headers, rows, labels=2)
-    console.show("".join(f"\n- {note}" for note in findings.notes))
-
-
-def _cell(value: float | str | None) -> str:
-    return f"{value:.1%}" if isinstance(value, float) else str(value or "")

@@ -59,8 +59,10 @@ def fit(
     wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
     if per_game and (wanted or explain):
         raise SpecError("--report, --plot and --explain show one fit, so not with --per-game")
-    if pairs and not 0 < fdr < 1:
-        raise SpecError(f"--fdr must lie between 0 and 1, not {fdr:g}")
+    if pairs:
+        from socialpref.inference.analyses.collusion import check_fdr
+
+        check_fdr(fdr)
     model = make_estimator(estimator)
     if out is not None:
         check_can_write(out, overwrite=overwrite)

@@ -13,9 +13,9 @@ from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
+    features_of,
     find_features,
     parameters_of,
-    with_utility,
 )
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import Design, log_probabilities
@@ -25,7 +25,7 @@ from socialpref.inference.posteriors.posterior import Assumptions, Posterior
 from socialpref.inference.posteriors.row_prior import SELFISH_SD, RowPrior
 from socialpref.inference.results.fit import Fit, Parameter, PlayerModels
 from socialpref.inference.results.fit_file import load_fit
-from socialpref.inference.results.rows import Row, assemble, central_direction
+from socialpref.inference.results.rows import Row, assemble, central_direction, flat_parameters
 from socialpref.limits import MAX_DEPTH
 from socialpref.orientation import unit
 from socialpref.specs import check_range
@@ -105,29 +105,26 @@ class Bayes(Estimator):
         self._row_prior  # noqa: B018 (a bad file is refused before any work)
 
     def _features(self, choices: Choices) -> Choices:
-        features = with_utility(choices, self.utility)
-        return features.pooled() if self.pool else features
+        return features_of(choices, self.utility, pool=self.pool)
 
     def _estimate(self, choices: Choices) -> Fit:
         features = self._features(choices)
         rows = list(self._rows(features))
         more = self._drift.report(features) if self.drift == "auto" else {}
         if choices.is_table or not self._weighs_players:
-            more["parameters"] = dict(self._parameters(features))
+            more["parameters"] = flat_parameters(dict(self._parameters(features)))
             more["loglik"] = float(self._predictive(features)[features.taken].sum())
         return assemble(features, self.spec, rows, **more)
 
-    def _parameters(self, features: Choices) -> Iterator[tuple[str, Parameter]]:
-        movers = list(features.by_player())
-        for player, decisions in movers:
+    def _parameters(self, features: Choices) -> Iterator[tuple[str, dict[str, Parameter]]]:
+        for player, decisions in features.by_player():
             name, design = features.players[player], Design.of(features, decisions)
             posterior = self._latest(name)
             assert posterior is not None
             moments = posterior.moments(self._learned.units_of(posterior))
             targets = np.array([features.columns.index(party) for party in posterior.parties])
             design = replace(design, targets=targets, slots=np.argsort(targets)[design.slots])
-            for key, parameter in parameters_of(self.utility, design, *moments).items():
-                yield f"{name}: {key}" if len(movers) > 1 else key, parameter
+            yield name, parameters_of(self.utility, design, *moments)
 
     def _rows(self, choices: Choices) -> Iterator[Row]:
         columns = {name: index for index, name in enumerate(choices.columns)}

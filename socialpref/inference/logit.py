@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-import numpy as np
-
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import SpecError
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
+    features_of,
     find_features,
     parameters_of,
-    with_utility,
 )
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.covariance import (
@@ -27,15 +25,17 @@ from socialpref.inference.likelihood.covariance import (
 from socialpref.inference.likelihood.design import Design, log_probabilities
 from socialpref.inference.likelihood.lookahead import alternate
 from socialpref.inference.likelihood.newton import (
+    SD_RANGE,
     Optimum,
     Prior,
+    given_sd,
     maximise,
     typical_spreads,
     without_prior,
 )
 from socialpref.inference.likelihood.population import FEWEST_PLAYERS, Population
 from socialpref.inference.results.fit import Fit, Parameter
-from socialpref.inference.results.rows import Row, assemble, normal_row
+from socialpref.inference.results.rows import Row, assemble, flat_parameters, normal_row
 from socialpref.limits import MAX_DEPTH
 from socialpref.specs import check_range
 
@@ -103,7 +103,7 @@ class ConditionalLogit(Estimator):
 
     def _check_keys(self) -> None:
         super()._check_keys()
-        check_range(f"{self.name}: prior", self._prior_sd, 1e-100, 1e100)
+        check_range(f"{self.name}: prior", given_sd(self.prior), *SD_RANGE)
         check_range(f"{self.name}: depth", self.depth, 1, MAX_DEPTH)
         find_features(self.utility)
         if self.depth > 1 and self.utility != LINEAR:
@@ -112,29 +112,24 @@ class ConditionalLogit(Estimator):
             raise SpecError("logit: prior=population needs a row for each player, so not pool=true")
 
     def _features(self, choices: Choices) -> Choices:
-        features = with_utility(choices, self.utility)
-        return features.pooled() if self.pool else features
+        return features_of(choices, self.utility, pool=self.pool)
 
     def _estimate(self, choices: Choices) -> Fit:
         return alternate(choices, self.depth, self._regress)
 
     def _regress(self, choices: Choices) -> Fit:
         features = self._features(choices)
-        rows, loglik = [], 0.0
-        parameters: dict[str, Parameter] = {}
-        is_alone = len(np.unique(features.player)) == 1
+        rows, parameters, loglik = [], {}, 0.0
         for fitted in self._fit_rows(features, self._clusters(choices)):
             rows.append(fitted.row())
             loglik += fitted.mode.at.loglik
             if choices.is_table or features is not choices:
-                prefix = "" if is_alone else f"{features.players[fitted.player]}: "
-                found = fitted.parameters(self.utility)
-                parameters |= {prefix + name: value for name, value in found.items()}
+                parameters[features.players[fitted.player]] = fitted.parameters(self.utility)
         return assemble(
             features,
             self.spec,
             rows,
-            parameters=parameters,
+            parameters=flat_parameters(parameters),
             loglik=loglik,
             warnings=_constant_sum_warning(features) + self._population_warning(),
             details={"population": self._population.to_json()} if self._population else {},
@@ -152,7 +147,7 @@ class ConditionalLogit(Estimator):
         units = typical_spreads(features)
         for player, decisions in features.by_player():
             design = Design.of(features, decisions, clusters=clusters)
-            prior = self._prior(units[design.targets])
+            prior = Prior.weak(units[design.targets], given_sd(self.prior))
             if self._population:
                 prior = self._population.prior(player, design.targets)
             yield self._fit_row(player, design, prior)
@@ -183,15 +178,9 @@ class ConditionalLogit(Estimator):
         return prior, mode, doubts
 
     def _population_warning(self) -> list[str]:
-        is_lacking = self.prior == "population" and self._population is None
-        return [
-            f"under {FEWEST_PLAYERS} players make no population, so none is shrunk"
-        ] * is_lacking
-
-    def _prior(self, units: Floats) -> Prior:
-        weak = Prior.weak(units)
-        sd = self._prior_sd
-        return weak if sd is None else weak._replace(sd=np.full(len(units), sd))
+        if self.prior != "population" or self._population:
+            return []
+        return [f"under {FEWEST_PLAYERS} players make no population, so none is shrunk"]
 
     def _clusters(self, choices: Choices) -> Ints | None:
         by = self.cluster
@@ -199,11 +188,6 @@ class ConditionalLogit(Estimator):
             many_players = len(choices.players) >= ENOUGH_CLUSTERS
             by = "player" if self.pool and choices.is_table and many_players else "game"
         return {"game": choices.game, "player": choices.player}.get(str(by))
-
-    @property
-    def _prior_sd(self) -> float | None:
-        is_named = self.prior is None or self.prior in ("auto", "none", "population")
-        return None if is_named else float(self.prior or 0)
 
     @cached_property
     def _population(self) -> Population | None:

@@ -21,12 +21,19 @@ from socialpref.inference.data.utilities import (
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import log_probabilities
 from socialpref.inference.likelihood.mixture_search import TypeFinder, Types
-from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads, without_prior
+from socialpref.inference.likelihood.newton import (
+    SD_RANGE,
+    Prior,
+    given_sd,
+    maximise,
+    typical_spreads,
+    without_prior,
+)
 from socialpref.inference.results.fit import Fit, Parameter
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.rows import Row, assemble, normal_row
-from socialpref.inference.results.summary import aligned
 from socialpref.specs import check_range
+from socialpref.wording import aligned
 
 _MOST_TYPES = 50
 _SURE = 0.9
@@ -59,8 +66,7 @@ class Mixture(Estimator):
         super()._check_keys()
         check_range("mixture: types", self.types, 1, _MOST_TYPES)
         check_range("mixture: seed", self.seed, 0)
-        if isinstance(self.prior, int | float):
-            check_range("mixture: prior", self.prior, 1e-100, 1e100)
+        check_range("mixture: prior", given_sd(self.prior), *SD_RANGE)
         find_features(self.utility)
 
     def _features(self, choices: Choices) -> Choices:
@@ -152,12 +158,8 @@ class Mixture(Estimator):
     @cached_property
     def _finder(self) -> TypeFinder:
         features = self._features(self._choices)
-        prior = Prior.weak(typical_spreads(features))
-        if self.prior in (None, "none"):
-            prior = prior.flattened()
-        elif self.prior != "auto":
-            prior = prior._replace(sd=np.full(len(prior.sd), float(self.prior or 0)))
-        return TypeFinder(features, prior)
+        prior = Prior.weak(typical_spreads(features), given_sd(self.prior))
+        return TypeFinder(features, prior.flattened() if self.prior in (None, "none") else prior)
 
     @cached_property
     def _types(self) -> Types:

@@ -10,20 +10,21 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 
 from socialpref.arrays import Bools, Floats, Ints
+from socialpref.confidence import t_95
 from socialpref.errors import SpecError, quote
 from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
     Utility,
+    features_of,
     find_features,
     parameters_of,
-    with_utility,
 )
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import Design
 from socialpref.inference.likelihood.newton import typical_spreads
-from socialpref.inference.results.fit import Fit, Parameter
-from socialpref.inference.results.rows import assemble, normal_row
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.rows import assemble, flat_parameters, normal_row
 from socialpref.specs import check_range
 
 _FOLDS = 10
@@ -61,16 +62,12 @@ class Pairwise(Estimator):
             raise SpecError(f"pairwise: {quote(self.classifier)} is no scikit-learn classifier")
 
     def _features(self, choices: Choices) -> Choices:
-        features = with_utility(choices, self.utility)
-        return features.pooled() if self.pool else features
+        return features_of(choices, self.utility, pool=self.pool)
 
     def _estimate(self, choices: Choices) -> Fit:
-        from scipy.special import stdtrit
-
         features = self._features(choices)
         units = typical_spreads(features)
-        rows, is_alone = [], len(np.unique(features.player)) == 1
-        parameters: dict[str, Parameter] = {}
+        rows, parameters = [], {}
         for player, decisions in features.by_player():
             design = Design.of(features, decisions)
             with warnings.catch_warnings(record=True) as caught:
@@ -83,16 +80,15 @@ class Pairwise(Estimator):
                 theta,
                 doubt,
                 centre=features.constant_sum,
-                critical=float(stdtrit(_FOLDS - 1, 0.975)),
+                critical=t_95(_FOLDS),
             )
             stalled = any(warning.category is ConvergenceWarning for warning in caught)
             doubts = ["the classifier did not converge for {}"] * stalled
             rows.append(replace(row, traits={}, doubts=doubts))
             if features.columns != features.players or features.is_table:
-                prefix = "" if is_alone else f"{features.players[player]}: "
                 found = parameters_of(self.utility, design, theta, doubt)
-                parameters |= {prefix + name: value for name, value in found.items()}
-        return assemble(features, self.spec, rows, parameters=parameters)
+                parameters[features.players[player]] = found
+        return assemble(features, self.spec, rows, parameters=flat_parameters(parameters))
 
     def _fit_row(self, design: Design, units: Floats) -> tuple[Floats, "_Jackknife"]:
         comparisons = _Comparisons.of(design, units)

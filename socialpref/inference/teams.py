@@ -11,7 +11,6 @@ import numpy as np
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError
 from socialpref.inference.data.choices import Choices, View
-from socialpref.inference.data.names import some
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.menus import Menus
 from socialpref.inference.likelihood.newton import typical_spreads
@@ -21,6 +20,7 @@ from socialpref.inference.results.rows import Row, assemble
 from socialpref.limits import MAX_SEATS
 from socialpref.orientation import unit
 from socialpref.specs import check_range
+from socialpref.wording import some
 
 Team: TypeAlias = tuple[int, ...]
 

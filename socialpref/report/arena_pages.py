@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 from socialpref.arena.comparison.result import Comparison, Performance
 from socialpref.arena.experiments.lab import Finding, Findings
 from socialpref.arena.standings import Tournament
+from socialpref.arena.tables import findings_table, further_columns, standings_table
 from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short
 from socialpref.report.intervals import Line, draw_intervals, height_for
 from socialpref.report.page import Chart, Page, Section
@@ -33,10 +34,7 @@ def tournament_page(result: Tournament) -> Page:
     lines = [Line(_spec(row.agent), row.rate, row.low, row.high) for row in standings]
     title = "Win rates" + f" of the best {_MOST_AGENTS}" * (len(lines) > _MOST_AGENTS)
     rates = _shares(title, "games won, with 95% interval", lines[:_MOST_AGENTS])
-    table = [["agent", "games", "wins", "win rate", "95% interval"]] + [
-        [row.agent, f"{row.games:,}", f"{row.wins:,}", _cell(row.rate), _span(row.low, row.high)]
-        for row in standings
-    ]
+    table = standings_table(standings)
     early = "The match stopped at a clear difference, so the lead may be overstated."
     sections = [Section(title, early * result.stopped_early, [rates], table)]
     first = result.standings[0].agent
@@ -72,18 +70,16 @@ def experiment_page(result: Findings) -> Page:
         for row in members:
             rows[len(lines)] = row
             lines.append(Line(_spec(row.label), row.rate, row.low, row.high))
-    more = list(dict.fromkeys(key for row in result.rows for key in row.more))
     # Leads are differences, so they do not belong on the scale of win rates.
     beside = {
         key.replace("_", " "): shares
-        for key in more
+        for key in further_columns(result.rows)
         if not key.startswith("lead") and (shares := _shares_of(rows, key))
     }
     chart = _shares(result.title, "games won, with 95% interval", lines, beside)
-    table = [["", "games", "wins", "95% interval", *(key.replace("_", " ") for key in more)]] + [
-        [f"{row.group}: {row.label}", f"{row.games:,}", _cell(row.rate), _span(row.low, row.high)]
-        + [_cell(row.more.get(key)) for key in more]
-        for row in result.rows
+    table = [
+        [group and f"{group}: {label}", *rest]
+        for group, label, *rest in findings_table(result.rows)
     ]
     sections = [
         Section("Win rates", charts=[chart]),
@@ -176,13 +172,3 @@ def _spec(name: str) -> str:
 
 def _tint(low: float, high: float) -> str:
     return FAVOURS if low > 0 else OPPOSES if high < 0 else MUTED
-
-
-def _cell(value: float | str | None) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.1%}"
-    return "" if value is None else str(value)
-
-
-def _span(low: float, high: float) -> str:
-    return "" if math.isnan(low) else f"{low:.1%} to {high:.1%}"

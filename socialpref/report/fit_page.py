@@ -73,7 +73,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     more = f"; and {len(study.flagged) - _MOST_POINTS:,} more" * (len(study.flagged) > _MOST_POINTS)
     if lines := [f"Flagged for favouring each other: {pairs}{more}."] if pairs else reading(fit):
         yield Section("In short", points=lines)
-    about = _MATRIX + _DOUBT * (matrix_charts.has_intervals(fit) and (is_square or not is_large))
+    about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
     about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))
     about += _CENTRED * (fit.centred and is_square) + _LEAGUE * (is_large and is_square)
     yield Section("The matrix", about, main)
@@ -125,7 +125,7 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
     else:
         return
     if shown and past.stretches:
-        bands = " Bands are 95% intervals." * matrix_charts.has_intervals(fit)
+        bands = " Bands are 95% intervals." * fit.pairs.has_intervals
         about = f"A panel is one player's row. {past.about}{bands}"
         yield Section("The matrix over time", about, [history.history_chart(past, shown)])
 

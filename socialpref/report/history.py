@@ -42,14 +42,11 @@ class History(NamedTuple):
 def eras(fit: Fit) -> History:
     """From the ``timeline`` of a fit that follows change."""
     timeline = fit.details["timeline"]
-    last_moves: dict[int, int] = defaultdict(int)
-    for era in timeline:
-        last_moves[era["end"]["game"]] = max(last_moves[era["end"]["game"]], era["end"]["move"])
-    is_long = fit.games > 1
+    longest, is_long = max(era["end"]["move"] for era in timeline), fit.games > 1
 
     def time(moment: Mapping[str, int]) -> float:
-        length = max(*last_moves.values(), moment["move"])
-        return moment["game"] - 1 + moment["move"] / length if is_long else moment["move"]
+        share = min(moment["move"] / longest, 1)
+        return moment["game"] - 1 + share if is_long else moment["move"]
 
     stretches = defaultdict(list)
     for era in timeline:

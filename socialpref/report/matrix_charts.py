@@ -45,7 +45,7 @@ def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
             axes.text(column, -0.6, heading, slant, va="bottom")
         axes.set(xlim=(-0.5, max(len(columns), 1) - 0.5), ylim=(max(len(players), 1) - 0.5, -0.5))
         axes.set(xticks=[], yticks=[], frame_on=False, aspect=high / wide)
-        axes.set_xlabel("weight of row on column" + "; bars: 95%" * has_intervals(fit))
+        axes.set_xlabel("weight of row on column" + "; bars: 95%" * fit.pairs.has_intervals)
 
     width = wide * len(columns) + _LETTER_INCHES * max(map(len, names), default=0) + 0.4
     height = high * len(players) + 0.7 + 0.65 * longest * is_slanted
@@ -123,13 +123,9 @@ def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
         axes = figure.subplots()
         draw_intervals(axes, sorted(lines, key=lambda line: -line.value))
         axes.axvline(0, color=MUTED, lw=0.8)
-        axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * has_intervals(fit))
+        axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * fit.pairs.has_intervals)
 
     return Chart("The surest weights", 7, height_for(len(lines)), draw)
-
-
-def has_intervals(fit: Fit) -> bool:
-    return not np.isnan(fit.pairs.low).all()
 
 
 def pair_name(player: str, toward: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-    from socialpref.inference.analyses.evidence import Evidence
+    from socialpref.inference.analyses.exhibits import Evidence
 
 
 class Chart(NamedTuple):

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from socialpref.inference import Estimator, Fit
-from socialpref.inference.analyses.evidence import NONE_FOUND, Evidence, explain
+from socialpref.inference.analyses.evidence import NONE_FOUND, explain
+from socialpref.inference.analyses.exhibits import Evidence
 
 _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from socialpref.inference import Choices, Fit, make_estimator
-from socialpref.inference.data.names import one_name_a_seat, some
+from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.heat_map import colour
 from socialpref.inference.results.summary import reading
 from socialpref.logs.replay import Replay
@@ -17,6 +17,7 @@ from socialpref.report.position import draw_position
 from socialpref.text import printable
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
+from socialpref.wording import some
 
 # The weights from which a leaning is worth a mention. Merely harming no one reads as mild favour.
 _FAVOUR, _SPITE = 0.5, -0.3

@@ -28,6 +28,7 @@ from socialpref.inference.likelihood.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs
 from socialpref.logs.tables.frames import is_frame
 from socialpref.parallel import ordered_map
+from socialpref.wording import counted
 
 Split: TypeAlias = Literal["random", "forward"]
 
@@ -83,7 +84,7 @@ class Recording:
     def description(self) -> str:
         players, folds = len(np.unique(self.choices.player)), len(self._splits)
         size = (
-            f"{self._groups.max() + 1:,} {self._group}s by {players:,} player{'s' * (players != 1)}"
+            f"{counted(int(self._groups.max()) + 1, self._group)} by {counted(players, 'player')}"
         )
         if self.split == "forward":
             return f"{size}, in {folds + 1} runs, each predicted from those before it."
@@ -92,7 +93,7 @@ class Recording:
     def notes(self) -> Iterator[str]:
         unit, units = self._units
         if (count := len(np.unique(units))) < ENOUGH_CLUSTERS:
-            yield f"The intervals rest on only {count} {unit}s, so they are rough."
+            yield f"The intervals rest on only {counted(count, unit)}, so they are rough."
         players, free = self.choices.player, self.choices.is_free
         strangers = np.concatenate(
             [~np.isin(players[held & free], players[seen]) for seen, held in self._splits]

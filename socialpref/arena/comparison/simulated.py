@@ -17,6 +17,7 @@ from socialpref.inference.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.parallel import ordered_map
 from socialpref.rules import Game, make_game
+from socialpref.wording import counted
 
 _DEFAULT_GAME = "quoridor:max_moves=100"
 _CASTING, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
@@ -55,7 +56,7 @@ class Simulation:
     def description(self) -> str:
         return (
             f"{self.name}: {self.scenario.players}, in {self.game}. At each of {self.tables:,} "
-            f"tables, {self.seen:,} game{'s' * (self.seen > 1)} seen and one more held out."
+            f"tables, {counted(self.seen, 'game')} seen and one more held out."
         )
 
     def notes(self) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """A comparison as text."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from socialpref.arena.comparison.result import Comparison, Figure, Metric, Performance
 from socialpref.text import printable
+from socialpref.wording import aligned
 
 _NOTHING = "-"
 # For each figure: what it is multiplied by, its decimals and its unit.
@@ -43,7 +44,7 @@ def _predictions(comparison: Comparison) -> Iterator[str]:
         for row in rows
     ]
     yield f"Predicting {comparison.decisions:,} held-out moves (higher is better; 95% intervals):"
-    yield from _table(headings, cells)
+    yield from aligned([["", *headings], *cells])
 
 
 def _recovery(comparison: Comparison) -> Iterator[str]:
@@ -59,16 +60,17 @@ def _recovery(comparison: Comparison) -> Iterator[str]:
     ]
     if cells:
         yield "Finding the true rows (a lower angle is better; coverage should be near 95%):"
-        yield from _table(["angle", "against the best", "coverage", "width"], cells)
+        yield from aligned([["", "angle", "against the best", "coverage", "width"], *cells])
 
 
 def _curves(comparison: Comparison) -> Iterator[str]:
     if rows := [row for row in comparison.estimators if row.curve]:
         yield "Angle by moves seen:"
-        yield from _table(
-            [f"{point.moves:,.0f}" for point in rows[0].curve],
-            [[row.estimator, *(f"{angle.value:.0f}°" for _, angle in row.curve)] for row in rows],
-        )
+        header = ["", *(f"{point.moves:,.0f}" for point in rows[0].curve)]
+        cells = [
+            [row.estimator, *(f"{angle.value:.0f}°" for _, angle in row.curve)] for row in rows
+        ]
+        yield from aligned([header, *cells])
 
 
 def _pair(comparison: Comparison, metric: Metric, row: Performance) -> tuple[str, str]:
@@ -83,11 +85,3 @@ def _figure(name: str, figure: Figure | None, sign: str = "") -> str:
     factor, decimals, unit = _STYLES[name]
     value, low, high = (f"{factor * number:{sign}z.{decimals}f}" for number in figure)
     return f"{value}{unit}" if math.isnan(figure.low) else f"{value}{unit} ({low}, {high})"
-
-
-def _table(headings: Sequence[str], cells: Sequence[Sequence[str]]) -> Iterator[str]:
-    """Names on the left, and under the headings their figures."""
-    lines = [["", *headings], *([printable(name), *rest] for name, *rest in cells)]
-    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
-    for name, *rest in lines:
-        yield "  ".join([name.ljust(first), *map(str.rjust, rest, widths)])

@@ -17,6 +17,7 @@ from socialpref.arena.comparison.result import (
 from socialpref.arena.comparison.trial import Outcome
 from socialpref.arena.statistics import win_rate_interval
 from socialpref.arrays import Floats, Ints
+from socialpref.confidence import t_95
 
 _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
 
@@ -34,14 +35,12 @@ class Sample(NamedTuple):
 
     def mean(self, lowest: float, highest: float) -> Figure:
         """The mean mark, with Student's interval from errors clustered by unit."""
-        from scipy.special import stdtrit
-
         sums, counts = self.totals()
         mean, units = float(sums.sum() / counts.sum()), len(counts)
         if units < 2 or not np.isfinite(mean):
             return Figure(mean, np.nan, np.nan)
         spread = np.sum((sums - mean * counts) ** 2) * units / (units - 1)
-        reach = stdtrit(units - 1, 0.975) * np.sqrt(spread) / counts.sum()
+        reach = t_95(units) * np.sqrt(spread) / counts.sum()
         return Figure(mean, *np.clip([mean - reach, mean + reach], lowest, highest).tolist())
 
 

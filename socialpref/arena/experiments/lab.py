@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from socialpref.arena.standings import Standing, Tournament
+from socialpref.arena.tables import findings_table
 from socialpref.arena.tournament import play
+from socialpref.wording import aligned
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class Findings:
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "rows": [row.to_json() for row in self.rows]}
+
+    def summary(self) -> str:
+        table = aligned(findings_table(self.rows), labels=2)
+        return "\n".join([self.title, "", *table, "", *(f"- {note}" for note in self.notes)])
+
+    __str__ = summary
 
 
 @dataclass(frozen=True)

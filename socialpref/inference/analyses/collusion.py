@@ -8,117 +8,23 @@ favour but no drift. The sum of a pair's favours is a score test against imparti
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.confidence import ONE_SIDED_Z_95
 from socialpref.errors import InputError, SocialprefWarning, SpecError, quote
+from socialpref.inference.analyses.pair_ranking import PairRanking, RankedPair
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.data.utilities import self_and_others
 from socialpref.inference.logit import ConditionalLogit
-from socialpref.inference.results.summary import aligned
-from socialpref.text import printable
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-CAUTION = (
-    "Poor play can look like kindness or spite, and so can scores that miss what players aim for. "
-    "A flag is a reason to look at the games, not proof of collusion."
-)
-
-_ONE_SIDED_5 = 1.6448536269514722
 _NORMAL_QUARTILE = 0.6744897501960817
 _PAIRS_TO_CALIBRATE = 50
 _DECISIONS_AT_ONCE = 50_000
-_FEWEST_TO_SHOW, _FEWEST_IN_JSON = 15, 100
-
-
-class RankedPair(NamedTuple):
-    """Two players and the evidence that they favour each other.
-
-    Attributes:
-        games: The games that they shared.
-        z: Their favours to each other together, in standard errors.
-        each_way: The same for the first's favours to the second, and the second's to the first.
-        q: The lowest false-discovery rate at which they are flagged.
-    """
-
-    players: tuple[str, str]
-    games: int
-    z: float
-    each_way: tuple[float, float]
-    p: float
-    q: float
-    flagged: bool
-
-
-@dataclass(frozen=True, repr=False)
-class PairRanking:
-    """Every pair that met, the most suspect first.
-
-    Attributes:
-        fdr: The share of false flags that was allowed.
-        inflation: How much wider than chance the league's favours were spread. Each z has been
-            divided by it.
-    """
-
-    pairs: list[RankedPair]
-    fdr: float
-    inflation: float
-
-    @property
-    def flagged(self) -> list[RankedPair]:
-        return [pair for pair in self.pairs if pair.flagged]
-
-    def summary(self) -> str:
-        flagged = len(self.flagged)
-        rows = [
-            [
-                *pair.players,
-                f"{pair.games:,}",
-                *(f"{z:+z.1f}" for z in (pair.z, *pair.each_way)),
-                f"{pair.q:.2g}",
-                "yes" * pair.flagged,
-            ]
-            for pair in self.pairs[: max(flagged, _FEWEST_TO_SHOW)]
-        ]
-        header = ["a", "b", "games", "z", "a to b", "b to a", "q", "flagged"]
-        lines = [
-            f"Of {len(self.pairs):,} pairs who met, {flagged or 'none'} clearly favour each other "
-            f"above the rest of the table, with {100 * self.fdr:g}% false discoveries allowed.",
-            "",
-            *aligned([header, *rows], labels=2),
-            "",
-            CAUTION,
-        ]
-        return "\n".join(map(printable, lines))
-
-    def to_json(self) -> dict[str, Any]:
-        """Every flagged pair, and at least the top hundred."""
-        shown = self.pairs[: max(len(self.flagged), _FEWEST_IN_JSON)]
-        listed = [
-            pair._asdict() | {"players": [*pair.players], "each_way": [*pair.each_way]}
-            for pair in shown
-        ]
-        facts = {"fdr": self.fdr, "tested": len(self.pairs), "inflation": self.inflation}
-        return facts | {"pairs": listed, "caution": CAUTION}
-
-    def to_frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
-        rows = [(*p.players, p.games, p.z, *p.each_way, p.p, p.q, p.flagged) for p in self.pairs]
-        names = ["a", "b", "games", "z", "a_to_b", "b_to_a", "p", "q", "flagged"]
-        return pd.DataFrame(rows, columns=names)
-
-    def __str__(self) -> str:
-        return self.summary()
-
-    def __repr__(self) -> str:
-        return f"<PairRanking: {len(self.flagged):,} of {len(self.pairs):,} pairs flagged>"
 
 
 def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
@@ -145,7 +51,7 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
     z, ways = z / inflation, np.array(each_way) / inflation
     # One generous player is no pair: unless both are clear, the weaker way speaks for the two.
     weaker = ways.min(axis=0)
-    p = ndtr(-np.where(weaker >= _ONE_SIDED_5, z, np.minimum(z, weaker)))
+    p = ndtr(-np.where(weaker >= ONE_SIDED_Z_95, z, np.minimum(z, weaker)))
     q = false_discovery_control(p)
 
     order = np.lexsort((-z, p))
@@ -190,10 +96,8 @@ def _sum_by_pair(choices: Choices) -> tuple[Ints, Ints, Floats, Floats]:
 
 def _favours(choices: Choices) -> Iterator[tuple[Ints, Ints, Floats]]:
     """For each pair in each game, each way: favour, its variance and the sum of its squares."""
-    with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", SocialprefWarning
-        )  # They concern a model that is not shown.
+    # They would concern a model that is not shown.
+    with warnings.catch_warnings(action="ignore", category=SocialprefWarning):
         impartial = ConditionalLogit(prior="population", cluster="none")
         impartial.fit(replace(self_and_others(choices), skipped=()))
     groups = choices.groups

@@ -1,137 +1,26 @@
-"""The moves that most support a weight."""
+"""Finding the moves that most support a weight."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError, quote
+from socialpref.inference.analyses.exhibits import DECIMALS, Evidence, Exhibit, Option
 from socialpref.inference.data.choices import Choices, LoggedGame
 from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import log_probabilities
-from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.leanings import leanings, weights_at
-from socialpref.inference.results.summary import aligned, figure
 from socialpref.rules.state import State
 from socialpref.specs import check_range
-from socialpref.text import printable
 
 NONE_FOUND = "No single move turned on a weight for or against anyone."
 
 _WEIGHTS = 4  # that are explained, unless the user names some
 _TRIES = 50  # weights to look through for those that have a move to show
 _CANDIDATES = 10_000  # moves of one weight to look through for some that differ
-_DECIMALS = 9  # to which scores count as tied
-
-
-class Option(NamedTuple):
-    """A move with what it does to each score; or a table's option with its payoffs."""
-
-    name: str
-    scores: tuple[float, ...]
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """One decision that supports a weight.
-
-    Attributes:
-        place: Where it is in the data.
-        parties: Whose scores the options list.
-        selfish: The best option for the player's own score; None if no column is that.
-        otherwise: The best option by the fitted row, were this weight neutral.
-        support: The log of how many times likelier the weight makes the choice.
-        state: The position; None in a table.
-    """
-
-    place: str
-    player: str
-    parties: tuple[str, ...]
-    made: Option
-    selfish: Option | None
-    otherwise: Option
-    support: float
-    state: State | None
-
-    @property
-    def instead(self) -> Option:
-        """What to hold the choice against: the selfish one, unless that is the same."""
-        return self.selfish if self.selfish and self.selfish != self.made else self.otherwise
-
-    def sentence(self) -> str:
-        verb, done = ("chose", "chosen") if self.state is None else ("played", "played")
-        text = f"{self.player} {verb} {self.made.name}."
-        if self.selfish == self.made:
-            text += " A selfish player could have done the same."
-        elif self.selfish is not None:
-            return f"{text} A selfish player would have {done} {self.selfish.name}."
-        return f"{text} But for this weight, {self.otherwise.name} would have been best."
-
-    def seating(self) -> str:
-        """Who is who on the board."""
-        seats = self.state.game.seat_names if self.state else ()
-        pairs = zip(seats, self.parties, strict=False)
-        return "; ".join(f"{seat}: {name}" for seat, name in pairs if seat != name)
-
-    def table(self) -> list[list[str]]:
-        """The scores of the choice and of what it is held against, under a header."""
-        heading, sign = ("payoffs", "") if self.state is None else ("change in score", "+")
-        scores = np.round([self.made.scores, self.instead.scores], _DECIMALS)
-        largest = np.abs(scores).max()
-        form = ",.0f" if not (scores % 1).any() else ",.2f" if largest > 0.1 else ".2g"
-
-        def cell(score: float) -> str:
-            return f"{score:{sign}z{form}}" if round(score, _DECIMALS) else "0"
-
-        return [[heading, *self.parties]] + [
-            [option.name, *map(cell, option.scores)] for option in (self.made, self.instead)
-        ]
-
-    def to_json(self) -> dict[str, Any]:
-        options = {"made": self.made, "selfish": self.selfish, "otherwise": self.otherwise}
-        return {
-            "place": self.place,
-            "player": self.player,
-            "parties": list(self.parties),
-            **{key: option and option._asdict() for key, option in options.items()},
-            "support": plain(self.support),
-            "board": None if self.state is None else str(self.state),
-        }
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A weight, with the decisions that most support it."""
-
-    player: str
-    toward: str
-    weight: float
-    low: float
-    high: float
-    exhibits: tuple[Exhibit, ...]
-
-    def title(self) -> str:
-        doubt = ", which may be chance" * (self.low <= 0 <= self.high)
-        interval = figure(self.weight, self.low, self.high)
-        return f"The weight of {self.player} on {self.toward}: {interval}{doubt}"
-
-    def to_json(self) -> dict[str, Any]:
-        figures = {key: plain(getattr(self, key)) for key in ("weight", "low", "high")}
-        moves = [exhibit.to_json() for exhibit in self.exhibits]
-        return {"from": self.player, "to": self.toward, **figures, "moves": moves}
-
-    def __str__(self) -> str:
-        lines = [self.title(), *["  No single move turned on it."] * (not self.exhibits)]
-        for exhibit in self.exhibits:
-            board = [] if exhibit.state is None else str(exhibit.state).split("\n")
-            lines += ["", f"  {exhibit.place}", f"  {exhibit.sentence()}"]
-            board += filter(None, [exhibit.seating()])
-            lines += [f"    {line}".rstrip() for line in (*aligned(exhibit.table()), *board)]
-        return "\n".join(map(printable, lines))
 
 
 def explain(
@@ -220,7 +109,7 @@ class _Weigher:
 
 def _utilities(choices: Choices, rows: Floats) -> Floats:
     utilities: Floats = np.einsum("vm,vm->v", choices.values, rows.repeat(choices.sizes, axis=0))
-    return utilities.round(_DECIMALS)
+    return utilities.round(DECIMALS)
 
 
 def _best(choices: Choices, utility: Floats, then: Floats, *, taken_first: bool = False) -> Ints:

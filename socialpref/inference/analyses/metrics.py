@@ -8,6 +8,7 @@ import numpy as np
 from socialpref.arrays import Floats
 from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.leanings import weights_at
 from socialpref.orientation import angle, unit
 
 _ROUNDING = 1e-9
@@ -51,10 +52,7 @@ def recovery(fit: Fit, player: str, row: Mapping[str, float], *, centre: bool) -
         return Recovery(float(angle(pooled, truth, centre=centre)))
     if not fit.columns or fit.columns != fit.players:
         return Recovery(np.nan)
-    targets, pairs = fit.column_indices(list(row)), fit.pairs
-    weight, low, high = (
-        fit.look_up(figures, source, targets) for figures in (pairs.weight, pairs.low, pairs.high)
-    )
+    weight, low, high = weights_at(fit, source, fit.column_indices(list(row))).T
     # A fitted row has unit length over the weights that were tested, so the truth must too.
     tested = unit(np.where(np.isnan(weight), np.nan, truth), centre=centre)
     covered = (low - _ROUNDING <= tested) & (tested <= high + _ROUNDING)

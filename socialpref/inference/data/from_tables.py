@@ -120,11 +120,8 @@ class _Decisions:
         sound = np.ones(len(self.sizes), dtype=np.bool_)
         sound[list(broken)] = False
         kept = sound.repeat(self.sizes) if broken else slice(None)
-        sizes, numbers, firsts = (
-            self.sizes[sound],
-            self.numbers[kept],
-            self.rows[starts[:-1][sound]],
-        )
+        sizes, numbers = self.sizes[sound], self.numbers[kept]
+        firsts = self.rows[starts[:-1][sound]]
         labels = {
             role: np.array(names, dtype=object)[codes[firsts]]
             for role, (names, codes) in self.labels.items()
@@ -172,10 +169,7 @@ class _Decisions:
         beside = np.flatnonzero(np.isin(self.rows, np.add.outer(strays, [-1, 1])))
         usual = np.median(self.sizes)
         return {
-            decision: (
-                int(self.rows[starts[decision]]),
-                _CUT_SHORT,
-            )
+            decision: (int(self.rows[starts[decision]]), _CUT_SHORT)
             for decision in (starts.searchsorted(beside, "right") - 1).tolist()
             if decision not in found and self.sizes[decision] < usual
         }

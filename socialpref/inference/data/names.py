@@ -1,11 +1,10 @@
-"""Players' names: telling apart those that repeat, noticing near misses, and listing them."""
+"""Players' names: telling apart those that repeat, and noticing near misses."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from socialpref.errors import quote
-
-_MOST_TO_LIST = 5
+from socialpref.wording import some
 
 
 def one_name_a_seat(
@@ -33,11 +32,3 @@ def lookalikes(names: Iterable[str]) -> list[str]:
     if not groups:
         return []
     return [f"names that differ only in case or spacing count as different players: {some(groups)}"]
-
-
-def some(items: Sequence[str]) -> str:
-    """``A, B and C``; or the first few, and how many more there are."""
-    shown = list(items[:_MOST_TO_LIST])
-    if len(items) > _MOST_TO_LIST:
-        shown.append(f"{len(items) - _MOST_TO_LIST:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from socialpref.errors import InputError, SpecError, quote
 from socialpref.inference.data.choices import OTHER, SELF
-from socialpref.inference.data.names import some
 from socialpref.logs.tables.cells import Cells, label_of
 from socialpref.logs.tables.numbers import share_of_numbers
 from socialpref.logs.tables.table import Table, key_of
+from socialpref.wording import some
 
 ROLES = ("decision", "player", "game", "chosen", "choice")
 CIRCUMSTANCES = ("kind", "unkind")  # Numbers that utility families read, but nobody's payoff.

@@ -93,6 +93,12 @@ def with_utility(choices: Choices, utility: Utility) -> Choices:
     return choices.with_columns([*map(str, found)], values)
 
 
+def features_of(choices: Choices, utility: Utility, *, pool: bool) -> Choices:
+    """What an estimator with these two keys weighs."""
+    features = with_utility(choices, utility)
+    return features.pooled() if pool else features
+
+
 def self_and_others(choices: Choices) -> Choices:
     """Players' scores as two columns, the chooser's and the sum of the rest, which all share."""
     if choices.columns != choices.players:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from socialpref.arrays import Bools, Floats
+from socialpref.confidence import Z_95, t_95
 from socialpref.inference.likelihood.design import MOST_DENSE, Design
 from socialpref.inference.likelihood.newton import Optimum, Prior, solve
-from socialpref.inference.results.fit import Z_95
 from socialpref.inference.results.rows import Covariance
 
 ENOUGH_CLUSTERS = 20
@@ -39,12 +39,10 @@ def errors(design: Design, prior: Prior, mode: Optimum, enough: int = ENOUGH_CLU
     count = len(np.unique(design.clusters[robust]))
     if count < enough:
         return Errors(inverse)
-    from scipy.special import stdtrit
-
     gradients = design.cluster_gradients(mode.at.gradients, robust)
     meat = gradients.T @ gradients * count / (count - 1)
     meat += design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
-    return Errors(inverse @ meat @ inverse, float(stdtrit(count - 1, 0.975)), count)
+    return Errors(inverse @ meat @ inverse, t_95(count), count)
 
 
 def blind_direction(design: Design, prior: Prior, mode: Optimum) -> Floats | None:

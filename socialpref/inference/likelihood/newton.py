@@ -10,6 +10,7 @@ from socialpref.inference.likelihood.design import Derivatives, Design
 
 # The default prior's standard deviation, in log odds for a typical difference between options.
 WEAK_PRIOR = 5.0
+SD_RANGE = 1e-100, 1e100  # for one that the user gives
 
 # A step shorter than this, in the same log odds, is the last. It leaves an error of its square in
 # θ, and of about its length in the curvature, so a pass over many options is not worth repeating.
@@ -31,8 +32,10 @@ class Prior(NamedTuple):
     unit: Floats
 
     @classmethod
-    def weak(cls, unit: Floats) -> "Prior":
-        return cls(np.zeros_like(unit), WEAK_PRIOR / unit, unit)
+    def weak(cls, unit: Floats, sd: float | None = None) -> "Prior":
+        return cls(
+            np.zeros_like(unit), WEAK_PRIOR / unit if sd is None else np.full_like(unit, sd), unit
+        )
 
     def flattened(self) -> "Prior":
         return self._replace(sd=_ALMOST_FLAT * WEAK_PRIOR / self.unit)
@@ -48,6 +51,11 @@ class Optimum(NamedTuple):
     @property
     def converged(self) -> bool:
         return self.step == 0
+
+
+def given_sd(prior: float | str | None) -> float | None:
+    """The number that a ``prior`` key gives, unless it names a rule."""
+    return None if prior is None or prior in ("auto", "none", "population") else float(prior)
 
 
 def typical_spreads(choices: Choices) -> Floats:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.arrays import Floats
-from socialpref.inference.results.fit import Z_95, Fit
+from socialpref.confidence import Z_95
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.leanings import weights_at
 
 # Normal priors, as mean and standard deviation. Precision is in log odds for a typical difference
 # between options, and runs from play that is nearly random to play that is greedy.
@@ -48,9 +50,8 @@ class RowPrior:
         mean, sd = np.zeros(len(parties)), np.full(len(parties), np.inf)
         if (fit := self.earlier) is not None:
             places = fit.player_indices([player]), fit.column_indices(parties)
-            weight = fit.look_up(fit.pairs.weight, *places)
-            width = fit.look_up(fit.pairs.high, *places) - fit.look_up(fit.pairs.low, *places)
-            known = ~np.isnan(weight)
+            weight, low, high = weights_at(fit, *places).T
+            known, width = ~np.isnan(weight), high - low
             if known.any() and fit.centred:
                 weight -= weight[known].mean()
             if (length := np.linalg.norm(weight[known])) > 0:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.confidence import Z_95
 from socialpref.errors import warn
 from socialpref.files import PathLike
 from socialpref.inference.data.choices import EVERYONE, OTHER, SELF
@@ -16,8 +17,6 @@ from socialpref.orientation import unit
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Z_95 = 1.959963984540054
 
 
 class Pairs(NamedTuple):
@@ -33,6 +32,15 @@ class Pairs(NamedTuple):
     low: Floats
     high: Floats
     evidence: Ints
+
+    @property
+    def has_intervals(self) -> bool:
+        return not np.isnan(self.low).all()
+
+    @property
+    def sureness(self) -> Floats:
+        """How far each interval lies from 0, or the weight itself where there is none."""
+        return np.where(np.isnan(self.low), np.abs(self.weight), np.maximum(self.low, -self.high))
 
 
 class Parameter(NamedTuple):

@@ -29,11 +29,12 @@ def leanings(fit: Fit) -> Pairs:
     if fit.centred and len(source):
         neutral = np.bincount(source, weight)[source] / np.bincount(source)[source]
         weight, low, high = weight - neutral, low - neutral, high - neutral
-    sureness = np.where(np.isnan(low), np.abs(weight), np.maximum(low, -high))
+    social = Pairs(source, target, weight, low, high, evidence)
+    sureness = social.sureness
     order = np.argsort(-sureness, kind="stable")
     order = order[np.abs(weight[order]) > _ROUNDING]
     # Where nearly everyone competes, the few favours would be crowded out: so the signs take turns.
     favours = weight[order] > 0
     turn = np.where(favours, favours.cumsum(), (~favours).cumsum())
     order = order[np.argsort(np.where(sureness[order] > 0, turn, len(order) + 1), kind="stable")]
-    return Pairs(*(column[order] for column in (source, target, weight, low, high, evidence)))
+    return Pairs(*(column[order] for column in social))

@@ -7,14 +7,16 @@ from typing import Any, Protocol
 import numpy as np
 
 from socialpref.arrays import Floats, Ints
+from socialpref.confidence import ONE_SIDED_Z_95, Z_95
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.names import lookalikes, some
-from socialpref.inference.results.fit import Z_95, Fit, Pairs
+from socialpref.inference.data.names import lookalikes
+from socialpref.inference.results.fit import Fit, Pairs, Parameter
 from socialpref.inference.results.relations import clear_teams
 from socialpref.orientation import unit
+from socialpref.wording import some
 
 _THIN = 10  # decisions in which the options differed
-_ONE_SIDED = 1.6448536269514722 / Z_95
+_ONE_SIDED = ONE_SIDED_Z_95 / Z_95
 _NEAR_AN_AXIS = 0.9
 _WEISZFELD_STEPS = 4
 
@@ -138,7 +140,7 @@ def assemble(choices: Choices, estimator: str, rows: Iterable[Row], **fields: An
     for row in rows:
         for name, value in row.traits.items():
             traits[name][row.player] = value
-    can_tell = choices.players == choices.columns and not np.isnan(pairs.low).all()
+    can_tell = choices.players == choices.columns and pairs.has_intervals
     teams = clear_teams(pairs) if can_tell and "teams" not in fields else []
     warnings = (*choices.warnings, *_warnings(choices, rows), *fields.pop("warnings", ()))
     found: dict[str, Any] = {
@@ -156,6 +158,15 @@ def assemble(choices: Choices, estimator: str, rows: Iterable[Row], **fields: An
         "warnings": warnings,
     }
     return Fit(**(found | fields))
+
+
+def flat_parameters(by_player: Mapping[str, Mapping[str, Parameter]]) -> dict[str, Parameter]:
+    """Where there are several players, each name begins with its player's."""
+    return {
+        f"{player}: {name}" if len(by_player) > 1 else name: parameter
+        for player, parameters in by_player.items()
+        for name, parameter in parameters.items()
+    }
 
 
 def no_fit() -> Fit:

@@ -7,8 +7,8 @@ import numpy as np
 
 from socialpref.arrays import Floats, Ints
 from socialpref.inference.data.choices import OTHER, SELF
-from socialpref.inference.data.names import some
 from socialpref.inference.results.fit import Fit
+from socialpref.wording import some
 
 # Centred on 0°, 45°, 90° and so on.
 SECTORS = (

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from socialpref.inference.data.choices import SELF, indices_by_label
-from socialpref.inference.data.names import some
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.relations import circles_of
 from socialpref.inference.results.spectrum import describe
 from socialpref.text import printable
+from socialpref.wording import aligned, counted, some
 
 MOST_IN_A_GRID = 12
 _STRONGEST = 15
@@ -35,26 +35,13 @@ def reading(fit: Fit) -> list[str]:
     lines = [f"{some(team)} favour each other." for team in fit.teams if len(team) > 1]
     if len(lines) > _STRONGEST:
         lines[_STRONGEST:] = [f"So do the members of {len(lines) - _STRONGEST:,} more teams."]
-    if np.isnan(fit.pairs.low).all():
+    if not fit.pairs.has_intervals:
         return lines or ["There are no intervals, so nothing here is known to be more than chance."]
     if len(fit.players) <= MOST_IN_A_GRID:
         lines += _attitudes(fit)
     elif not lines:
         return ["No group clearly favours its own members above everyone else."]
     return lines or ["No one clearly favours or opposes anyone."]
-
-
-def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> list[str]:
-    """A table as lines. The first ``labels`` columns are text, and the rest figures."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [
-        "  ".join(
-            cell.ljust(width) if index < labels else cell.rjust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    ]
 
 
 def figure(weight: float, low: float, high: float) -> str:
@@ -64,10 +51,10 @@ def figure(weight: float, low: float, high: float) -> str:
 
 
 def _heading(fit: Fit) -> list[str]:
-    counts = [_counted(fit.decisions, "decision")]
-    counts += [_counted(fit.games, "game")] * bool(fit.games)
-    skipped = f"; {_counted(len(fit.skipped), 'record')} skipped" * bool(fit.skipped)
-    intervals = ", with 95% intervals" * (not np.isnan(fit.pairs.low).all())
+    counts = [counted(fit.decisions, "decision")]
+    counts += [counted(fit.games, "game")] * bool(fit.games)
+    skipped = f"; {counted(len(fit.skipped), 'record')} skipped" * bool(fit.skipped)
+    intervals = ", with 95% intervals" * fit.pairs.has_intervals
     lines = [
         f"{fit.estimator}: {' in '.join(counts)}{skipped}",
         f"How much each player weighs each score, in rows of unit length{intervals}.",
@@ -85,13 +72,12 @@ def _grid(fit: Fit) -> list[str]:
 def _strongest(fit: Fit) -> list[str]:
     """The pairs whose interval lies furthest from 0."""
     pairs = fit.pairs
-    sure = np.where(np.isnan(pairs.low), np.abs(pairs.weight), np.maximum(pairs.low, -pairs.high))
     wanted = ~np.isnan(pairs.weight)
     if fit.players == fit.columns:
         wanted &= pairs.source != pairs.target
     elif len(fit.columns) > 1:
         wanted &= pairs.target != fit.column_indices([SELF])
-    shown = np.flatnonzero(wanted)[np.argsort(-sure[wanted], kind="stable")[:_STRONGEST]]
+    shown = np.flatnonzero(wanted)[np.argsort(-pairs.sureness[wanted], kind="stable")[:_STRONGEST]]
     rows = [
         [fit.players[source], fit.columns[target], figure(weight, low, high), f"{evidence:,}"]
         for source, target, weight, low, high, evidence in zip(
@@ -134,7 +120,3 @@ def _attitudes(fit: Fit) -> Iterator[str]:
         }
         if clauses := [f"{verb} {whom}" for verb, whom in feelings.items() if whom]:
             yield f"{name} {', and '.join(clauses)}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

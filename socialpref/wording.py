@@ -1,0 +1,38 @@
+"""Putting results in words, and in tables of plain text."""
+
+import math
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from socialpref.text import printable
+
+_MOST_TO_LIST = 5
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def some(items: Sequence[str]) -> str:
+    """``A, B and C``; or the first few, and how many more there are."""
+    shown = list(items[:_MOST_TO_LIST])
+    if len(items) > _MOST_TO_LIST:
+        shown.append(f"{len(items) - _MOST_TO_LIST:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def percent(share: float) -> str:
+    return "" if math.isnan(share) else f"{share:.1%}"
+
+
+def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> list[str]:
+    """A table as lines. The first ``labels`` columns are text, and the rest figures."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - cell_len(cell))  # A letter may be two cells wide, or none.
+        return cell + gap if column < labels else gap + cell
+
+    return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in cells]
