@@ -9,7 +9,6 @@ from socialpref.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.analyses.evidence import NONE_FOUND
 from socialpref.inference.results.fit import Pairs
-from socialpref.inference.results.leanings import leanings
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, reading
 from socialpref.report import history, matrix_charts
@@ -48,7 +47,7 @@ _EVIDENCE = (
 
 
 def fit_page(study: Study) -> Page:
-    fit, ranked = study.fit, leanings(study.fit)
+    fit, ranked = study.fit, study.leanings
     if not len(fit.pairs.source):
         raise InputError("the fit has no weights to draw")
     facts = fit.summary().partition("\n")[0]

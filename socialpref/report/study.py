@@ -6,6 +6,8 @@ from functools import cached_property
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.analyses.evidence import NONE_FOUND, explain
 from socialpref.inference.analyses.exhibits import Evidence
+from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.leanings import leaning_index, leanings
 
 _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 
@@ -14,6 +16,10 @@ _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 class Study:
     fit: Fit
     estimator: Estimator | None = None
+
+    @cached_property
+    def leanings(self) -> Pairs:
+        return leanings(self.fit)
 
     @cached_property
     def flagged(self) -> list[tuple[str, str]]:
@@ -26,9 +32,10 @@ class Study:
         """For the flagged pairs, or else for the surest weights."""
         if self.estimator is None:
             return []
-        flagged = self.flagged[:_MOST_FLAGGED] if self.fit.players == self.fit.columns else []
-        pairs = [way for one, other in flagged for way in ((one, other), (other, one))]
-        return explain(self.estimator, pairs or None)
+        ways = [way for pair in self.flagged[:_MOST_FLAGGED] for way in (pair, pair[::-1])]
+        # The ranking has a model of its own, so this fit may see no leaning in a flagged pair.
+        shown = [way for way in ways if leaning_index(self.fit, self.leanings, *way) is not None]
+        return explain(self.estimator, shown or None)
 
     def explained(self) -> Fit:
         """The fit, with the evidence among the keys of its JSON."""

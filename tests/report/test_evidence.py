@@ -88,3 +88,10 @@ def test_hidden_cards_are_named_as_the_player_valued_them():
     for exhibit in exhibits:
         assert {exhibit.made.name, exhibit.instead.name} <= set(exhibit.state.moves())
         assert exhibit.made.name != exhibit.instead.name
+
+
+@pytest.mark.parametrize("spec", ["delta:window=1", "logit:pool=true", "mixture:types=2"])
+def test_a_flagged_pair_in_which_the_estimator_sees_nothing_stops_no_report(cli, log, spec):
+    fit = cli("fit", log, "--estimator", spec, "--pairs", "--explain", "--json").json
+    assert fit["ranking"]["pairs"][0]["flagged"]
+    assert all(each["weight"] for each in fit["evidence"])

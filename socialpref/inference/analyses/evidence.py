@@ -12,7 +12,7 @@ from socialpref.inference.data.choices import Choices, LoggedGame
 from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import log_probabilities
-from socialpref.inference.results.leanings import leanings, weights_at
+from socialpref.inference.results.leanings import leaning_index, leanings, weights_at
 from socialpref.rules.state import State
 from socialpref.specs import check_range
 
@@ -48,10 +48,9 @@ def explain(
         return Evidence(fit.players[source], fit.columns[target], weight, low, high, (*exhibits,))
 
     def find(player: str, toward: str) -> int:
-        source, target = fit.player_indices([player]), fit.column_indices([toward])
-        for at in np.flatnonzero((ranked.source == source) & (ranked.target == target)):
-            return int(at)
-        raise InputError(f"the fit has no leaning of {quote(player)} toward {quote(toward)}")
+        if (at := leaning_index(fit, ranked, player, toward)) is None:
+            raise InputError(f"the fit has no leaning of {quote(player)} toward {quote(toward)}")
+        return at
 
     if pairs is not None:
         return [evidence(find(*pair)) for pair in pairs]

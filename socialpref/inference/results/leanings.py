@@ -38,3 +38,10 @@ def leanings(fit: Fit) -> Pairs:
     turn = np.where(favours, favours.cumsum(), (~favours).cumsum())
     order = order[np.argsort(np.where(sureness[order] > 0, turn, len(order) + 1), kind="stable")]
     return Pairs(*(column[order] for column in social))
+
+
+def leaning_index(fit: Fit, ranked: Pairs, player: str, toward: str) -> int | None:
+    """Where one player's leaning toward another is among the ``ranked`` ones, if it is."""
+    source, target = fit.player_indices([player]), fit.column_indices([toward])
+    found = np.flatnonzero((ranked.source == source) & (ranked.target == target))
+    return int(found[0]) if len(found) else None

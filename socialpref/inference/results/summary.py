@@ -13,6 +13,10 @@ from socialpref.wording import aligned, counted, some
 
 MOST_IN_A_GRID = 12
 _STRONGEST = 15
+_BY_CHANCE = (
+    "Among so many, some look strong by chance. --pairs allows for that, "
+    "and logit:prior=population shrinks them."
+)
 
 
 def summarise(fit: Fit) -> str:
@@ -85,7 +89,8 @@ def _strongest(fit: Fit) -> list[str]:
         )
     ]
     title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
-    return [title, *aligned([["from", "to", "weight", "evidence"], *rows], labels=2)]
+    table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
+    return [title, *table, *[_BY_CHANCE] * (fit.players == fit.columns)]
 
 
 def _parameters(fit: Fit) -> list[str]:
