@@ -42,7 +42,7 @@ def write_league(records: list[sp.GameRecord], games: int, path: Path) -> Path:
 
     def renamed(record: sp.GameRecord) -> sp.GameRecord:
         drawn = rng.choice(games // GAMES_PER_PLAYER, 4, replace=False)
-        return dataclasses.replace(record, players=[f"p{index}" for index in drawn])
+        return dataclasses.replace(record, players=[f"p{at}" for at in drawn], orientations=None)
 
     sp.write_logs((renamed(records[index % len(records)]) for index in range(games)), path)
     return path
@@ -58,6 +58,8 @@ def main() -> None:
         measure("fit", write_league(records, 100, folder / "warm.jsonl"))
         compare("fit", ["fit", small], ["fit", large])
         compare("fit --pairs", ["fit", small, "--pairs"], ["fit", large, "--pairs"])
+        page = [f"--report={folder / 'page.html'}", "--overwrite"]
+        compare("fit --report", ["fit", small, *page], ["fit", large, *page])
         compare("compare", *(["compare", log, "--estimator=logit"] for log in (small, large)))
         play = ["play", "quoridor:max_moves=20", *["--agent=random"] * 4, "--overwrite"]
         play.append(f"--out={folder / 'played.jsonl'}")

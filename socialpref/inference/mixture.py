@@ -112,7 +112,7 @@ class Mixture(Estimator):
     def _rows(self, blocks: Floats) -> Iterator[Row]:
         """A player's doubt is that within each type, plus that of which type they are."""
         design, types = self._finder.design, self._types
-        movers = design.choices.player[design.decisions[design.cells[:-1]]].tolist()
+        movers = design.choices.player[design.cells[:-1]].tolist()
         for player, belongs, evidence in zip(movers, types.memberships, design.tested, strict=True):
             mean = belongs @ types.thetas
             offsets = types.thetas - mean
@@ -158,6 +158,7 @@ class Mixture(Estimator):
     @cached_property
     def _finder(self) -> TypeFinder:
         features = self._features(self._choices)
+        features = features[np.argsort(features.player, kind="stable")]
         prior = Prior.weak(typical_spreads(features), given_sd(self.prior))
         return TypeFinder(features, prior.flattened() if self.prior in (None, "none") else prior)
 

@@ -13,8 +13,8 @@ from socialpref.inference.likelihood.design import Design
 from socialpref.inference.likelihood.newton import Prior, maximise
 
 _STARTS, _FINALISTS = 12, 3
-_TRIAL_ROUNDS, _MOST_ROUNDS = 6, 1_000
-_SETTLED = 1e-7  # a rise in the log posterior, for each player
+_TRIAL_STEPS, _MOST_LEAPS = 6, 300
+_NEARLY_SETTLED, _SETTLED = 1e-4, 1e-7  # a rise in the log posterior, for each player
 _FOUNDER_PULL = 0.5  # the width of the prior on a start's θ, as a share of the weak prior's
 _FEWEST = 1e-9  # players in a type, so that its share has a logarithm
 
@@ -39,7 +39,10 @@ class Types(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TypeFinder:
-    """Expectation-maximisation from several starts. Every decision has the same columns."""
+    """Expectation-maximisation from several starts.
+
+    Every decision has the same columns. They are sorted by player, so each pass reads in order.
+    """
 
     features: Choices
     prior: Prior
@@ -49,10 +52,9 @@ class TypeFinder:
         pooled = maximise(self.design, weak).theta
         near = weak._replace(mean=pooled, sd=_FOUNDER_PULL * weak.sd)
         starts = (self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1))
-        trials = sorted((self._climb(start, _TRIAL_ROUNDS) for start in starts), key=_height)
-        best = max(
-            (self._climb(trial, _MOST_ROUNDS) for trial in trials[-_FINALISTS:]), key=_height
-        )
+        trials = sorted(map(self._try_out, starts), key=_height)
+        finalists = (self._climb(trial, _NEARLY_SETTLED) for trial in trials[-_FINALISTS:])
+        best = self._climb(max(finalists, key=_height), _SETTLED)
         order = np.argsort(-best.shares, kind="stable")
         return best._replace(
             thetas=best.thetas[order],
@@ -99,8 +101,7 @@ class TypeFinder:
     @cached_property
     def design(self) -> Design:
         """One cell for each player who moved."""
-        player = self.features.player
-        return Design.of(self.features, np.argsort(player, kind="stable"), clusters=player)
+        return Design.of(self.features, clusters=self.features.player)
 
     @cached_property
     def _players(self) -> list[Ints]:
@@ -113,17 +114,43 @@ class TypeFinder:
         thetas = np.array([maximise(design, near).theta for design in designs])
         return self._expect(thetas, np.full(count, 1 / count))
 
-    def _climb(self, types: Types, rounds: int) -> Types:
-        for _ in range(rounds):
-            thetas, sizes = types.thetas.copy(), np.diff(self.design.cells)
-            for kind, belongs in enumerate(types.memberships.T):
-                weighted = replace(self.design, weights=belongs.repeat(sizes))
-                thetas[kind] = maximise(weighted, self.prior, thetas[kind], steps=1).theta
-            members = types.memberships.sum(axis=0) + _FEWEST
-            earlier, types = types, self._expect(thetas, members / members.sum())
-            if types.height - earlier.height < _SETTLED * len(self._players):
+    def _try_out(self, types: Types) -> Types:
+        for _ in range(_TRIAL_STEPS):
+            types = self._step(types)
+        return types
+
+    def _climb(self, types: Types, settled: float) -> Types:
+        """Steps creep where types overlap, so leap on from every two (Varadhan and Roland)."""
+        longest = 2.0
+        for _ in range(_MOST_LEAPS):
+            first = self._step(types)
+            second = self._step(first)
+            start, middle, end = map(self._as_point, (types, first, second))
+            pace, bend = middle - start, end - 2 * middle + start
+            length = np.clip(np.linalg.norm(pace) / (np.linalg.norm(bend) + 1e-300), 1, longest)
+            leap = self._step(self._at_point(start + 2 * length * pace + length**2 * bend))
+            is_sound = leap.height >= second.height
+            longest = max(longest, 2 * length) if is_sound else max(length / 2, 2)
+            earlier, types = types, leap if is_sound else second
+            if types.height - earlier.height < settled * len(self._players):
                 return types._replace(converged=True)
         return types
+
+    def _step(self, types: Types) -> Types:
+        thetas, sizes = types.thetas.copy(), np.diff(self.design.cells)
+        for kind, belongs in enumerate(types.memberships.T):
+            weighted = replace(self.design, weights=belongs.repeat(sizes))
+            thetas[kind] = maximise(weighted, self.prior, thetas[kind], steps=1).theta
+        members = types.memberships.sum(axis=0) + _FEWEST
+        return self._expect(thetas, members / members.sum())
+
+    def _as_point(self, types: Types) -> Floats:
+        """All in log odds: a row for each type, with its share last."""
+        return np.column_stack([types.thetas * self.prior.unit, np.log(types.shares)])
+
+    def _at_point(self, point: Floats) -> Types:
+        odds = np.exp(point[:, -1] - point[:, -1].max()) + _FEWEST
+        return self._expect(point[:, :-1] / self.prior.unit, odds / odds.sum())
 
     def _expect(self, thetas: Floats, shares: Floats) -> Types:
         joint = self._logliks(thetas) + np.log(shares)
@@ -138,8 +165,7 @@ class TypeFinder:
         best = np.maximum.reduceat(utility, firsts, axis=1)
         odds = np.exp(utility - best.repeat(features.sizes, axis=1)) * features.counts
         surprise = best + np.log(np.add.reduceat(odds, firsts, axis=1))
-        design = self.design
-        return -np.add.reduceat(surprise[:, design.decisions], design.cells[:-1], axis=1).T
+        return -np.add.reduceat(surprise, self.design.cells[:-1], axis=1).T
 
     @cached_property
     def _relative_to_chosen(self) -> Floats:
