@@ -14,11 +14,12 @@ from socialpref.arrays import Floats, Ints
 from socialpref.inference.results.fit import Fit, Pairs
 from socialpref.inference.results.heat_map import SCALE, colour, shade
 from socialpref.inference.results.leanings import weights_at
+from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
 from socialpref.report.intervals import Line, draw_intervals, height_for, label_row
 from socialpref.report.page import Chart
 
-_MOST_LINKS = 24
+_MOST_LINKS, _MOST_IN_A_CROWD = 24, 12  # In a crowd, each link may bring two more names.
 _MOST_LINES = 20
 _WORTH_A_LINK = 0.2  # where there are no intervals to go by
 _LETTER_INCHES = 0.08
@@ -85,13 +86,12 @@ def graph(fit: Fit, ranked: Pairs) -> Chart:
     """An arrow for each clear leaning, the surest if there are many."""
     is_clear = (ranked.low > 0) | (ranked.high < 0)
     is_clear |= np.isnan(ranked.low) & (np.abs(ranked.weight) > _WORTH_A_LINK)
-    links = np.flatnonzero(is_clear)[:_MOST_LINKS]
+    is_crowded = len(fit.players) > MOST_IN_A_GRID
+    links = np.flatnonzero(is_clear)[: _MOST_IN_A_CROWD if is_crowded else _MOST_LINKS]
     linked = np.column_stack([ranked.source[links], ranked.target[links]]).ravel().tolist()
-    everyone = list(range(len(fit.players))) if len(fit.players) <= _MOST_LINKS // 2 else []
-    nodes = list(dict.fromkeys(everyone + linked))
+    nodes = list(dict.fromkeys(linked) if is_crowded else range(len(fit.players)))
     turns = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) - 0.5) / max(len(nodes), 1)
     places = dict(zip(nodes, np.column_stack([np.cos(turns), np.sin(turns)]), strict=True))
-    is_crowded = not everyone
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()

@@ -97,17 +97,7 @@ def test_a_file_that_is_no_log_is_not_cut_short(tmp_path):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_finished_games_outlive_ctrl_c_and_a_kill(tmp_path, stop, code, jobs):
     path, agents = tmp_path / "games.jsonl", ["social:depth=1"] * 4
-    command = [
-        "play",
-        GAME,
-        *flags(agents),
-        "--games",
-        "1000000",
-        "--jobs",
-        str(jobs),
-        "--out",
-        path,
-    ]
+    command = ["play", GAME, *flags(agents), "--games=1000000", f"--jobs={jobs}", "--out", path]
     process = subprocess.Popen(
         [sys.executable, "-m", "socialpref", *command],
         stderr=subprocess.PIPE,

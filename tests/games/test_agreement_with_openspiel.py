@@ -3,10 +3,10 @@
 import random
 
 import pytest
-from socialpref.games.cards.deck import NAMES, read_card
-from socialpref.games.cards.layout import TABLE
 
 from socialpref import make_game
+from socialpref.games.cards.deck import NAMES, read_card
+from socialpref.games.cards.layout import TABLE
 
 pyspiel = pytest.importorskip("pyspiel")
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from socialpref.games.cards.deck import NAMES, cards_in, read_hand
-from socialpref.games.cards.layout import HANDS
 
 from socialpref import InputError, make_game
+from socialpref.games.cards.deck import NAMES, cards_in, read_hand
+from socialpref.games.cards.layout import HANDS
 
 ALL = "AKQJT98765432"
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
+from socialpref.orientation import angle
 
 ROWS = np.array([[1, 0.6, -0.5, 0], [-0.7, 1, 0, 0.4], [0.3, -0.6, 1, -0.2], [0, 0.5, 0.5, 1]])
 # The game, a precision that suits the size of its scores, and how many games to play.
@@ -28,19 +29,12 @@ def mean_error(spec, precision, games, estimators):
         for name, row in zip(names, rows, strict=True)
     ]
     records = sp.play(game, agents, games=games, seed=1).records
-    if game.constant_sum is not None:
-        rows = rows - rows.mean(axis=1, keepdims=True)
     errors = {}
     for estimator in estimators:
         fit = sp.make_estimator(estimator).fit(records)
         order = np.argsort(fit.players_)
-        found = fit.orientation_[np.ix_(order, order)]
-        cosines = (
-            (found * rows).sum(axis=1)
-            / np.linalg.norm(rows, axis=1)
-            / np.linalg.norm(found, axis=1)
-        )
-        errors[estimator] = round(float(np.degrees(np.arccos(cosines)).mean()), 1)
+        found = angle(fit.orientation_[np.ix_(order, order)], rows, centre=fit.result_.centred)
+        errors[estimator] = round(float(found.mean()), 1)
     print(spec, errors)
     return errors
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from socialpref.games.cards.spades_scoring import BAGS, BIDS
 
 from socialpref import InputError, make_game
+from socialpref.games.cards.spades_scoring import BAGS, BIDS
 
 # Seat 0 takes every trick.
 SWEEP = ["AKQJT98...", ".AKQJT98..", "..AKQJT98.", "...AKQJT98"]

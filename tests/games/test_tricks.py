@@ -9,11 +9,11 @@ from itertools import combinations
 import numpy as np
 import pytest
 from scipy import stats
+
+from socialpref import InputError, make_game
 from socialpref.games.cards.deck import NAMES, cards_in, read_card, read_hand
 from socialpref.games.cards.hearts_kernels import PASSED
 from socialpref.games.cards.layout import HANDS, HANDS_LEFT
-
-from socialpref import InputError, make_game
 
 DEAL = ["AT64.A64.J7.KJ96", "K982.Q93.AK8.AQ4", "Q5.T852.96543.73", "J73.KJ7.QT2.T852"]
 SETUP = {"deal": DEAL, "contract": "3NT", "declarer": "W"}

@@ -1,9 +1,9 @@
 import itertools
 
 import pytest
-from socialpref.games.cards.spades import Spades
 
 import socialpref as sp
+from socialpref.games.cards.spades import Spades
 from tests.toys import Nim
 
 counter = itertools.count()

@@ -2,9 +2,9 @@
 
 import numpy as np
 from hypothesis import strategies as st
-from socialpref.games.tree import Tree
 
 import socialpref as sp
+from socialpref.games.tree import Tree
 
 
 def dot(row, scores):

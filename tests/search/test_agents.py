@@ -8,10 +8,10 @@ import threading
 
 import numpy as np
 import pytest
-from socialpref.games.tree import Tree
 
 import socialpref as sp
 from socialpref.errors import SpecError
+from socialpref.games.tree import Tree
 from tests.search.helpers import answer, branch, position, python_sos
 
 DEPTH_FIRST = [
@@ -211,7 +211,6 @@ def test_move_names_what_is_wrong(cli, arguments, code, cause):
     assert cause in outcome.err
 
 
-@pytest.mark.verify
 def test_fresh_processes_that_share_a_cache_agree():
     command = [sys.executable, "-m", "socialpref", "move", "quoridor:size=5", "--json"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]

@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from socialpref.games.tree import Tree
 
 import socialpref as sp
+from socialpref.games.tree import Tree
 from socialpref.orientation import paranoid
 from tests.search.helpers import (
     MATRICES,

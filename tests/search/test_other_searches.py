@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 import pytest
-from socialpref.games.tree import Tree
 
 import socialpref as sp
 from socialpref.errors import InputError, SpecError
+from socialpref.games.tree import Tree
 from tests.search.helpers import answer, branch, position, python_sos, random_tree
 
 SEEDS = range(40)

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from socialpref.games.tree import Tree
 
 import socialpref as sp
 from socialpref.errors import SpecError
+from socialpref.games.tree import Tree
 from tests.search.helpers import ListedTree, answer, branch, position, random_tree
 
 

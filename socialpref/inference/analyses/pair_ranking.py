@@ -1,5 +1,6 @@
 """What a search for collusion found."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,7 @@ CAUTION = (
     "A flag is a reason to look at the games, not proof of collusion."
 )
 
+_LINE_LENGTH = 100
 _FEWEST_TO_SHOW, _FEWEST_IN_JSON = 15, 100
 
 
@@ -73,7 +75,7 @@ class PairRanking:
             "",
             *aligned([header, *rows], labels=2),
             "",
-            CAUTION,
+            *textwrap.wrap(CAUTION, _LINE_LENGTH),
         ]
         return "\n".join(map(printable, lines))
 
