@@ -4,11 +4,16 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from socialpref.text import printable
+
 _LONGEST_QUOTE = 60
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line: the place, then the cause."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())  # A file's name, too, is a user's text.
 
 
 class SpecError(InputError):
@@ -24,7 +29,7 @@ class SocialprefWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, SocialprefWarning, stacklevel=3)
+    warnings.warn(printable(message), SocialprefWarning, stacklevel=3)
 
 
 def quote(value: object) -> str:

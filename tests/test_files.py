@@ -94,6 +94,13 @@ def test_a_name_that_no_file_can_have_is_refused(use, name):
         use(name)
 
 
+@pytest.mark.parametrize("use", [lambda name: list(sp.read_logs(name)), files.read_json])
+def test_a_file_name_in_an_error_stays_text(use):
+    with pytest.raises(sp.InputError) as caught:
+        use("a\nb\x1b[2J")
+    assert str(caught.value).startswith(r"a\nb\x1b[2J: ")
+
+
 def test_whole_numbers_may_have_a_point_in_any_document(tmp_path):
     (tmp_path / "tree.json").write_text('{"player": 1.0, "children": [[1.0, 0.5], [0, 1e30]]}')
     assert sp.make_game("tree", file=tmp_path / "tree.json").start().mover == 1

@@ -133,7 +133,7 @@ def _listing(shelf: SavedGames | LoggedGames, number: int) -> Json:
     try:
         return {"number": number, **views.listing(shelf.open(number))}
     except InputError as error:
-        return {"number": number, "error": printable(str(error))}
+        return {"number": number, "error": str(error)}
 
 
 def _within(played: Replay, at: int | None) -> int:

@@ -20,6 +20,7 @@ from socialpref.logs import Skipped
 from socialpref.logs.notation import split_moves
 from socialpref.logs.replay import replay_all
 from socialpref.rules.registry import GAMES
+from socialpref.text import printable
 from tests.games.samples import LIN, PBN
 
 STORED = Path(__file__).parent.parent / "promises" / "format-1"
@@ -59,7 +60,7 @@ class Target(NamedTuple):
                 message = str(error)
             else:
                 return True
-        assert "\n" not in message
+        assert message == printable(message)
         return False
 
 

@@ -3,6 +3,10 @@
 import pytest
 from hypothesis import given, settings, strategies as st
 
+from socialpref.agents.registry import AGENTS
+from socialpref.inference.registry import ESTIMATORS
+from socialpref.rules.registry import GAMES
+from socialpref.specs import _parameters
 from tests.fuzz.targets import TARGETS
 
 PIECES = [
@@ -29,3 +33,10 @@ def test_damage_gives_a_result_or_a_reason_and_nothing_else(name, which, edits):
         at = int(where * len(data))
         data = data[:at] + insertion + data[at + length :]
     target(data)
+
+
+@pytest.mark.parametrize("registry", [GAMES, AGENTS, ESTIMATORS], ids=["game", "agent", "fit"])
+def test_no_key_passes_control_characters_on_to_its_error(registry):
+    for name in registry.names():
+        for key in _parameters(registry.load(name)):
+            TARGETS["specs"](f"{name}:{key}=a\nb\x1b[2J".encode())
