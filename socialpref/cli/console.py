@@ -1,7 +1,6 @@
 """The terminal. Results go to standard output; progress and warnings to standard error."""
 
 import logging
-import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 from rich.console import Console
 
 from socialpref.errors import SocialprefWarning
-from socialpref.files import json_line
+from socialpref.files import json_line, json_ready
 from socialpref.text import printable
 
 
@@ -26,7 +25,7 @@ def show(text: str) -> None:
 
 def show_json(value: object) -> None:
     """One line of strict JSON: an unknown number is ``null``."""
-    print(json_line(_plain(value)), end="", flush=True)
+    print(json_line(json_ready(value)), end="", flush=True)
 
 
 @contextmanager
@@ -83,13 +82,3 @@ def notices() -> Iterator[None]:
 
 def _console() -> Console:
     return Console(stderr=True, markup=False, highlight=False, emoji=False)
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

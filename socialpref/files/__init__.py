@@ -3,6 +3,7 @@
 from socialpref.files.json_text import (
     check_json_nesting,
     json_line,
+    json_ready,
     parse_json,
     read_json,
     whole_if_it_is,
@@ -21,6 +22,7 @@ __all__ = [
     "expand",
     "join_lines",
     "json_line",
+    "json_ready",
     "open_bytes",
     "parse_json",
     "read_json",

@@ -1,6 +1,7 @@
 """Reading JSON within limits, and writing it strictly."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Callable
@@ -49,6 +50,17 @@ def whole_if_it_is(value: Any) -> Any:
     """Many tools write 2 as ``2.0``."""
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) <= 2**53
     return int(value) if is_whole else value
+
+
+def json_ready(value: Any) -> Any:
+    """Lists for arrays and None for each number that is not finite, at any depth."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: json_ready(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_ready(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def json_line(value: object) -> str:

@@ -99,6 +99,14 @@ def test_any_value_under_any_key_is_used_or_refused(key, value):
     assert fit.summary()
 
 
+@pytest.mark.parametrize("number", ["NaN", "Infinity", "-1e999"])
+def test_a_fit_whose_own_keys_hold_no_finite_number_can_be_saved_again(number, tmp_path):
+    path = tmp_path / "fit.json"
+    path.write_text(f'{json.dumps(FORMAT_1)[:-1]}, "mine": [{{"score": {number}}}, 2]}}')
+    load_fit(path).save(path, overwrite=True)
+    assert load_fit(path).details["mine"] == [{"score": None}, 2]
+
+
 def test_saving_overwrites_nothing_unasked(tmp_path):
     fit, path = from_json(FORMAT_1), tmp_path / "fit.json"
     fit.save(path)

@@ -9,7 +9,7 @@ import numpy as np
 
 from socialpref.arrays import Floats
 from socialpref.errors import InputError, quote
-from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
+from socialpref.files import PathLike, check_can_write, json_line, json_ready, read_json, write_text
 from socialpref.inference.results.fit import Fit, Pairs, Parameter
 from socialpref.inference.results.spectrum import pair_labels
 from socialpref.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
@@ -114,7 +114,7 @@ def from_json(document: Any) -> Fit:
         },
         loglik=None if math.isnan(loglik) else loglik,
         notes=tuple(_as(line, str, "a note") for line in _take(rest, "notes", list, [])),
-        details=rest,
+        details=json_ready(rest),
     )
 
 
