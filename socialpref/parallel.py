@@ -7,7 +7,8 @@ import logging
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from socialpref.errors import InputError, SocialprefWarning, needs_extra, quote, warn
@@ -60,10 +61,26 @@ def collect_rarely() -> None:
     atexit.register(gc.freeze)
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep linear algebra on this thread. Ours gains nothing from more threads, which spin while
+    they wait, and make a small solve ten times as slow when another core is busy.
+    """
+    with _thread_pools().limit(limits=1):
+        yield
+
+
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     stream = iter(items)
     while batch := list(itertools.islice(stream, size)):
         yield batch
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _on_worker(

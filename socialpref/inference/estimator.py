@@ -19,6 +19,7 @@ from socialpref.inference.likelihood.lookahead import look_ahead
 from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads
 from socialpref.inference.results.fit import Fit, PlayerModels
 from socialpref.inference.results.rows import no_fit
+from socialpref.parallel import one_thread
 from socialpref.specs import Spec, build
 
 _NEGLIGIBLE = 0.02
@@ -213,7 +214,8 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     @cached_property
     def _result(self) -> Fit:
-        return self._estimate(self._choices)
+        with one_thread():
+            return self._estimate(self._choices)
 
     @cached_property
     def _temperature(self) -> float:

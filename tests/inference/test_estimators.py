@@ -7,6 +7,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import socialpref as sp
 from socialpref.errors import SpecError
@@ -82,6 +83,21 @@ def test_each_game_of_a_log_is_fitted_as_if_it_were_alone(spec):
     for record, fit in zip(records, fits, strict=True):
         alone = clone(estimator).fit(record).result_.to_json()
         assert fit.to_json()["pairs"] == alone["pairs"]
+
+
+@every_estimator
+def test_it_fits_on_one_thread_and_gives_the_others_back(spec, monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    estimator, seen = sp.make_estimator(spec), []
+    estimate = estimator._estimate
+    monkeypatch.setattr(estimator, "_estimate", lambda x: seen.append(threads()) or estimate(x))
+    with threadpool_limits(2):
+        if threads() != {2}:
+            pytest.skip("this BLAS cannot be given threads")
+        estimator.fit(league()[:120])
+        assert (seen, threads()) == ([{1}], {2})
 
 
 def test_grouped_cross_validation_and_grid_search():

@@ -4,12 +4,10 @@ import time
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
-from threadpoolctl import ThreadpoolController
 
 from socialpref.arena.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.arrays import Floats, Ints
@@ -18,6 +16,7 @@ from socialpref.inference.analyses.metrics import Recovery, hits, recovery
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
+from socialpref.parallel import one_thread
 
 Views: TypeAlias = Mapping[View, Choices]
 """The same decisions, valued in each way that some estimator asks for."""
@@ -85,17 +84,12 @@ def checkpoints(games: Sequence[GameTruth], decisions: range) -> list[Checkpoint
 def sit(trial: Trial, estimator: Estimator) -> Outcome:
     """Try a fresh copy of an estimator. If it raises an error, that is its outcome."""
     # Warnings of thin data are to be expected. One thread makes sums round alike in any process.
-    with warnings.catch_warnings(action="ignore"), _thread_pools().limit(limits=1):
+    with warnings.catch_warnings(action="ignore"), one_thread():
         try:
             return _outcome(trial, estimator)
         except Exception as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return Outcome(error=f"{kind}{error}")
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
 
 
 def _outcome(trial: Trial, blank: Estimator) -> Outcome:

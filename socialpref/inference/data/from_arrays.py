@@ -10,6 +10,7 @@ from socialpref.arrays import Floats, Ints
 from socialpref.errors import InputError, quote
 from socialpref.inference.data.choices import EVERYONE, NOBODY, SELF, Choices, starts_of
 from socialpref.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
+from socialpref.parallel import one_thread
 
 _MAX_COLUMNS = 256
 _FIRST_LOOK = 100  # decisions, which settle most tables without a pass over them all
@@ -109,7 +110,7 @@ def _extra(values: ArrayLike, name: str, count: int) -> Floats:
 
 
 def _check_finite(values: Floats, columns: Sequence[str]) -> None:
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), one_thread():
         if np.vdot(values, values) <= MAX_SCORE**2:  # One quick pass settles nearly every table.
             return
     if not np.all(np.abs(values) <= MAX_SCORE):
