@@ -1,6 +1,6 @@
 from .agents import Agent as Agent, make_agent as make_agent
 from .arena import compare as compare, play as play
-from .errors import InputError as InputError, SocialprefWarning as SocialprefWarning
+from .base.errors import InputError as InputError, SocialprefWarning as SocialprefWarning
 from .inference import Choices as Choices, make_estimator as make_estimator
 from .logs import GameRecord as GameRecord, read_logs as read_logs, write_logs as write_logs
 from .rules import (

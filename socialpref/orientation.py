@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError
-from socialpref.limits import MAX_SCORE
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_SCORE
 
 __all__ = ["angle", "offensive", "paranoid", "selfish", "unit"]
 

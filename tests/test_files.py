@@ -7,8 +7,8 @@ import pytest
 
 import socialpref as sp
 from socialpref import InputError, files
-from socialpref.limits import MIB
-from socialpref.text import inert_cell, printable
+from socialpref.base.limits import MIB
+from socialpref.base.text import inert_cell, printable
 
 TEXT = "Zoë – first\nsecond\n"
 

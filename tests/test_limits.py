@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from socialpref import limits
+from socialpref.base import limits
 
 resource = pytest.importorskip("resource")
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 import socialpref as sp
-from socialpref.errors import SpecError
-from socialpref.specs import Spec, build
+from socialpref.base.errors import SpecError
+from socialpref.base.specs import Spec, build
 
 
 def thing(

@@ -1,4 +1,4 @@
-from socialpref.wording import aligned, counted, some
+from socialpref.display.wording import aligned, counted, some
 
 
 def test_columns_line_up_whatever_the_script():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.logs.record import GameRecord, Place
 
 from .contracts import SEAT_NAMES, Contract

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.arrays import Bools, Ints
+from socialpref.base.arrays import Bools, Ints
 from socialpref.rules.game import Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State

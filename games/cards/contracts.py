@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 
 from .deck import SUIT_CARDS, SUITS, plain
 

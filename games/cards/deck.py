@@ -6,7 +6,7 @@ A card is ``suit * SUIT_STRIDE + rank``, and a hand is a word with a bit for eac
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 
 SUITS, RANKS = "CDHS", "23456789TJQKA"
 SUIT_WORDS = ("club", "diamond", "heart", "spade")

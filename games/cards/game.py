@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import check_range
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 from ..turns import describe_turn
 from . import deck, layout

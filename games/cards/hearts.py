@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, SpecError
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.specs import Spec
 from socialpref.rules.game import Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
-from socialpref.specs import Spec
 
 from . import hearts_kernels as kernels, layout
 from .deck import CLUBS, HEARTS, NAMES, RANKS, cards_in, only

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_LINE_LENGTH
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_LINE_LENGTH
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
 from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal

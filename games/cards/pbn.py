@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from socialpref.errors import InputError, quote, warn
+from socialpref.base.errors import InputError, quote, warn
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
 from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal

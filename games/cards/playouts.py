@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
 from socialpref.rules.jit import helper, primitive
 from socialpref.rules.primitives import lowest_bit, popcount
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from numbers import Integral
 from types import ModuleType
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import check_range
 from socialpref.rules.game import Setup
 from socialpref.rules.kernels import CHANCE, Kernels
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 from .deck import DECK_SIZE
 from .game import TrickGame

@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.arrays import Bools, Floats, Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import Spec, check_range
 from socialpref.rules.game import Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
-from socialpref.specs import Spec, check_range
 
 from . import layout, spades_kernels, spades_scoring as slots
 from .deck import SPADES

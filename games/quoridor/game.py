@@ -9,12 +9,12 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.limits import MAX_GAME_LENGTH
+from socialpref.base.arrays import Ints
+from socialpref.base.limits import MAX_GAME_LENGTH
+from socialpref.base.specs import check_range
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 from .. import race
 from ..bitboard import from_words, to_words

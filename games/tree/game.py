@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, SpecError
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, SpecError
 from socialpref.files import read_json
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import CHANCE, Kernels

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_NESTING, MAX_OPTIONS, MAX_SCORE, MAX_SEATS
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_NESTING, MAX_OPTIONS, MAX_SCORE, MAX_SEATS
 from socialpref.rules.kernels import CHANCE, OVER
 
 

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from socialpref.agents.base import Seating
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, SpecError, quote, warn
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.rules.state import State
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from socialpref.agents.searching import SearchingAgent
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.best_reply import BestReply

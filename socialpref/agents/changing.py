@@ -8,10 +8,10 @@ import numpy as np
 
 from socialpref.agents.rows import read_row
 from socialpref.agents.sos import SosAgent
-from socialpref.arrays import Floats
-from socialpref.limits import MAX_SCORE
+from socialpref.base.arrays import Floats
+from socialpref.base.limits import MAX_SCORE
+from socialpref.base.specs import check_range
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 _DEFAULT_SWITCH = 20  # moves into a game
 _ROUNDING = 1e-9

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from socialpref.agents.oriented import BelievingAgent
 from socialpref.agents.searching import SEEDS, LimitedAgent
+from socialpref.base.specs import check_range
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.budget import Budget, within_memory
 from socialpref.search.mcts import Mcts, Policy
 from socialpref.search.result import SearchResult
-from socialpref.specs import check_range
 
 _DEFAULT_SIMULATIONS = 1_000
 

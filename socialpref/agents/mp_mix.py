@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialpref.agents.sos import MaxnAgent
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
+from socialpref.base.specs import check_range
 from socialpref.orientation import offensive
 from socialpref.rules.state import State
 from socialpref.search.sides import paranoid_rows
-from socialpref.specs import check_range
 
 
 @dataclass(kw_only=True, eq=False)

@@ -9,11 +9,11 @@ import numpy as np
 from socialpref.agents.base import Agent
 from socialpref.agents.beliefs import make_belief
 from socialpref.agents.rows import read_matrix, read_row
-from socialpref.arrays import Floats
-from socialpref.errors import SpecError
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import SpecError
+from socialpref.base.specs import check_range
 from socialpref.orientation import as_matrix, unit
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 if TYPE_CHECKING:
     from socialpref.inference import PlayerModels

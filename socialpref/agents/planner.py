@@ -7,7 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from socialpref.agents.oriented import BelievingAgent
-from socialpref.limits import MAX_GAME_LENGTH, MAX_OPTIONS
+from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS
+from socialpref.base.specs import check_range
 from socialpref.orientation import unit
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
@@ -15,7 +16,6 @@ from socialpref.rules.state import State
 from socialpref.search.halving import Plan, successive_halving
 from socialpref.search.model_games import PLY_COST, Models, new_room
 from socialpref.search.result import SearchResult
-from socialpref.specs import check_range
 
 _DEFAULT_WORK = 2_000_000
 _WORK_PER_SECOND = 20_000_000

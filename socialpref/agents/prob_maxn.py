@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from socialpref.agents.typed import TypedAgent
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
+from socialpref.base.specs import check_range
 from socialpref.rules.state import State
 from socialpref.search.prob import ProbMaxn, Types
-from socialpref.specs import check_range
 
 _LEAST_PROBABILITY = 1e-12  # So that no run of moves rules a type out for good.
 

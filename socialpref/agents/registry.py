@@ -5,9 +5,9 @@ from typing import Any
 
 from socialpref.agents.base import Agent
 from socialpref.agents.simple import PlainAgent
-from socialpref.errors import SpecError
-from socialpref.imports import import_object
-from socialpref.specs import Registry, Spec, build
+from socialpref.base.errors import SpecError
+from socialpref.base.imports import import_object
+from socialpref.base.specs import Registry, Spec, build
 
 _BUILT_IN = {
     "brs": "best_reply:BestReplyAgent",

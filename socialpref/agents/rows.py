@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from socialpref.agents.base import Seating
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.limits import MAX_SCORE
+from socialpref.base.specs import check_range, convert
 from socialpref.files import read_json
-from socialpref.limits import MAX_SCORE
-from socialpref.specs import check_range, convert
 
 RowMaker = Callable[[Seating, np.random.Generator], Floats]
 

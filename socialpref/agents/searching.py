@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 from socialpref.agents.oriented import OrientedAgent
-from socialpref.arrays import Floats
-from socialpref.errors import SpecError
-from socialpref.limits import MAX_DEPTH, MIB
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import SpecError
+from socialpref.base.limits import MAX_DEPTH, MIB
+from socialpref.base.specs import check_range
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.budget import Budget
 from socialpref.search.method import Method
 from socialpref.search.result import SearchResult
 from socialpref.search.searcher import GAME_ORDER, Analysis, Searcher
-from socialpref.specs import check_range
 
 M = TypeVar("M", bound=Method)
 

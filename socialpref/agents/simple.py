@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from socialpref.agents.base import Agent
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
 

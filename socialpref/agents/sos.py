@@ -9,15 +9,15 @@ import numpy as np
 
 from socialpref.agents.oriented import BelievingAgent
 from socialpref.agents.searching import SearchingAgent
-from socialpref.arrays import Floats
-from socialpref.errors import SpecError
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import SpecError
+from socialpref.base.specs import check_range
 from socialpref.rules.state import State
 from socialpref.search.knowledge import Bounds
 from socialpref.search.method import Method
 from socialpref.search.sides import paranoid_rows
 from socialpref.search.sos import Order, Rule, Shortcuts, Sos
 from socialpref.search.ties import Players
-from socialpref.specs import check_range
 
 
 @dataclass(kw_only=True, eq=False)

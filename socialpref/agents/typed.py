@@ -8,12 +8,12 @@ import numpy as np
 
 from socialpref.agents.oriented import BelievingAgent
 from socialpref.agents.searching import SearchingAgent
-from socialpref.arrays import Floats
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.base.specs import check_range
 from socialpref.files import read_json
 from socialpref.orientation import as_matrix
 from socialpref.rules.game import Game
-from socialpref.specs import check_range
 
 _MAX_TYPES = 256
 

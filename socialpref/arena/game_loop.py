@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from socialpref.agents import Agent
-from socialpref.errors import IllegalMoveError
+from socialpref.base.errors import IllegalMoveError
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, State
 from socialpref.rules.guard import raised_by_game

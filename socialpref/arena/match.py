@@ -13,10 +13,10 @@ import numpy as np
 
 from socialpref.agents import Agent, make_agent
 from socialpref.arena.game_loop import Table
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
+from socialpref.base.specs import check_range
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
-from socialpref.specs import check_range
 
 _SEATING, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
 

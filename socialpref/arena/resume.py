@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import IO
 
 from socialpref.arena.match import Match
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_LINE_LENGTH
 from socialpref.files import PathLike, parse_json
-from socialpref.limits import MAX_LINE_LENGTH
 from socialpref.logs import GameRecord
 from socialpref.logs.json_lines import from_json
 

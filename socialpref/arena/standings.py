@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from socialpref.arena.tables import standings_table
+from socialpref.base.text import printable
+from socialpref.display.wording import aligned
 from socialpref.logs import GameRecord
-from socialpref.text import printable
-from socialpref.wording import aligned
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.confidence import Z_95, t_95
+from socialpref.base.arrays import Floats
+from socialpref.base.confidence import Z_95, t_95
 
 _STAKES = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
 _WEALTH_TO_STOP = 20  # One over the 5% chance of stopping when there is no difference

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from socialpref.wording import percent
+from socialpref.display.wording import percent
 
 if TYPE_CHECKING:
     from socialpref.arena.experiments.lab import Finding

@@ -13,11 +13,11 @@ from socialpref.arena.resume import finished_games
 from socialpref.arena.standings import Tournament
 from socialpref.arena.statistics import SequentialTest
 from socialpref.arena.tally import Tally
-from socialpref.errors import SpecError, warn
+from socialpref.base.errors import SpecError, warn
+from socialpref.base.parallel import ordered_map
 from socialpref.files import PathLike, check_can_write
 from socialpref.logs import GameRecord
 from socialpref.logs.writing import LogAppender
-from socialpref.parallel import ordered_map
 
 _FAILURES_TO_WARN_OF = 5
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import typer
 
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.parallel import collect_rarely
 from socialpref.cli import compare, console, experiment, fit, move, perft, play, serve
-from socialpref.errors import InputError, SpecError
-from socialpref.parallel import collect_rarely
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
 

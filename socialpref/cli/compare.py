@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from socialpref.base.errors import InputError, SpecError
 from socialpref.cli import console, inputs, options, pictures
-from socialpref.errors import InputError, SpecError
 
 
 class Split(StrEnum):

@@ -8,9 +8,9 @@ from typing import Any
 
 from rich.console import Console
 
-from socialpref.errors import SocialprefWarning
+from socialpref.base.errors import SocialprefWarning
+from socialpref.base.text import printable
 from socialpref.files import json_line, json_ready
-from socialpref.text import printable
 
 
 def say(message: str, style: str = "") -> None:

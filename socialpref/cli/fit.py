@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from socialpref.base.errors import InputError, SpecError, warn
 from socialpref.cli import console, inputs, options, pictures
-from socialpref.errors import InputError, SpecError, warn
 from socialpref.files import check_can_write, json_line, replacing
 
 if TYPE_CHECKING:

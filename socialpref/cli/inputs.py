@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from socialpref.base.errors import SpecError, quote
 from socialpref.cli import console
-from socialpref.errors import SpecError, quote
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator

@@ -17,9 +17,9 @@ def perft(
     as_json: options.Json = False,
 ) -> None:
     """Count the sequences of legal moves of a given length, to check a game's rules."""
-    from socialpref.limits import MAX_DEPTH
+    from socialpref.base.limits import MAX_DEPTH
+    from socialpref.base.specs import check_range
     from socialpref.rules.perft import perft as count_from
-    from socialpref.specs import check_range
 
     check_range("--depth", depth, 0, MAX_DEPTH)
     state = position(game, moves, setup, seed)

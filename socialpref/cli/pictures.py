@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from socialpref.base.errors import SpecError
 from socialpref.cli import console
-from socialpref.errors import SpecError
 
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Write one self-contained page here.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 
 if TYPE_CHECKING:
     from socialpref.rules import State

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from socialpref.base.errors import needs_extra
 from socialpref.cli import console
-from socialpref.errors import needs_extra
 
 _MOST_SECONDS = 10
 
@@ -31,7 +31,7 @@ def serve(
     """Play Quoridor against the agents in a browser, or step through logs."""
     with needs_extra("web", "serve"):
         from socialpref.web import server
-    from socialpref.specs import check_range
+    from socialpref.base.specs import check_range
 
     check_range("--seconds", seconds, 0, _MOST_SECONDS)
     with server.listen(host, port) as listener:

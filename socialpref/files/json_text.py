@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_NESTING
 from socialpref.files.lines import join_lines, read_lines
 from socialpref.files.paths import PathLike
-from socialpref.limits import MAX_NESTING
 
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _JSON_BRACKET = re.compile(r"[][{}]")

@@ -5,10 +5,10 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 from socialpref.files.paths import display_name
 from socialpref.files.streams import open_bytes
-from socialpref.limits import MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 
 _LEGACY_BYTES = "socialpref-windows-1252"
 

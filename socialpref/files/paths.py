@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 
 PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_INPUT = "-"

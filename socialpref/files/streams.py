@@ -11,9 +11,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MIB
 from socialpref.files.paths import STANDARD_INPUT, PipeCopy, display_name, possible
-from socialpref.limits import MAX_DECOMPRESSED_BYTES, MIB
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_BEST_RATIO = 1032

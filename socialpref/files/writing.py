@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.files.paths import PathLike, possible
 
 

@@ -7,8 +7,10 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.limits import MAX_DEPTH
+from socialpref.base.specs import check_range
 from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
@@ -26,9 +28,7 @@ from socialpref.inference.posteriors.row_prior import SELFISH_SD, RowPrior
 from socialpref.inference.results.fit import Fit, Parameter, PlayerModels
 from socialpref.inference.results.fit_file import load_fit
 from socialpref.inference.results.rows import Row, assemble, central_direction, flat_parameters
-from socialpref.limits import MAX_DEPTH
 from socialpref.orientation import unit
-from socialpref.specs import check_range
 
 _DRAWS_FOR_A_ROW = 256
 _DRAWS_FOR_A_FORECAST = 64

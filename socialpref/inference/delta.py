@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.specs import check_range
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.rows import assemble, point_row
-from socialpref.specs import check_range
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

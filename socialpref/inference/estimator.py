@@ -10,8 +10,10 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError, warn
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError, warn
+from socialpref.base.parallel import one_thread
+from socialpref.base.specs import Spec, build
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.likelihood.design import Design, log_probabilities
@@ -19,8 +21,6 @@ from socialpref.inference.likelihood.lookahead import look_ahead
 from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads
 from socialpref.inference.results.fit import Fit, PlayerModels
 from socialpref.inference.results.rows import no_fit
-from socialpref.parallel import one_thread
-from socialpref.specs import Spec, build
 
 _NEGLIGIBLE = 0.02
 

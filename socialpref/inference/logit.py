@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import SpecError
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import SpecError
+from socialpref.base.limits import MAX_DEPTH
+from socialpref.base.specs import check_range
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.utilities import (
     LINEAR,
@@ -36,8 +38,6 @@ from socialpref.inference.likelihood.newton import (
 from socialpref.inference.likelihood.population import FEWEST_PLAYERS, Population
 from socialpref.inference.results.fit import Fit, Parameter
 from socialpref.inference.results.rows import Row, assemble, flat_parameters, normal_row
-from socialpref.limits import MAX_DEPTH
-from socialpref.specs import check_range
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"]
 

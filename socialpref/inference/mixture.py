@@ -7,8 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.base.specs import check_range
+from socialpref.display.wording import aligned
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.utilities import (
     LINEAR,
@@ -32,8 +34,6 @@ from socialpref.inference.likelihood.newton import (
 from socialpref.inference.results.fit import Fit, Parameter
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.rows import Row, assemble, normal_row
-from socialpref.specs import check_range
-from socialpref.wording import aligned
 
 _MOST_TYPES = 50
 _SURE = 0.9

@@ -9,9 +9,10 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 
-from socialpref.arrays import Bools, Floats, Ints
-from socialpref.confidence import t_95
-from socialpref.errors import SpecError, quote
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.confidence import t_95
+from socialpref.base.errors import SpecError, quote
+from socialpref.base.specs import check_range
 from socialpref.inference.data.choices import Choices, View, option_rows
 from socialpref.inference.data.utilities import (
     LINEAR,
@@ -25,7 +26,6 @@ from socialpref.inference.likelihood.design import Design
 from socialpref.inference.likelihood.newton import typical_spreads
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.rows import assemble, flat_parameters, normal_row
-from socialpref.specs import check_range
 
 _FOLDS = 10
 _MOST_DENSE = 64  # weights in a row; above this, differences are a sparse matrix

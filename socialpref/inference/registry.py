@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from socialpref.errors import SpecError, quote
+from socialpref.base.errors import SpecError, quote
+from socialpref.base.specs import Registry, Spec, build
 from socialpref.inference.estimator import Estimator
-from socialpref.specs import Registry, Spec, build
 
 ESTIMATORS: Registry[type[Estimator]] = Registry(
     "estimator",

@@ -8,8 +8,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_SEATS
+from socialpref.base.specs import check_range
+from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.menus import Menus
@@ -17,10 +20,7 @@ from socialpref.inference.likelihood.newton import typical_spreads
 from socialpref.inference.likelihood.particle_kernels import log_likelihoods
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.rows import Row, assemble
-from socialpref.limits import MAX_SEATS
 from socialpref.orientation import unit
-from socialpref.specs import check_range
-from socialpref.wording import some
 
 Team: TypeAlias = tuple[int, ...]
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 from socialpref.files import check_json_nesting, join_lines, parse_json, whole_if_it_is
 from socialpref.logs.notation import split_moves, tidy
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import Spec
 from socialpref.files import parse_json
 from socialpref.logs.record import GameRecord, Reader, Skipped
 from socialpref.logs.tables.cells import Column, Labels
@@ -14,7 +15,6 @@ from socialpref.logs.tables.delimited import read_delimited, sniff
 from socialpref.logs.tables.numbers import Numbers, share_of_numbers
 from socialpref.logs.tables.table import Table
 from socialpref.rules.registry import GAMES
-from socialpref.specs import Spec
 
 # What each column is for, and the names that it goes by.
 _NAMES = {

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import IllegalMoveError, InputError, quote
-from socialpref.limits import MAX_GAME_LENGTH
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import IllegalMoveError, InputError, quote
+from socialpref.base.limits import MAX_GAME_LENGTH
 from socialpref.logs.reading import Logs
 from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.rulebook import Rulebook

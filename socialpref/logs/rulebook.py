@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import Spec, build
 from socialpref.logs.record import GameRecord
 from socialpref.rules.game import Game
 from socialpref.rules.registry import game_named_by_file, make_game
-from socialpref.specs import Spec, build
 
 _GAMES_TO_KEEP = 256
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.files import PathLike, check_can_write, replacing
 from socialpref.logs.json_lines import to_line
 from socialpref.logs.record import GameRecord

@@ -8,13 +8,13 @@ import numpy as np
 import pyspiel
 
 from socialpref.agents import Agent, make_agent
-from socialpref.errors import InputError, SpecError
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.specs import check_range
 from socialpref.openspiel.game import OpenSpielGame
 from socialpref.openspiel.rules import SEEDS, resample
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
-from socialpref.specs import check_range
 
 _MAX_SIMULATIONS = 10**9
 _TREE_MIB = 1024

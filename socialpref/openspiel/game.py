@@ -4,12 +4,12 @@ from typing import Any
 
 import pyspiel
 
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.specs import Spec, check_range
 from socialpref.openspiel.loading import load_game
 from socialpref.openspiel.rules import Rules
 from socialpref.rules.python_game import PythonGame
 from socialpref.rules.state import State
-from socialpref.specs import Spec, check_range
 
 _DEFAULT_PLAYOUTS = 32
 _MAX_PLAYOUTS = 10_000

@@ -12,8 +12,8 @@ from typing import Any
 
 import pyspiel
 
-from socialpref.errors import SpecError, quote
-from socialpref.limits import MAX_NESTING, MIB
+from socialpref.base.errors import SpecError, quote
+from socialpref.base.limits import MAX_NESTING, MIB
 
 _LONGEST_TEXT = 2_000
 _TRIAL_SECONDS = 30

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_GAME_LENGTH, MAX_OPTIONS
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS
 from socialpref.rules.game import Setup
 
 SEEDS = 2**31

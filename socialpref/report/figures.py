@@ -11,8 +11,8 @@ from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from socialpref.base.text import printable
 from socialpref.report.page import Chart
-from socialpref.text import printable
 
 INK, MUTED, RULE = "#20242c", "#5f6672", "#dcdcdc"
 FAVOURS, OPPOSES = "#2166ac", "#c4462f"

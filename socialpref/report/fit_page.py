@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.analyses.evidence import NONE_FOUND
 from socialpref.inference.results.fit import Pairs

@@ -11,7 +11,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 from sklearn.base import clone
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.results.leanings import weights_at
 from socialpref.report.figures import MARKERS, MUTED, SERIES, short

@@ -10,7 +10,7 @@ from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.results.fit import Fit, Pairs
 from socialpref.inference.results.heat_map import SCALE, colour, shade
 from socialpref.inference.results.leanings import weights_at

@@ -6,11 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.text import printable
 from socialpref.files import PathLike, check_can_write, replacing, write_text
 from socialpref.report.page import Page
 from socialpref.report.position import draw_position
-from socialpref.text import printable
 
 if TYPE_CHECKING:
     from jinja2 import Template

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from socialpref.base.text import printable
 from socialpref.rules.state import State
-from socialpref.text import printable
 
 
 class Drawing(NamedTuple):

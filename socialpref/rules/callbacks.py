@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
 from socialpref.rules.guard import Guard, write_numbers
 from socialpref.rules.kernels import CHANCE, OVER
 

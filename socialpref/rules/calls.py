@@ -9,7 +9,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.jit import helper, primitive
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.primitives import mix, random_float

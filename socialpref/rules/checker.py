@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 from socialpref.rules.game import Game
 from socialpref.rules.python_game import PythonGame
 from socialpref.rules.registry import make_game

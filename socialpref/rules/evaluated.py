@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Bools, Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Bools, Ints
+from socialpref.base.errors import InputError, quote
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.guard import Guard, write_numbers
 from socialpref.rules.kernels import Kernels

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
-from socialpref.arrays import Bools, Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.specs import Spec
 from socialpref.rules.kernels import Kernels, bind, compile_kernels
-from socialpref.specs import Spec
 
 if TYPE_CHECKING:
     from socialpref.rules.state import State

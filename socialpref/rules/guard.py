@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_SCORE
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_SCORE
 from socialpref.rules.interrupts import HeldInterrupt
 from socialpref.rules.kernels import OVER, c_prototype
 

@@ -8,7 +8,7 @@ from time import perf_counter
 
 import numpy as np
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
 from socialpref.rules.calls import call
 from socialpref.rules.game import Game
 from socialpref.rules.interrupts import HeldInterrupt

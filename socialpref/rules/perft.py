@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.limits import MAX_DEPTH
+from socialpref.base.arrays import Ints
+from socialpref.base.limits import MAX_DEPTH
+from socialpref.base.specs import check_range
 from socialpref.rules import calls
 from socialpref.rules.jit import kernel
 from socialpref.rules.kernels import OVER, Kernels
 from socialpref.rules.meter import Meter, spend
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 
 def perft(state: State, depth: int) -> int:

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
 from socialpref.rules.jit import helper, primitive
 
 # SplitMix64's constants, as signed words.

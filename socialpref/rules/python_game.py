@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError
-from socialpref.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
+from socialpref.base.specs import Spec, check_range, convert
 from socialpref.rules.callbacks import Callbacks
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
-from socialpref.specs import Spec, check_range, convert
 
 _REQUIRED = ("players", "start", "mover", "moves", "play", "evaluate")
 _DEFAULT_BRANCHING = 1024

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from socialpref.errors import InputError, SpecError, quote
-from socialpref.imports import import_object
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.imports import import_object
+from socialpref.base.specs import Registry, Spec, build
 from socialpref.rules.evaluated import EvaluatedGame, Evaluation
 from socialpref.rules.game import Game
 from socialpref.rules.python_game import PythonGame
-from socialpref.specs import Registry, Spec, build
 
 GAMES: Registry[Callable[..., Any]] = Registry(
     "game", {"python": f"{PythonGame.__module__}:PythonGame"}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import IllegalMoveError, InputError, quote
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import IllegalMoveError, InputError, quote
 from socialpref.rules.kernels import CHANCE, OVER
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ the one that looks worst for the root player a ply ahead.
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.orientation import paranoid
 from socialpref.rules import calls
 from socialpref.rules.game import Game

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
 from socialpref.search.model_games import SCORES, STANDING, WON, Models, Room, try_moves

@@ -11,9 +11,9 @@ from typing import Literal
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError
-from socialpref.limits import MAX_SCORE
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_SCORE
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.region import Region

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.game import Game
 from socialpref.rules.jit import helper, kernel

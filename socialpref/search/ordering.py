@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
 from socialpref.rules.game import Game
 from socialpref.rules.jit import helper
 from socialpref.rules.primitives import mix

@@ -1,6 +1,6 @@
 """Socially Oriented Search of every move. The pruned searches must agree with this one."""
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import CHANCE, Kernels
 from socialpref.search.method import Job

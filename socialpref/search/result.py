@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
-from socialpref.limits import MAX_DEPTH
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_DEPTH
 from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.orientation import paranoid
 
 

@@ -11,7 +11,7 @@ the root player chooses: an opponent's remaining options count alike.
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.game import Game
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import CHANCE, Kernels

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from socialpref.arrays import Floats
-from socialpref.errors import SpecError
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import SpecError
 from socialpref.rules.game import Game
 from socialpref.search import alpha_beta, plain, pruned
 from socialpref.search.knowledge import Bounds, Surveyor, reaches_the_end

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, primitive
 from socialpref.rules.kernels import Kernels

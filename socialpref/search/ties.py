@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.rules.jit import helper
 from socialpref.search.stack import first_best, utility
 

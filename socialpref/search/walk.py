@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
 from socialpref.rules import calls
 from socialpref.rules.jit import helper
 from socialpref.rules.kernels import CHANCE, OVER, Kernels

@@ -11,10 +11,10 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException as RefusedError
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.text import printable
 from socialpref.logs import GameRecord
 from socialpref.logs.replay import Replay
-from socialpref.text import printable
 from socialpref.web import playing, views
 from socialpref.web.guard import Guard
 from socialpref.web.opponents import FIRST_CHOICE, MENU

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from socialpref.agents import Agent
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.base.text import printable
 from socialpref.inference import make_estimator
 from socialpref.logs import GameRecord
 from socialpref.logs.replay import Replay, replay
 from socialpref.rules import make_game
-from socialpref.text import printable
 from socialpref.web.opponents import FIRST_CHOICE, MENU, PERSON, Opponent
 
 GAME = "quoridor"

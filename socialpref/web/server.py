@@ -7,7 +7,7 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 
 _MOST_CONNECTIONS = 100
 

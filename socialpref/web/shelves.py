@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from socialpref.errors import InputError, warn
+from socialpref.base.errors import InputError, warn
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs, write_logs
 from socialpref.logs.replay import Replay, replay, replay_all
 

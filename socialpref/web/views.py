@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from socialpref.base.text import printable
+from socialpref.display.wording import some
 from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.heat_map import colour
@@ -14,10 +16,8 @@ from socialpref.inference.results.summary import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_position
-from socialpref.text import printable
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
-from socialpref.wording import some
 
 # The weights from which a leaning is worth a mention. Merely harming no one reads as mild favour.
 _FAVOUR, _SPITE = 0.5, -0.3

@@ -3,7 +3,7 @@
 import pytest
 
 import socialpref as sp
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 
 NAMES = ["Ann", "Ben", "Cy", "Di"]
 STEPS = ["e2", "b5", "e8", "h5"]

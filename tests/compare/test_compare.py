@@ -10,7 +10,7 @@ import pytest
 import socialpref as sp
 from socialpref.arena.comparison.scenarios import SCENARIOS
 from socialpref.arena.comparison.simulated import Simulation
-from socialpref.errors import InputError, SocialprefWarning, SpecError
+from socialpref.base.errors import InputError, SocialprefWarning, SpecError
 from socialpref.inference import ConditionalLogit
 from socialpref.logs.replay import replay
 from socialpref.orientation import angle

@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 import socialpref as sp
 from socialpref.agents.registry import AGENTS
+from socialpref.base.text import printable
 from socialpref.inference import load_fit, read_choices
 from socialpref.logs import Skipped
 from socialpref.logs.notation import split_moves
 from socialpref.logs.replay import replay_all
 from socialpref.rules.registry import GAMES
-from socialpref.text import printable
 from tests.games.samples import LIN, PBN
 
 STORED = Path(__file__).parent.parent / "promises" / "format-1"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from socialpref.agents.registry import AGENTS
+from socialpref.base.specs import _parameters
 from socialpref.inference.registry import ESTIMATORS
 from socialpref.rules.registry import GAMES
-from socialpref.specs import _parameters
 from tests.fuzz.targets import TARGETS
 
 PIECES = [

@@ -2,7 +2,7 @@ import warnings
 
 import pytest
 
-from socialpref.errors import SocialprefWarning
+from socialpref.base.errors import SocialprefWarning
 
 
 @pytest.fixture(autouse=True)

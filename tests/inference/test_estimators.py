@@ -10,7 +10,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import socialpref as sp
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.inference import Choices, ConditionalLogit, Delta, load_fit
 from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.orientation import unit

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.games.tree import Tree
 from tests.search.helpers import answer, branch, position, python_sos
 

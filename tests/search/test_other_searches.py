@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.errors import InputError, SpecError
+from socialpref.base.errors import InputError, SpecError
 from socialpref.games.tree import Tree
 from tests.search.helpers import answer, branch, position, python_sos, random_tree
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.games.tree import Tree
 from tests.search.helpers import ListedTree, answer, branch, position, random_tree
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from socialpref import InputError
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.inference import Choices, ConditionalLogit, make_estimator, read_choices
 from socialpref.inference.data.utilities import with_utility
 
-pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
 GREEK = ("alpha", "beta", "gamma", "delta", "sigma")
 # Bruhin, Fehr and Schunk (2019), Tables 1 and 2.

@@ -5,7 +5,7 @@ import pytest
 from socialpref.inference import ConditionalLogit, Delta, place_on_spectrum, score_slider
 from socialpref.inference.results.spectrum import SECTORS
 
-pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
 
 def rows_at(degrees):

@@ -8,7 +8,7 @@ from socialpref import InputError, read_logs
 from socialpref.inference import Choices, ConditionalLogit, Mixture, rank_pairs, read_choices
 from socialpref.orientation import angle
 
-pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
 TWO_TYPES = np.array([[0.5, 0.3]] * 28 + [[0.4, -0.3]] * 12)
 

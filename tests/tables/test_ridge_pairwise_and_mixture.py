@@ -11,12 +11,12 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 import socialpref as sp
-from socialpref.errors import SpecError
+from socialpref.base.errors import SpecError
 from socialpref.inference import Choices, Pairwise, Ridge, make_estimator, read_choices
 from socialpref.inference.results.fit_file import from_json
 from socialpref.orientation import angle
 
-pytestmark = pytest.mark.filterwarnings("ignore::socialpref.errors.SocialprefWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
 GRIDS = {
     "ridge": {"prior": [0.01, "auto"]},

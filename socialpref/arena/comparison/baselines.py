@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.results.fit import Fit

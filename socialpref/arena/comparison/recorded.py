@@ -18,8 +18,10 @@ from socialpref.arena.comparison.trial import (
     views_for,
 )
 from socialpref.arena.comparison.truth import GameTruth, read_truth, rows_last
-from socialpref.arrays import Bools, Ints
-from socialpref.errors import InputError, SpecError
+from socialpref.base.arrays import Bools, Ints
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.parallel import ordered_map
+from socialpref.display.wording import counted
 from socialpref.files import rereadable
 from socialpref.inference import Choices, Estimator, read_choices
 from socialpref.inference.data.choices import By
@@ -27,8 +29,6 @@ from socialpref.inference.data.sources import are_choice_tables, as_choices, fin
 from socialpref.inference.likelihood.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs
 from socialpref.logs.tables.frames import is_frame
-from socialpref.parallel import ordered_map
-from socialpref.wording import counted
 
 Split: TypeAlias = Literal["random", "forward"]
 

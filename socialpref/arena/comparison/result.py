@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from socialpref.errors import SpecError, quote
+from socialpref.base.errors import SpecError, quote
+from socialpref.base.text import inert_cell
 from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
-from socialpref.text import inert_cell
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,11 +9,11 @@ from socialpref.arena.comparison.result import Comparison
 from socialpref.arena.comparison.simulated import Simulation
 from socialpref.arena.comparison.tally import tally
 from socialpref.arena.comparison.trial import Outcome
-from socialpref.errors import SpecError, quote, warn
+from socialpref.base.errors import SpecError, quote, warn
+from socialpref.base.specs import check_range, convert
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.data.choices import By
 from socialpref.logs import Skipped
-from socialpref.specs import check_range, convert
 
 _FOR_LOGS = ("delta", "ridge", "pairwise", "logit", "bayes")
 _FOR_TABLES = ("ridge", "logit", "logit:pool=true", "mixture", "bayes")

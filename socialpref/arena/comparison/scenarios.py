@@ -11,7 +11,7 @@ import numpy as np
 from socialpref.agents import Agent
 from socialpref.agents.changing import GrudgeHolder, Reciprocator, SideSwitcher
 from socialpref.agents.sos import SosAgent
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.rules import Game, State
 
 _SLIP = 0.1

@@ -11,13 +11,13 @@ from socialpref.arena.comparison.scenarios import SCENARIOS, Casting, Scenario
 from socialpref.arena.comparison.trial import Outcome, Trial, checkpoints, select, sit, views_for
 from socialpref.arena.comparison.truth import read_truth
 from socialpref.arena.game_loop import Table
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.parallel import ordered_map
+from socialpref.display.wording import counted
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.estimator import Estimator
 from socialpref.logs import GameRecord
-from socialpref.parallel import ordered_map
 from socialpref.rules import Game, make_game
-from socialpref.wording import counted
 
 _DEFAULT_GAME = "quoridor:max_moves=100"
 _CASTING, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from socialpref.arena.comparison.result import Comparison, Figure, Metric, Performance
-from socialpref.text import printable
-from socialpref.wording import aligned
+from socialpref.base.text import printable
+from socialpref.display.wording import aligned
 
 _NOTHING = "-"
 # For each figure: what it is multiplied by, its decimals and its unit.

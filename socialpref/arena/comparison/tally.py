@@ -16,8 +16,8 @@ from socialpref.arena.comparison.result import (
 )
 from socialpref.arena.comparison.trial import Outcome
 from socialpref.arena.statistics import win_rate_interval
-from socialpref.arrays import Floats, Ints
-from socialpref.confidence import t_95
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import t_95
 
 _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
 

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.base import clone
 
 from socialpref.arena.comparison.truth import GameTruth, Rows, rows_at
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.base.parallel import one_thread
 from socialpref.inference.analyses.metrics import Recovery, hits, recovery
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
-from socialpref.parallel import one_thread
 
 Views: TypeAlias = Mapping[View, Choices]
 """The same decisions, valued in each way that some estimator asks for."""

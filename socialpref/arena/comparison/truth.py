@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from socialpref.errors import InputError, warn
+from socialpref.base.errors import InputError, warn
+from socialpref.base.limits import MAX_SCORE
 from socialpref.inference.data.choices import Choices, LoggedGame
-from socialpref.limits import MAX_SCORE
 from socialpref.logs import GameRecord, Skipped
 
 Rows: TypeAlias = dict[str, dict[str, float]]

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from socialpref.arena.experiments.lab import Finding, Findings, Lab
-from socialpref.errors import InputError, SpecError, quote
-from socialpref.specs import Registry
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.specs import Registry
 
 __all__ = ["Finding", "Findings", "run_experiment"]
 

@@ -9,7 +9,7 @@ from typing import Any
 from socialpref.arena.standings import Standing, Tournament
 from socialpref.arena.tables import findings_table
 from socialpref.arena.tournament import play
-from socialpref.wording import aligned
+from socialpref.display.wording import aligned
 
 
 @dataclass(frozen=True)

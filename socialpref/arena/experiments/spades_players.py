@@ -10,8 +10,8 @@ from socialpref.agents.oriented import OrientedAgent
 from socialpref.agents.prob_maxn import ProbMaxnAgent
 from socialpref.agents.soft_maxn import SoftMaxnAgent
 from socialpref.agents.sos import MatrixAgent
-from socialpref.arrays import Floats
-from socialpref.limits import MAX_DEPTH
+from socialpref.base.arrays import Floats
+from socialpref.base.limits import MAX_DEPTH
 from socialpref.rules import Game, State
 
 _WANTS = {"MT": "tricks", "mOT": "contract"}

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.confidence import ONE_SIDED_Z_95
-from socialpref.errors import InputError, SocialprefWarning, SpecError, quote
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import ONE_SIDED_Z_95
+from socialpref.base.errors import InputError, SocialprefWarning, SpecError, quote
 from socialpref.inference.analyses.pair_ranking import PairRanking, RankedPair
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.sources import as_choices

@@ -5,8 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import check_range
 from socialpref.inference.analyses.exhibits import DECIMALS, Evidence, Exhibit, Option
 from socialpref.inference.data.choices import Choices, LoggedGame
 from socialpref.inference.data.views import as_seen
@@ -14,7 +15,6 @@ from socialpref.inference.estimator import Estimator
 from socialpref.inference.likelihood.design import log_probabilities
 from socialpref.inference.results.leanings import leaning_index, leanings, weights_at
 from socialpref.rules.state import State
-from socialpref.specs import check_range
 
 NONE_FOUND = "No single move turned on a weight for or against anyone."
 

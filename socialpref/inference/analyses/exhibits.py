@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from socialpref.base.text import printable
+from socialpref.display.wording import aligned
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.summary import figure
 from socialpref.rules.state import State
-from socialpref.text import printable
-from socialpref.wording import aligned
 
 DECIMALS = 9  # to which scores count as tied
 

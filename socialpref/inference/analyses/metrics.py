@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.leanings import weights_at

@@ -4,8 +4,8 @@ import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from socialpref.text import printable
-from socialpref.wording import aligned
+from socialpref.base.text import printable
+from socialpref.display.wording import aligned
 
 if TYPE_CHECKING:
     import pandas as pd

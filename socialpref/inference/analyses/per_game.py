@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sklearn.base import clone
 
-from socialpref.errors import InputError, quote
+from socialpref.base.errors import InputError, quote
 from socialpref.inference.data.choices import (
     Choices,
     LoggedGame,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.likelihood.covariance import errors
 from socialpref.inference.likelihood.design import Design

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from socialpref.display.wording import aligned
 from socialpref.inference.data.choices import OTHER, SELF
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.wording import aligned
 
 _CENTRE = 50
 _CUT_OFFS = (-12.04, 22.45, 57.15)

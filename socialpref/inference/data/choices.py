@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from socialpref.arrays import Bools, Floats, Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.errors import InputError
 from socialpref.inference.data.option_kernels import measure_spreads
 from socialpref.inference.data.soundness import check_sound
 from socialpref.logs.record import GameRecord, Skipped

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
+from socialpref.base.parallel import one_thread
 from socialpref.inference.data.choices import EVERYONE, NOBODY, SELF, Choices, starts_of
-from socialpref.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
-from socialpref.parallel import one_thread
 
 _MAX_COLUMNS = 256
 _FIRST_LOOK = 100  # decisions, which settle most tables without a pass over them all

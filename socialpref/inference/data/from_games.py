@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_BROKEN_RECORDS
+from socialpref.base.parallel import batched, ordered_map
+from socialpref.base.specs import convert
 from socialpref.inference.data.choices import By, Choices, LoggedGame, View, starts_of
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.option_kernels import list_options
 from socialpref.inference.data.views import as_seen
-from socialpref.limits import MAX_BROKEN_RECORDS
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs
 from socialpref.logs.replay import Replay, replay_all
-from socialpref.parallel import batched, ordered_map
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
-from socialpref.specs import convert
 
 _RECORDS_PER_BATCH = 250
 _OPTIONS_PER_CALL = 2**15

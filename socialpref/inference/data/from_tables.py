@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Bools, Floats, Ints
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_OPTIONS
 from socialpref.files import expand
 from socialpref.inference.data.choices import Choices, starts_of
 from socialpref.inference.data.table_layout import CIRCUMSTANCES, KNOWN, Layout, find_layout
-from socialpref.limits import MAX_BROKEN_ROWS, MAX_OPTIONS
 from socialpref.logs.record import Skipped
 from socialpref.logs.tables.cells import Column, Flags, Identifiers, Labels
 from socialpref.logs.tables.frames import is_frame

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from socialpref.errors import quote
-from socialpref.wording import some
+from socialpref.base.errors import quote
+from socialpref.display.wording import some
 
 
 def one_name_a_seat(

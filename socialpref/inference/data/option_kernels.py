@@ -1,6 +1,6 @@
 """Kernels that list a position's options, storing each distinct value once."""
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import Kernels

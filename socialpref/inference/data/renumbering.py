@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_PLAYERS
 from socialpref.inference.data.choices import NOBODY, PLAIN_FIELDS, Choices, starts_of
-from socialpref.limits import MAX_PLAYERS
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.rules.state import State
 
 if TYPE_CHECKING:

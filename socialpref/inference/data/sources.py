@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
 from socialpref.files import (
     PathLike,
     decode_lines,

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from socialpref.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.display.wording import some
 from socialpref.inference.data.choices import OTHER, SELF
 from socialpref.logs.tables.cells import Cells, label_of
 from socialpref.logs.tables.numbers import share_of_numbers
 from socialpref.logs.tables.table import Table, key_of
-from socialpref.wording import some
 
 ROLES = ("decision", "player", "game", "chosen", "choice")
 CIRCUMSTANCES = ("kind", "unkind")  # Numbers that utility families read, but nobody's payoff.

@@ -8,14 +8,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, SpecError, quote
-from socialpref.imports import import_object
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.imports import import_object
+from socialpref.base.limits import MAX_SCORE
 from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.likelihood.design import Design
 from socialpref.inference.results.fit import Parameter
 from socialpref.inference.results.rows import Covariance, known_part
-from socialpref.limits import MAX_SCORE
 
 Features: TypeAlias = Callable[[Mapping[str, Floats]], Mapping[str, Any]]
 Utility: TypeAlias = str | Features

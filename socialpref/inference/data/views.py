@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices, starts_of
 from socialpref.inference.data.option_kernels import tally
 from socialpref.inference.data.soundness import states_to_search

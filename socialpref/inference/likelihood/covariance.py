@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Bools, Floats
-from socialpref.confidence import Z_95, t_95
+from socialpref.base.arrays import Bools, Floats
+from socialpref.base.confidence import Z_95, t_95
 from socialpref.inference.likelihood.design import MOST_DENSE, Design
 from socialpref.inference.likelihood.newton import Optimum, Prior, solve
 from socialpref.inference.results.rows import Covariance

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from socialpref.arrays import Bools, Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.likelihood.logit_kernels import add_up_cells
 

@@ -2,7 +2,7 @@
 
 import math
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.likelihood.arithmetic import exp_of_negative, multiply_add
 from socialpref.rules.jit import helper, kernel
 

@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.errors import InputError
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices, starts_of
 from socialpref.inference.data.soundness import states_to_search
 from socialpref.inference.likelihood.tree_kernels import NO_ROOM, Room, Tree, back_up, grow

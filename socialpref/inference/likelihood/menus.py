@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices, option_rows, starts_of
 from socialpref.inference.data.option_kernels import equal, tally
 from socialpref.rules.jit import helper, kernel

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.likelihood.design import Derivatives, Design
 

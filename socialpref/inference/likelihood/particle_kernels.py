@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.likelihood.arithmetic import multiply_add, rough_exp
 from socialpref.inference.likelihood.menus import Menus
 from socialpref.rules.jit import helper, kernel

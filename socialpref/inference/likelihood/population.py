@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import OTHER, SELF, Choices
 from socialpref.inference.likelihood.covariance import errors
 from socialpref.inference.likelihood.design import Design

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.option_kernels import equal, tally
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, kernel

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.likelihood.menus import Menus
 from socialpref.inference.likelihood.particle_kernels import Singles, soft_choices
 from socialpref.inference.posteriors.cloud import Cloud, basis

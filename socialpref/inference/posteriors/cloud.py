@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.likelihood.menus import Menus
 from socialpref.inference.likelihood.particle_kernels import Singles, log_likelihoods
 from socialpref.inference.posteriors.row_prior import LOG_PRECISION, LOGIT_SLIP, Leaning

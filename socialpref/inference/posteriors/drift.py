@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
+from socialpref.base.arrays import Ints
+from socialpref.display.wording import some
 from socialpref.inference.analyses.reciprocity import reciprocity
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.posteriors.change_points import Change, find_changes
 from socialpref.inference.posteriors.learner import Learner, Persona
 from socialpref.inference.posteriors.posterior import MOST_FOR_PARTICLES, Assumptions
 from socialpref.inference.results.fit_file import plain
-from socialpref.wording import some
 
 _CHANGES_TO_TELL = 6
 _GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear

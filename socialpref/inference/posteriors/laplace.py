@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.likelihood.covariance import errors
 from socialpref.inference.likelihood.design import Design, log_probabilities

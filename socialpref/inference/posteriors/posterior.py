@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.likelihood.menus import Menus
 from socialpref.inference.posteriors.cloud import PARTICLES, Cloud
 from socialpref.inference.posteriors.laplace import Laplace

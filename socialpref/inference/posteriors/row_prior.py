@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.confidence import Z_95
+from socialpref.base.arrays import Floats
+from socialpref.base.confidence import Z_95
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.leanings import weights_at
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.confidence import Z_95
-from socialpref.errors import warn
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import Z_95
+from socialpref.base.errors import warn
 from socialpref.files import PathLike
 from socialpref.inference.data.choices import EVERYONE, OTHER, SELF
 from socialpref.logs.record import Skipped

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
 from socialpref.files import PathLike, check_can_write, json_line, json_ready, read_json, write_text
 from socialpref.inference.results.fit import Fit, Pairs, Parameter
 from socialpref.inference.results.spectrum import pair_labels
-from socialpref.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
 from socialpref.logs.record import Place, Skipped
 
 FORMAT = 1

@@ -4,10 +4,10 @@ from html import escape
 
 import numpy as np
 
-from socialpref.arrays import Floats
+from socialpref.base.arrays import Floats
+from socialpref.base.text import printable
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.text import printable
 
 # ColorBrewer's red to blue, which colour-blind readers can tell apart, short of its dark ends.
 SCALE = ("#d6604d", "#f4a582", "#f7f7f7", "#92c5de", "#4393c3")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import SELF
 from socialpref.inference.results.fit import Fit, Pairs
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from socialpref.arrays import Bools, Ints
+from socialpref.base.arrays import Bools, Ints
+from socialpref.base.limits import MAX_SEATS
 from socialpref.inference.data.choices import indices_by_label
 from socialpref.inference.results.fit import Pairs
-from socialpref.limits import MAX_SEATS
 
 
 def clear_teams(pairs: Pairs) -> list[tuple[int, ...]]:

@@ -6,14 +6,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
-from socialpref.confidence import ONE_SIDED_Z_95, Z_95
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import ONE_SIDED_Z_95, Z_95
+from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.names import lookalikes
 from socialpref.inference.results.fit import Fit, Pairs, Parameter
 from socialpref.inference.results.relations import clear_teams
 from socialpref.orientation import unit
-from socialpref.wording import some
 
 _THIN = 10  # decisions in which the options differed
 _ONE_SIDED = ONE_SIDED_Z_95 / Z_95

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Floats, Ints
+from socialpref.base.arrays import Floats, Ints
+from socialpref.display.wording import some
 from socialpref.inference.data.choices import OTHER, SELF
 from socialpref.inference.results.fit import Fit
-from socialpref.wording import some
 
 # Centred on 0°, 45°, 90° and so on.
 SECTORS = (

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from socialpref.base.text import printable
+from socialpref.display.wording import aligned, counted, some
 from socialpref.inference.data.choices import SELF, indices_by_label
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.relations import circles_of
 from socialpref.inference.results.spectrum import describe
-from socialpref.text import printable
-from socialpref.wording import aligned, counted, some
 
 MOST_IN_A_GRID = 12
 _STRONGEST = 15

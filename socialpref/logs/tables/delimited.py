@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError
-from socialpref.limits import MAX_COLUMNS, MIB
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_COLUMNS, MIB
 from socialpref.logs.tables.cells import text_of
 from socialpref.logs.tables.table import (
     CELLS_PER_BATCH,

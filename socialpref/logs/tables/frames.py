@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from socialpref.errors import InputError, needs_extra
-from socialpref.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
+from socialpref.base.errors import InputError, needs_extra
+from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
 from socialpref.logs.tables.cells import text_of
 from socialpref.logs.tables.table import Batch, Table
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from socialpref.arrays import Floats
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_SCORE
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_SCORE
 from socialpref.logs.tables.cells import Cells, Column, map_cells, text_of
 from socialpref.logs.tables.table import Table
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from socialpref.errors import InputError
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_DOCUMENT_BYTES, MIB
 from socialpref.files import decode_lines, display_name, open_bytes
-from socialpref.limits import MAX_DOCUMENT_BYTES, MIB
 from socialpref.logs.tables.delimited import read_delimited
 from socialpref.logs.tables.frames import is_frame, read_frame, read_parquet, read_stata
 from socialpref.logs.tables.table import Batch, Table

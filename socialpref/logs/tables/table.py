@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialpref.arrays import Ints
-from socialpref.errors import InputError, quote
-from socialpref.limits import MAX_BROKEN_ROWS, MAX_COLUMNS, MAX_TABLE_ROWS
+from socialpref.base.arrays import Ints
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_COLUMNS, MAX_TABLE_ROWS
 from socialpref.logs.record import Place
 from socialpref.logs.tables.cells import Cells, Column, all_filled, text_of
 

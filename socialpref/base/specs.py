@@ -14,8 +14,8 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Generic, Literal, TypeVar
 
-from socialpref.errors import SpecError, quote
-from socialpref.limits import MAX_NESTING
+from socialpref.base.errors import SpecError, quote
+from socialpref.base.limits import MAX_NESTING
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from socialpref.errors import SpecError, quote
+from socialpref.base.errors import SpecError, quote
 
 _imported_files: list[Path] = []
 

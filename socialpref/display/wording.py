@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from socialpref.text import printable
+from socialpref.base.text import printable
 
 _MOST_TO_LIST = 5
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from socialpref.errors import InputError, SocialprefWarning, needs_extra, quote, warn
-from socialpref.imports import ImportedFiles
+from socialpref.base.errors import InputError, SocialprefWarning, needs_extra, quote, warn
+from socialpref.base.imports import ImportedFiles
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from socialpref.text import printable
+from socialpref.base.text import printable
 
 _LONGEST_QUOTE = 60
 

@@ -1,0 +1,1 @@
+"""What every layer builds on: array types, limits, errors, specs and workers."""
