@@ -1,6 +1,7 @@
 from .agents import Agent as Agent, make_agent as make_agent
-from .arena import compare as compare, play as play
+from .arena import play as play
 from .base.errors import InputError as InputError, SocialprefWarning as SocialprefWarning
+from .comparison import compare as compare
 from .inference import Choices as Choices, make_estimator as make_estimator
 from .logs import GameRecord as GameRecord, read_logs as read_logs, write_logs as write_logs
 from .rules import (

@@ -1,4 +1,4 @@
-"""Matches between agents, comparisons of estimators, and experiments."""
+"""Matches between agents, and experiments."""
 
 from lazy_loader import attach_stub
 

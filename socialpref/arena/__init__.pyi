@@ -1,3 +1,3 @@
-from .comparison import Comparison as Comparison, compare as compare
+from .released import Comparison as Comparison, compare as compare
 from .standings import Tournament as Tournament
 from .tournament import play as play

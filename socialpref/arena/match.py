@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from socialpref.agents import Agent, make_agent
-from socialpref.arena.game_loop import Table
+from socialpref.agents.referee import Referee
 from socialpref.base.errors import SpecError
 from socialpref.base.specs import check_range
 from socialpref.logs import GameRecord
@@ -129,13 +129,13 @@ class Match:
         seated: dict[int, Agent] = {}
         return (self.play(fixture, seated) for fixture in self.fixtures(round_))
 
-    def _table(self, fixture: Fixture, seated: dict[int, Agent]) -> Table:
+    def _table(self, fixture: Fixture, seated: dict[int, Agent]) -> Referee:
         # An agent that remembers must not carry one variant's games into another's.
         keys = [fixture.variant * len(self.agents) + index for index in fixture.entrants]
         for key, index in zip(keys, fixture.entrants, strict=True):
             if key not in seated:
                 seated[key] = copy.deepcopy(self.agents[index])
-        return Table(
+        return Referee(
             self.game,
             [seated[key] for key in keys],
             [self.names[index] for index in fixture.entrants],

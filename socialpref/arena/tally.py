@@ -7,8 +7,8 @@ import numpy as np
 
 from socialpref.arena.match import Fixture, Match
 from socialpref.arena.standings import Difference, Failure, Standing, Tournament
-from socialpref.arena.statistics import lead_interval, win_rate_interval
 from socialpref.base.arrays import Floats
+from socialpref.base.statistics import lead_interval, win_rate_interval
 from socialpref.logs import GameRecord
 
 _MOST_AGENTS_FOR_ALL_PAIRS = 12

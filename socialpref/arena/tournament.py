@@ -11,10 +11,10 @@ from socialpref.agents import Agent
 from socialpref.arena.match import Match
 from socialpref.arena.resume import finished_games
 from socialpref.arena.standings import Tournament
-from socialpref.arena.statistics import SequentialTest
 from socialpref.arena.tally import Tally
 from socialpref.base.errors import SpecError, warn
 from socialpref.base.parallel import ordered_map
+from socialpref.base.statistics import SequentialTest
 from socialpref.files import PathLike, check_can_write
 from socialpref.logs import GameRecord
 from socialpref.logs.writing import LogAppender

@@ -67,8 +67,8 @@ def compare(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
     """Run estimators side by side, on your own data or on simulated players."""
-    from socialpref import arena
-    from socialpref.arena.comparison.result import check_output
+    from socialpref import comparison
+    from socialpref.comparison.result import check_output
     from socialpref.inference import make_estimator
 
     if as_json and as_csv:
@@ -85,7 +85,7 @@ def compare(
         data = source.read(make_estimator())
 
     with console.progress("Comparing, %", 100) as advance:
-        result = arena.compare(
+        result = comparison.compare(
             data,
             estimators,
             scenario=scenario,

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import PercentFormatter
 
-from socialpref.arena.comparison.result import Comparison, Performance
 from socialpref.arena.experiments.lab import Finding, Findings
 from socialpref.arena.standings import Tournament
 from socialpref.arena.tables import findings_table, further_columns, standings_table
+from socialpref.comparison.result import Comparison, Performance
 from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short
 from socialpref.report.intervals import Line, draw_intervals, height_for
 from socialpref.report.page import Chart, Page, Section

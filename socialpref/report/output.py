@@ -64,9 +64,9 @@ def check_target(path: PathLike, suffixes: tuple[str, ...], *, overwrite: bool) 
 
 
 def _page_of(result: Any) -> Page:
-    from socialpref.arena.comparison.result import Comparison
     from socialpref.arena.experiments.lab import Findings
     from socialpref.arena.standings import Tournament
+    from socialpref.comparison.result import Comparison
     from socialpref.inference import Estimator, Fit
     from socialpref.report import arena_pages
     from socialpref.report.fit_page import fit_page

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from socialpref.arena.statistics import SequentialTest, lead_interval, win_rate_interval
+from socialpref.base.statistics import SequentialTest, lead_interval, win_rate_interval
 
 
 @pytest.mark.parametrize("wins", [0, 7, 20])

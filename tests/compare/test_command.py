@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import socialpref as sp
-from socialpref.arena.comparison.scenarios import SCENARIOS
+from socialpref.comparison.scenarios import SCENARIOS
 
 SMALL = "--game", "quoridor:size=5,max_moves=20", "--trials", 2, "--jobs", 1
 TWO = "--estimator", "logit", "--estimator", "delta"

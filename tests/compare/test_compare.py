@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import socialpref as sp
-from socialpref.arena.comparison.scenarios import SCENARIOS
-from socialpref.arena.comparison.simulated import Simulation
 from socialpref.base.errors import InputError, SocialprefWarning, SpecError
+from socialpref.comparison.scenarios import SCENARIOS
+from socialpref.comparison.simulated import Simulation
 from socialpref.inference import ConditionalLogit
 from socialpref.logs.replay import replay
 from socialpref.orientation import angle

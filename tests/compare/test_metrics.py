@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from socialpref.arena.comparison.tally import Sample
+from socialpref.comparison.tally import Sample
 from socialpref.inference import Choices, Fit
 from socialpref.inference.analyses.metrics import hits, recovery
 from socialpref.inference.results.fit import Pairs

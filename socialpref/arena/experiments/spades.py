@@ -12,9 +12,9 @@ import numpy as np
 
 from socialpref.arena.experiments.lab import Finding, Findings, Lab
 from socialpref.arena.experiments.spades_players import make_player
-from socialpref.arena.statistics import lead_interval, win_rate_interval
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
+from socialpref.base.statistics import lead_interval, win_rate_interval
 from socialpref.logs import GameRecord, read_logs
 from socialpref.logs.replay import replay
 from socialpref.rules import Game, make_game

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from socialpref.arena.comparison.result import Comparison, Figure, Metric, Performance
 from socialpref.base.text import printable
+from socialpref.comparison.result import Comparison, Figure, Metric, Performance
 from socialpref.display.wording import aligned
 
 _NOTHING = "-"

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from socialpref.arena.comparison.baselines import Selfish, Uniform
-from socialpref.arena.comparison.recorded import Recording, Split, read
-from socialpref.arena.comparison.result import Comparison
-from socialpref.arena.comparison.simulated import Simulation
-from socialpref.arena.comparison.tally import tally
-from socialpref.arena.comparison.trial import Outcome
 from socialpref.base.errors import SpecError, quote, warn
 from socialpref.base.specs import check_range, convert
+from socialpref.comparison.baselines import Selfish, Uniform
+from socialpref.comparison.recorded import Recording, Split, read
+from socialpref.comparison.result import Comparison
+from socialpref.comparison.simulated import Simulation
+from socialpref.comparison.tally import tally
+from socialpref.comparison.trial import Outcome
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.data.choices import By
 from socialpref.logs import Skipped

@@ -126,7 +126,7 @@ class Comparison:
 
     def summary(self) -> str:
         """The figures as text tables."""
-        from socialpref.arena.comparison.summary import summarise
+        from socialpref.comparison.summary import summarise
 
         return summarise(self)
 

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arena.comparison.result import (
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import t_95
+from socialpref.base.statistics import win_rate_interval
+from socialpref.comparison.result import (
     METRICS,
     CurvePoint,
     Difference,
@@ -14,10 +17,7 @@ from socialpref.arena.comparison.result import (
     Metric,
     Performance,
 )
-from socialpref.arena.comparison.trial import Outcome
-from socialpref.arena.statistics import win_rate_interval
-from socialpref.base.arrays import Floats, Ints
-from socialpref.base.confidence import t_95
+from socialpref.comparison.trial import Outcome
 
 _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
 

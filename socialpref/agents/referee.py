@@ -18,7 +18,7 @@ class _ForfeitError(Exception):
     """An agent failed. It carries what the log says about that."""
 
 
-class Table:
+class Referee:
     """Plays one game and records it.
 
     Args:
@@ -41,7 +41,7 @@ class Table:
         self._first_rows: list[Any] = []
         self._rows: list[Any] = []
         self._changes: list[list[Any]] = []
-        # Agents get this and not the table, whose cycle with them would keep their buffers alive.
+        # Agents get this and not the referee, whose cycle with them would keep their buffers alive.
         self._true_matrix = np.eye(game.players, game.width)
 
     def play(self, script: Sequence[str] | None = None) -> GameRecord:

@@ -8,7 +8,10 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from socialpref.arena.comparison.trial import (
+from socialpref.base.arrays import Bools, Ints
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.parallel import ordered_map
+from socialpref.comparison.trial import (
     Outcome,
     Trial,
     Views,
@@ -17,10 +20,7 @@ from socialpref.arena.comparison.trial import (
     sit,
     views_for,
 )
-from socialpref.arena.comparison.truth import GameTruth, read_truth, rows_last
-from socialpref.base.arrays import Bools, Ints
-from socialpref.base.errors import InputError, SpecError
-from socialpref.base.parallel import ordered_map
+from socialpref.comparison.truth import GameTruth, read_truth, rows_last
 from socialpref.display.wording import counted
 from socialpref.files import rereadable
 from socialpref.inference import Choices, Estimator, read_choices

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.arena.comparison.scenarios import SCENARIOS, Casting, Scenario
-from socialpref.arena.comparison.trial import Outcome, Trial, checkpoints, select, sit, views_for
-from socialpref.arena.comparison.truth import read_truth
-from socialpref.arena.game_loop import Table
+from socialpref.agents.referee import Referee
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.parallel import ordered_map
+from socialpref.comparison.scenarios import SCENARIOS, Casting, Scenario
+from socialpref.comparison.trial import Outcome, Trial, checkpoints, select, sit, views_for
+from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.estimator import Estimator
@@ -77,7 +77,7 @@ class Simulation:
         agents, names = self.scenario.cast(casting), casting.names
         for number in range(self.seen + 1):
             seated = rng.permutation(len(agents))
-            record = Table(
+            record = Referee(
                 self.game,
                 [agents[index] for index in seated],
                 [names[index] for index in seated],

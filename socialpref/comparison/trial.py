@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from sklearn.base import clone
 
-from socialpref.arena.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import one_thread
+from socialpref.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.inference.analyses.metrics import Recovery, hits, recovery
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.views import as_seen
