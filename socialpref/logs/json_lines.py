@@ -9,7 +9,8 @@ from typing import Any
 
 from socialpref.base.errors import InputError, quote
 from socialpref.files import check_json_nesting, join_lines, parse_json, whole_if_it_is
-from socialpref.logs.notation import split_moves, tidy
+from socialpref.files.spelling import tidy
+from socialpref.logs.notation import split_moves
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
 FORMAT = 1

@@ -10,11 +10,11 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import Spec
 from socialpref.files import parse_json
 from socialpref.logs.record import GameRecord, Reader, Skipped
-from socialpref.logs.tables.cells import Column, Labels
-from socialpref.logs.tables.delimited import read_delimited, sniff
-from socialpref.logs.tables.numbers import Numbers, share_of_numbers
-from socialpref.logs.tables.table import Table
 from socialpref.rules.registry import GAMES
+from socialpref.tables.cells import Column, Labels
+from socialpref.tables.delimited import read_delimited, sniff
+from socialpref.tables.numbers import Numbers, share_of_numbers
+from socialpref.tables.table import Table
 
 # What each column is for, and the names that it goes by.
 _NAMES = {

@@ -1,20 +1,12 @@
-"""Moves and names as people write them down."""
+"""Moves as people write them down."""
 
 import re
-import unicodedata
+
+from socialpref.files.spelling import tidy
 
 _SEPARATORS = re.compile(r"[\s,;|]+")
 _MOVE_NUMBER = re.compile(r"\d+(?:\.+(?!\d)|[):])")
 _RESULTS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
-# Full-width letters and digits, and the spaces that look like any other.
-_LOOKALIKES = {0xFF00 + code - 0x20: code for code in range(0x21, 0x7F)} | dict.fromkeys(
-    (0xA0, 0x2007, 0x202F, 0x3000), ord(" ")
-)
-
-
-def tidy(text: str) -> str:
-    """One spelling for texts that read the same, whichever system or keyboard they came from."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_LOOKALIKES))
 
 
 def split_moves(text: str) -> list[str]:

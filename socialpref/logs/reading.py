@@ -11,8 +11,8 @@ from socialpref.base.specs import Registry
 from socialpref.files import PathLike, decode_lines, display_name, expand, open_bytes, suffix_of
 from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.record import GameRecord, Reader, Skipped
-from socialpref.logs.tables.delimited import first_lines
-from socialpref.logs.tables.opening import binary_format, table_in
+from socialpref.tables.delimited import first_lines
+from socialpref.tables.opening import binary_format, table_in
 
 READERS: Registry[Reader] = Registry(
     "reader", dict.fromkeys(("json", "jsonl", "ndjson"), f"{json_lines.__name__}:READER")

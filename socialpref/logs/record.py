@@ -4,15 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-
-class Place(NamedTuple):
-    """Where a record starts."""
-
-    file: str
-    line: int
-
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}"
+from socialpref.files.places import Place as Place, Skipped as Skipped
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,23 +32,6 @@ class GameRecord:
     extra: Mapping[str, Any] = field(default_factory=dict)
     place: Place | None = field(default=None, compare=False)
     moved_by: Sequence[str] | None = field(default=None, compare=False)
-
-
-@dataclass(frozen=True, slots=True)
-class Skipped:
-    """A record that was left out, and why. ``move`` counts from 1."""
-
-    place: Place | None
-    reason: str
-    move: int | None = None
-
-    def __str__(self) -> str:
-        where = [str(self.place)] * bool(self.place) + [f"move {self.move}"] * bool(self.move)
-        return f"{', '.join(where)}: {self.reason}" if where else self.reason
-
-    def to_json(self) -> dict[str, Any]:
-        file, line = self.place or (None, None)
-        return {"file": file, "line": line, "move": self.move, "reason": self.reason}
 
 
 class Reader(NamedTuple):

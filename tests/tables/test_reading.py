@@ -13,7 +13,7 @@ from hypothesis import given, settings, strategies as st
 from socialpref import InputError
 from socialpref.inference import read_choices
 from socialpref.inference.data.sources import as_choices
-from socialpref.logs.tables import delimited, workbooks
+from socialpref.tables import delimited, workbooks
 
 CLEAN = """\
 decision,player,chosen,self,other

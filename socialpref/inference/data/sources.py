@@ -17,13 +17,13 @@ from socialpref.files import (
 from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.from_tables import read_choices
 from socialpref.inference.data.soundness import check_sound
-from socialpref.inference.data.table_layout import KNOWN
 from socialpref.inference.data.views import as_seen
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
-from socialpref.logs.tables.delimited import first_lines, read_delimited
-from socialpref.logs.tables.frames import is_frame, read_frame
-from socialpref.logs.tables.opening import SUFFIXES, binary_format, table_in
+from socialpref.tables.delimited import first_lines, read_delimited
+from socialpref.tables.frames import is_frame, read_frame
+from socialpref.tables.layout import KNOWN
+from socialpref.tables.opening import SUFFIXES, binary_format, table_in
 
 
 def as_choices(data: Any, view: View = "full") -> Choices:

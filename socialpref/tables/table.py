@@ -13,8 +13,8 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_COLUMNS, MAX_TABLE_ROWS
-from socialpref.logs.record import Place
-from socialpref.logs.tables.cells import Cells, Column, all_filled, text_of
+from socialpref.files.places import Place
+from socialpref.tables.cells import Cells, Column, all_filled, text_of
 
 ROWS_TO_FIND_A_HEADER = 50
 CELLS_PER_BATCH = 10_000  # Few enough to stay in the cache, and to die young.

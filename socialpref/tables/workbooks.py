@@ -12,8 +12,8 @@ import numpy as np
 from socialpref.base.errors import InputError, quote, warn
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_SHEET_CELLS, MIB
 from socialpref.base.parallel import batched
-from socialpref.logs.tables.cells import text_of
-from socialpref.logs.tables.table import CELLS_PER_BATCH, Batch, Table, batch_of, find_header
+from socialpref.tables.cells import text_of
+from socialpref.tables.table import CELLS_PER_BATCH, Batch, Table, batch_of, find_header
 
 _FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
 _LONGEST_TAG = 512

@@ -8,10 +8,10 @@ from typing import Any
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MIB
 from socialpref.files import decode_lines, display_name, open_bytes
-from socialpref.logs.tables.delimited import read_delimited
-from socialpref.logs.tables.frames import is_frame, read_frame, read_parquet, read_stata
-from socialpref.logs.tables.table import Batch, Table
-from socialpref.logs.tables.workbooks import read_workbook
+from socialpref.tables.delimited import read_delimited
+from socialpref.tables.frames import is_frame, read_frame, read_parquet, read_stata
+from socialpref.tables.table import Batch, Table
+from socialpref.tables.workbooks import read_workbook
 
 SUFFIXES = ("csv", "tsv", "tab", "xlsx", "xlsm", "parquet", "dta")
 

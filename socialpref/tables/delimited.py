@@ -11,8 +11,8 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_COLUMNS, MIB
-from socialpref.logs.tables.cells import text_of
-from socialpref.logs.tables.table import (
+from socialpref.tables.cells import text_of
+from socialpref.tables.table import (
     CELLS_PER_BATCH,
     ROWS_TO_FIND_A_HEADER,
     Batch,

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
-from socialpref.logs.tables.cells import Cells, Column, map_cells, text_of
-from socialpref.logs.tables.table import Table
+from socialpref.tables.cells import Cells, Column, map_cells, text_of
+from socialpref.tables.table import Table
 
 # What a cell says about the decimal mark.
 _NOTHING, _POINT, _COMMA, _POINT_OR_THOUSANDS, _COMMA_OR_THOUSANDS = range(5)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from socialpref.logs.notation import tidy
+from socialpref.files.spelling import tidy
 
 Cells: TypeAlias = Sequence[Any] | NDArray[Any]
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.display.wording import some
-from socialpref.inference.data.choices import OTHER, SELF
-from socialpref.logs.tables.cells import Cells, label_of
-from socialpref.logs.tables.numbers import share_of_numbers
-from socialpref.logs.tables.table import Table, key_of
+from socialpref.tables.cells import Cells, label_of
+from socialpref.tables.numbers import share_of_numbers
+from socialpref.tables.table import Table, key_of
 
+SELF, OTHER = "self", "other"
 ROLES = ("decision", "player", "game", "chosen", "choice")
 CIRCUMSTANCES = ("kind", "unkind")  # Numbers that utility families read, but nobody's payoff.
 KNOWN = frozenset({*ROLES, *CIRCUMSTANCES, SELF, OTHER})

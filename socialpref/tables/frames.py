@@ -9,8 +9,8 @@ import numpy as np
 
 from socialpref.base.errors import InputError, needs_extra
 from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
-from socialpref.logs.tables.cells import text_of
-from socialpref.logs.tables.table import Batch, Table
+from socialpref.tables.cells import text_of
+from socialpref.tables.table import Batch, Table
 
 if TYPE_CHECKING:
     import pandas as pd
