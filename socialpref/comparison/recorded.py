@@ -16,8 +16,8 @@ from socialpref.comparison.trial import (
     Trial,
     Views,
     checkpoints,
+    evaluate,
     select,
-    sit,
     views_for,
 )
 from socialpref.comparison.truth import GameTruth, read_truth, rows_last
@@ -32,7 +32,7 @@ from socialpref.tables.frames import is_frame
 
 Split: TypeAlias = Literal["random", "forward"]
 
-_MANY_STRANGERS = 0.1  # of the held-out moves
+_MANY_UNSEEN = 0.1  # of the held-out moves
 
 
 def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[GameTruth]]:
@@ -95,12 +95,12 @@ class Recording:
         if (count := len(np.unique(units))) < ENOUGH_CLUSTERS:
             yield f"The intervals rest on only {counted(count, unit)}, so they are rough."
         players, free = self.choices.player, self.choices.is_free
-        strangers = np.concatenate(
+        unseen = np.concatenate(
             [~np.isin(players[held & free], players[seen]) for seen, held in self._splits]
         )
-        if strangers.sum() > _MANY_STRANGERS * len(strangers):
+        if unseen.sum() > _MANY_UNSEEN * len(unseen):
             yield (
-                f"{strangers.mean():.0%} of the held-out moves are by players whom the fit had not "
+                f"{unseen.mean():.0%} of the held-out moves are by players whom the fit had not "
                 "seen. Only an estimator that pools players can learn anything about those."
             )
         if len(self._spans) > 1:
@@ -118,7 +118,7 @@ class Recording:
         """One estimator in one trial at a time, so that a few folds can keep many workers busy."""
         trials = self._trials(views_for(estimators, self.choices))
         tasks = ((trial, number) for trial in trials for number in range(len(estimators)))
-        return ordered_map(partial(_sit_alone, estimators), tasks, **workers)
+        return ordered_map(partial(_evaluate_one, estimators), tasks, **workers)
 
     def _trials(self, views: Views) -> Iterator[Trial]:
         for seen, held in self._splits:
@@ -172,6 +172,6 @@ class Recording:
         return [([game], game.decisions) for game in self.truth[: self.most_games]]
 
 
-def _sit_alone(estimators: Sequence[Estimator], task: tuple[Trial, int]) -> dict[int, Outcome]:
+def _evaluate_one(estimators: Sequence[Estimator], task: tuple[Trial, int]) -> dict[int, Outcome]:
     trial, number = task
-    return {number: sit(trial, estimators[number])}
+    return {number: evaluate(trial, estimators[number])}

@@ -2,75 +2,21 @@
 
 import csv
 import io
-import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.text import inert_cell
+from socialpref.comparison.figures import METRICS, Difference, Figure, Metric, Performance, flat
+from socialpref.comparison.summary import curve_table, paragraphs, prediction_table, recovery_table
 from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Metric: TypeAlias = Literal["loglik", "accuracy", "angle"]
-
-METRICS: tuple[Metric, ...] = ("loglik", "accuracy", "angle")
 _FORMATS = (".csv", ".json", ".txt")
-
-
-class Figure(NamedTuple):
-    """A mean with its 95% interval, whose ends are NaN if there was only one unit to go by."""
-
-    value: float
-    low: float
-    high: float
-
-
-class CurvePoint(NamedTuple):
-    """The angle to the truth after so many ``moves`` by all the players, on average."""
-
-    moves: float
-    angle: Figure
-
-
-@dataclass(frozen=True)
-class Performance:
-    """How one estimator or baseline did. A figure that it cannot have is None.
-
-    Attributes:
-        estimator: Its spec.
-        loglik: The mean log probability that it gave to held-out moves, in nats.
-        accuracy: The share of held-out moves that it took for the likeliest.
-        angle: The mean angle between its rows and the true ones, in degrees.
-        coverage: The share of true weights that lie in its 95% intervals.
-        width: The mean width of those intervals.
-        seconds: The median processor time of one fit.
-        curve: The angle as the moves come in. The last point is ``angle``.
-        error: Why it failed, in which case it has no figures.
-    """
-
-    estimator: str
-    loglik: Figure | None = None
-    accuracy: Figure | None = None
-    angle: Figure | None = None
-    coverage: Figure | None = None
-    width: float | None = None
-    seconds: float | None = None
-    curve: tuple[CurvePoint, ...] = ()
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class Difference:
-    """``estimator`` minus ``other`` on the same moves or rows, with a paired 95% interval."""
-
-    metric: Metric
-    estimator: str
-    other: str
-    difference: Figure
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -126,9 +72,14 @@ class Comparison:
 
     def summary(self) -> str:
         """The figures as text tables."""
-        from socialpref.comparison.summary import summarise
-
-        return summarise(self)
+        return paragraphs(
+            [self.description],
+            prediction_table(self.rows, self, self.decisions),
+            recovery_table(self.rows, self),
+            curve_table(self.estimators),
+            [f"{row.estimator} failed: {row.error}" for row in self.rows if row.error],
+            self.notes,
+        )
 
     __str__ = summary
 
@@ -139,14 +90,14 @@ class Comparison:
         """Plain JSON values, with None for a figure that is missing."""
 
         def with_curve(row: Performance) -> dict[str, Any]:
-            curve = [{"moves": moves, **_flat("angle", angle)} for moves, angle in row.curve]
+            curve = [{"moves": moves, **flat("angle", angle)} for moves, angle in row.curve]
             return {**self._record(row), "curve": curve}
 
         return vars(self) | {
             "estimators": [with_curve(row) for row in self.estimators],
             "baselines": [with_curve(row) for row in self.baselines],
             "differences": [
-                vars(each) | _flat("difference", each.difference) for each in self.differences
+                vars(each) | flat("difference", each.difference) for each in self.differences
             ],
             "notes": list(self.notes),
             "skipped": [entry.to_json() for entry in self.skipped],
@@ -180,10 +131,10 @@ class Comparison:
     def _record(self, row: Performance) -> dict[str, Any]:
         record: dict[str, Any] = {"estimator": row.estimator}
         for name in (*METRICS, "coverage"):
-            record |= _flat(name, getattr(row, name))
+            record |= flat(name, getattr(row, name))
         record |= {"width": row.width, "seconds": row.seconds}
         for metric in METRICS:
-            record |= _flat(f"{metric}_vs_best", self.against_best(metric, row.estimator))
+            record |= flat(f"{metric}_vs_best", self.against_best(metric, row.estimator))
         return record | {"error": row.error}
 
 
@@ -194,8 +145,3 @@ def check_output(path: PathLike, *, overwrite: bool) -> str:
         raise SpecError(f"{quote(str(path))} must end in one of {', '.join(_FORMATS)}")
     check_can_write(path, overwrite=overwrite)
     return suffix
-
-
-def _flat(name: str, figure: Figure | None) -> dict[str, float | None]:
-    numbers = [each if math.isfinite(each) else None for each in figure or [math.nan] * 3]
-    return dict(zip([name, f"{name}_low", f"{name}_high"], numbers, strict=True))

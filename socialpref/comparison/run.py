@@ -89,11 +89,11 @@ def compare(
             notes.append("There is no selfish baseline, as no payoff column is called self.")
 
     entered = entered or [make_estimator(spec) for spec in usual]
-    everyone = [*entered, *baselines]
-    names = [estimator.spec for estimator in everyone]
+    all_estimators = [*entered, *baselines]
+    names = [estimator.spec for estimator in all_estimators]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise SpecError(f"{quote(repeated[0])} is given twice")
-    outcomes = _run(study, everyone, progress, jobs=jobs, scheduler=scheduler)
+    outcomes = _run(study, all_estimators, progress, jobs=jobs, scheduler=scheduler)
     rows, differences = tally(dict(zip(names, outcomes, strict=True)))
     for row in rows:
         if row.error:

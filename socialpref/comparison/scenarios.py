@@ -21,7 +21,7 @@ _MOVES_TO_GAUGE = 100
 
 
 @dataclass(frozen=True)
-class Casting:
+class PlayerSampler:
     """Draws the players of one table, who will be seen for so many ``games``."""
 
     game: Game
@@ -72,71 +72,77 @@ class Misjudger(SosAgent):
     """
 
     bias: float = 0.0
-    quirks: int = 0
+    bias_seed: int = 0
 
     def _move_values(self, state: State) -> tuple[list[str], Floats]:
         moves, values = super()._move_values(state)
         players = state.game.players
         standing = values[:, :players].mean(axis=0)
         places = (standing - standing.min()) / (np.ptp(standing) or 1)
-        missed = np.array([self._quirk(move, players) for move in moves])
+        missed = np.array([self._move_bias(move, players) for move in moves])
         judged = values.copy()
         judged[:, :players] = values[:, :players] * 2 ** (2 * places - 1) + self.bias * missed
         return moves, judged
 
-    def _quirk(self, move: str, players: int) -> Floats:
-        if move not in self._quirks:
-            rng = np.random.default_rng([self.quirks, zlib.crc32(move.encode(errors="replace"))])
-            self._quirks[move] = rng.standard_normal(players)
-        return self._quirks[move]
+    def _move_bias(self, move: str, players: int) -> Floats:
+        if move not in self._move_biases:
+            rng = np.random.default_rng([self.bias_seed, zlib.crc32(move.encode(errors="replace"))])
+            self._move_biases[move] = rng.standard_normal(players)
+        return self._move_biases[move]
 
     @cached_property
-    def _quirks(self) -> dict[str, Floats]:
+    def _move_biases(self) -> dict[str, Floats]:
         return {}
 
 
-def _greedy(cast: Casting) -> list[Agent]:
-    return [cast.player(row=row) for row in cast.any_rows()]
+def _greedy(sampler: PlayerSampler) -> list[Agent]:
+    return [sampler.player(row=row) for row in sampler.any_rows()]
 
 
-def _soft(cast: Casting) -> list[Agent]:
-    precision = min(6 / cast.spread, _GREEDY)
-    return [cast.player(row=row, noise=0, precision=precision) for row in cast.any_rows()]
+def _soft(sampler: PlayerSampler) -> list[Agent]:
+    precision = min(6 / sampler.spread, _GREEDY)
+    return [sampler.player(row=row, noise=0, precision=precision) for row in sampler.any_rows()]
 
 
-def _noisy(cast: Casting) -> list[Agent]:
-    return [cast.player(row=row, noise=0.5) for row in cast.any_rows()]
+def _noisy(sampler: PlayerSampler) -> list[Agent]:
+    return [sampler.player(row=row, noise=0.5) for row in sampler.any_rows()]
 
 
-def _deep(cast: Casting) -> list[Agent]:
-    return [cast.player(row=row, depth=2) for row in cast.any_rows()]
+def _deep(sampler: PlayerSampler) -> list[Agent]:
+    return [sampler.player(row=row, depth=2) for row in sampler.any_rows()]
 
 
-def _wrong_evaluation(cast: Casting) -> list[Agent]:
-    keys = {"precision": _GREEDY, "bias": cast.spread / 8, "quirks": int(cast.rng.integers(2**32))}
-    return [cast.player(Misjudger, row=row, **keys) for row in cast.any_rows()]
+def _wrong_evaluation(sampler: PlayerSampler) -> list[Agent]:
+    keys = {
+        "precision": _GREEDY,
+        "bias": sampler.spread / 8,
+        "bias_seed": int(sampler.rng.integers(2**32)),
+    }
+    return [sampler.player(Misjudger, row=row, **keys) for row in sampler.any_rows()]
 
 
-def _teams(cast: Casting) -> list[Agent]:
-    return [cast.player(row=row) for row in cast.team_rows()]
+def _teams(sampler: PlayerSampler) -> list[Agent]:
+    return [sampler.player(row=row) for row in sampler.team_rows()]
 
 
-def _switch(cast: Casting) -> list[Agent]:
-    return _switching(cast, after_games=3 * cast.games // 4)
+def _switch(sampler: PlayerSampler) -> list[Agent]:
+    return _switching(sampler, after_games=3 * sampler.games // 4)
 
 
-def _betrayal(cast: Casting) -> list[Agent]:
-    return _switching(cast, after_games=cast.games - 1, after_moves=3 * cast.game.players)
+def _betrayal(sampler: PlayerSampler) -> list[Agent]:
+    return _switching(sampler, after_games=sampler.games - 1, after_moves=3 * sampler.game.players)
 
 
-def _switching(cast: Casting, **moment: int) -> list[Agent]:
-    rows = zip(cast.team_rows(), cast.team_rows(swapped=True), strict=True)
-    return [cast.player(SideSwitcher, row=row, then=then, **moment) for row, then in rows]
+def _switching(sampler: PlayerSampler, **moment: int) -> list[Agent]:
+    rows = zip(sampler.team_rows(), sampler.team_rows(swapped=True), strict=True)
+    return [sampler.player(SideSwitcher, row=row, then=then, **moment) for row, then in rows]
 
 
-def _grudges(cast: Casting) -> list[Agent]:
+def _grudges(sampler: PlayerSampler) -> list[Agent]:
     kinds = GrudgeHolder, Reciprocator
-    return [cast.player(kinds[number % 2], remember=True) for number in range(cast.game.players)]
+    return [
+        sampler.player(kinds[number % 2], remember=True) for number in range(sampler.game.players)
+    ]
 
 
 class Scenario(NamedTuple):
@@ -149,7 +155,7 @@ class Scenario(NamedTuple):
         specialists: The estimators that are made for it, which join the default ones.
     """
 
-    cast: Callable[[Casting], list[Agent]]
+    sample: Callable[[PlayerSampler], list[Agent]]
     players: str
     games: int
     trials: int

@@ -10,8 +10,8 @@ import numpy as np
 from socialpref.agents.referee import Referee
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.parallel import ordered_map
-from socialpref.comparison.scenarios import SCENARIOS, Casting, Scenario
-from socialpref.comparison.trial import Outcome, Trial, checkpoints, select, sit, views_for
+from socialpref.comparison.scenarios import SCENARIOS, PlayerSampler, Scenario
+from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
 from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
 from socialpref.inference.data.choices import Choices
@@ -20,7 +20,7 @@ from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
 
 _DEFAULT_GAME = "quoridor:max_moves=100"
-_CASTING, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
+_PLAYERS, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
 
 
 @dataclass(frozen=True)
@@ -68,13 +68,13 @@ class Simulation:
 
     def run(self, estimators: Sequence[Estimator], **workers: Any) -> Iterator[dict[int, Outcome]]:
         """For each table, every estimator's outcome."""
-        return ordered_map(partial(self._sit_all, estimators), range(self.tables), **workers)
+        return ordered_map(partial(self._evaluate_all, estimators), range(self.tables), **workers)
 
     def play(self, table: int) -> Iterator[GameRecord]:
         """The same players throughout, in seats that are drawn for each game."""
-        rng = np.random.default_rng([self.seed, _CASTING, table])
-        casting = Casting(self.game, self.seen, rng)
-        agents, names = self.scenario.cast(casting), casting.names
+        rng = np.random.default_rng([self.seed, _PLAYERS, table])
+        sampler = PlayerSampler(self.game, self.seen, rng)
+        agents, names = self.scenario.sample(sampler), sampler.names
         for number in range(self.seen + 1):
             seated = rng.permutation(len(agents))
             record = Referee(
@@ -88,7 +88,7 @@ class Simulation:
                 raise InputError(f"cannot simulate {self.game}: {error['message']}")
             yield record
 
-    def _sit_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
+    def _evaluate_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
         records = list(self.play(table))
         choices = Choices.from_logs(records, game=self.game)
         if choices.skipped:
@@ -101,4 +101,4 @@ class Simulation:
             np.full(held_out.sum(), table),
             checkpoints(read_truth(records, choices), seen),
         )
-        return dict(enumerate(sit(trial, estimator) for estimator in estimators))
+        return dict(enumerate(evaluate(trial, estimator) for estimator in estimators))

@@ -1,10 +1,11 @@
 """A comparison as text."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Protocol
 
 from socialpref.base.text import printable
-from socialpref.comparison.result import Comparison, Figure, Metric, Performance
+from socialpref.comparison.figures import Figure, Metric, Performance
 from socialpref.display.wording import aligned
 
 _NOTHING = "-"
@@ -17,45 +18,47 @@ _STYLES = {
 }
 
 
-def summarise(comparison: Comparison) -> str:
-    failed = [f"{row.estimator} failed: {row.error}" for row in comparison.rows if row.error]
-    sections = [
-        [comparison.description],
-        _predictions(comparison),
-        _recovery(comparison),
-        _curves(comparison),
-        failed,
-        comparison.notes,
-    ]
+class Ranking(Protocol):
+    """Which estimator leads on a metric, and by how much."""
+
+    def best(self, metric: Metric) -> Performance | None: ...
+
+    def against_best(self, metric: Metric, estimator: str) -> Figure | None: ...
+
+
+def paragraphs(*sections: Iterable[str]) -> str:
+    """Each section's lines, with a template line between those that have any."""
     texts = ("\n".join(map(printable, lines)) for lines in sections)
     return "\n\n".join(filter(None, texts))
 
 
-def _predictions(comparison: Comparison) -> Iterator[str]:
-    rows = [row for row in comparison.rows if not row.error]
+def prediction_table(
+    rows: Sequence[Performance], ranking: Ranking, decisions: int
+) -> Iterator[str]:
     headings = ["log likelihood", "against the best", "accuracy", "against the best", "seconds"]
     cells = [
         [
             row.estimator,
-            *_pair(comparison, "loglik", row),
-            *_pair(comparison, "accuracy", row),
+            *_pair(ranking, "loglik", row),
+            *_pair(ranking, "accuracy", row),
             f"{row.seconds:.3f}",
         ]
         for row in rows
+        if not row.error
     ]
-    yield f"Predicting {comparison.decisions:,} held-out moves (higher is better; 95% intervals):"
+    yield f"Predicting {decisions:,} held-out moves (higher is better; 95% intervals):"
     yield from aligned([["", *headings], *cells])
 
 
-def _recovery(comparison: Comparison) -> Iterator[str]:
+def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[str]:
     cells = [
         [
             row.estimator,
-            *_pair(comparison, "angle", row),
+            *_pair(ranking, "angle", row),
             _figure("coverage", row.coverage),
             _NOTHING if row.width is None else f"{row.width:.2f}",
         ]
-        for row in comparison.rows
+        for row in rows
         if row.angle
     ]
     if cells:
@@ -63,8 +66,8 @@ def _recovery(comparison: Comparison) -> Iterator[str]:
         yield from aligned([["", "angle", "against the best", "coverage", "width"], *cells])
 
 
-def _curves(comparison: Comparison) -> Iterator[str]:
-    if rows := [row for row in comparison.estimators if row.curve]:
+def curve_table(estimators: Sequence[Performance]) -> Iterator[str]:
+    if rows := [row for row in estimators if row.curve]:
         yield "Angle by moves seen:"
         header = ["", *(f"{point.moves:,.0f}" for point in rows[0].curve)]
         cells = [
@@ -73,10 +76,10 @@ def _curves(comparison: Comparison) -> Iterator[str]:
         yield from aligned([header, *cells])
 
 
-def _pair(comparison: Comparison, metric: Metric, row: Performance) -> tuple[str, str]:
+def _pair(ranking: Ranking, metric: Metric, row: Performance) -> tuple[str, str]:
     """A figure, and its paired difference from the best."""
-    gap = _figure(metric, comparison.against_best(metric, row.estimator), sign="+")
-    return _figure(metric, getattr(row, metric)), "best" if row is comparison.best(metric) else gap
+    gap = _figure(metric, ranking.against_best(metric, row.estimator), sign="+")
+    return _figure(metric, getattr(row, metric)), "best" if row is ranking.best(metric) else gap
 
 
 def _figure(name: str, figure: Figure | None, sign: str = "") -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import t_95
 from socialpref.base.statistics import win_rate_interval
-from socialpref.comparison.result import (
+from socialpref.comparison.figures import (
     METRICS,
     CurvePoint,
     Difference,
@@ -23,25 +23,25 @@ _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
 
 
 class Sample(NamedTuple):
-    """Marks, each with the unit that it belongs to. Only the units are taken to be independent."""
+    """Observations, each with its unit. Only the units are taken to be independent."""
 
-    marks: Floats
+    values: Floats
     units: Ints
 
     def totals(self) -> tuple[Floats, Floats]:
-        """For each unit, the sum of its marks and their number."""
+        """For each unit, the sum of its values and their number."""
         _, units, counts = np.unique(self.units, return_inverse=True, return_counts=True)
-        return np.bincount(units, self.marks).astype(np.float64), counts.astype(np.float64)
+        return np.bincount(units, self.values).astype(np.float64), counts.astype(np.float64)
 
     def mean(self, lowest: float, highest: float) -> Figure:
-        """The mean mark, with Student's interval from errors clustered by unit."""
+        """The mean, with Student's interval from errors clustered by unit."""
         sums, counts = self.totals()
         mean, units = float(sums.sum() / counts.sum()), len(counts)
         if units < 2 or not np.isfinite(mean):
             return Figure(mean, np.nan, np.nan)
         spread = np.sum((sums - mean * counts) ** 2) * units / (units - 1)
-        reach = t_95(units) * np.sqrt(spread) / counts.sum()
-        return Figure(mean, *np.clip([mean - reach, mean + reach], lowest, highest).tolist())
+        margin = t_95(units) * np.sqrt(spread) / counts.sum()
+        return Figure(mean, *np.clip([mean - margin, mean + margin], lowest, highest).tolist())
 
 
 def tally(
@@ -51,7 +51,7 @@ def tally(
     performances, samples = [], {}
     for name, own in outcomes.items():
         if errors := [outcome.error for outcome in own if outcome.error is not None]:
-            share = f" (in {len(errors)} of {len(own)} trials)" * (len(errors) < len(own))
+            share = f" (in {len(errors)} of {len(own)} trials)" if len(errors) < len(own) else ""
             performances.append(Performance(name, error=errors[0] + share))
         else:
             samples[name] = _samples(own)
@@ -102,21 +102,23 @@ def _curve(outcomes: Sequence[Outcome]) -> Iterator[CurvePoint]:
     moves = np.mean([outcome.moves for outcome in outcomes if outcome.moves], axis=0)
     for checkpoint, seen in enumerate(moves.tolist()):
         angles = _recovered(outcomes, "angle", checkpoint)
-        if len(angles.marks):
+        if len(angles.values):
             yield CurvePoint(seen, angles.mean(*_RANGES["angle"]))
 
 
 def _recovered(outcomes: Sequence[Outcome], field: str, checkpoint: int = -1) -> Sample:
     """A field of every ``Recovery``. The unit is the trial, or the player if there is only one."""
     trials = [outcome.recoveries[checkpoint] for outcome in outcomes if outcome.moves]
-    marks = np.array([getattr(each, field) for trial in trials for each in trial], dtype=np.float64)
+    values = np.array(
+        [getattr(each, field) for trial in trials for each in trial], dtype=np.float64
+    )
     if len(trials) < 2:
-        return Sample(marks, np.arange(len(marks)))
-    return Sample(marks, np.arange(len(trials)).repeat([len(trial) for trial in trials]))
+        return Sample(values, np.arange(len(values)))
+    return Sample(values, np.arange(len(trials)).repeat([len(trial) for trial in trials]))
 
 
 def _is_measured(sample: Sample) -> bool:
-    return len(sample.marks) > 0 and not np.isnan(sample.marks).any()
+    return len(sample.values) > 0 and not np.isnan(sample.values).any()
 
 
 def _differences(samples: Mapping[str, Mapping[Metric, Sample]]) -> Iterator[Difference]:
@@ -125,5 +127,5 @@ def _differences(samples: Mapping[str, Mapping[Metric, Sample]]) -> Iterator[Dif
         measured = {name: own[metric] for name, own in samples.items() if metric in own}
         for (name, first), (other, second) in combinations(measured.items(), 2):
             with np.errstate(invalid="ignore"):  # Both may have ruled out a move that was made.
-                gaps = Sample(first.marks - second.marks, first.units)
+                gaps = Sample(first.values - second.values, first.units)
             yield Difference(metric, name, other, gaps.mean(lowest - highest, highest - lowest))

@@ -1,4 +1,4 @@
-"""One test that every estimator sits, and how one of them did in it."""
+"""One training set with what it is judged on, and one estimator's outcome there."""
 
 import time
 import warnings
@@ -48,7 +48,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One estimator's marks in one trial.
+    """One estimator's results in one trial.
 
     Attributes:
         predictions: For each held-out move, its unit, log probability and hit: ``(moves, 3)``.
@@ -81,7 +81,7 @@ def checkpoints(games: Sequence[GameTruth], decisions: range) -> list[Checkpoint
     return [Checkpoint(count, rows_at(games, decisions[count - 1])) for count in counts]
 
 
-def sit(trial: Trial, estimator: Estimator) -> Outcome:
+def evaluate(trial: Trial, estimator: Estimator) -> Outcome:
     """Try a fresh copy of an estimator. If it raises an error, that is its outcome."""
     # Warnings of thin data are to be expected. One thread makes sums round alike in any process.
     with warnings.catch_warnings(action="ignore"), one_thread():
@@ -92,11 +92,11 @@ def sit(trial: Trial, estimator: Estimator) -> Outcome:
             return Outcome(error=f"{kind}{error}")
 
 
-def _outcome(trial: Trial, blank: Estimator) -> Outcome:
-    seen = trial.seen[blank.view]
+def _outcome(trial: Trial, template: Estimator) -> Outcome:
+    seen = trial.seen[template.view]
     recoveries = []
     for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
-        estimator, so_far = clone(blank), seen[:moves]
+        estimator, so_far = clone(template), seen[:moves]
         start = time.process_time()
         fit = estimator.fit(so_far).result_
         seconds = time.process_time() - start
@@ -113,7 +113,8 @@ def _predictions(trial: Trial, estimator: Estimator) -> Floats:
     if trial.held_out is None or not len(trial.units):
         return np.empty((0, 3))
     choices = trial.held_out[estimator.view]
-    log_proba = estimator.log_proba(choices)
+    # Looking ahead tells apart the moves that share an option, so the second is not in the first.
+    log_proba, log_likelihood = estimator._forecast(choices)
     if np.isnan(log_proba).any():
         raise InputError("it gave NaN as a move's probability")
-    return np.column_stack([trial.units, log_proba[choices.taken], hits(choices, log_proba)])
+    return np.column_stack([trial.units, log_likelihood, hits(choices, log_proba)])

@@ -12,7 +12,8 @@ from matplotlib.ticker import PercentFormatter
 from socialpref.arena.experiments.lab import Finding, Findings
 from socialpref.arena.standings import Tournament
 from socialpref.arena.tables import findings_table, further_columns, standings_table
-from socialpref.comparison.result import Comparison, Performance
+from socialpref.comparison.figures import Performance
+from socialpref.comparison.result import Comparison
 from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short
 from socialpref.report.intervals import Line, draw_intervals, height_for
 from socialpref.report.page import Chart, Page, Section

@@ -241,6 +241,13 @@ def test_logit_learns_the_rows_at_some_point_of_every_scenario(scenario):
     assert min(point.angle.value for point in result.estimators[0].curve) < 60
 
 
+@pytest.mark.parametrize("spec", ["logit", "logit:depth=2"])
+def test_the_log_likelihood_is_the_estimators_own_score(plain, spec):
+    result = sp.compare(plain[:2], [spec], folds=2, split="forward")
+    score = sp.make_estimator(spec).partial_fit(plain[:1]).score(plain[1:2])
+    assert result.estimators[0].loglik.value == pytest.approx(score)
+
+
 def test_a_switch_shows_in_the_curve():
     result = sp.compare(estimators=["logit"], scenario="switch", game=GAME, games=8, trials=3)
     curve = result.estimators[0].curve
