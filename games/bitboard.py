@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from socialpref.rules.jit import helper, primitive
-from socialpref.rules.primitives import lowest_bit
+from socialpref.rules.primitives import lowest_bit, popcount
 
 Cells: TypeAlias = Any  # Exists only in compiled code.
 
@@ -83,6 +83,12 @@ def first(cells: Cells) -> int:
     low = _low_word(cells)
     cell: int = lowest_bit(low) if low else 64 + lowest_bit(_low_word(cells >> 64))
     return cell
+
+
+@helper
+def size(cells: Cells) -> int:
+    count: int = popcount(_low_word(cells)) + popcount(_low_word(cells >> 64))
+    return count
 
 
 @helper

@@ -8,4 +8,5 @@ def describe_turn(state: State) -> str:
     if not state.is_over:
         return f"{'chance' if state.is_chance else names[state.mover]} to move"
     winners = [names[seat] for seat in state.winners()]
-    return f"{' and '.join(winners)} win{'s' * (len(winners) == 1)}" if winners else "drawn"
+    verb = "wins" if len(winners) == 1 else "win"
+    return f"{' and '.join(winners)} {verb}" if winners else "drawn"

@@ -16,6 +16,7 @@ from .contracts import SEAT_NAMES, Contract, read_seat
 from .deck import SUIT_CARDS, SUIT_WORDS, SUITS, read_hand
 from .game import TrickGame
 from .layout import DECK, LEADER, MOVER, TRUMPS
+from .measures import CONTROLS, TRUMP_CONTROLS
 
 _BOOK = 6  # A contract's level counts the tricks after these.
 _HIGH_CARD_POINTS = {"A": 4, "K": 3, "Q": 2, "J": 1}
@@ -32,6 +33,7 @@ class Bridge(TrickGame):
     name = "bridge"
     players = SEATS
     state_size = bridge_kernels.STATE_SIZE
+    control_names = CONTROLS + TRUMP_CONTROLS
 
     playouts: int = 128
 
@@ -83,4 +85,4 @@ class Bridge(TrickGame):
         return f"{strain}; {SEAT_NAMES[words[DUMMY] - 2]} needs {words[TRICKS_NEEDED]} tricks"
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
-        return ["dummy"] * (seat == words[DUMMY])
+        return ["dummy"] if seat == words[DUMMY] else []

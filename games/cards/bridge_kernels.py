@@ -8,6 +8,12 @@ from socialpref.rules.primitives import copy, popcount, scratch_ints
 
 from .hidden import redeal
 from .layout import CARDS, GONE, HANDS, MAX_PLAYERS, MOVER, OWN_STATE, TABLE, TAKEN
+from .measures import (
+    pair_measures,  # noqa: F401 (a kernel)
+    write_controls,
+    write_measures,
+    write_trump_controls,
+)
 from .playouts import play_out, playout_count
 from .tricks import (
     held,
@@ -43,13 +49,22 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
     child = scratch_ints(STATE_SIZE)
     for row in range(count):
         card, previous = found[row], found[max(row - 1, 0)]
-        if live & suit_of(card) & (1 << card) - (1 << previous) == 1 << previous:
+        if live & suit_of(state, card) & (1 << card) - (1 << previous) == 1 << previous:
             for cell in range(row * SEATS, (row + 1) * SEATS):
                 scores[cell] = scores[cell - SEATS]
         else:
             _play(rules, state, card, child)
             _score(rules, child, scores, row * SEATS)
     return count
+
+
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    write_measures(rules, state, count, out, play_out, _add_tricks)
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    write_controls(state, move, out)
+    write_trump_controls(state, move, out)
 
 
 def sample_hidden(rules: Any, state: Any, seat: int, seed: int, sample: Any) -> None:
@@ -83,6 +98,13 @@ def _play(rules: Any, state: Any, card: int, child: Any) -> None:
     copy(state, child, STATE_SIZE)
     if play_card(rules, child, card):
         child[MOVER] = OVER
+
+
+@helper
+def _add_tricks(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
+    left = rules[CARDS] - popcount(taken[0] | taken[1] | taken[2] | taken[3]) // SEATS
+    for seat in range(SEATS):
+        out[start + seat] += (popcount(taken[seat]) + left) / SEATS
 
 
 @helper

@@ -19,6 +19,7 @@ from ..turns import describe_turn
 from . import deck, layout
 from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS, read_card
 from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN
+from .measures import CHEAP_MEASURES, PAIR_MEASURES, PLAYOUT_MEASURES
 from .playouts import draw_table
 
 
@@ -35,6 +36,8 @@ class TrickGame(Game):
     """
 
     whole_scores = "at the end"
+    cheap_measures = len(CHEAP_MEASURES)
+    pair_measure_names = PAIR_MEASURES
 
     cards: int | None = None
     hands: Literal["hidden", "open"] = "hidden"
@@ -50,6 +53,17 @@ class TrickGame(Game):
         self.node_cost = 2 * self.playouts if self.evaluation == "expected" else 2
         self.max_branching = self.hand_size
         self.max_length = self.players * self.hand_size
+
+    @property
+    def measure_names(self) -> tuple[str, ...]:
+        return (
+            CHEAP_MEASURES + PLAYOUT_MEASURES if self.evaluation == "expected" else CHEAP_MEASURES
+        )
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        scored = PLAYOUT_MEASURES if self.evaluation == "expected" else ("banked",)
+        return tuple(1 / len(scored) if name in scored else 0 for name in self.measure_names)
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         shuffled = rng.permutation(list(deck.cards_in(self._deck)))[: self.players * self.hand_size]
@@ -99,9 +113,9 @@ class TrickGame(Game):
             for seat in in_order
             for card in deck.cards_in(words[PLAYED + seat] & words[TABLE])
         ]
-        return "\n".join(
-            [*lines, *[f"table: {', '.join(table)}"] * bool(table), describe_turn(state)]
-        )
+        if table:
+            lines.append(f"table: {', '.join(table)}")
+        return "\n".join([*lines, describe_turn(state)])
 
     @property
     def _deck(self) -> int:

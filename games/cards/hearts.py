@@ -15,6 +15,7 @@ from socialpref.rules.state import State
 from . import hearts_kernels as kernels, layout
 from .deck import CLUBS, HEARTS, NAMES, RANKS, cards_in, only
 from .hearts_kernels import JACK, PASSED, PASSING, PENALTIES, POINTS, QUEEN
+from .measures import CONTROLS
 from .series import MAX_POINTS, SeriesGame
 
 _PASS_SIZE = 3
@@ -40,6 +41,7 @@ class Hearts(SeriesGame):
 
     name = "hearts"
     state_size = kernels.STATE_SIZE
+    control_names = (*CONTROLS, "points", "pass_rank", "pass_points")
 
     players: Literal[3, 4] = 4
     passing: Literal["rotate", "left", "right", "across", "none"] = "rotate"
@@ -118,9 +120,10 @@ class Hearts(SeriesGame):
         words = state.words
         if state.is_over:
             return f"after hand {words[layout.HANDS_DONE]}"
-        return f"hand {words[layout.HANDS_DONE] + 1}{', passing' * int(words[PASSING])}"
+        return f"hand {words[layout.HANDS_DONE] + 1}{', passing' if words[PASSING] else ''}"
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         chosen = " ".join(NAMES[card] for card in cards_in(words[PASSED + seat]))
         points = words[POINTS + seat] + self._points_in(words[layout.TAKEN + seat])
-        return [f"points {points}", *[f"passes {chosen}"] * bool(chosen and words[PASSING])]
+        notes = [f"points {points}"]
+        return [*notes, f"passes {chosen}"] if chosen and words[PASSING] else notes

@@ -26,6 +26,13 @@ from .layout import (
     TAKEN,
     TARGET,
 )
+from .measures import (
+    LEAD_RANK,
+    OWN_CONTROLS,
+    pair_measures,  # noqa: F401 (a kernel)
+    write_controls,
+    write_measures,
+)
 from .playouts import pick, play_out, playout_count
 from .tricks import (
     deal_card,
@@ -76,17 +83,13 @@ def play(rules: Any, state: Any, move: int, child: Any) -> None:
 
 def evaluate(rules: Any, state: Any, scores: Any) -> None:
     after_trick, after_hand = scratch_ints(MAX_PLAYERS), scratch_ints(MAX_PLAYERS)
-    points, ready, stream = scratch_ints(MAX_PLAYERS), scratch_ints(STATE_SIZE), scratch_ints(1)
+    points = scratch_ints(MAX_PLAYERS)
     count, players = playout_count(rules, state), rules[PLAYERS]
     for seat in range(players):
         points[seat] = 2 * count * state[POINTS + seat]
     shared = 0
     for number in range(count if state[MOVER] >= 0 else 0):
-        copy(state, ready, STATE_SIZE)
-        stream[0] = mix(number, 0)
-        while ready[PASSING]:
-            _pass_card(rules, ready, pick(_passable(ready), random_word(stream)))
-        play_out(rules, ready, number, after_trick, after_hand)
+        _play_out(rules, state, number, after_trick, after_hand)
         shared += _add_points(rules, state, after_trick, points)
         shared += _add_points(rules, state, after_hand, points)
     total = shared
@@ -95,6 +98,21 @@ def evaluate(rules: Any, state: Any, scores: Any) -> None:
     for seat in range(players):  # Sums stay whole until this division.
         score = _score(rules, points[seat] * players + shared, total * players)
         scores[seat] = score / (2 * count * players)
+
+
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    write_measures(rules, state, count, out, _play_out, _add_scores)
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    """To pass a card is no lead, so only its own two controls describe it."""
+    write_controls(state, move, out)
+    out[OWN_CONTROLS] = 0 if state[PASSING] else _penalty(1 << move)
+    out[OWN_CONTROLS + 1] = out[OWN_CONTROLS + 2] = 0
+    if state[PASSING]:
+        out[OWN_CONTROLS + 1], out[OWN_CONTROLS + 2] = out[LEAD_RANK], _penalty(1 << move)
+        for control in range(OWN_CONTROLS):
+            out[control] = 0
 
 
 def sample_hidden(rules: Any, state: Any, seat: int, seed: int, sample: Any) -> None:
@@ -179,6 +197,30 @@ def _add_points(rules: Any, state: Any, taken: Any, points: Any) -> int:
             points[seat] += NO_TRICK_POINTS * rules[NO_TRICK_BONUS]
     open_points: int = _penalty(left) + JACK_POINTS * popcount(left & rules[BONUS_CARD])
     return open_points
+
+
+@helper
+def _add_scores(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
+    players, points = rules[PLAYERS], scratch_ints(MAX_PLAYERS)
+    for seat in range(players):
+        points[seat] = state[POINTS + seat]
+    shared = total = _add_points(rules, state, taken, points) if state[MOVER] >= 0 else 0
+    for seat in range(players):
+        total += points[seat]
+    for seat in range(players):
+        score = _score(rules, points[seat] * players + shared, total * players)
+        out[start + seat] += score / players
+
+
+@helper
+def _play_out(rules: Any, state: Any, number: int, after_trick: Any, after_hand: Any) -> None:
+    """``play_out``, after any cards that are still to pass have been chosen at random."""
+    ready, stream = scratch_ints(STATE_SIZE), scratch_ints(1)
+    copy(state, ready, STATE_SIZE)
+    stream[0] = mix(number, 0)
+    while ready[PASSING]:
+        _pass_card(rules, ready, pick(_passable(ready), random_word(stream)))
+    play_out(rules, ready, number, after_trick, after_hand)
 
 
 @helper

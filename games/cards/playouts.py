@@ -74,7 +74,7 @@ def play_out(rules: Any, state: Any, number: int, after_trick: Any, after_hand: 
     for trick in range(slot - 1, DRAWS + number * MAX_CARDS - 1, -1):
         draws = rules[trick]
         table = pick(prefer(state[HANDS + leader] & ~gone, to_lead(rules, gone)), draws)
-        led = suit_of(lowest_bit(table))
+        led = suit_of(state, lowest_bit(table))
         table = _follow(rules, state, next_seat(rules, leader), gone, table, led, draws)
         leader = taker(state, table, led)
         after_hand[leader] |= table

@@ -18,6 +18,7 @@ from socialpref.rules.state import State
 from . import layout, spades_kernels, spades_scoring as slots
 from .deck import SPADES
 from .layout import HANDS_LEFT, MAX_CARDS, MOVER, TAKEN
+from .measures import CONTROLS, TRUMP_CONTROLS
 from .series import MAX_POINTS, SeriesGame
 from .spades_kernels import FIRST_BID
 from .spades_scoring import BAG_LIMIT, BAGS, BIDS, NO_BID, POINTS
@@ -45,6 +46,7 @@ class Spades(SeriesGame):
 
     name = "spades"
     state_size = slots.STATE_SIZE
+    control_names = CONTROLS + TRUMP_CONTROLS
 
     players: Literal[3, 4] = 4
     bidding: Literal["auto", "players"] = "auto"
@@ -66,6 +68,10 @@ class Spades(SeriesGame):
     @property
     def scoring(self) -> str:
         return str(Spec(self.name, {"evaluation": self.evaluation, "objective": self.objective}))
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        return super().default_mix if self.objective == "tricks" else None
 
     def row(self, wants: Literal["tricks", "points", "contract"], seat: int) -> Floats:
         """The row of a seat that wants only this. MT wants tricks, and mOT the contract."""
@@ -148,7 +154,7 @@ class Spades(SeriesGame):
         bid = words[BIDS + seat]
         has_bid = words[MOVER] >= 0 and bid != NO_BID
         totals = [f"points {words[POINTS + seat]}", f"bags {words[BAGS + seat]}"]
-        return [f"bid {_BID_NAMES[bid]}"] * has_bid + totals
+        return [f"bid {_BID_NAMES[bid]}", *totals] if has_bid else totals
 
 
 @cache

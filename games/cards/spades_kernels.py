@@ -19,6 +19,14 @@ from .layout import (
     TAKEN,
     TARGET,
 )
+from .measures import (
+    CONTROLS,
+    TRUMP_CONTROLS,
+    pair_measures,  # noqa: F401 (a kernel)
+    write_controls,
+    write_measures,
+    write_trump_controls,
+)
 from .playouts import play_out, playout_count
 from .spades_scoring import (
     AUTO_BIDS,
@@ -63,6 +71,7 @@ from .tricks import (
 FIRST_BID = 64  # the code of nil; cards have the codes below
 
 _WIDEST = BLOCKS * MAX_PLAYERS
+_CONTROL_COUNT = len(CONTROLS + TRUMP_CONTROLS)
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:
@@ -101,6 +110,20 @@ def evaluate(rules: Any, state: Any, scores: Any) -> None:
         points = state[POINTS + seat] + sums[players + seat] / count
         contracts = state[CONTRACTS + seat] + sums[2 * players + seat] / count
         _write(rules, seat, tricks, points, contracts, scores)
+
+
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    """Each seat's own tricks, since points belong to a side."""
+    write_measures(rules, state, count, out, play_out, _add_tricks)
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    if move >= FIRST_BID:
+        for control in range(_CONTROL_COUNT):
+            out[control] = 0
+        return
+    write_controls(state, move, out)
+    write_trump_controls(state, move, out)
 
 
 def sample_hidden(rules: Any, state: Any, seat: int, seed: int, sample: Any) -> None:
@@ -208,6 +231,14 @@ def _add_playouts(rules: Any, state: Any, count: int, sums: Any) -> None:
             contract, made = side_sum(rules, bids, seat), side_sum(rules, tricks, seat)
             sums[players + seat] += side_points(rules, state, bids, tricks, seat)
             sums[2 * players + seat] += contract_value(rules, contract, made)
+
+
+@helper
+def _add_tricks(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
+    players = rules[PLAYERS]
+    left = _untaken(rules, taken) if state[MOVER] >= 0 else 0
+    for seat in range(players):
+        out[start + seat] += state[TRICKS + seat] + (popcount(taken[seat]) + left) / players
 
 
 @helper

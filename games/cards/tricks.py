@@ -41,9 +41,10 @@ def next_seat(rules: Any, seat: int) -> int:
 
 
 @helper
-def suit_of(card: int) -> int:
-    """All the cards of this card's suit."""
-    return CLUBS << (card & -SUIT_STRIDE)
+def suit_of(state: Any, card: int) -> int:
+    """All the cards of this card's suit. Trumps are a suit of their own, whatever they show."""
+    trumps: int = state[TRUMPS]
+    return trumps if trumps >> card & 1 else CLUBS << (card & -SUIT_STRIDE) & ~trumps
 
 
 @helper
@@ -120,7 +121,7 @@ def play_card(rules: Any, state: Any, card: int) -> bool:
         _note_duty(state, bit, to_throw(rules, state[GONE] ^ state[TABLE]))
     else:
         _note_duty(state, bit, to_lead(rules, state[GONE]))
-        state[LED] = suit_of(card)
+        state[LED] = suit_of(state, card)
     state[HANDS + seat] ^= bit
     state[PLAYED + seat] |= bit
     state[TABLE] |= bit

@@ -46,6 +46,9 @@ class ChineseCheckers(Game):
 
     name = "chinese-checkers"
     state_size = layout.STATE_SIZE
+    measure_names = ("short_route", "won", "best_move", "arrived", "last_piece")
+    pair_measure_names = ("contact",)
+    control_names = ("hop", "backward", "moves_last_piece")
 
     players: Literal[2, 3, 4, 6] = 3
     pieces: Literal[6, 10] = 10
@@ -66,6 +69,10 @@ class ChineseCheckers(Game):
         self.max_branching = self.pieces * (len(DIRECTIONS) + len(star.points) // 3)
         self.max_length = self.max_moves
         self.node_cost = 45 if self.evaluation == "hops" else 2
+
+    @property
+    def default_mix(self) -> tuple[float, ...]:
+        return 1, layout.WIN_BONUS, 0.5 if self.evaluation == "hops" else 0, 0, 0
 
     def link(self) -> Kernels:
         star, holes = self._star, range(len(self._star.points))

@@ -5,7 +5,7 @@ from typing import Any
 from socialpref.rules.jit import helper
 from socialpref.rules.primitives import copy, scratch_ints
 
-from ..bitboard import Cells, first, load, no_cells, only, store, without_first
+from ..bitboard import Cells, first, load, no_cells, only, size, store, without_first
 from ..race import (
     MOVER,
     NOBODY,
@@ -51,7 +51,7 @@ def play(rules: Any, state: Any, move: int, child: Any) -> None:
 
 def evaluate(rules: Any, state: Any, scores: Any) -> None:
     for seat in range(rules[PLAYERS]):
-        scores[seat] = _score(state, seat, _best_advance(rules, state, seat)[0])
+        scores[seat] = _score(state, seat, _scored_advance(rules, state, seat)[0])
 
 
 def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
@@ -59,7 +59,7 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
     players, count = rules[PLAYERS], _moves(rules, state, found)
     advances, looked_at = scratch_ints(MAX_PLAYERS), scratch_ints(_SET_WORDS)
     for seat in range(players):
-        advances[seat], holes = _best_advance(rules, state, seat)
+        advances[seat], holes = _scored_advance(rules, state, seat)
         store(looked_at, 2 * seat, holes)
     child = scratch_ints(STATE_SIZE)
     for row in range(count):
@@ -71,6 +71,39 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
                 advance = _best_advance(rules, child, seat)[0]
             scores[row * players + seat] = _score(child, seat, advance)
     return count
+
+
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    players = rules[PLAYERS]
+    for seat in range(players):
+        racing, pieces = seat != state[WINNER], load(state, PIECES + 2 * seat)
+        out[seat] = -state[DISTANCES + seat] * racing
+        out[players + seat] = not racing
+        out[2 * players + seat] = _best_advance(rules, state, seat)[0] * racing
+        out[3 * players + seat] = size(pieces & load(rules, TARGETS + 2 * seat))
+        out[4 * players + seat] = -_furthest(rules, state, seat)
+
+
+def pair_measures(rules: Any, state: Any, out: Any) -> None:
+    players = rules[PLAYERS]
+    for seat in range(players):
+        pieces, around = load(state, PIECES + 2 * seat), no_cells()
+        while pieces:
+            around |= load(rules, NEIGHBOURS + 2 * first(pieces))
+            pieces = without_first(pieces)
+        for other in range(players):
+            out[seat * players + other] = size(around & load(state, PIECES + 2 * other))
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    if move == PASS:
+        out[0] = out[1] = out[2] = 0
+        return
+    seat, start, end = state[MOVER], move // MAX_HOLES, move & _HOLE_BITS
+    to_go = _steps_to_go(rules, seat, start)
+    out[0] = not load(rules, NEIGHBOURS + 2 * start) & only(end)
+    out[1] = _steps_to_go(rules, seat, end) > to_go
+    out[2] = to_go == _furthest(rules, state, seat)
 
 
 def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
@@ -93,6 +126,16 @@ def _ends(move: int) -> Cells:
 @helper
 def _steps_to_go(rules: Any, seat: int, hole: int) -> int:
     steps: int = rules[STEPS_TO_GO + seat * MAX_HOLES + hole]
+    return steps
+
+
+@helper
+def _furthest(rules: Any, state: Any, seat: int) -> int:
+    """The steps that a seat's last piece has to go."""
+    pieces, steps = load(state, PIECES + 2 * seat), 0
+    while pieces:
+        steps = max(steps, _steps_to_go(rules, seat, first(pieces)))
+        pieces = without_first(pieces)
     return steps
 
 
@@ -136,10 +179,15 @@ def _moves(rules: Any, state: Any, found: Any) -> int:
 
 
 @helper
+def _scored_advance(rules: Any, state: Any, seat: int) -> tuple[int, Cells]:
+    return _best_advance(rules, state, seat) if rules[SCORES_HOPS] else (0, no_cells())
+
+
+@helper
 def _best_advance(rules: Any, state: Any, seat: int) -> tuple[int, Cells]:
     """The most steps that one move would save a seat, and the holes that decided that."""
     best, all_looked_at = 0, no_cells()
-    pieces = load(state, PIECES + 2 * seat) if rules[SCORES_HOPS] else no_cells()
+    pieces = load(state, PIECES + 2 * seat)
     while pieces:
         start = first(pieces)
         ends, looked_at = _reach(rules, state, seat, start)

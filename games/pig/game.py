@@ -36,6 +36,8 @@ class Pig(Game):
 
     name = "pig"
     state_size = kernels.STATE_SIZE
+    measure_names = ("share", "banked", "at_stake")
+    control_names = ("roll",)
 
     players: int = 3
     target: int = 100
@@ -52,6 +54,10 @@ class Pig(Game):
         self.max_branching = self.sides
         self.max_length = 2 * self.max_moves
         self.constant_sum = 1 if self.evaluation == "share" else None
+
+    @property
+    def default_mix(self) -> tuple[float, ...]:
+        return (1, 0, 0) if self.evaluation == "share" else (0, 1, 1)
 
     def link(self) -> Kernels:
         shares = self.evaluation == "share"

@@ -52,6 +52,27 @@ def evaluate(rules: Any, state: Any, scores: Any) -> None:
         scores[seat] /= faces
 
 
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    players = rules[PLAYERS]
+    for cell in range(count * players):
+        out[cell] = 0
+    faces = rules[SIDES] if state[MOVER] == CHANCE else 1
+    landed = scratch_ints(STATE_SIZE)
+    copy(state, landed, STATE_SIZE)
+    for face in range(1, faces + 1):
+        if state[MOVER] == CHANCE:
+            _play(rules, state, face, landed)
+        _add_shares(rules, landed, out)
+        out[2 * players + landed[ROLLER]] += landed[AT_STAKE] / faces
+    for seat in range(players):
+        out[seat] /= faces
+        out[players + seat] = state[BANKED + seat]
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    out[0] = move == ROLL
+
+
 def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
     for seat in range(rules[PLAYERS]):
         low[seat] = 0 if rules[SCORES_SHARES] else state[BANKED + seat]
@@ -90,11 +111,16 @@ def _play(rules: Any, state: Any, move: int, child: Any) -> None:
 
 @helper
 def _add_scores(rules: Any, state: Any, scores: Any) -> None:
-    players, best = rules[PLAYERS], 0
-    if not rules[SCORES_SHARES]:
-        for seat in range(players):
-            scores[seat] += _points(state, seat)
+    if rules[SCORES_SHARES]:
+        _add_shares(rules, state, scores)
         return
+    for seat in range(rules[PLAYERS]):
+        scores[seat] += _points(state, seat)
+
+
+@helper
+def _add_shares(rules: Any, state: Any, scores: Any) -> None:
+    players, best = rules[PLAYERS], 0
     for seat in range(players):
         best = max(best, _points(state, seat))
     to_go = rules[TARGET] - best

@@ -47,6 +47,9 @@ class Quoridor(Game):
     name = "quoridor"
     state_size = layout.STATE_SIZE
     whole_scores = "always"
+    measure_names = ("short_route", "won", "walls_left", "advance", "open_sides")
+    pair_measure_names = ("distance",)
+    control_names = ("wall", "forward")
 
     players: Literal[2, 4] = 4
     size: int = 9
@@ -64,6 +67,10 @@ class Quoridor(Game):
         self.max_branching = layout.MAX_PAWN_MOVES + 2 * (self.size - 1) ** 2
         self.max_length = self.max_moves
         self.constant_sum = 0 if (self.players, self.evaluation) == (2, "lead") else None
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        return (1, layout.WIN_BONUS, 0, 0, 0) if self.evaluation == "distance" else None
 
     def link(self) -> Kernels:
         last = self.size - 1

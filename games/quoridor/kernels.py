@@ -6,7 +6,7 @@ from socialpref.rules.jit import helper
 from socialpref.rules.kernels import OVER
 from socialpref.rules.primitives import copy, mix, scratch_floats, scratch_ints
 
-from ..bitboard import Cells, first, load, no_cells, only, store, without_first
+from ..bitboard import Cells, first, load, no_cells, only, size, store, without_first
 from ..race import (
     MOVER,
     MOVES_MADE,
@@ -30,6 +30,7 @@ from .layout import (
     SCORES_LEAD,
     SIDE_STEPS_PAWNS,
     STATE_SIZE,
+    STRIDE,
     VERTICAL,
     VERTICALS,
     WALLS_LEFT,
@@ -111,6 +112,36 @@ def evaluate(rules: Any, state: Any, scores: Any) -> None:
     _score(rules, steps, scores, 0)
 
 
+def measures(rules: Any, state: Any, count: int, out: Any) -> None:
+    north, east = board(rules, state)
+    players = rules[PLAYERS]
+    for seat in range(players):
+        pawn = state[PAWNS + seat]
+        steps = distance(pawn, _goal(rules, seat), north, east)
+        out[seat] = -steps
+        out[players + seat] = steps == 0
+        out[2 * players + seat] = state[WALLS_LEFT + seat]
+        out[3 * players + seat] = _advance(rules, seat, pawn)
+        out[4 * players + seat] = size(neighbours(only(pawn), north, east))
+
+
+def pair_measures(rules: Any, state: Any, out: Any) -> None:
+    players = rules[PLAYERS]
+    for seat in range(players):
+        for other in range(players):
+            here, there = state[PAWNS + seat], state[PAWNS + other]
+            rows, columns = here // STRIDE - there // STRIDE, here % STRIDE - there % STRIDE
+            out[seat * players + other] = abs(rows) + abs(columns)
+
+
+def controls(rules: Any, state: Any, move: int, out: Any) -> None:
+    seat = state[MOVER]
+    out[0] = HORIZONTAL <= move < PASS
+    out[1] = move < HORIZONTAL and (
+        _advance(rules, seat, move) > _advance(rules, seat, state[PAWNS + seat])
+    )
+
+
 def bounds(rules: Any, state: Any, low: Any, high: Any) -> None:
     others = (rules[PLAYERS] - 1) * rules[SCORES_LEAD]
     for seat in range(rules[PLAYERS]):
@@ -133,6 +164,14 @@ def key(rules: Any, state: Any) -> int:
 @helper
 def _goal(rules: Any, seat: int) -> Cells:
     return load(rules, GOALS + 2 * seat)
+
+
+@helper
+def _advance(rules: Any, seat: int, cell: int) -> int:
+    """Minus the steps from ``cell`` to a seat's goal on a board without walls."""
+    corner = first(_goal(rules, seat))
+    goal_is_row = bool(_goal(rules, seat) & only(corner + 1))
+    return -abs(cell // STRIDE - corner // STRIDE if goal_is_row else cell % STRIDE - corner)
 
 
 @helper

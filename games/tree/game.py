@@ -77,6 +77,6 @@ class Tree(Game):
             yield f"{label}({', '.join(f'{score:g}' for score in node.scores)})"
             return
         mover = "chance" if node.mover == CHANCE else f"player {node.mover}"
-        yield f"{label}{mover}{' …' * (level == _LEVELS_TO_DRAW)}"
+        yield f"{label}{mover}{' …' if level == _LEVELS_TO_DRAW else ''}"
         for move, child in enumerate(node.children if level < _LEVELS_TO_DRAW else ()):
             yield from self._outline(child, f"{'   ' * level}{move}: ", level + 1)

@@ -2,14 +2,16 @@
 
 import ctypes
 import hashlib
+import itertools
 import weakref
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_SCORE
 from socialpref.rules.guard import Guard, write_numbers
 from socialpref.rules.kernels import CHANCE, OVER
 
@@ -41,11 +43,14 @@ class Callbacks:
     search's buffers however long it runs.
     """
 
-    def __init__(self, rules: Any, players: int, width: int, max_branching: int) -> None:
-        self._rules = rules
-        self._players, self._width, self._max_branching = players, width, max_branching
+    def __init__(
+        self, rules: Any, players: int, max_branching: int, names: Mapping[str, tuple[str, ...]]
+    ) -> None:
+        """``names`` has the keys of the dicts that ``measures`` and its kin return, by method."""
+        self._rules, self._keys = rules, names
+        self._players, self._max_branching = players, max_branching
         self._positions: dict[int, _Position] = {}
-        self._serial = 0
+        self._serials = itertools.count()
         self.names: dict[int, str] = {}
         self.codes: dict[str, int] = {}
         self.guard = Guard()
@@ -54,6 +59,7 @@ class Callbacks:
         optional = [
             kernel for kernel, method in _OPTIONAL_METHODS.items() if hasattr(self._rules, method)
         ]
+        optional += [method for method, keys in self._keys.items() if keys]
         return {
             name: self.guard.address(name, getattr(self, f"_{name}"))
             for name in ("mover", "moves", "play", "evaluate", "key", *optional)
@@ -66,8 +72,7 @@ class Callbacks:
         weakref.finalize(states, _forget, self._positions, addresses)
 
     def store(self, state: Any, address: int) -> None:
-        self._serial += 1
-        self._positions[address] = _Position(state, self._serial)
+        self._positions[address] = _Position(state, next(self._serials))
         _Word.from_address(address).value = address
 
     def load(self, address: int) -> Any:
@@ -99,7 +104,7 @@ class Callbacks:
         self.store(following, child)
 
     def _evaluate(self, state: int, scores: int) -> None:
-        self._write("evaluate", self._rules.evaluate(self.load(state)), scores, self._width)
+        self._write("evaluate", self._rules.evaluate(self.load(state)), scores, self._players)
 
     def _key(self, state: int) -> int:
         position = self._position(state)
@@ -121,8 +126,8 @@ class Callbacks:
 
     def _bounds(self, state: int, low: int, high: int) -> None:
         lowest, highest = self._rules.bounds(self.load(state))
-        self._write("bounds", lowest, low, self._width)
-        self._write("bounds", highest, high, self._width)
+        self._write("bounds", lowest, low, self._players)
+        self._write("bounds", highest, high, self._players)
 
     def _wins(self, state: int, won: int) -> None:
         winners = list(self._rules.winners(self.load(state)))
@@ -133,6 +138,35 @@ class Callbacks:
 
     def _give_turn(self, state: int, seat: int, child: int) -> None:
         self.store(self._rules.give_turn(self.load(state), seat), child)
+
+    def _measures(self, state: int, count: int, out: int) -> None:
+        found = self._rules.measures(self.load(state))
+        self._write_named("measures", found, out, (self._players,))
+
+    def _pair_measures(self, state: int, out: int) -> None:
+        found = self._rules.pair_measures(self.load(state))
+        self._write_named("pair_measures", found, out, (self._players, self._players))
+
+    def _controls(self, state: int, code: int, out: int) -> None:
+        position = self._position(state)
+        found = self._rules.controls(position.state, self._legal(position)[code])
+        self._write_named("controls", found, out, ())
+
+    def _write_named(self, method: str, found: Any, address: int, shape: tuple[int, ...]) -> None:
+        """Write a dict that has an array of this ``shape`` under each of the method's names."""
+        keys = self._keys[method]
+        if not isinstance(found, Mapping) or found.keys() != set(keys):
+            raise self._fault(
+                f"{method}() returned {quote(found)}; it must always give {', '.join(keys)}"
+            )
+        try:
+            values = np.array([found[key] for key in keys], dtype=np.float64)
+        except (TypeError, ValueError, OverflowError):
+            values = np.empty(0)
+        if values.shape != (len(keys), *shape) or not np.abs(values).max() <= MAX_SCORE:
+            wanted = f"{' × '.join(map(str, shape))} finite numbers" if shape else "a finite number"
+            raise self._fault(f"{method}() returned {quote(found)}, not {wanted} for each name")
+        ctypes.memmove(address, values.tobytes(), values.nbytes)
 
     def _position(self, address: int) -> _Position:
         return self._positions[_Word.from_address(address).value]

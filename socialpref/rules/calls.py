@@ -64,7 +64,7 @@ def play(game: Kernels, state: Ints, move: int, child: Ints) -> None:
 
 @helper
 def evaluate(game: Kernels, state: Ints, scores: Floats) -> None:
-    call(game.evaluate, (game.rules, state, scores))
+    call(game.evaluate, (game.evaluate_rules or game.rules, state, scores))
 
 
 @helper
@@ -127,6 +127,27 @@ def bounds(game: Kernels, state: Ints, low: Floats, high: Floats) -> None:
 def give_turn(game: Kernels, state: Ints, seat: int, child: Ints) -> None:
     """Only for a game that has the kernel."""
     call(game.give_turn, (game.rules, state, seat, child))
+
+
+@helper
+def measures(game: Kernels, state: Ints, count: int, out: Floats) -> None:
+    """Write ``(count, players)``, where ``count`` is the cheap measures or all, and may be 0."""
+    if count:
+        call(game.measures, (game.rules, state, count, out))
+
+
+@helper
+def pair_measures(game: Kernels, state: Ints, out: Floats) -> None:
+    """Write ``(pair_measure_count, players, players)``, which may be nothing."""
+    if game.pair_measures:
+        call(game.pair_measures, (game.rules, state, out))
+
+
+@helper
+def controls(game: Kernels, state: Ints, move: int, out: Floats) -> None:
+    """Write ``(control_count,)``, which may be nothing."""
+    if game.controls:
+        call(game.controls, (game.rules, state, move, out))
 
 
 @helper

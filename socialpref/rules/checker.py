@@ -8,6 +8,7 @@ import numpy as np
 
 from socialpref.base.errors import InputError, quote
 from socialpref.rules.game import Game
+from socialpref.rules.measures import controls_of, measures_of, pair_measures_of
 from socialpref.rules.python_game import PythonGame
 from socialpref.rules.registry import make_game
 from socialpref.rules.state import State
@@ -24,13 +25,14 @@ def check_game(game: Any, games: int = 20, seed: int = 0) -> None:
     moves. An exception in the game's own code comes through as it is.
     """
     checked = make_game(game)
+    _require(f"{checked}: {fault}" for fault in _name_faults(checked))
     rng = np.random.default_rng(seed)
     for _ in range(games):
         history: list[str] = []
         try:
             _check_one_game(checked, rng, history)
         except InputError as error:
-            shown = ["…"] * (len(history) > _MOVES_TO_SHOW) + history[-_MOVES_TO_SHOW:]
+            shown = ["…", *history[-_MOVES_TO_SHOW:]] if len(history) > _MOVES_TO_SHOW else history
             where = f"after the moves {' '.join(shown)}" if history else "at the start"
             raise InputError(f"{checked}, {where}: {error}") from None
 
@@ -44,6 +46,7 @@ def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) ->
         if bounds := state.bounds():
             low, high = np.maximum(low, bounds[0]), np.minimum(high, bounds[1])
         _require(_score_faults(state, low, high))
+        _require(_measure_faults(state))
         if state.is_over:
             state.winners()
             _require(_forecast_faults(path))
@@ -52,6 +55,7 @@ def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) ->
         move = state.random_move(rng)
         _require(_play_faults(state, move))
         _require(_option_faults(state, move))
+        _require(_control_faults(state, move))
         _require(_sample_faults(state, rng))
         state = state.play(move)
         history.append(move)
@@ -60,6 +64,39 @@ def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) ->
 def _require(faults: Iterator[str]) -> None:
     for fault in faults:
         raise InputError(fault)
+
+
+def _name_faults(game: Game) -> Iterator[str]:
+    for label in ("measure_names", "pair_measure_names", "control_names"):
+        names = getattr(game, label)
+        if isinstance(names, str) or len(set(names)) < len(names):
+            yield f"{label} must be distinct names, not {quote(names)}"
+    count = len(game.measure_names)
+    if not 0 <= game.cheap_measures <= count:
+        yield f"cheap_measures must be from 0 to {count}, not {game.cheap_measures}"
+    if game.default_mix is not None and len(game.default_mix) != count:
+        yield f"default_mix must have a weight for each of the {count} measures"
+
+
+def _measure_faults(state: State) -> Iterator[str]:
+    game, measures = state.game, measures_of(state)
+    if not np.array_equal(measures, measures_of(state)):
+        yield "measures() gave two answers for one state; seed any randomness from the state"
+    if not np.array_equal(measures[: game.cheap_measures], measures_of(state, cheap=True)):
+        yield "measures() gives other values when it is asked only for the cheap ones"
+    if game.default_mix is not None:
+        mixed, scores = game.default_mix @ measures, state.scores()[: game.players]
+        if not np.allclose(mixed, scores, _TOLERANCE, _TOLERANCE):
+            yield f"default_mix makes {mixed} of the measures, but evaluate() gave {scores}"
+
+
+def _control_faults(state: State, move: str) -> Iterator[str]:
+    if state.is_chance:
+        return
+    if not np.array_equal(pair_measures_of(state), pair_measures_of(state)):
+        yield "pair_measures() gave two answers for one state"
+    if not np.array_equal(controls_of(state, move), controls_of(state, move)):
+        yield f"controls() gave two answers for {move}"
 
 
 def _score_faults(state: State, low: Any, high: Any) -> Iterator[str]:
@@ -95,14 +132,14 @@ def _move_faults(state: State, moves_made: int) -> Iterator[str]:
         yield f"the game goes on past its max_length of {game.max_length:,} moves"
     if not (0 <= state.mover < game.players or (state.is_chance and game.has_chance)):
         yield f"mover() gave {state.mover}, which is no seat, and has_chance is {game.has_chance}"
-    roomy = np.empty(4 * game.max_branching + 1024, dtype=np.int64)
-    count = state._call("moves", roomy.ctypes.data)
+    found = np.empty(4 * game.max_branching + 1024, dtype=np.int64)
+    count = state._call("moves", found.ctypes.data)
     if not 0 < count <= game.max_branching:
         yield f"moves() gave {count} moves; it must give 1 to max_branching, {game.max_branching}"
     moves = state.moves()
     if len(set(moves)) < len(moves):
         yield f"moves() lists a move twice: {quote(moves)}"
-    if [game.move_code(move) for move in moves] != roomy[:count].tolist():
+    if [game.move_code(move) for move in moves] != found[:count].tolist():
         yield "move_code() does not undo move_name(), or moves() changes its order"
     chances = state.chances()
     if chances and (list(chances) != moves or not np.isclose(sum(chances.values()), 1)):
@@ -118,9 +155,9 @@ def _play_faults(state: State, move: str) -> Iterator[str]:
         yield f"play() gave two results for {move}; let chance make a move of its own instead"
     if state.game.kernels.rules:  # Only compiled kernels write their own words.
         size = state.game.state_size
-        room = np.full(2 * size + 64, _UNWRITTEN, dtype=np.int64)
-        state._call("play", state.code(move), room.ctypes.data)
-        if not np.array_equal(room[:size], child.words) or np.any(room[size:] != _UNWRITTEN):
+        scratch = np.full(2 * size + 64, _UNWRITTEN, dtype=np.int64)
+        state._call("play", state.code(move), scratch.ctypes.data)
+        if not np.array_equal(scratch[:size], child.words) or np.any(scratch[size:] != _UNWRITTEN):
             yield f"play() must write all {size} words of the child, and no more"
         same = State._wrap(state.game, state.words)
         same._call("play", state.code(move), same._words.ctypes.data)

@@ -3,7 +3,6 @@
 import ctypes
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,7 @@ class EvaluatedGame(Game):
         if not callable(evaluate):
             raise InputError(f"an evaluation is a function of a state, not {quote(evaluate)}")
         self.base, self._evaluate, self.constant_sum = base, evaluate, constant_sum
+        self._guard = Guard()
         self._label = getattr(evaluate, "__name__", type(evaluate).__name__)
         for shared in ("name", "options", "players", "hidden", "has_chance"):
             setattr(self, shared, getattr(base, shared))
@@ -39,6 +39,22 @@ class EvaluatedGame(Game):
         return self.base.seat_names
 
     @property
+    def measure_names(self) -> tuple[str, ...]:
+        return self.base.measure_names
+
+    @property
+    def cheap_measures(self) -> int:
+        return self.base.cheap_measures
+
+    @property
+    def pair_measure_names(self) -> tuple[str, ...]:
+        return self.base.pair_measure_names
+
+    @property
+    def control_names(self) -> tuple[str, ...]:
+        return self.base.control_names
+
+    @property
     def scoring(self) -> str:
         return f"{self.name}:evaluate={self._label}"
 
@@ -48,6 +64,7 @@ class EvaluatedGame(Game):
             width=self.width,
             evaluate=self._guard.address("evaluate", self._write_scores),
             wins=base.wins or self._guard.address("wins", self._write_wins),
+            evaluate_rules=0,
             options=0,
             bounds=0,
             # A compiled game's key may ignore something that the new evaluation counts.
@@ -96,10 +113,6 @@ class EvaluatedGame(Game):
     def failed(self) -> bool:
         return self.base.failed or self._guard.error is not None
 
-    @cached_property
-    def _guard(self) -> Guard:
-        return Guard()
-
     def _in_base(self, state: State) -> State:
         return State._wrap(self.base, state._words)
 
@@ -116,6 +129,9 @@ class EvaluatedGame(Game):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_guard"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _guard=Guard())
 
     __eq__ = object.__eq__
     __hash__ = object.__hash__

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import threading
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -13,15 +14,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.errors import InputError
 from socialpref.base.specs import Spec
 from socialpref.rules.kernels import Kernels, bind, compile_kernels
-
-if TYPE_CHECKING:
-    from socialpref.rules.state import State
+from socialpref.rules.state import State
 
 Setup = Mapping[str, Any]
 
 _SIZES = ("players", "state_size", "max_branching", "max_length")
+_LINKING = threading.RLock()
 
 
 class _FixedOnceMade(ABCMeta):
@@ -96,7 +97,7 @@ class Game(metaclass=_FixedOnceMade):
         """The code of a written move, legal or not, or None if the text is no move."""
 
     @abstractmethod
-    def draw(self, state: "State") -> str:
+    def draw(self, state: State) -> str:
         """The position as text."""
 
     @property
@@ -114,6 +115,31 @@ class Game(metaclass=_FixedOnceMade):
         evaluation = getattr(self, "evaluation", None)
         return str(Spec(self.name, {"evaluation": evaluation} if evaluation else {}))
 
+    @property
+    def measure_names(self) -> tuple[str, ...]:
+        """The ways in which the ``measures`` kernel says how each seat is doing."""
+        return ()
+
+    @property
+    def cheap_measures(self) -> int:
+        """How many of the first measures cost little beside listing a position's options."""
+        return len(self.measure_names)
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        """The weight of each measure in the seats' scores, if the scores are such a sum."""
+        return None
+
+    @property
+    def pair_measure_names(self) -> tuple[str, ...]:
+        """The ways in which the ``pair_measures`` kernel says how two seats stand."""
+        return ()
+
+    @property
+    def control_names(self) -> tuple[str, ...]:
+        """The ways in which the ``controls`` kernel describes a move."""
+        return ()
+
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         """What is drawn before the first move, such as a deal, as plain JSON values."""
         return {}
@@ -122,30 +148,28 @@ class Game(metaclass=_FixedOnceMade):
         """For each row of ``states``, whether the seat to move makes the choice itself."""
         return np.ones(len(states), dtype=np.bool_)
 
-    def horizon(self, state: "State") -> "State":
+    def horizon(self, state: State) -> State:
         """``state`` in a game that ends where searches should stop, such as with this hand."""
         return state
 
-    def moves_left(self, state: "State") -> int | None:
+    def moves_left(self, state: State) -> int | None:
         """The most moves that can follow, or None if chance may yet move."""
         return None if self.has_chance else self.max_length
 
-    def outcomes(self, state: "State") -> Floats | None:
+    def outcomes(self, state: State) -> Floats | None:
         """Every final score vector that can follow, if the game can list them."""
         return None
 
-    def picture(self, state: "State", marks: Mapping[str, str]) -> str | None:
+    def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
         """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""
         return None
 
-    def why_illegal(self, state: "State", code: int) -> str | None:
+    def why_illegal(self, state: State, code: int) -> str | None:
         """The rule that forbids a move, if the game can name it."""
         return None
 
-    def start(self, setup: Setup | None = None, *, seed: int = 0) -> "State":
+    def start(self, setup: Setup | None = None, *, seed: int = 0) -> State:
         """The first position. Without a ``setup``, one is drawn from ``seed``."""
-        from socialpref.rules.state import State
-
         if setup is None:
             setup = self.draw_setup(np.random.default_rng(seed))
         words = self.new_states(1)[0]
@@ -163,16 +187,32 @@ class Game(metaclass=_FixedOnceMade):
 
     @cached_property
     def kernels(self) -> Kernels:
-        return self.link()
+        with _LINKING:  # A second link would free the constants that another thread is using.
+            if "kernels" not in vars(self):
+                vars(self)["kernels"] = self.link()._replace(
+                    measure_count=len(self.measure_names),
+                    pair_measure_count=len(self.pair_measure_names),
+                    control_count=len(self.control_names),
+                )
+            linked: Kernels = vars(self)["kernels"]
+        return linked
 
     def link_module(self, module: ModuleType, constants: Ints) -> Kernels:
         """Link the kernels that ``module`` defines; ``constants`` becomes their ``rules``."""
         self._constants = np.ascontiguousarray(constants, dtype=np.int64)
         sizes = self.players, self.width, self.state_size, self.max_branching
-        return Kernels(*sizes, self._constants.ctypes.data, **compile_kernels(module))
+        named = {
+            "measures": self.measure_names,
+            "pair_measures": self.pair_measure_names,
+            "controls": self.control_names,
+        }
+        if missing := [name for name in named if named[name] and not hasattr(module, name)]:
+            raise InputError(f"{self.name} names its {missing[0]}, but has no such kernel")
+        addresses = compile_kernels(module, without=[name for name in named if not named[name]])
+        return Kernels(*sizes, self._constants.ctypes.data, **addresses)
 
     def new_states(self, count: int) -> Ints:
-        """Zeroed room for ``count`` states. Kernels must write states only into such rooms."""
+        """A zeroed buffer of ``count`` states. Kernels must write states only into such buffers."""
         return np.zeros((count, self.state_size), dtype=np.int64)
 
     def running(self) -> AbstractContextManager[object]:

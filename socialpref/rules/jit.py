@@ -2,30 +2,26 @@
 
 ``@kernel`` marks a function that Python calls, and ``@helper`` one that only kernels call.
 Neither may allocate an array: without reference counts, slicing a buffer in a hot loop is free
-and compiling is quicker. The caller allocates; ``primitives`` has room for small needs.
+and compiling is quicker. The caller allocates; ``primitives`` has scratch for small needs.
 """
 
 import contextlib
-import hashlib
 import logging
-import re
-import sys
 from collections.abc import Callable
 from functools import cache
-from importlib.util import resolve_name
-from pathlib import Path
-from types import ModuleType
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
 from numba.core.ccallback import CFunc
 from numba.extending import intrinsic, register_jitable
 
+from socialpref.base.errors import InputError
+from socialpref.rules.sources import fingerprint
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_FROM_IMPORT = re.compile(rb"^from (\S+) import", re.MULTILINE)
 _logger = logging.getLogger(__name__)
 
 
@@ -43,24 +39,30 @@ def helper(function: Function) -> Function:
 
 def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
     """Define an operation by the LLVM code that it emits: numba's ``intrinsic``, typed."""
-    return cast(Callable[..., Any], intrinsic(typer))
+    return _refuse if numba.config.DISABLE_JIT else cast(Callable[..., Any], intrinsic(typer))
 
 
 @cache
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile ``function`` now, with a C signature. It stays loaded, so its address stays good."""
+    if numba.config.DISABLE_JIT:
+        _refuse()
     compiled: Any = CFunc(function, (signature.args, signature.return_type), {}, dict(_OPTIONS))
     compiled._cache = _cache_for(function)
     compiled.compile()
     return compiled
 
 
+def _refuse(*_: object) -> NoReturn:
+    raise InputError("socialpref runs only as compiled code; unset NUMBA_DISABLE_JIT")
+
+
 class _SourceCache(FunctionCache):  # type: ignore[misc]
     """Numba's cache misses edits to helpers in other files; this one is keyed on all of them."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], sources: str) -> None:
         super().__init__(function)
-        stamp = (_fingerprint(function.__module__), numba.config.BOUNDSCHECK)
+        stamp = (sources, numba.config.BOUNDSCHECK)
         self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -83,44 +85,7 @@ def _announce_compiling() -> None:
 
 def _cache_for(function: Callable[..., Any]) -> Any:
     try:
-        return _SourceCache(function)
+        sources = fingerprint(function.__module__)
+        return _SourceCache(function, sources) if sources else NullCache()
     except (RuntimeError, OSError):  # No source file, or nowhere to write.
         return NullCache()
-
-
-@cache
-def _fingerprint(module_name: str) -> str:
-    """Hash a module with all that it imports from its own package or from ours."""
-    packages = {module_name.partition(".")[0], __name__.partition(".")[0]}
-    sources: dict[str, bytes] = {}
-    pending = [module_name]
-    while pending:
-        name = pending.pop()
-        module = sys.modules.get(name)
-        if module is None or name in sources or name.partition(".")[0] not in packages:
-            continue
-        sources[name] = _source(module)
-        # A package's own imports depend on what else this process happens to have loaded.
-        if name == module_name or not hasattr(module, "__path__"):
-            pending += _imports(module)
-    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()
-
-
-@cache
-def _source(module: ModuleType) -> bytes:
-    path = getattr(module, "__file__", None)
-    return Path(path).read_bytes() if path else b""
-
-
-def _imports(module: ModuleType) -> list[str]:
-    """The modules named by ``from … import``, the imported modules, and the homes of functions."""
-    names = [
-        resolve_name(name.decode(), module.__package__)
-        for name in _FROM_IMPORT.findall(_source(module))
-    ]
-    for value in vars(module).values():
-        if isinstance(value, ModuleType):
-            names.append(value.__name__)
-        elif callable(value):
-            names.append(getattr(value, "__module__", None) or "")
-    return names

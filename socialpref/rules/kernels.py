@@ -28,10 +28,25 @@ The rest are optional.
     draw if all tie.
 ``give_turn(rules, state, seat, child)``
     The same position with ``seat`` to move, for games that survive a broken turn order.
+
+Three more describe play to a fit. The ``Game`` names what each writes, and a kernel is linked only
+if it has names. None may know who the partners are, nor single out the seat opposite.
+
+``measures(rules, state, count, out)``
+    How each seat is doing, in any state, as ``(count, players)``; more should be better. They are
+    a rival's situation before a move and, after each option, the columns whose mix can be learned.
+    ``count`` is either all of ``Game.measure_names`` or the first ``Game.cheap_measures``, so
+    costly ones, such as play-outs, go last.
+``pair_measures(rules, state, out)``
+    How the seats stand to each other while a seat is to move, as ``(measures, players, players)``.
+    ``out[m, i, j]`` describes ``j`` as seen from ``i``; the diagonal means nothing.
+``controls(rules, state, move, out)``
+    What kind of move a seat's legal ``move`` is, as ``(controls,)``: what a habit could go by.
+    A fit asks for every legal move, so keep it cheap. Few distinct values keep the fit small.
 """
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -55,6 +70,9 @@ SIGNATURES = {
     "key": _WORD(_WORDS, _WORDS),
     "wins": types.void(_WORDS, _WORDS, _FLOATS),
     "give_turn": types.void(_WORDS, _WORDS, _WORD, _WORDS),
+    "measures": types.void(_WORDS, _WORDS, _WORD, _FLOATS),
+    "pair_measures": types.void(_WORDS, _WORDS, _FLOATS),
+    "controls": types.void(_WORDS, _WORDS, _WORD, _FLOATS),
 }
 REQUIRED = ("mover", "moves", "play", "evaluate")
 
@@ -63,7 +81,8 @@ class Kernels(NamedTuple):
     """A game as compiled code sees it: sizes and addresses, 0 for a kernel that it lacks.
 
     Every game has this one type, so N games and M searches compile N + M times.
-    The addresses are good in this process only.
+    The addresses are good in this process only. An ``evaluate`` that is not the game's own may
+    bring constants of its own, ``evaluate_rules``, which it is then given in place of ``rules``.
     """
 
     players: int
@@ -82,14 +101,21 @@ class Kernels(NamedTuple):
     key: int = 0
     wins: int = 0
     give_turn: int = 0
+    measures: int = 0
+    pair_measures: int = 0
+    controls: int = 0
+    measure_count: int = 0
+    pair_measure_count: int = 0
+    control_count: int = 0
+    evaluate_rules: int = 0
 
 
-def compile_kernels(module: ModuleType) -> dict[str, int]:
+def compile_kernels(module: ModuleType, without: Collection[str] = ()) -> dict[str, int]:
     """Compile the functions of ``module`` that the contract names, and return their addresses."""
     return {
         name: c_function(getattr(module, name), signature).address
         for name, signature in SIGNATURES.items()
-        if name in REQUIRED or hasattr(module, name)
+        if name in REQUIRED or (hasattr(module, name) and name not in without)
     }
 
 

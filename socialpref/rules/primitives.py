@@ -89,7 +89,7 @@ def _on_stack(element: Any, count: Any) -> Any:
 
 @primitive
 def scratch_ints(_: Any, count: Any) -> Any:
-    """Uninitialised room for a constant ``count`` of words, good until the caller returns."""
+    """Uninitialised scratch for a constant ``count`` of words, good until the caller returns."""
     return _on_stack(types.int64, count)
 
 

@@ -1,13 +1,13 @@
 """Games written as plain Python classes."""
 
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from socialpref.base.arrays import Ints
-from socialpref.base.errors import InputError
+from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
 from socialpref.base.specs import Spec, check_range, convert
 from socialpref.rules.callbacks import Callbacks
@@ -16,6 +16,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 
 _REQUIRED = ("players", "start", "mover", "moves", "play", "evaluate")
+_BY_NAME = ("measures", "pair_measures", "controls")
 _DEFAULT_BRANCHING = 1024
 _DEFAULT_LENGTH = 10_000
 
@@ -29,7 +30,9 @@ class PythonGame(Game):
     Optional: ``draw(state)``; ``winners(state)``; ``key(state)``; ``bounds(state)``;
     ``constant_sum``; ``chances(state)``, a dict of probabilities where ``mover`` says
     ``"chance"``; ``sample_hidden(state, seat, rng)``; ``give_turn(state, seat)``;
-    ``draw_setup(rng)``, whose result ``start`` then takes; ``max_branching``; ``max_length``.
+    ``draw_setup(rng)``, whose result ``start`` then takes; ``max_branching``; ``max_length``;
+    ``measures(state)``, ``pair_measures(state)`` and ``controls(state, move)``, each a dict by
+    name; ``default_mix``, the weights of the measures in the scores, by name.
     """
 
     state_size = 1
@@ -56,10 +59,29 @@ class PythonGame(Game):
         self.constant_sum = getattr(rules, "constant_sum", None)
         self.hidden = hasattr(rules, "sample_hidden")
         self.has_chance = hasattr(rules, "chances")
+        self._names = self._find_names()
+        self._mix = self._read_mix()
+        self._callbacks = self._new_callbacks()
 
     @property
     def scoring(self) -> str:
         return str(getattr(self.rules, "scoring", f"{self.name}:{type(self.rules).__name__}"))
+
+    @property
+    def measure_names(self) -> tuple[str, ...]:
+        return self._names.get("measures", ())
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        return self._mix
+
+    @property
+    def pair_measure_names(self) -> tuple[str, ...]:
+        return self._names.get("pair_measures", ())
+
+    @property
+    def control_names(self) -> tuple[str, ...]:
+        return self._names.get("controls", ())
 
     def link(self) -> Kernels:
         sizes = self.players, self.width, self.state_size, self.max_branching
@@ -69,8 +91,7 @@ class PythonGame(Game):
         return self.rules.draw_setup(rng) if hasattr(self.rules, "draw_setup") else {}
 
     def write_start(self, setup: Setup, state: Ints) -> None:
-        first = self.rules.start(setup) if hasattr(self.rules, "draw_setup") else self.rules.start()
-        self._callbacks.store(first, state.ctypes.data)
+        self._callbacks.store(self._start(setup), state.ctypes.data)
 
     def unwrap(self, state: State) -> Any:
         """The class's own value for a state."""
@@ -99,14 +120,52 @@ class PythonGame(Game):
     def failed(self) -> bool:
         return self._callbacks.guard.error is not None
 
-    @cached_property
-    def _callbacks(self) -> Callbacks:
-        return Callbacks(self.rules, self.players, self.width, self.max_branching)
+    def _start(self, setup: Setup) -> Any:
+        return self.rules.start(setup) if hasattr(self.rules, "draw_setup") else self.rules.start()
+
+    def _find_names(self) -> dict[str, tuple[str, ...]]:
+        """The keys that ``measures`` and its kin return at the first decision of a game."""
+        rules, names = self.rules, {}
+        methods = [method for method in _BY_NAME if callable(getattr(rules, method, None))]
+        if not methods:
+            return {}
+        rng = np.random.default_rng(0)
+        state = self._start(self.draw_setup(rng))
+        for _ in range(self.max_length if self.has_chance else 0):
+            if rules.mover(state) != "chance":
+                break
+            possible = [move for move, chance in rules.chances(state).items() if chance > 0]
+            state = rules.play(state, possible[rng.integers(len(possible))])
+        for method in methods:
+            move = list(rules.moves(state))[:1] if method == "controls" else []
+            found = getattr(rules, method)(state, *move)
+            if not isinstance(found, Mapping) or not all(isinstance(key, str) for key in found):
+                title = type(rules).__name__
+                raise InputError(f"{title}.{method}() returned {quote(found)}, not a dict by name")
+            names[method] = tuple(found)
+        return names
+
+    def _read_mix(self) -> tuple[float, ...] | None:
+        mix = getattr(self.rules, "default_mix", None)
+        label = f"{type(self.rules).__name__}.default_mix"
+        if mix is None:
+            return None
+        if not isinstance(mix, Mapping) or not mix or not set(mix) <= set(self.measure_names):
+            valid = ", ".join(self.measure_names) or "it has none"
+            raise InputError(f"{label} must be a dict of weights for its measures: {valid}")
+        return tuple(convert(mix.get(name, 0), float, label) for name in self.measure_names)
+
+    def _new_callbacks(self) -> Callbacks:
+        return Callbacks(self.rules, self.players, self.max_branching, self._names)
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
         state.pop("_callbacks", None)
         return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._callbacks = self._new_callbacks()
 
     def __eq__(self, other: object) -> bool:
         return self is other  # Its states are handles into its own table.

@@ -1,18 +1,33 @@
 """A position, as Python sees it."""
 
 import operator
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import IllegalMoveError, InputError, quote
-from socialpref.rules.kernels import CHANCE, OVER
-
-if TYPE_CHECKING:
-    from socialpref.rules.game import Game
+from socialpref.rules.kernels import CHANCE, OVER, Kernels
 
 _MOVES_TO_LIST = 8
+
+
+class _Rules(Protocol):
+    """What a state needs of its ``Game``."""
+
+    @property
+    def kernels(self) -> Kernels: ...
+    @property
+    def _callables(self) -> dict[str, Callable[..., Any]]: ...
+    def running(self) -> AbstractContextManager[object]: ...
+    def new_states(self, count: int) -> Ints: ...
+    def move_name(self, code: int) -> str: ...
+    def move_code(self, name: str) -> int | None: ...
+    def why_illegal(self, state: "State", code: int) -> str | None: ...
+    def draw(self, state: "State") -> str: ...
+    def picture(self, state: "State", marks: Mapping[str, str]) -> str | None: ...
 
 
 class State:
@@ -22,7 +37,7 @@ class State:
     """
 
     __slots__ = ("_codes", "_game", "_mover", "_words")
-    _game: "Game"
+    _game: _Rules
     _words: Ints
     _mover: int
     _codes: list[int] | None
@@ -31,7 +46,7 @@ class State:
         raise TypeError("a State comes from game.start() or state.play(move)")
 
     @classmethod
-    def _wrap(cls, game: "Game", words: Ints) -> Self:
+    def _wrap(cls, game: _Rules, words: Ints) -> Self:
         """Adopt words that the game itself wrote."""
         state = cls.__new__(cls)
         state._game, state._words, state._codes = game, words, None
@@ -39,7 +54,8 @@ class State:
         return state
 
     @property
-    def game(self) -> "Game":
+    def game(self) -> Any:
+        """The ``Game`` that this is a position of."""
         return self._game
 
     @property
@@ -85,7 +101,7 @@ class State:
         alike = [at for at, name in enumerate(names) if _loosely(name) == _loosely(str(move))]
         if len(alike) == 1:
             return legal[alike[0]]
-        listed = ", ".join(names[:_MOVES_TO_LIST]) + ", …" * (len(names) > _MOVES_TO_LIST)
+        listed = ", ".join([*names[:_MOVES_TO_LIST], "…"] if len(names) > _MOVES_TO_LIST else names)
         if code is None:
             raise IllegalMoveError(f"{quote(move)} is no move here; legal moves: {listed}")
         reason = self._game.why_illegal(self, code) or f"legal moves: {listed}"
@@ -93,7 +109,7 @@ class State:
 
     def scores(self) -> Floats:
         """Everyone's score, ``(width,)``."""
-        scores = np.empty(self._game.width)
+        scores = np.empty(self._game.kernels.width)
         self._call("evaluate", scores.ctypes.data)
         return scores
 
@@ -102,8 +118,8 @@ class State:
         if self.is_over or not self._game.kernels.options:
             moves = self.moves()
             after = [self.play(move).scores() for move in moves]
-            return moves, np.array(after).reshape(len(moves), self._game.width)
-        return self._listed("options", self._game.width)
+            return moves, np.array(after).reshape(len(moves), self._game.kernels.width)
+        return self._listed("options", self._game.kernels.width)
 
     def chances(self) -> dict[str, float]:
         """Chance's moves with their probabilities; empty unless it is chance's turn."""
@@ -128,10 +144,10 @@ class State:
         """The seats that won; none in a draw, or before the end."""
         if not self.is_over:
             return []
-        won = np.zeros(self._game.width)
+        won = np.zeros(self._game.kernels.width)
         if self._game.kernels.wins:
             self._call("wins", won.ctypes.data)
-        elif np.ptp(scores := self.scores()[: self._game.players]) > 0:
+        elif np.ptp(scores := self.scores()[: self._game.kernels.players]) > 0:
             won = scores == scores.max()
         return np.flatnonzero(won).tolist()
 
@@ -139,14 +155,14 @@ class State:
         """The lowest and highest that each score can be from here on, if the game declares it."""
         if not self._game.kernels.bounds:
             return None
-        low, high = np.empty((2, self._game.width))
+        low, high = np.empty((2, self._game.kernels.width))
         self._call("bounds", low.ctypes.data, high.ctypes.data)
         return low, high
 
     def sample_hidden(self, seat: int, seed: int) -> "State":
         """A position that ``seat`` cannot tell from this one."""
-        if not 0 <= operator.index(seat) < self._game.players:
-            raise InputError(f"seat must be from 0 to {self._game.players - 1}, not {seat}")
+        if not 0 <= operator.index(seat) < self._game.kernels.players:
+            raise InputError(f"seat must be from 0 to {self._game.kernels.players - 1}, not {seat}")
         if not self._game.kernels.sample_hidden:
             return self
         sample = self._game.new_states(1)[0]
@@ -155,22 +171,23 @@ class State:
 
     def _legal_codes(self) -> list[int]:
         if self._codes is None:
-            codes = np.empty(self._game.max_branching, dtype=np.int64)
+            codes = np.empty(self._game.kernels.max_branching, dtype=np.int64)
             count = 0 if self.is_over else self._call("moves", codes.ctypes.data)
             self._codes = codes[:count].tolist()
         return self._codes
 
     def _listed(self, kernel: str, columns: int) -> tuple[list[str], Floats]:
         """Call a kernel that lists the moves with some numbers for each."""
-        codes = np.empty(self._game.max_branching, dtype=np.int64)
+        codes = np.empty(self._game.kernels.max_branching, dtype=np.int64)
         numbers = np.empty((len(codes), columns))
         count = self._call(kernel, codes.ctypes.data, numbers.ctypes.data)
         return [self._game.move_name(code) for code in codes[:count].tolist()], numbers[:count]
 
     def _call(self, kernel: str, *arguments: int) -> Any:
-        game = self._game
+        game, linked = self._game, self._game.kernels
+        rules = (kernel == "evaluate" and linked.evaluate_rules) or linked.rules
         with game.running():
-            return game._callables[kernel](game.kernels.rules, self._words.ctypes.data, *arguments)
+            return game._callables[kernel](rules, self._words.ctypes.data, *arguments)
 
     def __str__(self) -> str:
         return self._game.draw(self)

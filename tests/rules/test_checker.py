@@ -31,6 +31,15 @@ FAULTS = {
     "not all seats": {"winners": lambda *_: [7]},
     "must add up to 1": {"mover": lambda *_: "chance", "chances": lambda *_: {1: 0.5, 2: 0.2}},
     "an agent could peek": {"sample_hidden": lambda _, state, seat, rng: (state[0] + 1, state[1])},
+    "not a dict by name": {"measures": lambda *_: [1, 2, 3]},
+    "not 3 finite numbers for each name": {"measures": lambda *_: {"a": [1, 2]}},
+    "not 3 × 3 finite numbers": {"pair_measures": lambda *_: {"a": [1, 2, 3]}},
+    "not a finite number": {"controls": lambda *_: {"a": float("nan")}},
+    "must always give 1": {"controls": lambda _, state, move: {str(move): 1}},
+    "measures.. gave two answers": {"measures": lambda *_: {"a": [next(counter), 0, 0]}},
+    "controls.. gave two answers": {"controls": lambda *_: {"a": next(counter)}},
+    "weights for its measures: it has none": {"default_mix": {"a": 1}},
+    "default_mix makes": {"measures": lambda *_: {"a": [5, 6, 7]}, "default_mix": {"a": 1}},
     "players must be from 1 to": {"players": 0},
 }
 
@@ -59,10 +68,14 @@ def test_missing_methods_are_listed():
     ("message", "claim"),
     [
         ("whole_scores is 'always'", {"whole_scores": "always"}),
+        ("controls.. must write 1 finite", {"control_names": ("rank",)}),
+        ("must be distinct names", {"control_names": ("rank",) * 9}),
+        ("cheap_measures must be from 0 to 5", {"cheap_measures": 6}),
+        ("a weight for each of the 5", {"default_mix": (1,)}),
         ("moves_left.. promised at most 2", {"moves_left": lambda *_: 2}),
         ("outcomes.. left out", {"outcomes": lambda game, _: [[0] * game.width]}),
     ],
 )
-def test_false_claims_that_would_make_pruning_unsound_are_found(message, claim):
+def test_false_claims_of_a_compiled_game_are_found(message, claim):
     with pytest.raises(sp.InputError, match=message):
         sp.check_game(type("Faulty", (Spades,), claim)(cards=3))

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -62,6 +63,58 @@ def test_the_cache_is_shared_safely_and_sees_edits_in_other_files(start, tmp_pat
     for cached in (tmp_path / "cache").rglob("*.nbc"):
         cached.write_bytes(b"damaged")
     assert answer(start()) == ("6", True)
+
+
+GAME = """
+from examples.caravan_compiled import *
+from examples import caravan_compiled
+{imports}
+
+def evaluate(rules, state, scores):
+    for seat in range(3):
+        scores[seat] = {call}
+
+class Mine(caravan_compiled.Caravan):
+    def link(self):
+        return self.link_module(sys.modules[__name__], np.array([self.length]))
+"""
+HELPER = "from numba import njit\nfrom numbers_ import WORTH\nworth = njit(lambda: WORTH)"
+PLAY = """
+import pathlib, socialpref as sp
+games = [sp.make_game(f"python:class=game{number}.py.Mine") for number in range(3)]
+%s
+print([int(game.start().scores()[0]) for game in games])
+"""
+
+
+def run(program, folder, **variables):
+    root = str(Path(__file__).parents[2])
+    environment = {**os.environ, "PYTHONPATH": root, **variables}
+    command = [sys.executable, "-B", "-c", program]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+def test_a_game_runs_the_new_code_of_an_edited_neighbour(tmp_path):
+    ways = {
+        "from near import worth": "worth()",
+        "import near": "near.worth()",
+        "if True:\n    from numbers_ import WORTH": "WORTH",
+    }
+    for number, (imports, call) in enumerate(ways.items()):
+        (tmp_path / f"game{number}.py").write_text(GAME.format(imports=imports, call=call))
+    (tmp_path / "near.py").write_text(HELPER)
+    (tmp_path / "numbers_.py").write_text("WORTH = 1")
+    assert run(PLAY % "", tmp_path).stdout == "[1, 1, 1]\n"
+    (tmp_path / "numbers_.py").write_text("WORTH = 2")
+    edit_once_loaded = "pathlib.Path('numbers_.py').write_text('WORTH = 3')"
+    assert run(PLAY % edit_once_loaded, tmp_path).stdout == "[2, 2, 2]\n"
+    assert run(PLAY % "", tmp_path).stdout == "[3, 3, 3]\n"
+
+
+def test_numba_switched_off_gets_one_clear_line(tmp_path):
+    program = "from socialpref.cli import main; main(['move', 'pig', '--agent=maxn:depth=1'])"
+    (line,) = run(program, tmp_path, NUMBA_DISABLE_JIT="1").stderr.splitlines()
+    assert "unset NUMBA_DISABLE_JIT" in line
 
 
 def test_kernels_work_uncached_where_nothing_can_be_written(start, tmp_path):

@@ -1,5 +1,7 @@
 import pickle
+import sys
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -62,6 +64,30 @@ def test_games_pickle_without_their_addresses():
 def test_a_class_that_is_not_there_is_named(target, message):
     with pytest.raises(sp.InputError, match=message):
         sp.make_game(f"python:class={target}")
+
+
+@pytest.mark.parametrize("evaluated", [False, True])
+@pytest.mark.parametrize("base", ["quoridor:size=5", Nim(30)], ids=["compiled", "plain"])
+def test_a_game_can_be_shared_among_threads_from_its_first_use(base, evaluated):
+    def make():
+        return sp.with_evaluation(base, backwards) if evaluated else sp.make_game(base)
+
+    def analyse(game, seed):
+        state = game.start()
+        state = state.play(state.random_move(np.random.default_rng(seed)))
+        found = sp.make_agent("maxn:depth=1").analyse(state)
+        return id(game.kernels), found.move, found.value.tolist()
+
+    alone, shared, interval = make(), make(), sys.getswitchinterval()
+    serial = [analyse(alone, seed)[1:] for seed in range(40)]
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            threaded = list(pool.map(analyse, [shared] * 40, range(40)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert [each[1:] for each in threaded] == serial
+    assert {each[0] for each in threaded} == {id(shared.kernels)}
 
 
 def backwards(state):
