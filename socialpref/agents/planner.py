@@ -80,7 +80,7 @@ class Planner(BelievingAgent):
 
     def _affordable_horizon(self, state: State, nodes: int | None) -> int:
         """Whole rounds of the table, so that no seat has had an extra turn."""
-        game = state.game
+        game: Game = state.game
         work = nodes or _WORK_PER_SECOND * (self.seconds or 0) / game.node_cost
         plies = work / _FEWEST_PLAYOUTS / (len(state.moves()) + PLY_COST)
         return game.players * max(1, int(min(plies, _LONGEST_HORIZON)) // game.players)
