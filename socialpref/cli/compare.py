@@ -31,7 +31,7 @@ def compare(
         str | None,
         typer.Option(
             help="The simulated players: greedy, soft, noisy, deep, wrong-evaluation, teams, "
-            "switch, betrayal or grudges.",
+            "switch, betrayal or grudges; honest or allied, to count false and true findings.",
             show_default="greedy",
         ),
     ] = None,

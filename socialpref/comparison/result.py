@@ -8,8 +8,22 @@ from typing import TYPE_CHECKING, Any
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.text import inert_cell
-from socialpref.comparison.figures import METRICS, Difference, Figure, Metric, Performance, flat
-from socialpref.comparison.summary import curve_table, paragraphs, prediction_table, recovery_table
+from socialpref.comparison.figures import (
+    METRICS,
+    ClaimRate,
+    Difference,
+    Figure,
+    Metric,
+    Performance,
+    flat,
+)
+from socialpref.comparison.summary import (
+    claims_table,
+    curve_table,
+    paragraphs,
+    prediction_table,
+    recovery_table,
+)
 from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
 
@@ -32,6 +46,7 @@ class Comparison:
         baselines: ``uniform`` and ``selfish``.
         differences: For each metric, every pair of those once.
         notes: Sentences on how to read the figures.
+        claims: For ``honest`` and ``allied``, which have these in place of predictions and angles.
     """
 
     description: str
@@ -44,6 +59,7 @@ class Comparison:
     differences: tuple[Difference, ...]
     notes: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    claims: tuple[ClaimRate, ...] = ()
 
     @property
     def rows(self) -> tuple[Performance, ...]:
@@ -74,7 +90,8 @@ class Comparison:
         """The figures as text tables."""
         return paragraphs(
             [self.description],
-            prediction_table(self.rows, self, self.decisions),
+            claims_table(self.claims),
+            prediction_table(self.rows, self, self.decisions) if self.baselines else (),
             recovery_table(self.rows, self),
             curve_table(self.estimators),
             [f"{row.estimator} failed: {row.error}" for row in self.rows if row.error],
@@ -99,18 +116,19 @@ class Comparison:
             "differences": [
                 vars(each) | flat("difference", each.difference) for each in self.differences
             ],
+            "claims": [rate.to_json() for rate in self.claims],
             "notes": list(self.notes),
             "skipped": [entry.to_json() for entry in self.skipped],
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """A row for each estimator and baseline, with the columns of :meth:`to_csv`."""
+        """A row for each estimator and baseline, or for each of any ``claims``."""
         import pandas as pd
 
-        return pd.DataFrame([self._record(row) for row in self.rows])
+        return pd.DataFrame(self._records())
 
     def to_csv(self) -> str:
-        records = [self._record(row) for row in self.rows]
+        records = self._records()
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(records[0])
@@ -127,6 +145,9 @@ class Comparison:
             write_text(path, json_line(self.to_json()))
         else:
             write_text(path, self.to_csv() if suffix == ".csv" else f"{self}\n")
+
+    def _records(self) -> list[dict[str, Any]]:
+        return [rate.to_json() for rate in self.claims] or [self._record(row) for row in self.rows]
 
     def _record(self, row: Performance) -> dict[str, Any]:
         record: dict[str, Any] = {"estimator": row.estimator}

@@ -6,11 +6,13 @@ from typing import Any
 from socialpref.base.errors import SpecError, quote, warn
 from socialpref.base.specs import check_range, convert
 from socialpref.comparison.baselines import Selfish, Uniform
+from socialpref.comparison.honest.audit import AUDITS, Audit
 from socialpref.comparison.recorded import Recording, Split, read
 from socialpref.comparison.result import Comparison
+from socialpref.comparison.scenarios import SCENARIOS
 from socialpref.comparison.simulated import Simulation
 from socialpref.comparison.tally import tally
-from socialpref.comparison.trial import Outcome
+from socialpref.comparison.trial import Outcome, reporting
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.data.choices import By
 from socialpref.logs import Skipped
@@ -43,7 +45,8 @@ def compare(
     Args:
         data: Paths, ``Logs``, records, a frame or ``Choices``. Without any, players are simulated.
         estimators: Estimators or their specs. By default, those that suit the data.
-        scenario: What the simulated players are like; by default ``greedy``.
+        scenario: What the simulated players are like; by default ``greedy``. ``honest`` and
+            ``allied`` count claims of friendship, false and true, instead of judging rows.
         game: The game to simulate; or the game of logs that do not or may not name it.
         games: How many games of each simulated table the estimators see.
         trials: How many tables to simulate. For logs whose true rows are new in each game, how
@@ -63,13 +66,20 @@ def compare(
     listed = [estimators] if isinstance(estimators, str | Estimator) else estimators
     entered = [make_estimator(estimator) for estimator in listed]
 
+    workers = {"jobs": jobs, "scheduler": scheduler}
+
     study: Recording | Simulation
     skipped: tuple[Skipped, ...] = ()
     baselines: list[Estimator] = [Uniform(), Selfish()]
     if data is None:
         if (by, folds, split, strict) != ("name", None, "random", False):
             raise SpecError("by, folds, split and strict are for your own data, not a simulation")
-        study = Simulation.of(scenario, game, games, trials, seed)
+        name = _scenario(scenario)
+        if name in AUDITS:
+            audit = Audit.of(name, game, games, trials, seed)
+            entered = _distinct(entered or [make_estimator("logit")])
+            return _warning_of_failures(audit.run(entered, progress, **workers))
+        study = Simulation.of(name, game, games, trials, seed)
         usual, notes = (*_FOR_LOGS, *study.scenario.specialists), [*study.notes()]
     else:
         if scenario is not None or games is not None:
@@ -89,16 +99,11 @@ def compare(
             notes.append("There is no selfish baseline, as no payoff column is called self.")
 
     entered = entered or [make_estimator(spec) for spec in usual]
-    all_estimators = [*entered, *baselines]
+    all_estimators = _distinct([*entered, *baselines])
     names = [estimator.spec for estimator in all_estimators]
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise SpecError(f"{quote(repeated[0])} is given twice")
-    outcomes = _run(study, all_estimators, progress, jobs=jobs, scheduler=scheduler)
+    outcomes = _run(study, all_estimators, progress, **workers)
     rows, differences = tally(dict(zip(names, outcomes, strict=True)))
-    for row in rows:
-        if row.error:
-            warn(f"{row.estimator} failed: {row.error}")
-    return Comparison(
+    result = Comparison(
         description=study.description,
         scenario=study.name if isinstance(study, Simulation) else None,
         seed=seed,
@@ -110,6 +115,28 @@ def compare(
         notes=tuple(notes),
         skipped=skipped,
     )
+    return _warning_of_failures(result)
+
+
+def _scenario(given: str | None) -> str:
+    name, valid = "greedy" if given is None else str(given).strip().lower(), [*SCENARIOS, *AUDITS]
+    if name not in valid:
+        raise SpecError(f"unknown scenario {quote(given)}; valid: {', '.join(valid)}")
+    return name
+
+
+def _distinct(estimators: list[Estimator]) -> list[Estimator]:
+    names = [estimator.spec for estimator in estimators]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise SpecError(f"{quote(repeated[0])} is given twice")
+    return estimators
+
+
+def _warning_of_failures(result: Comparison) -> Comparison:
+    for row in result.rows:
+        if row.error:
+            warn(f"{row.estimator} failed: {row.error}")
+    return result
 
 
 def _count(label: str, value: object, least: int) -> int | None:
@@ -127,9 +154,7 @@ def _run(
     """For each estimator, its outcome in every trial."""
     outcomes: list[list[Outcome]] = [[] for _ in estimators]
     steps = study.steps(estimators)
-    for step, finished in enumerate(study.run(estimators, **workers)):
+    for finished in reporting(study.run(estimators, **workers), steps, progress):
         for number, outcome in finished.items():
             outcomes[number].append(outcome)
-        if progress:
-            progress(100 * (step + 1) // steps - 100 * step // steps)
     return outcomes

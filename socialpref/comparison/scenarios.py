@@ -12,12 +12,12 @@ from socialpref.agents import Agent
 from socialpref.agents.changing import GrudgeHolder, Reciprocator, SideSwitcher
 from socialpref.agents.sos import SosAgent
 from socialpref.base.arrays import Floats
+from socialpref.comparison.playing import typical_spread
 from socialpref.rules import Game, State
 
 _SLIP = 0.1
 _DEALS = 8  # that a player samples, where cards are hidden
 _GREEDY = 1e6  # a precision at which only ties are left to chance
-_MOVES_TO_GAUGE = 100
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,7 @@ class PlayerSampler:
 
     @cached_property
     def spread(self) -> float:
-        """How far a decision's options typically differ, in random play."""
-        state, spreads = self.game.start(seed=int(self.rng.integers(2**32))), []
-        for _ in range(_MOVES_TO_GAUGE):
-            if state.is_over:
-                break
-            if not state.is_chance:
-                spreads.append(np.ptp(state.options()[1][:, : self.game.players], axis=0).max())
-            state = state.play(state.random_move(self.rng))
-        return float(np.median([spread for spread in spreads if spread > 0] or [1]))
+        return typical_spread(self.game, self.rng)
 
     def any_rows(self) -> list[dict[str, float]]:
         return self._named(self.rng.uniform(-1, 1, (self.game.players,) * 2))

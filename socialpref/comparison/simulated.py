@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.agents.referee import Referee
-from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError
 from socialpref.base.parallel import ordered_map
+from socialpref.comparison.playing import play_game
 from socialpref.comparison.scenarios import SCENARIOS, PlayerSampler, Scenario
 from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
 from socialpref.comparison.truth import read_truth
@@ -35,12 +35,9 @@ class Simulation:
 
     @classmethod
     def of(
-        cls, scenario: str | None, game: Any, games: int | None, trials: int | None, seed: int
+        cls, name: str, game: Any, games: int | None, trials: int | None, seed: int
     ) -> "Simulation":
         """With the scenario's own defaults for whatever is None."""
-        name = "greedy" if scenario is None else str(scenario).strip().lower()
-        if name not in SCENARIOS:
-            raise SpecError(f"unknown scenario {quote(scenario)}; valid: {', '.join(SCENARIOS)}")
         usual, rules = SCENARIOS[name], make_game(_DEFAULT_GAME if game is None else game)
         return cls(name, rules, games or usual.games, trials or usual.trials, seed)
 
@@ -76,17 +73,12 @@ class Simulation:
         sampler = PlayerSampler(self.game, self.seen, rng)
         agents, names = self.scenario.sample(sampler), sampler.names
         for number in range(self.seen + 1):
-            seated = rng.permutation(len(agents))
-            record = Referee(
+            yield play_game(
                 self.game,
-                [agents[index] for index in seated],
-                [names[index] for index in seated],
+                {names[index]: agents[index] for index in rng.permutation(len(agents))},
                 seed=[self.seed, _AGENTS, table, number],
                 luck=[self.seed, _LUCK, table, number],
-            ).play()
-            if error := record.extra.get("error"):
-                raise InputError(f"cannot simulate {self.game}: {error['message']}")
-            yield record
+            )
 
     def _evaluate_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
         records = list(self.play(table))

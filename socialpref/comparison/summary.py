@@ -1,12 +1,13 @@
 """A comparison as text."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from socialpref.base.text import printable
-from socialpref.comparison.figures import Figure, Metric, Performance
-from socialpref.display.wording import aligned
+from socialpref.comparison.figures import ClaimRate, Figure, Metric, Performance
+from socialpref.display.wording import aligned, counted
 
 _NOTHING = "-"
 # For each figure: what it is multiplied by, its decimals and its unit.
@@ -15,6 +16,7 @@ _STYLES = {
     "accuracy": (100, 1, "%"),
     "angle": (1, 1, "°"),
     "coverage": (100, 1, "%"),
+    "share": (100, 0, "%"),
 }
 
 
@@ -48,6 +50,17 @@ def prediction_table(
     ]
     yield f"Predicting {decisions:,} held-out moves (higher is better; 95% intervals):"
     yield from aligned([["", *headings], *cells])
+
+
+def claims_table(rates: Sequence[ClaimRate]) -> Iterator[str]:
+    rows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for rate in rates:
+        rows[rate.source, rate.claim].append(_figure("share", rate.share))
+    if rows:
+        columns = dict.fromkeys(f"{rate.styles}, {counted(rate.games, 'game')}" for rate in rates)
+        yield "The share of tables at which a claim was made (95% intervals):"
+        cells = ([*labels, *shares] for labels, shares in rows.items())
+        yield from aligned([["", "", *columns], *cells], labels=2)
 
 
 def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[str]:

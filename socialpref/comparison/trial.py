@@ -2,9 +2,9 @@
 
 import time
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from sklearn.base import clone
@@ -18,6 +18,7 @@ from socialpref.inference.data.choices import Choices, View
 from socialpref.inference.data.views import as_seen
 from socialpref.inference.estimator import Estimator
 
+T = TypeVar("T")
 Views: TypeAlias = Mapping[View, Choices]
 """The same decisions, valued in each way that some estimator asks for."""
 
@@ -88,8 +89,21 @@ def evaluate(trial: Trial, estimator: Estimator) -> Outcome:
         try:
             return _outcome(trial, estimator)
         except Exception as error:
-            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            return Outcome(error=f"{kind}{error}")
+            return Outcome(error=describe_failure(error))
+
+
+def describe_failure(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def reporting(
+    steps: Iterable[T], count: int, progress: Callable[[int], object] | None
+) -> Iterator[T]:
+    """Pass on ``count`` steps, telling ``progress`` what percent of the work each was."""
+    for done, step in enumerate(steps):
+        yield step
+        if progress:
+            progress(100 * (done + 1) // count - 100 * done // count)
 
 
 def _outcome(trial: Trial, template: Estimator) -> Outcome:

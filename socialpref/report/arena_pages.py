@@ -91,6 +91,8 @@ def experiment_page(result: Findings) -> Page:
 
 
 def comparison_page(result: Comparison) -> Page:
+    if result.claims:
+        return _claims_page(result)
     rows = [row for row in result.rows if not row.error]
     metrics = [name for name in _METRICS if any(getattr(row, name) for row in rows)]
     across = min(len(metrics), 2) or 1
@@ -125,6 +127,21 @@ def comparison_page(result: Comparison) -> Page:
         sections.append(Section(title, charts=plot[1:]))
     sections.append(Section("The figures", text=result.summary().partition("\n\n")[2]))
     return Page("Estimators compared", result.description, plot, lambda: sections)
+
+
+def _claims_page(result: Comparison) -> Page:
+    lines: list[Line] = []
+    for source, claim in dict.fromkeys((rate.source, rate.claim) for rate in result.claims):
+        lines.append(Line(_spec(f"{claim} ({source})"), *_NOTHING, is_heading=True))
+        lines += [
+            Line(f"{rate.styles}, {rate.games:,} games", *rate.share)
+            for rate in result.claims
+            if (rate.source, rate.claim) == (source, claim)
+        ]
+    chart = _shares("Claims", "share of tables, with 95% interval", lines)
+    figures = Section("The figures", text=result.summary().partition("\n\n")[2])
+    sections = [Section("How often each claim was made", charts=[chart]), figures]
+    return Page("False and true findings", result.description, [chart], lambda: sections)
 
 
 def _curves(axes: Axes, rows: Sequence[Performance]) -> None:

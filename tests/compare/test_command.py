@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 import socialpref as sp
+from socialpref.comparison.honest.audit import AUDITS
 from socialpref.comparison.scenarios import SCENARIOS
 
 SMALL = "--game", "quoridor:size=5,max_moves=20", "--trials", 2, "--jobs", 1
@@ -97,4 +98,4 @@ def test_bad_usage_gets_one_line(cli, arguments):
 def test_help_names_every_scenario(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     text = cli("compare", "--help").out
-    assert [name for name in SCENARIOS if name not in text] == []
+    assert [name for name in [*SCENARIOS, *AUDITS] if name not in text] == []

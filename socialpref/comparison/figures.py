@@ -1,0 +1,88 @@
+"""The figures that a comparison is made of."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Metric: TypeAlias = Literal["loglik", "accuracy", "angle"]
+
+METRICS: tuple[Metric, ...] = ("loglik", "accuracy", "angle")
+
+
+class Figure(NamedTuple):
+    """A mean with its 95% interval, whose ends are NaN if there was only one unit to go by."""
+
+    value: float
+    low: float
+    high: float
+
+
+class CurvePoint(NamedTuple):
+    """The angle to the truth after so many ``moves`` by all the players, on average."""
+
+    moves: float
+    angle: Figure
+
+
+@dataclass(frozen=True)
+class Performance:
+    """How one estimator or baseline did. A figure that it cannot have is None.
+
+    Attributes:
+        estimator: Its spec.
+        loglik: The mean log probability that it gave to held-out moves, in nats.
+        accuracy: The share of held-out moves that it took for the likeliest.
+        angle: The mean angle between its rows and the true ones, in degrees.
+        coverage: The share of true weights that lie in its 95% intervals.
+        width: The mean width of those intervals.
+        seconds: The median processor time of one fit.
+        curve: The angle as the moves come in. The last point is ``angle``.
+        error: Why it failed, in which case it has no figures.
+    """
+
+    estimator: str
+    loglik: Figure | None = None
+    accuracy: Figure | None = None
+    angle: Figure | None = None
+    coverage: Figure | None = None
+    width: float | None = None
+    seconds: float | None = None
+    curve: tuple[CurvePoint, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """``estimator`` minus ``other`` on the same moves or rows, with a paired 95% interval."""
+
+    metric: Metric
+    estimator: str
+    other: str
+    difference: Figure
+
+
+@dataclass(frozen=True)
+class ClaimRate:
+    """The ``share`` of so many ``tables`` at which a claim was made, with Wilson's interval.
+
+    Attributes:
+        source: What made it: an estimator's spec, ``rank_pairs`` or ``teams``.
+        styles: The players': ``usual`` or ``held out``.
+        games: How many games of each table had been seen.
+    """
+
+    source: str
+    claim: str
+    styles: str
+    games: int
+    tables: int
+    share: Figure
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | flat("share", self.share)
+
+
+def flat(name: str, figure: Figure | None) -> dict[str, float | None]:
+    """A figure as three JSON keys or CSV columns."""
+    numbers = [each if math.isfinite(each) else None for each in figure or [math.nan] * 3]
+    return dict(zip([name, f"{name}_low", f"{name}_high"], numbers, strict=True))
