@@ -27,7 +27,8 @@ _FIT = 8  # A side with so many cards in a suit makes it trumps.
 class Bridge(TrickGame):
     """The play of one deal, after the auction. Each seat scores the tricks that it takes itself.
 
-    A setup has the ``deal`` (N, E, S, W), the ``contract`` and the ``declarer``.
+    A setup has the ``deal`` (N, E, S, W), the ``contract`` and the ``declarer``. An end position
+    may also name its ``leader``.
     """
 
     name = "bridge"
@@ -65,10 +66,11 @@ class Bridge(TrickGame):
         return {"deal": deal, "contract": str(contract), "declarer": SEAT_NAMES[declarer]}
 
     def write_start(self, setup: Setup, state: Ints) -> None:
-        state[DECK] = self._write_deal(setup, ("contract", "declarer"), state)
+        state[DECK] = self._write_deal(setup, ("contract", "declarer", "leader"), state)
         contract = Contract.read(setup.get("contract"))
         declarer = read_seat(setup.get("declarer"), "the declarer")
-        state[MOVER] = state[LEADER] = (declarer + 1) % SEATS
+        leader = setup.get("leader", SEAT_NAMES[(declarer + 1) % SEATS])
+        state[MOVER] = state[LEADER] = read_seat(leader, "the leader")
         state[DUMMY] = (declarer + 2) % SEATS
         state[TRUMPS] = contract.trumps
         state[TRICKS_NEEDED] = _BOOK + contract.level if contract.level else self.hand_size // 2 + 1

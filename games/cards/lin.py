@@ -9,17 +9,15 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_LINE_LENGTH
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
-from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal
+from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal, read_lettered_hand
 from .contracts import SEAT_NAMES, settle_auction
-from .deck import NAMES, SUITS, plain, read_card, read_hand
+from .deck import NAMES, plain, read_card
 
 _SEATS = len(SEAT_NAMES)
 _SOUTH = SEAT_NAMES.index("S")  # Names, hands and dealers all count from South.
 _STARTS_WITH_TAG = re.compile(r"\s*+(pn|qx|md|mb|pc|pg|st|vg)\|", re.IGNORECASE)
 _SIGN_OF_LIN = re.compile(r"(\||%7C|^|lin=)(md|vg|qx)(\||%7C)", re.MULTILINE | re.IGNORECASE)
 _LINK = re.compile(r"\s*+https?://\S*?[?&]lin=")
-_HAND = re.compile(r"(?:[SHDC][^SHDC]*+)*+")
-_HOLDING = re.compile(r"([SHDC])([^SHDC]*+)")
 _CALL = re.compile(r"[1-7](?:NT?|[CDHS])|PASS|R?DBL|XX|[^-!*]")
 
 
@@ -110,7 +108,7 @@ def _record(board: _Board, place: Place) -> GameRecord:
     written = deal[1:].removesuffix(",").split(",")
     if deal[:1] not in ("1", "2", "3", "4") or len(written) > _SEATS:
         raise InputError(f"md must give a dealer from 1 to 4 and the hands, not {quote(deal)}")
-    hands = complete_deal([_read_hand(hand) for hand in _from_north(written)])
+    hands = complete_deal([read_lettered_hand(hand) for hand in _from_north(written)])
     contract, declarer = settle_auction(_SOUTH + int(deal[0]) - 1, board.calls)
     names = [name.strip() for name in board.names.split(",")]
     if board.label.lower().startswith("c") and len(names) >= 2 * _SEATS:
@@ -122,13 +120,6 @@ def _record(board: _Board, place: Place) -> GameRecord:
 def _from_north(from_south: list[str]) -> list[str]:
     padded = (from_south + [""] * _SEATS)[:_SEATS]
     return padded[_SOUTH:] + padded[:_SOUTH]
-
-
-def _read_hand(text: str) -> int:
-    if not _HAND.fullmatch(text):
-        raise InputError(f"{quote(text)} is no hand like S25H79TD35AC357JA")
-    holdings = dict(_HOLDING.findall(text))
-    return read_hand(".".join(holdings.get(suit, "") for suit in SUITS[::-1]))
 
 
 READER = Reader(recognises=lambda start: bool(_SIGN_OF_LIN.search(start)), read=_read)

@@ -2,53 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
 
 from socialpref.base.errors import InputError, quote, warn
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
-from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal
+from .boards import NO_PLAY, board_record, complete_deal, is_end_position, read_lettered_hand
 from .contracts import SEAT_NAMES, Contract, read_seat, settle_auction
-from .deck import NAMES, SUIT_STRIDE, read_card, read_hand
+from .deck import NAMES, SUIT_STRIDE, SUITS, plain, read_card, read_hand
+from .pbn_syntax import LABEL_TAGS, LEAD_OUT_OF_TURN, NAME_TAGS, SKIPPED_CALL, Block, blocks
 
 _SEATS = len(SEAT_NAMES)
-_NAME_TAGS = ("north", "east", "south", "west")
-_EXTRA_TAGS = ("event", "date", "board", "room")
-_SECTIONS = ("auction", "play")
-_TAGS = {*_NAME_TAGS, *_EXTRA_TAGS, *_SECTIONS, "deal", "contract", "declarer"}
-
-_TAG = r'\[\s*+(?P<tag>\w++)\s*+["“](?P<value>.*?)["”]\s*+\]'
-_PLAIN_LINE = re.compile(r'\[(\w++) "([^"]*+)"\]\s*+|([\w*-][\w\s*-]*+)')
-_PIECE = re.compile(
-    _TAG
-    + r"""|(?P<damaged>\[.*)
-    |\{[^}]*+\}|(?P<unclosed>\{.*)|;.*
-    |(?P<data>(?:[^[{;"]++|"[^"]*+"?)++)""",
-    re.VERBOSE | re.DOTALL,
+_SIGN_OF_PBN = re.compile(
+    r'^(%\s*PBN|[ \t]*\[\s*+((Event|Board|Deal)\s*+"|Deal\s++[NESW]:))',
+    re.MULTILINE | re.IGNORECASE,
 )
-_SIGN_OF_PBN = re.compile(r'^(%\s*PBN|[ \t]*\[(Event|Board|Deal) +")', re.MULTILINE | re.IGNORECASE)
-_ESCAPE = re.compile(r'\\(["\\])')
-# Notes, annotations, marks of an irregular call or lead, and the end-of-file mark of DOS.
-_ANNOTATION = re.compile(r"=\d++=|\$\d++|[!?\x1a]++|\^[A-Za-z]")
 _END, _NOT_PLAYED = "*", ("-", "--", "+")
-
-
-@dataclass
-class _Block:
-    """The tags between two empty lines, and the entries that follow ``Auction`` and ``Play``."""
-
-    line: int
-    tags: dict[str, str] = field(default_factory=dict)
-    entries: dict[str, list[str]] = field(default_factory=lambda: {name: [] for name in _SECTIONS})
-    fault: str | None = None
 
 
 def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
     latest: dict[str, str] = {}
     lasting: dict[str, str] = {}
-    for block in _blocks(lines):
+    previous: dict[str, str] = {}
+    for block in blocks(lines):
         _inherit(block.tags, latest, lasting)
+        if _is_second_room(block, previous):
+            shared = ("deal", "board", "event", "date")
+            block.tags = {tag: previous[tag] for tag in shared if tag in previous} | block.tags
         place = Place(file, block.line)
         if block.fault:
             yield Skipped(place, block.fault)
@@ -57,74 +36,22 @@ def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
                 yield _record(block, place)
             except InputError as error:
                 yield Skipped(place, str(error))
-        elif block.entries["play"]:
-            warn(f'{place}: play that belongs to no board is left out; [Deal "#"] repeats a deal')
-
-
-def _blocks(lines: Iterable[str]) -> Iterator[_Block]:
-    block, section = None, None
-    for number, kind, text in _pieces(lines):
-        # Files that were joined may have no empty line between two games.
-        if block and (kind == "empty" or kind in block.tags):
-            yield block
-            block, section = None, None
-        if kind == "data":
-            if section is not None and len(section) <= MAX_ENTRIES:
-                section += text.split()
-        elif kind != "empty":
-            block = block or _Block(number)
-            section = block.entries.get(kind)
-            if kind in _TAGS:
-                block.tags[kind] = (
-                    _ESCAPE.sub(r"\1", text.strip()) if "\\" in text else text.strip()
+        else:
+            if block.section("play"):
+                warn(
+                    f'{place}: play that belongs to no board is left out; [Deal "#"] repeats a deal'
                 )
-            elif kind == "fault":
-                block.fault = block.fault or text
-    if block:
-        yield block
-
-
-def _pieces(lines: Iterable[str]) -> Iterator[tuple[int, str, str]]:
-    """The file without its comments, as (line, kind, text).
-
-    A kind is one of ``_TAGS``, or ``other`` for any other tag, ``data``, ``empty`` or ``fault``.
-    """
-    comment_start = 0
-    for number, line in enumerate(lines, 1):
-        if comment_start:
-            _, closed, line = line.partition("}")
-            comment_start = 0 if closed else comment_start
-        elif plain := _PLAIN_LINE.fullmatch(line):  # One tag, or only data: nearly every line.
-            tag, value, data = plain.groups()
-            yield (number, "data", data) if data else (number, _kind(tag), value)
             continue
-        elif not line.strip():
-            yield number, "empty", ""
-        elif line.startswith("%"):
-            continue
-        for piece in _PIECE.finditer(line):
-            if piece["tag"]:
-                yield number, _kind(piece["tag"]), piece["value"]
-            elif piece["data"]:
-                yield number, "data", _ANNOTATION.sub(" ", piece["data"])
-            elif piece["unclosed"]:
-                comment_start = number
-            elif piece["damaged"]:
-                yield number, *_damaged(piece["damaged"].strip(), number)
-    if comment_start:
-        yield comment_start, "fault", f"the comment on line {comment_start} is never closed"
+        previous = block.tags
 
 
-@lru_cache(maxsize=256)
-def _kind(tag: str) -> str:
-    return tag.lower() if tag.lower() in _TAGS else "other"
-
-
-def _damaged(text: str, line: int) -> tuple[str, str]:
-    """Only a damaged tag that would have been used spoils its game."""
-    if _kind(re.split(r"\W", text[1:].lstrip(), maxsplit=1)[0]) == "other":
-        return "other", ""
-    return "fault", f'{quote(text)} on line {line} should read [Tag "value"]'
+def _is_second_room(block: Block, previous: dict[str, str]) -> bool:
+    """Reports of a match give the deal once, and then only what the other table did with it."""
+    tags = block.tags
+    if "deal" in tags or "deal" not in previous or not block.section("play"):
+        return False
+    is_same_board = tags.get("board") in (None, previous.get("board"))
+    return is_same_board and ("contract" in tags or "auction" in tags)
 
 
 def _inherit(tags: dict[str, str], latest: dict[str, str], lasting: dict[str, str]) -> None:
@@ -141,21 +68,33 @@ def _inherit(tags: dict[str, str], latest: dict[str, str], lasting: dict[str, st
     latest.update(tags)
 
 
-def _record(block: _Block, place: Place) -> GameRecord:
-    tags, entries = block.tags, block.entries["play"]
+def _record(block: Block, place: Place) -> GameRecord:
+    tags, entries = block.tags, block.section("play")
     if not entries or entries[0] == _END or set(entries) <= {_END, *_NOT_PLAYED}:
         raise InputError(NO_PLAY)
     hands = _read_deal(tags.get("deal", ""))
     first_column = read_seat(tags["play"], "the Play tag")
     contract, declarer = _contract(block, first_column)
+    # In a whole deal the Play tag may only name the first column, since the rules fix the leader.
+    leader = first_column if is_end_position(hands) else (declarer + 1) % _SEATS
     # A complete play needs no end mark, so whatever follows it is other text.
-    entries = entries[: _SEATS * max(hand.bit_count() for hand in hands)]
-    cards = _in_order(entries, first_column, (declarer + 1) % _SEATS, contract.trumps)
+    entries = _until_out_of_turn(entries)[: _SEATS * max(hand.bit_count() for hand in hands)]
+    cards = _in_order(entries, first_column, leader, contract.trumps)
     if not cards:
         raise InputError("the opening lead is not recorded")
-    names = [tags.get(tag, "") for tag in _NAME_TAGS]
-    extra = {tag: tags[tag] for tag in _EXTRA_TAGS if tags.get(tag)}
-    return board_record(hands, contract, declarer, cards, names, extra, place)
+    names = [tags.get(tag, "") for tag in NAME_TAGS]
+    extra = {tag: tags[tag] for tag in LABEL_TAGS if tags.get(tag)}
+    return board_record(hands, contract, declarer, cards, names, extra, place, leader)
+
+
+def _until_out_of_turn(entries: list[str]) -> list[str]:
+    """The tricks before a lead out of turn, which the game's rules cannot replay."""
+    if LEAD_OUT_OF_TURN not in entries:
+        return entries
+    tricks = entries.index(LEAD_OUT_OF_TURN) // _SEATS
+    if not tricks:
+        raise InputError("the opening lead is out of turn")
+    return entries[: tricks * _SEATS]
 
 
 def _read_deal(text: str) -> list[int]:
@@ -164,14 +103,23 @@ def _read_deal(text: str) -> list[int]:
     if len(written) != _SEATS:
         raise InputError(f"the Deal tag must give a seat and four hands, not {quote(text)}")
     start = read_seat(first, "the first seat of the deal")
-    hands = [0 if hand == "-" else read_hand(hand) for hand in written]
+    hands = [_read_hand(hand) for hand in written]
     return complete_deal(hands[-start:] + hands[:-start])
 
 
-def _contract(block: _Block, first_column: int) -> tuple[Contract, int]:
+def _read_hand(text: str) -> int:
+    if text == "-":
+        return 0
+    if "." in text and plain(text[0]) in tuple(SUITS):  # Some programs name each suit.
+        return read_lettered_hand(plain(text).replace(".", ""))
+    return read_hand(text)
+
+
+def _contract(block: Block, first_column: int) -> tuple[Contract, int]:
     tags = block.tags
     if not tags.get("contract"):
-        calls = [call for call in block.entries["auction"] if call not in (_END, "+")]
+        calls = [call for call in block.section("auction") if call not in (_END, "+")]
+        calls = ["Pass" if call == SKIPPED_CALL else call for call in calls]
         padding = next((at for at, call in enumerate(calls) if call != "-"), 0)
         dealer = read_seat(tags["auction"], "the Auction tag") + padding if calls else 0
         return settle_auction(dealer, calls[padding:])

@@ -19,6 +19,10 @@ GAME = (
     },
 )
 
+TAGS = [line for line in PBN.splitlines() if line.startswith("[")]
+BID = PBN.replace('[Declarer "W"]\n[Contract "2CX"]\n', "")
+ENDING = '[Deal "N:A.2.. K.3.. Q.4.. J.5.."]\n[Contract "NT"]\n[Declarer "{}"]\n[Play "N"]\n'
+
 
 @pytest.fixture
 def read(tmp_path):
@@ -49,6 +53,23 @@ def games(outcomes):
         PBN.replace(" A876.J432.J43.98", " -"),
         PBN.replace("*\n", ""),
         PBN + "\nSaved by [a program] on Friday\n\x1a",
+        *(f"{line}\n{PBN}" for line in TAGS if "Deal" not in line),
+        *(PBN.replace(line, f"{line}\n{line}") for line in TAGS),
+        *(PBN.replace("[Auction", f"{line}\n[Auction") for line in TAGS),
+        *(PBN + line for line in TAGS),
+        *(PBN.replace(line, line.replace('"', "")) for line in TAGS),
+        PBN.replace('"', ""),
+        PBN.replace("[Auction", '[Deal "N:- - - -"]\n[Auction'),
+        PBN.replace("[Auction", '[North "Zed"]\n[Declarer "E"]\n[Auction'),
+        PBN + '[Play "E"]\nC2 C5 CK C8\n',
+        PBN.replace('"Club night"]', '"Club night'),
+        PBN.replace('"1"]', '1"]'),
+        PBN.replace(' "', '\n"').replace('"]', '"\n]').replace("[N", "[\nN"),
+        PBN.replace("CK\n*", "CK*"),
+        PBN.replace("KQ2.T98.765.A432", "SKQ2.HT98.D765.CA432"),
+        PBN.replace("KQ2.T98.765.A432", "♣A432.♦765.♥1098.♠KQ2"),
+        BID.replace("Pass Pass 1D", "^S ^s1D"),
+        BID.replace("Pass Pass 1D 2C", "Pass ^S 2D ^I 2C"),
         LIN,
         "Board 1: " + LIN,
         LIN.replace("pc|H2", "\npc|H2").replace("pc|D3|", "pc|D3\r\n"),
@@ -65,6 +86,48 @@ def test_spellings_of_one_game(read, text):
 @pytest.mark.parametrize("text", [PBN * 2, f"{PBN}\n{PBN}", LIN * 2, LIN.strip() * 2])
 def test_joined_files(read, text):
     assert games(read(text)) == [GAME] * 2
+
+
+@pytest.mark.parametrize("line", TAGS)
+def test_joined_games_that_also_repeat_a_tag(read, line):
+    first = PBN.replace(line, f"{line}\n{line}")
+    outcomes = read(first + first.replace("Ann", "Al"))
+    assert [outcome.players[0] for outcome in outcomes] == ["Ann", "Al"]
+    assert [moves for moves, *_ in games(outcomes)] == [GAME[0]] * 2
+
+
+def test_a_game_joined_to_a_deal_without_play(read):
+    skipped, game = read(PBN.partition("[Declarer")[0].replace('"E:', '"N:') + PBN)
+    assert ("no card play" in skipped.reason, games([game])) == (True, [GAME])
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+@pytest.mark.parametrize("board", ["", '[Board "1"]\n'])
+def test_the_second_room_plays_the_same_deal_under_its_own_names(read, gap, board):
+    room = board + '[North "Al"]\n[Declarer' + PBN.partition("[Declarer")[2]
+    first, second = (outcome.record for outcome in read(PBN + gap + room))
+    assert (second.moves, second.setup, second.extra) == (first.moves, first.setup, first.extra)
+    assert list(second.players) == ["Al", "", "", ""]
+
+
+def test_another_board_does_not_take_the_last_deal(read):
+    _, skipped = read(PBN + '\n[Board "2"]\n[Declarer' + PBN.partition("[Declarer")[2])
+    assert "the Deal tag must give" in skipped.reason
+
+
+@pytest.mark.parametrize(
+    ("card", "cards"), [("H2", 4), ("H5", 4), ("D3", 8), ("DQ", 8), ("CK", 12)]
+)
+def test_play_is_read_up_to_a_lead_out_of_turn(read, card, cards):
+    (outcome,) = read(PBN.replace(card, f"^L {card}"))
+    assert list(outcome.record.moves) == GAME[0][:cards]
+
+
+@pytest.mark.parametrize("declarer", "NESW")
+def test_the_play_tag_names_the_leader_of_an_end_position(read, declarer):
+    (outcome,) = read(ENDING.format(declarer) + "SA SK SQ SJ\nH2 H3 H4 H5")
+    assert " ".join(outcome.record.moves) == "SA SK SQ SJ H2 H3 H4 H5"
+    assert (outcome.movers[0], outcome.record.setup["declarer"]) == (0, declarer)
 
 
 def test_repeated_and_lasting_values(read):
@@ -101,6 +164,8 @@ def test_an_illegal_card_skips_its_record_alone(read, text, card, reason):
         (PBN.replace(".98", ".9"), "N is dealt 12 cards"),
         (PBN.replace('"2CX"]', '"2CX'), "on line 9 should read"),
         (PBN.replace("[Play", "{ [Play"), "comment on line 13 is never closed"),
+        (PBN.replace("S2", "^L S2"), "the opening lead is out of turn"),
+        (PBN.replace('"2CX"]', '"2CX"'), "on line 9 should read"),
         (LIN.replace("md|3", "md|"), "dealer from 1 to 4"),
         (LIN.replace("1D", "8D"), "no call"),
         (LIN.replace("1D", "p").replace("2C!", "p"), "no contract"),
@@ -141,6 +206,11 @@ def test_public_files_read_as_counted(data):
             # The table misses games 16, 24 and 25, whose play comes after a long comment.
             found[1] -= 3
             found[4] -= 25 + 25 + 40
+        if file == "odd/repeated-tags.pbn":
+            # The table misses each board's second room, which has no Deal of its own.
+            found[0] -= 2
+            found[1] -= 2
+            found[4] -= 24 + 16
         assert found == list(map(int, counts)), file
 
 
