@@ -1,34 +1,36 @@
 """What every agent is."""
 
+import functools
+import inspect
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
+from socialpref.agents.seating import Roster, Seating
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
 
+Method = TypeVar("Method", bound=Callable[..., Any])
 
-@dataclass(frozen=True)
-class Seating:
-    """What an agent is told as a game begins.
+_ENTRY_POINTS = ("begin", "observe", "finish", "analyse", "choose")
 
-    Attributes:
-        players: Everyone's name, by seat.
-        seeded: Whether the agent was given a seed, and so breaks ties at random.
-        truth: Gives everyone's present row, in a simulation. It is for ``belief=true`` alone.
-    """
 
-    game: Game
-    seat: int
-    players: tuple[str, ...]
-    seeded: bool = False
-    truth: Callable[[], Floats] | None = None
+def synchronised(method: Method) -> Method:
+    """Let one thread at a time into an agent, whose seat, buffers and belief all change in use."""
+
+    @functools.wraps(method)
+    def locked(self: "Agent", *arguments: Any, **options: Any) -> Any:
+        with self._lock:
+            return method(self, *arguments, **options)
+
+    return cast(Method, locked)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -36,7 +38,8 @@ class Agent(ABC):
     """A player: a dataclass whose fields are its keys. A subclass defines ``_search``.
 
     ``choose`` and ``analyse`` work at once on any position. In a match, ``begin`` is called
-    before each game, ``observe`` for every move, and ``finish`` at the end.
+    before each game, ``observe`` for every move, and ``finish`` at the end. Threads that share an
+    agent take turns in these five methods, a subclass's own included.
 
     Attributes:
         name: Its name in logs and standings.
@@ -45,8 +48,15 @@ class Agent(ABC):
     """
 
     _seating: ClassVar[Seating | None] = None
+    _roster: ClassVar[Roster] = Roster()
 
     name: str | None = None
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name in _ENTRY_POINTS:
+            if inspect.isfunction(method := vars(cls).get(name)):
+                setattr(cls, name, synchronised(method))
 
     def __post_init__(self) -> None:
         self.rng = np.random.default_rng(0)
@@ -62,6 +72,7 @@ class Agent(ABC):
     def carries_over(self) -> bool:
         return False
 
+    @synchronised
     def begin(
         self,
         game: Game,
@@ -79,7 +90,8 @@ class Agent(ABC):
             )
         if self._seating is None or self._seating.game is not game:
             self._prepare(game)
-        vars(self)["_seating"] = Seating(game, int(seat), names, seed is not None, truth)
+        seating = Seating(game, int(seat), names, seed is not None, truth, self._roster)
+        vars(self)["_seating"] = seating
         self.rng = np.random.default_rng(0 if seed is None else seed)
         self._begin()
 
@@ -89,11 +101,13 @@ class Agent(ABC):
     def finish(self, state: State) -> None:  # noqa: B027
         """See the last position of the game."""
 
+    @synchronised
     def analyse(self, state: State) -> SearchResult:
         """The best move for the seat whose turn it is, and what it should lead to."""
         self._take_turn(state)
         return self._search(state)
 
+    @synchronised
     def choose(self, state: State) -> str:
         """The move that the agent makes."""
         return self.analyse(state).move
@@ -121,6 +135,16 @@ class Agent(ABC):
             seed = int(self.rng.integers(2**63)) if seating.seeded else None
             self.begin(state.game, state.mover, seating.players, seed, seating.truth)
 
+    @property
+    def _lock(self) -> "threading.RLock":
+        """Made on first use, since a subclass need not call our ``__post_init__``."""
+        return cast("threading.RLock", vars(self).setdefault("_rlock", threading.RLock()))
+
     def __getstate__(self) -> dict[str, Any]:
         """A copy takes its seat anew, since prepared buffers may hold addresses."""
-        return {name: value for name, value in vars(self).items() if name != "_seating"}
+        return {key: kept for key, kept in vars(self).items() if key not in ("_seating", "_rlock")}
+
+
+def enrol(agent: Agent, roster: Roster) -> None:
+    """Tell an agent who else is in its match, before it takes a seat."""
+    vars(agent)["_roster"] = roster

@@ -1,23 +1,33 @@
-"""What an agent takes the other players' rows to be."""
+"""The part of an agent that says what it takes the other players' rows to be."""
 
 import copy
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from socialpref.agents.base import Seating
+from socialpref.agents.seating import Seating
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote, warn
+from socialpref.files import read_json
+from socialpref.orientation import as_matrix
 from socialpref.rules.state import State
+from socialpref.search.sides import paranoid_rows
 
 if TYPE_CHECKING:
     from socialpref.inference import Estimator, Fit, PlayerModels
 
 
 class Belief:
-    """That everyone is selfish. Subclasses know better."""
+    """That everyone is selfish. A subclass knows better, by ``_rows`` and perhaps ``_sample``.
+
+    Attributes:
+        own_row: The agent's own row for this game, if the belief sets that too.
+    """
+
+    own_row: Floats | None = None
 
     def begin(self, seating: Seating) -> None:
         self._seating = seating
@@ -28,19 +38,66 @@ class Belief:
     def finish(self) -> None:
         pass
 
-    def rows(self) -> Floats:
-        """The best guess, by seat."""
+    def matrix(self, own_row: Floats) -> Floats:
+        """The best guess at every row, by seat: ``(players, width)``."""
+        game, rows = self._seating.game, self._rows()
+        matrix = np.zeros((game.players, game.width))
+        matrix[:, : rows.shape[1]] = rows
+        matrix[self._seating.seat] = own_row
+        return matrix
+
+    def models(self, own_row: Floats, count: int, rng: np.random.Generator) -> "PlayerModels":
+        """Draws of how everyone plays. Without uncertainty, all are greedy for ``matrix``."""
+        from socialpref.inference import PlayerModels
+
+        rows = np.repeat(self.matrix(own_row)[None], count, axis=0)
+        shape, drawn = rows.shape[:2], self._sample(count, rng)
+        if drawn is None:
+            return PlayerModels(rows, np.full(shape, np.inf), np.zeros(shape), np.ones(shape, int))
+        others = np.arange(shape[1]) != self._seating.seat
+        rows[:, others, : shape[1]] = drawn.rows[:, others]
+        return PlayerModels(rows, drawn.precision, drawn.slip, drawn.depth)
+
+    def _rows(self) -> Floats:
         return np.eye(self._seating.game.players)
 
-    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels | None":
-        """Draws that show the belief's doubt, or None if it has none."""
+    def _sample(self, count: int, rng: np.random.Generator) -> "PlayerModels | None":
         return None
+
+
+class Paranoid(Belief):
+    """That everyone else wants the opposite of what the agent wants."""
+
+    def matrix(self, own_row: Floats) -> Floats:
+        return paranoid_rows(own_row, self._seating.game.players, self._seating.seat)
+
+
+class Given(Belief):
+    """Every row by seat, the agent's own too: an array, or a JSON file with ``matrix``."""
+
+    def __init__(self, matrix: Any) -> None:
+        self._content, self._label = matrix, "the matrix"
+        if isinstance(matrix, str):
+            saved = read_json(matrix)
+            self._content = saved.get("matrix") if isinstance(saved, dict) else saved
+            self._label = f"the matrix in {matrix}"
+            if not isinstance(self._content, list):
+                raise InputError(f'{matrix}: expected {{"matrix": [[…], …]}}')
+
+    def begin(self, seating: Seating) -> None:
+        super().begin(seating)
+        game = seating.game
+        self._matrix = as_matrix(self._content, game.players, game.width, self._label)
+        self.own_row = self._matrix[seating.seat]
+
+    def _rows(self) -> Floats:
+        return self._matrix
 
 
 class Truth(Belief):
     """The rows that the players of a simulation really have."""
 
-    def rows(self) -> Floats:
+    def _rows(self) -> Floats:
         if self._seating.truth is None:
             raise SpecError("true rows are known only in `play`; give matrix=FILE instead")
         return self._seating.truth()
@@ -63,18 +120,18 @@ class Fitted(Belief):
         known = set(self._fit.players)
         # A fit made with `--by seat` knows the seats' names, not the players'.
         by_seat = known == set(seating.game.seat_names) and known.isdisjoint(seating.players)
-        self._names = seating.game.seat_names if by_seat else seating.players
+        self._names = seating.game.seat_names if by_seat else seating.names_in(known)
         is_stranger = self._fit.player_indices(self._names) < 0
         for seat, name in enumerate(self._names):
             if is_stranger[seat] and name not in self._warned and seat != seating.seat:
                 self._warned.add(name)
                 warn(f"{self._label} has no player {quote(name)}, who gets the prior instead")
-        self._rows = self._fit.rows(self._names)
+        self._matrix = self._fit.rows(self._names)
 
-    def rows(self) -> Floats:
-        return self._rows
+    def _rows(self) -> Floats:
+        return self._matrix
 
-    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
+    def _sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
         return self._fit.sample(self._names, count, rng)
 
 
@@ -107,10 +164,10 @@ class Learned(Belief):
             self._learn()
         self._unlearned = []
 
-    def rows(self) -> Floats:
+    def _rows(self) -> Floats:
         return self._up_to_date().rows(self._seating.players)
 
-    def sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
+    def _sample(self, count: int, rng: np.random.Generator) -> "PlayerModels":
         return self._up_to_date().sample(self._seating.players, count, rng)
 
     def _up_to_date(self) -> "Estimator":
@@ -127,8 +184,24 @@ class Learned(Belief):
             self.estimator.partial_fit(seen)
 
 
-def make_belief(source: Any, *, remember: bool = False) -> Belief:
-    """From the ``belief`` key: a word, an estimator or its spec, a fit or its file."""
+def make_belief(
+    *,
+    belief: str | object = "selfish",
+    matrix: str | Sequence[Sequence[float]] | None = None,
+    remember: bool = False,
+) -> Belief:
+    """The belief that an agent's keys ask for.
+
+    Args:
+        belief: ``selfish``; ``true``, in a simulation; an estimator or its spec, which learns
+            during play; or a fit or its file, whose rows are found by name.
+        matrix: Every row by seat, in place of that.
+        remember: Keep what the estimator has learned from game to game.
+    """
+    return _named(belief, remember=remember) if matrix is None else Given(matrix)
+
+
+def _named(source: Any, *, remember: bool) -> Belief:
     word = str(source).lower() if isinstance(source, str | bool) else None
     if word in ("selfish", "true"):
         return Truth() if word == "true" else Belief()

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from socialpref.agents.searching import SearchingAgent
+from socialpref.agents.beliefs import Belief
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.depth_first import DepthFirst
+from socialpref.agents.search import Viewpoint
 from socialpref.base.errors import SpecError
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
@@ -11,8 +14,8 @@ from socialpref.search.method import Method
 
 
 @dataclass(kw_only=True, eq=False)
-class BestReplyAgent(SearchingAgent):
-    """Expects, between its moves, the one move of one opponent that harms it most.
+class BestReplySearch(DepthFirst):
+    """Best-Reply Search.
 
     Attributes:
         plus: BRS+, in which the other opponents make a default move rather than pass.
@@ -20,16 +23,21 @@ class BestReplyAgent(SearchingAgent):
 
     plus: bool = False
 
-    def _prepare(self, game: Game) -> None:
+    def prepare(self, game: Game) -> None:
         if not self.plus and not game.kernels.give_turn:
             raise SpecError(
                 f"brs makes players pass, which breaks the turn order of {game}: "
                 "use brs:plus=true, which keeps it"
             )
-        super()._prepare(game)
+        super().prepare(game)
 
-    def _method(self, state: State) -> Method:
-        row = self.own_row
+    def _method(self, state: State, view: Viewpoint) -> Method:
+        row = view.row
         return self._keep(
             row.tobytes(), lambda: BestReply(state.game, state.mover, row, plus=self.plus)
         )
+
+
+@composed_of(BestReplySearch, belief=Belief)
+class BestReplyAgent(ComposedAgent):
+    """Expects, between its moves, the one move of one opponent that harms it most."""

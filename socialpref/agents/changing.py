@@ -1,13 +1,14 @@
 """Simulated players whose rows change: they hold grudges, return favours or switch sides."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.agents.rows import read_row
-from socialpref.agents.sos import SosAgent
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.rows import Row, RowKey, read_row
+from socialpref.agents.seating import Seating
+from socialpref.agents.sos import SosSearch
 from socialpref.base.arrays import Floats
 from socialpref.base.limits import MAX_SCORE
 from socialpref.base.specs import check_range
@@ -18,18 +19,20 @@ _ROUNDING = 1e-9
 
 
 @dataclass(kw_only=True, eq=False)
-class ReactingAgent(SosAgent):
-    """An SOS player that adds to its row how it feels about each player, from -1 to 1.
+class ReactingRow(Row):
+    """A row plus how its player feels about each player, from -1 to 1.
 
     A move is a favour if it leaves this player better off than the mover's average legal move
     would, and a harm if worse. Where cards are hidden the other moves would show the mover's hand,
-    so they are judged only once the game is over. With ``remember``, feelings outlast the game.
+    so they are judged only once the game is over.
 
     Attributes:
         strength: The weight that a full feeling adds or takes away.
+        remember: Feelings outlast the game.
     """
 
     strength: float = 1.0
+    remember: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,38 +47,36 @@ class ReactingAgent(SosAgent):
         return memory
 
     def observe(self, state: State, move: str) -> None:
-        super().observe(state, move)
-        if state.mover >= 0 and state.mover != self.seating.seat:
+        if state.mover >= 0 and state.mover != self._seating.seat:
             self._unjudged.append((state, move))
             if not state.game.hidden:
                 self._judge()
 
-    def finish(self, state: State) -> None:
-        super().finish(state)
+    def finish(self) -> None:
         self._judge()
 
-    def _begin(self) -> None:
-        super()._begin()
+    def begin(self, seating: Seating, rng: np.random.Generator, given: Floats | None) -> None:
+        super().begin(seating, rng, given)
         if not self.remember:
             self._memory = {}
         self._unjudged: list[tuple[State, str]] = []
-        self._neutral = np.array(self.orientation, dtype=np.float64)
+        self._neutral = np.array(self.weights, dtype=np.float64)
         self._judge()
 
     def _judge(self) -> None:
-        seat, names = self.seating.seat, self.seating.players
+        seat, names = self._seating.seat, self._seating.players
         for state, move in self._unjudged:
             name = names[state.mover]
             self._memory[name] = self._recall(self._memory.get(name, 0), _deed(state, move, seat))
         self._unjudged = []
         feelings = np.array([self._feeling(self._memory.get(name, 0)) for name in names])
         feelings[seat] = 0
-        self.orientation = self._neutral.copy()
-        self.orientation[: len(names)] += self.strength * feelings
+        self.weights = self._neutral.copy()
+        self.weights[: len(names)] += self.strength * feelings
 
 
 @dataclass(kw_only=True, eq=False)
-class GrudgeHolder(ReactingAgent):
+class GrudgeRow(ReactingRow):
     """Turns against whoever harms it. Favours buy nothing back.
 
     Attributes:
@@ -97,7 +98,7 @@ class GrudgeHolder(ReactingAgent):
 
 
 @dataclass(kw_only=True, eq=False)
-class Reciprocator(ReactingAgent):
+class ReciprocalRow(ReactingRow):
     """Returns favours, and harms too.
 
     Attributes:
@@ -115,8 +116,8 @@ class Reciprocator(ReactingAgent):
 
 
 @dataclass(kw_only=True, eq=False)
-class SideSwitcher(SosAgent):
-    """Plays by ``row``, and from a set moment by ``then``.
+class SwitchingRow(Row):
+    """Is ``row``, and from a set moment ``then``.
 
     Attributes:
         then: Written as ``row`` is. By default its friends become its foes, and its foes friends.
@@ -125,8 +126,8 @@ class SideSwitcher(SosAgent):
             in the one that follows those. With neither key, it is 20.
     """
 
-    row: str | Mapping[str, float] | Sequence[float] | None = "random"
-    then: str | Mapping[str, float] | Sequence[float] | None = None
+    row: RowKey = "random"
+    then: RowKey = None
     after_games: int | None = None
     after_moves: int | None = None
 
@@ -139,26 +140,24 @@ class SideSwitcher(SosAgent):
 
     @property
     def carries_over(self) -> bool:
-        return self.after_games is not None or super().carries_over
+        return self.after_games is not None
 
     def observe(self, state: State, move: str) -> None:
-        super().observe(state, move)
         self._moves += 1
         self._switch_if_due()
 
-    def finish(self, state: State) -> None:
-        super().finish(state)
+    def finish(self) -> None:
         self._games += 1
 
-    def _begin(self) -> None:
-        super()._begin()
+    def begin(self, seating: Seating, rng: np.random.Generator, given: Floats | None) -> None:
+        super().begin(seating, rng, given)
         self._moves = 0
-        self._later = self._reversed() if self._then is None else self._then(self.seating, self.rng)
+        self._later = self._reversed() if self._then is None else self._then(seating, rng)
         self._switch_if_due()
 
     def _reversed(self) -> Floats:
-        row = np.array(self.orientation, dtype=np.float64)
-        row[np.flatnonzero(np.arange(self.seating.game.players) != self.seating.seat)] *= -1
+        row = np.array(self.weights, dtype=np.float64)
+        row[np.delete(np.arange(self._seating.game.players), self._seating.seat)] *= -1
         return row
 
     def _switch_if_due(self) -> None:
@@ -168,7 +167,22 @@ class SideSwitcher(SosAgent):
             moves = _DEFAULT_SWITCH if self.after_moves is None else self.after_moves
             is_due = self._moves >= moves
         if is_due:
-            self.orientation = self._later
+            self.weights = self._later
+
+
+@composed_of(SosSearch, row=GrudgeRow)
+class GrudgeHolder(ComposedAgent):
+    """An SOS player that turns against whoever harms it."""
+
+
+@composed_of(SosSearch, row=ReciprocalRow)
+class Reciprocator(ComposedAgent):
+    """An SOS player that returns favours and harms."""
+
+
+@composed_of(SosSearch, row=SwitchingRow)
+class SideSwitcher(ComposedAgent):
+    """An SOS player that changes sides at a set moment."""
 
 
 def _deed(state: State, move: str, seat: int) -> int:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from socialpref.agents.oriented import BelievingAgent
-from socialpref.agents.searching import SEEDS, LimitedAgent
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.depth_first import LimitedSearch
+from socialpref.agents.search import SEEDS, Viewpoint
 from socialpref.base.specs import check_range
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
@@ -15,8 +16,8 @@ _DEFAULT_SIMULATIONS = 1_000
 
 
 @dataclass(kw_only=True, eq=False)
-class MctsAgent(LimitedAgent, BelievingAgent):
-    """Simulates games in which each player goes by the row that the belief gives it.
+class MctsSearch(LimitedSearch):
+    """Multi-player UCT.
 
     ``depth`` cuts a simulation short, ``nodes`` counts the moves of all simulations, and ``table``
     caps the memory of the tree.
@@ -37,13 +38,17 @@ class MctsAgent(LimitedAgent, BelievingAgent):
         check_range("exploration", self.exploration, 0)
         check_range("greed", self.greed, 0, 1)
 
-    def _prepare(self, game: Game) -> None:
-        super()._prepare(game)
+    def prepare(self, game: Game) -> None:
         budget = Budget(self.depth, self.nodes, self.seconds)
         simulations = self.simulations or (None if budget.can_run_out else _DEFAULT_SIMULATIONS)
         policy = Policy(self.exploration, self.greed)
         with within_memory():
             self._searcher = Mcts(game, budget, simulations, policy, self._table_bytes)
 
-    def _search(self, state: State) -> SearchResult:
-        return self._searcher.run(state, self.assumed_matrix(), int(self.rng.integers(SEEDS)))
+    def run(self, state: State, view: Viewpoint) -> SearchResult:
+        return self._searcher.run(state, view.matrix(), int(view.rng.integers(SEEDS)))
+
+
+@composed_of(MctsSearch)
+class MctsAgent(ComposedAgent):
+    """Simulates games in which each player goes by the row that the belief gives it."""

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.agents.sos import MaxnAgent
+from socialpref.agents.beliefs import Belief
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.search import Viewpoint
+from socialpref.agents.sos import SosSearch
 from socialpref.base.arrays import Floats
 from socialpref.base.specs import check_range
 from socialpref.orientation import offensive
@@ -13,7 +16,7 @@ from socialpref.search.sides import paranoid_rows
 
 
 @dataclass(kw_only=True, eq=False)
-class MpMixAgent(MaxnAgent):
+class MpMixSearch(SosSearch):
     """Plays Maxⁿ until someone has a clear lead in the scores over the runner-up.
 
     Attributes:
@@ -29,8 +32,8 @@ class MpMixAgent(MaxnAgent):
         check_range("defend", self.defend, 0)
         check_range("attack", self.attack, 0)
 
-    def _rows(self, state: State) -> Floats:
-        matrix, players, seat = super()._rows(state), state.game.players, state.mover
+    def _matrix(self, state: State, view: Viewpoint) -> Floats:
+        matrix, players, seat = view.matrix(), state.game.players, state.mover
         scores = state.scores()[:players]
         leader = int(np.argmax(scores))
         lead = np.ptp(np.sort(scores)[-2:])
@@ -39,3 +42,8 @@ class MpMixAgent(MaxnAgent):
         if lead >= self.attack:
             return offensive(players, seat, leader) @ np.eye(players, state.game.width)
         return matrix
+
+
+@composed_of(MpMixSearch, belief=Belief)
+class MpMixAgent(ComposedAgent):
+    """Takes everyone else to be selfish, until a clear lead changes the matrix."""

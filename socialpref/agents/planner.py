@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from socialpref.agents.oriented import BelievingAgent
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.search import Search, Viewpoint
 from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS
 from socialpref.base.specs import check_range
 from socialpref.orientation import unit
@@ -14,7 +15,7 @@ from socialpref.rules.game import Game
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
 from socialpref.search.halving import Plan, successive_halving
-from socialpref.search.model_games import PLY_COST, Models, new_room
+from socialpref.search.playouts import PLY_COST, Models, new_scratch
 from socialpref.search.result import SearchResult
 
 _DEFAULT_WORK = 2_000_000
@@ -26,8 +27,8 @@ _PLANNED_SHARE = 0.9  # The last round overruns its share a little, and must not
 
 
 @dataclass(kw_only=True, eq=False)
-class Planner(BelievingAgent):
-    """Plays its promising moves out, the others following models drawn from its belief.
+class PlayoutSearch(Search):
+    """Successive halving over play-outs.
 
     Attributes:
         nodes: Work for a move, counted in options scored. Without this or ``seconds``, it is
@@ -40,7 +41,6 @@ class Planner(BelievingAgent):
         model_depth: The plies that the others are taken to look ahead. By default the belief says.
     """
 
-    belief: str | object = "bayes"
     nodes: int | None = None
     seconds: float | None = None
     goal: Literal["win", "score"] = "win"
@@ -48,35 +48,36 @@ class Planner(BelievingAgent):
     horizon: int | None = None
     model_depth: Literal[1, 2] | None = None
 
+    _UNCOPIED = ("_scratch",)
+
     def __post_init__(self) -> None:
-        super().__post_init__()
         check_range("nodes", self.nodes, 1)
         check_range("seconds", self.seconds, 0)
         check_range("candidates", self.candidates, 1, MAX_OPTIONS)
         check_range("horizon", self.horizon, 1, MAX_GAME_LENGTH)
 
-    def _prepare(self, game: Game) -> None:
-        self._room = new_room(game)
+    def prepare(self, game: Game) -> None:
+        self._scratch = new_scratch(game)
 
-    def _search(self, state: State) -> SearchResult:
+    def run(self, state: State, view: Viewpoint) -> SearchResult:
         game, seat = state.game, state.mover
         nodes = self.nodes
         if nodes is None and self.seconds is None:
             nodes = round(_DEFAULT_WORK / game.node_cost)
         meter = Meter(game, self.nodes, self.seconds)
-        own = unit(self.own_row)
+        own = unit(view.row)
         # To win, it must pass the best of those whom it does not wish well.
         rivalry = (own[: game.players] <= 0) * max(own[seat], 0) * (self.goal == "win")
         plan = Plan(
-            models=self._models(),
+            models=self._models(view),
             rivalry=rivalry,
             for_wins=self.goal == "win",
             candidates=self.candidates,
             horizon=self.horizon or self._affordable_horizon(state, nodes),
             work=_PLANNED_SHARE * (nodes or math.inf),
         )
-        seen = game.horizon(state.sample_hidden(seat, int(self.rng.integers(2**62))))
-        return successive_halving(seen, plan, self._room, meter, self.rng)
+        seen = game.horizon(state.sample_hidden(seat, int(view.rng.integers(2**62))))
+        return successive_halving(seen, plan, self._scratch, meter, view.rng)
 
     def _affordable_horizon(self, state: State, nodes: int | None) -> int:
         """Whole rounds of the table, so that no seat has had an extra turn."""
@@ -85,8 +86,8 @@ class Planner(BelievingAgent):
         plies = work / _FEWEST_PLAYOUTS / (len(state.moves()) + PLY_COST)
         return game.players * max(1, int(min(plies, _LONGEST_HORIZON)) // game.players)
 
-    def _models(self) -> Models:
-        drawn = self.sample_models(_MODELS)
+    def _models(self, view: Viewpoint) -> Models:
+        drawn = view.models(_MODELS)
         depth = np.full_like(drawn.depth, self.model_depth) if self.model_depth else drawn.depth
         return Models(
             unit(drawn.rows),
@@ -95,5 +96,9 @@ class Planner(BelievingAgent):
             np.array(depth, dtype=np.int64),
         )
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: kept for name, kept in super().__getstate__().items() if name != "_room"}
+
+@composed_of(PlayoutSearch)
+class Planner(ComposedAgent):
+    """Plays its promising moves out, the others following models drawn from its belief."""
+
+    belief = "bayes"

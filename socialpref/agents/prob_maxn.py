@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from socialpref.agents.typed import TypedAgent
+from socialpref.agents.base import synchronised
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.search import Viewpoint
+from socialpref.agents.typed import TypedSearch
 from socialpref.base.arrays import Floats
 from socialpref.base.specs import check_range
 from socialpref.rules.state import State
@@ -14,8 +17,8 @@ _LEAST_PROBABILITY = 1e-12  # So that no run of moves rules a type out for good.
 
 
 @dataclass(kw_only=True, eq=False)
-class ProbMaxnAgent(TypedAgent):
-    """Plays for the best expectation over its opponents' types.
+class ProbMaxnSearch(TypedSearch):
+    """Prob-maxⁿ.
 
     Types that are drawn from a belief are all as likely, since the belief does the learning.
 
@@ -23,10 +26,12 @@ class ProbMaxnAgent(TypedAgent):
         slip: The share of its moves that an opponent is taken to make at random.
         learn: Weigh types that were listed by Bayes's rule, from the moves that each would make.
             A move's options show its player's hand, so nothing is learned where cards are hidden.
+        remember: Keep those weights from game to game.
     """
 
     slip: float = 0.1
     learn: bool = True
+    remember: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,40 +39,39 @@ class ProbMaxnAgent(TypedAgent):
         self._posteriors: dict[str, Floats] = {}
 
     def observe(self, state: State, move: str) -> None:
-        super().observe(state, move)
-        is_opponent = state.mover >= 0 and state.mover != self.seating.seat
+        is_opponent = state.mover >= 0 and state.mover != self._view.seating.seat
         if is_opponent and self.learn and self._listed is not None and not state.game.hidden:
             self._unlearned.append((state, move))
 
-    def finish(self, state: State) -> None:
-        super().finish(state)
+    def finish(self) -> None:
         if self.remember:
             self._learn()
 
     def type_probabilities(self) -> Floats:
-        """How likely each listed type now is, for each seat: ``(players, types)``."""
         self._learn()
         return self._probabilities(len(self._matrices))
 
-    def _begin(self) -> None:
-        super()._begin()
+    def begin(self, view: Viewpoint) -> None:
+        super().begin(view)
+        self._view = view
         self._unlearned: list[tuple[State, str]] = []
         if not self.remember:
             self._posteriors = {}
 
-    def _method(self, state: State) -> ProbMaxn:
+    def _method(self, state: State, view: Viewpoint) -> ProbMaxn:
         self._learn()
         return self._present_method()
 
     def _present_method(self) -> ProbMaxn:
-        rows = self._type_rows()
-        types = Types(rows, self._probabilities(rows.shape[1]), float(self.slip), self.seating.seat)
+        rows, seating = self._type_rows(self._view), self._view.seating
+        types = Types(rows, self._probabilities(rows.shape[1]), float(self.slip), seating.seat)
         assumptions = rows.tobytes(), types.probabilities.tobytes()
-        return self._keep(assumptions, lambda: ProbMaxn(self.seating.game, types))
+        return self._keep(assumptions, lambda: ProbMaxn(seating.game, types))
 
     def _probabilities(self, count: int) -> Floats:
         uniform = np.full(count, 1 / count)
-        return np.array([self._posteriors.get(name, uniform) for name in self.seating.players])
+        players = self._view.seating.players
+        return np.array([self._posteriors.get(name, uniform) for name in players])
 
     def _learn(self) -> None:
         """Judge the moves since its last turn by that turn's search, whose table still has them."""
@@ -82,4 +86,16 @@ class ProbMaxnAgent(TypedAgent):
             if np.ptp(likelihoods) > 0:
                 posterior = self._probabilities(len(likelihoods))[state.mover] * likelihoods
                 posterior = np.maximum(posterior / posterior.sum(), _LEAST_PROBABILITY)
-                self._posteriors[self.seating.players[state.mover]] = posterior
+                self._posteriors[self._view.seating.players[state.mover]] = posterior
+
+
+@composed_of(ProbMaxnSearch)
+class ProbMaxnAgent(ComposedAgent):
+    """Plays for the best expectation over its opponents' types."""
+
+    _engine: ProbMaxnSearch
+
+    @synchronised
+    def type_probabilities(self) -> Floats:
+        """How likely each listed type now is, for each seat: ``(players, types)``."""
+        return self._engine.type_probabilities()

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from socialpref.agents.base import Agent
+from socialpref.agents.composed import agent_for
+from socialpref.agents.search import Search
 from socialpref.agents.simple import PlainAgent
 from socialpref.base.errors import SpecError
 from socialpref.base.imports import import_object
@@ -35,7 +37,8 @@ def make_agent(agent: Any, /, **options: Any) -> Agent:
     """Make an agent from a spec such as ``"sos:depth=2,belief=bayes"``.
 
     Keyword arguments add to the spec, and may be objects: ``make_agent("sos", belief=fit)``.
-    An ``Agent`` is returned as it is; a class or an object with ``choose(state)`` is wrapped.
+    An ``Agent`` is returned as it is. A subclass of ``Search`` is given a row and a belief, and
+    any other class or object with ``choose(state)`` is wrapped.
     """
     if isinstance(agent, str):
         spec = Spec.parse(agent)
@@ -55,6 +58,8 @@ def make_agent(agent: Any, /, **options: Any) -> Agent:
 
 
 def _build(factory: Callable[..., Any], label: str, options: dict[str, Any]) -> Agent:
+    if isinstance(factory, type) and issubclass(factory, Search):
+        factory = agent_for(factory)
     if isinstance(factory, type) and issubclass(factory, Agent):
         return build(factory, Spec(label, options))
     name = options.pop("name", None)

@@ -1,19 +1,60 @@
-"""Reading the rows and matrices that a user gives an agent."""
+"""The part of an agent that says what it wants: its weight on each score."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from socialpref.agents.base import Seating
+from socialpref.agents.seating import Seating
 from socialpref.base.arrays import Floats
-from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.errors import SpecError, quote, warn
 from socialpref.base.limits import MAX_SCORE
 from socialpref.base.specs import check_range, convert
-from socialpref.files import read_json
+from socialpref.rules.state import State
 
+RowKey = str | Mapping[str, float] | Sequence[float] | None
 RowMaker = Callable[[Seating, np.random.Generator], Floats]
+
+_SELF, _OTHERS, _OTHER = "self", "others", "other"  # A pooled fit prints the last.
+
+
+@dataclass(kw_only=True, eq=False)
+class Row:
+    """A row that stays the same for a game, and how faithfully the agent follows it.
+
+    Attributes:
+        row: The weights: by name, ``(self=1,Ann=0.5,others=-0.2)``; by seat, ``1 0 0.5 0``; or
+            ``random``, drawn uniformly from [-1, 1] for each game. By default it is selfish.
+        noise: The share of moves that are made at random.
+        precision: Choose softly, with odds of exp(precision × utility) for the row at unit length.
+    """
+
+    row: RowKey = None
+    noise: float = 0.0
+    precision: float | None = None
+
+    def __post_init__(self) -> None:
+        check_range("noise", self.noise, 0, 1)
+        check_range("precision", self.precision, 0, 1e6)
+        self._draw = read_row(self.row)
+        self.weights: Floats = np.zeros(0)
+
+    @property
+    def carries_over(self) -> bool:
+        return False
+
+    def begin(self, seating: Seating, rng: np.random.Generator, given: Floats | None) -> None:
+        """Set ``weights`` for a game: to ``given``, if the ``matrix`` key has set every row."""
+        self._seating = seating
+        self.weights = self._draw(seating, rng) if given is None else given
+
+    def observe(self, state: State, move: str) -> None:
+        pass
+
+    def finish(self) -> None:
+        pass
 
 
 def read_row(row: Any) -> RowMaker:
@@ -31,17 +72,6 @@ def read_row(row: Any) -> RowMaker:
     return partial(_by_seat, [_weight(weight) for weight in row])
 
 
-def read_matrix(matrix: Any) -> Any:
-    """The rows in a JSON file, or ``matrix`` itself. Only a game can check their shape."""
-    if not isinstance(matrix, str):
-        return matrix
-    content = read_json(matrix)
-    rows = content.get("matrix") if isinstance(content, dict) else content
-    if not isinstance(rows, list):
-        raise InputError(f'{matrix}: expected {{"matrix": [[…], …]}}')
-    return rows
-
-
 def _weight(value: object) -> float:
     label = "a weight in row"
     weight: float = convert(value, float, label)
@@ -50,8 +80,16 @@ def _weight(value: object) -> float:
 
 
 def _by_name(weights: Mapping[str, float], seating: Seating, _: np.random.Generator) -> Floats:
-    row = np.array([weights.get(name, weights.get("others", 0.0)) for name in seating.players])
-    row[seating.seat] = weights.get(seating.players[seating.seat], weights.get("self", 1.0))
+    players = {*seating.players, *seating.roster.names}
+    words = {name: weight for name, weight in weights.items() if name not in players}
+    if _OTHERS in words and _OTHER in words:
+        raise SpecError("in row, other means the same as others: give one of them")
+    for name in words:
+        if name not in (_SELF, _OTHERS, _OTHER):
+            warn(f"row has a weight on {quote(name)}, but no player has that name")
+    names, rest = seating.names_in(weights), words.get(_OTHERS, words.get(_OTHER, 0.0))
+    row = np.array([weights.get(name, rest) for name in names])
+    row[seating.seat] = weights.get(names[seating.seat], weights.get(_SELF, 1.0))
     return row
 
 

@@ -1,28 +1,25 @@
-"""Socially Oriented Search, and the agents that are that search with a certain matrix."""
+"""Socially Oriented Search, and the agents that are that search under a certain belief."""
 
-from abc import abstractmethod
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from socialpref.agents.oriented import BelievingAgent
-from socialpref.agents.searching import SearchingAgent
+from socialpref.agents.beliefs import Belief, Paranoid
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.depth_first import DepthFirst
+from socialpref.agents.search import Viewpoint
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import SpecError
 from socialpref.base.specs import check_range
 from socialpref.rules.state import State
-from socialpref.search.knowledge import Bounds
+from socialpref.search.bounds import Bounds
 from socialpref.search.method import Method
-from socialpref.search.sides import paranoid_rows
 from socialpref.search.sos import Order, Rule, Shortcuts, Sos
 from socialpref.search.ties import Players
 
 
 @dataclass(kw_only=True, eq=False)
-class MatrixAgent(SearchingAgent):
-    """An agent that searches with one row for each player. A subclass defines ``_rows``.
+class SosSearch(DepthFirst):
+    """Maxⁿ, in which each player goes by one row.
 
     Attributes:
         pruning: The rule. ``none`` also turns the table off. All find the same move and vector.
@@ -45,16 +42,15 @@ class MatrixAgent(SearchingAgent):
         if self.epsilon and self.pruning not in ("auto", "none"):
             raise SpecError(f"pruning={self.pruning} is unsound with epsilon; use pruning=auto")
 
-    @abstractmethod
-    def _rows(self, state: State) -> Floats:
-        """The matrix to search ``state`` with: ``(players, width)``."""
+    def _matrix(self, state: State, view: Viewpoint) -> Floats:
+        return view.matrix()
 
     @property
     def _table_bytes(self) -> int:
         return 0 if self.pruning == "none" else super()._table_bytes
 
-    def _method(self, state: State) -> Method:
-        matrix = self._rows(state)
+    def _method(self, state: State, view: Viewpoint) -> Method:
+        matrix = self._matrix(state, view)
 
         def make() -> Sos:
             against_root = self.ties == "against-root" or self.epsilon > 0
@@ -64,35 +60,24 @@ class MatrixAgent(SearchingAgent):
         return self._keep(matrix.tobytes(), make)
 
 
-@dataclass(kw_only=True, eq=False)
-class MaxnAgent(MatrixAgent):
+@composed_of(SosSearch, belief=Belief)
+class MaxnAgent(ComposedAgent):
     """Takes everyone else to be selfish."""
 
-    def _rows(self, state: State) -> Floats:
-        matrix = np.eye(state.game.players, state.game.width)
-        matrix[state.mover] = self.own_row
-        return matrix
 
-
-@dataclass(kw_only=True, eq=False)
-class ParanoidAgent(MatrixAgent):
+@composed_of(SosSearch, belief=Paranoid)
+class ParanoidAgent(ComposedAgent):
     """Takes everyone else to want the opposite of what it wants."""
 
-    def _rows(self, state: State) -> Floats:
-        return paranoid_rows(self.own_row, state.game.players, state.mover)
 
-
-@dataclass(kw_only=True, eq=False)
-class SosAgent(MatrixAgent, BelievingAgent):
+@composed_of(SosSearch)
+class SosAgent(ComposedAgent):
     """Takes everyone else to play by the rows that its belief gives them."""
 
-    def _rows(self, state: State) -> Floats:
-        return self.assumed_matrix()
 
-
-@dataclass(kw_only=True, eq=False)
-class SocialAgent(SosAgent):
+@composed_of(SosSearch)
+class SocialAgent(ComposedAgent):
     """The paper's random-preference player: it draws its row, and knows the others'."""
 
-    row: str | Mapping[str, float] | Sequence[float] | None = "random"
-    belief: str | object = "true"
+    row = "random"
+    belief = "true"

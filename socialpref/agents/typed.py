@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.agents.oriented import BelievingAgent
-from socialpref.agents.searching import SearchingAgent
+from socialpref.agents.depth_first import DepthFirst
+from socialpref.agents.search import Viewpoint
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
 from socialpref.base.specs import check_range
@@ -19,8 +19,8 @@ _MAX_TYPES = 256
 
 
 @dataclass(kw_only=True, eq=False)
-class TypedAgent(SearchingAgent, BelievingAgent):
-    """An agent that is unsure of its opponents' rows.
+class TypedSearch(DepthFirst):
+    """A search that is unsure of the opponents' rows.
 
     Attributes:
         types: How many rows to draw from the belief for each opponent. Or the types themselves,
@@ -41,21 +41,21 @@ class TypedAgent(SearchingAgent, BelievingAgent):
         if not is_list or not 0 < len(self._listed) <= _MAX_TYPES:
             raise InputError(f"types must be a list of 1 to {_MAX_TYPES} matrices")
 
-    def _prepare(self, game: Game) -> None:
-        super()._prepare(game)
+    def prepare(self, game: Game) -> None:
+        super().prepare(game)
         if self._listed is not None:
             self._matrices = [
                 as_matrix(matrix, game.players, game.width, f"type {number}")
                 for number, matrix in enumerate(self._listed, start=1)
             ]
 
-    def _type_rows(self) -> Floats:
+    def _type_rows(self, view: Viewpoint) -> Floats:
         """``(players, types, width)``. All of the agent's own are its own row."""
         if isinstance(self.types, int):
-            drawn = self.sample_models(self.types).rows
+            drawn = view.models(self.types).rows
             matrices = drawn[:1] if np.all(drawn == drawn[0]) else drawn
         else:
             matrices = np.array(self._matrices)
         rows = matrices.swapaxes(0, 1).copy()
-        rows[self.seating.seat] = self.own_row
+        rows[view.seating.seat] = view.row
         return rows

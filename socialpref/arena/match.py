@@ -6,13 +6,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.agents import Agent, make_agent
+from socialpref.agents.base import enrol
 from socialpref.agents.referee import Referee
+from socialpref.agents.seating import Roster
 from socialpref.base.errors import SpecError
 from socialpref.base.specs import check_range
 from socialpref.logs import GameRecord
@@ -108,16 +111,18 @@ class Match:
 
     def check_agents(self) -> None:
         """Seat everyone once, so that a setting that cannot work fails now, not in every game."""
-        seats = self.game.players
-        for start in range(0, len(self.agents), seats):
-            seated = tuple((start + seat) % len(self.agents) for seat in range(seats))
-            self._table(Fixture(0, 0, seated), {}).seat_agents()
+        seats, line_up = self.game.players, len(self.agents) - self.stand_ins
+        starts = range(0, line_up, seats)
+        tables = [tuple((start + seat) % line_up for seat in range(seats)) for start in starts]
+        tables += [(stand_in, *range(1, seats)) for stand_in in range(line_up, len(self.agents))]
+        for seated in tables:
+            self._referee(Fixture(0, 0, seated), {}).seat_agents()
 
     def play(
         self, fixture: Fixture, seated: dict[int, Agent], script: Sequence[str] | None = None
     ) -> GameRecord:
         """Play one game. ``seated`` keeps the copies of agents from one game to the next."""
-        record = self._table(fixture, seated).play(script)
+        record = self._referee(fixture, seated).play(script)
         return dataclasses.replace(record, extra={**record.extra, "arena": self.mark(fixture)})
 
     def mark(self, fixture: Fixture) -> dict[str, Any]:
@@ -129,12 +134,18 @@ class Match:
         seated: dict[int, Agent] = {}
         return (self.play(fixture, seated) for fixture in self.fixtures(round_))
 
-    def _table(self, fixture: Fixture, seated: dict[int, Agent]) -> Referee:
+    @cached_property
+    def _roster(self) -> Roster:
+        stand_ins = self.names[len(self.names) - self.stand_ins :]
+        return Roster(frozenset(self.names), dict.fromkeys(stand_ins, self.names[0]))
+
+    def _referee(self, fixture: Fixture, seated: dict[int, Agent]) -> Referee:
         # An agent that remembers must not carry one variant's games into another's.
         keys = [fixture.variant * len(self.agents) + index for index in fixture.entrants]
         for key, index in zip(keys, fixture.entrants, strict=True):
             if key not in seated:
                 seated[key] = copy.deepcopy(self.agents[index])
+                enrol(seated[key], self._roster)
         return Referee(
             self.game,
             [seated[key] for key in keys],

@@ -1,11 +1,11 @@
 """The result of a match."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from socialpref.arena.tables import standings_table
 from socialpref.base.text import printable
-from socialpref.display.wording import aligned
+from socialpref.display.wording import aligned, percent
 from socialpref.logs import GameRecord
 
 
@@ -85,12 +85,26 @@ class Tournament:
                 *aligned(leads),
             ]
         counts = f"{self.games:,} games: {self.draws:,} drawn, {self.capped:,} at the move limit"
-        lines += ["", counts + f", {len(self.failures):,} broken off" * bool(self.failures) + "."]
+        broken_off = f", {len(self.failures):,} broken off" if self.failures else ""
+        lines += ["", f"{counts}{broken_off}."]
         if self.stopped_early:
             lines.append("Stopped early at a clear difference, so the lead may be overstated.")
         return "\n".join(lines)
 
     __str__ = summary
+
+
+def standings_table(standings: Iterable[Standing]) -> list[list[str]]:
+    """Rows of text under a header, for the terminal and for pages alike."""
+    table = [["agent", "games", "wins", "win rate", "95% interval"]]
+    for row in standings:
+        rate = rate_cells(row.games, row.rate, row.low, row.high)
+        table.append([row.agent, f"{row.games:,}", f"{row.wins:,}", *rate])
+    return table
+
+
+def rate_cells(games: int, rate: float, low: float, high: float) -> tuple[str, str]:
+    return percent(rate), f"{percent(low)} to {percent(high)}" if games else ""
 
 
 def _lead(row: Difference) -> list[str]:

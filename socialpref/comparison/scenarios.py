@@ -10,6 +10,7 @@ import numpy as np
 
 from socialpref.agents import Agent
 from socialpref.agents.changing import GrudgeHolder, Reciprocator, SideSwitcher
+from socialpref.agents.composed import ComposedAgent
 from socialpref.agents.sos import SosAgent
 from socialpref.base.arrays import Floats
 from socialpref.comparison.playing import typical_spread
@@ -46,7 +47,7 @@ class PlayerSampler:
             sides[[1, 2]] = sides[[2, 1]]
         return self._named(np.where(sides[:-1, None] == sides[:-1], 1.0, -1.0))
 
-    def player(self, kind: type[SosAgent] = SosAgent, **keys: Any) -> Agent:
+    def player(self, kind: type[ComposedAgent] = SosAgent, **keys: Any) -> Agent:
         """By default it looks one ply ahead, knows the others' rows and sometimes slips."""
         usual: dict[str, Any] = {"depth": 1, "noise": _SLIP, "belief": "true", "table": 0}
         return kind(**usual | keys, deals=_DEALS if self.game.hidden else None)

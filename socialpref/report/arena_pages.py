@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import PercentFormatter
 
-from socialpref.arena.experiments.lab import Finding, Findings
-from socialpref.arena.standings import Tournament
-from socialpref.arena.tables import findings_table, further_columns, standings_table
+from socialpref.arena.experiments.lab import Finding, Findings, findings_table, further_columns
+from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
 from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short

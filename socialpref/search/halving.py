@@ -8,12 +8,12 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
-from socialpref.search.model_games import SCORES, STANDING, WON, Models, Room, try_moves
+from socialpref.search.playouts import MARGIN, SCORES, WON, Models, Scratch, try_moves
 from socialpref.search.result import SearchResult
 
 _MOST_DRAWS_IN_A_ROUND = 150  # Where play-outs are short, more would tell nothing new.
 _DRAWS_TO_BE_SURE = 24
-_STANDING_WEIGHT = 2.0  # Of the whole range of standings, against one win
+_MARGIN_WEIGHT = 2.0  # Of the whole range of margins, against one win
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Plan:
 
 
 def successive_halving(
-    state: State, plan: Plan, room: Room, meter: Meter, rng: np.random.Generator
+    state: State, plan: Plan, scratch: Scratch, meter: Meter, rng: np.random.Generator
 ) -> SearchResult:
     """Play every candidate out under the same draws, drop the worse half, and go on."""
     game, own = state.game, plan.models.rows[0, state.mover]
     moves, scores = state.options()
-    alive = _shortlist(scores, _standings(scores, own, plan.rivalry), rng)[: plan.candidates]
+    alive = _shortlist(scores, _margins(scores, own, plan.rivalry), rng)[: plan.candidates]
     codes = np.array([state.code(moves[index]) for index in alive])
     seed = int(rng.integers(2**62))
     draws: list[Floats] = []  # Each is (len(alive), SCORES + width).
@@ -52,7 +52,9 @@ def successive_halving(
                 outcomes = np.zeros((len(alive), SCORES + game.width))
                 draw = len(draws) % len(plan.models.rows)
                 setting = plan.models, draw, seed + len(draws), plan.rivalry, plan.horizon
-                if not try_moves(game.kernels, room, state.words, codes, *setting, words, outcomes):
+                if not try_moves(
+                    game.kernels, scratch, state.words, codes, *setting, words, outcomes
+                ):
                     break
                 draws.append(outcomes)
                 playouts += len(alive)
@@ -71,13 +73,13 @@ def successive_halving(
     return SearchResult(moves[alive[0]], value, meter.nodes, statistics={"playouts": playouts})
 
 
-def _standings(scores: Floats, own: Floats, rivalry: Floats) -> Floats:
+def _margins(scores: Floats, own: Floats, rivalry: Floats) -> Floats:
     rivals = np.flatnonzero(rivalry)
     best_rival = (scores[:, rivals] * rivalry[rivals]).max(axis=1) if len(rivals) else 0
     return scores @ own - best_rival
 
 
-def _shortlist(scores: Floats, standings: Floats, rng: np.random.Generator) -> Ints:
+def _shortlist(scores: Floats, margins: Floats, rng: np.random.Generator) -> Ints:
     """The options from the most promising down. One whose scores repeat another's waits a while."""
     luck = rng.random(len(scores))
     luck[0] = 0  # Games list their plainest move first.
@@ -86,12 +88,12 @@ def _shortlist(scores: Floats, standings: Floats, rng: np.random.Generator) -> I
     for index in np.argsort(luck):
         key = scores[index].tobytes()
         repeats[index] = seen[key] = seen.get(key, -1) + 1
-    place = np.searchsorted(np.unique(-standings), -standings)
+    place = np.searchsorted(np.unique(-margins), -margins)
     return np.lexsort((luck, place + repeats / 2))
 
 
 def _rewards(results: Floats, plan: Plan) -> Floats:
-    """Each candidate's mean. The standing tells apart those that all win, or all lose."""
-    standings = results[:, :, STANDING]
-    rewards = _STANDING_WEIGHT * standings / (np.ptp(standings) or 1)
+    """Each candidate's mean. The margin tells apart those that all win, or all lose."""
+    margins = results[:, :, MARGIN]
+    rewards = _MARGIN_WEIGHT * margins / (np.ptp(margins) or 1)
     return np.asarray(np.mean(rewards + plan.for_wins * results[:, :, WON], axis=0))

@@ -24,12 +24,12 @@ from socialpref.search.reference import by_reference
 from socialpref.search.result import SearchResult
 from socialpref.search.stack import first_best, utility
 
-# A node. OFFERS counts the visits to its parent in which its move was legal.
-_KEY, _SEARCH, _VISITS, _OFFERS = _NODE = range(4)
+# A node. AVAILABILITY counts the visits to its parent in which its move was legal.
+_KEY, _SEARCH, _VISITS, _AVAILABILITY = _NODE = range(4)
 _NODE_BYTES = 8 * (len(_NODE) + 1)
 _SLOT, _SEAT = _STEP = range(2)
 _LEAST, _MOST = range(2)
-_SIMULATIONS, _SIZE, _HEIGHT = _TALLIES = range(3)
+_SIMULATIONS, _SIZE, _HEIGHT = _COUNTERS = range(3)
 _UNLIMITED = 2**62
 
 
@@ -51,7 +51,7 @@ class _Tree(NamedTuple):
     rewards: Floats  # (slots,): the sum of the utilities of the player who moved there
     path: Ints  # (plies, len(_STEP))
     ranges: Floats  # (players, 2): the utilities seen so far
-    tallies: Ints
+    counters: Ints
     stream: Ints
     states: Ints  # the real state, the simulated one, and a spare
     moves: Ints
@@ -91,7 +91,7 @@ class Mcts:
             rewards=np.zeros(slots),
             path=np.zeros((self._horizon, len(_STEP)), dtype=np.int64),
             ranges=np.zeros((game.players, 2)),
-            tallies=np.zeros(len(_TALLIES), dtype=np.int64),
+            counters=np.zeros(len(_COUNTERS), dtype=np.int64),
             stream=np.zeros(1, dtype=np.int64),
             states=game.new_states(3),
             moves=np.zeros(game.max_branching, dtype=np.int64),
@@ -108,7 +108,7 @@ class Mcts:
         state = state.game.horizon(state)
         self._searches += 1
         tree.states[0], tree.stream[0], tree.ranges[:] = state.words, seed, (np.inf, -np.inf)
-        tree.tallies[:] = tree.root_visits[:] = tree.root_scores[:] = 0
+        tree.counters[:] = tree.root_visits[:] = tree.root_scores[:] = 0
         limits = self._searches, self._simulations, self._horizon
         policy = float(self._policy.exploration), float(self._policy.greed)
         meter = Meter(game, self._budget.nodes, self._budget.seconds)
@@ -120,7 +120,7 @@ class Mcts:
         best = np.lexsort((-(means @ matrix[seat]), -visits))[0]
         move = game.move_name(int(tree.root_moves[best]))
         value = means[best] if visits[best] else state.sample_hidden(seat, seed).play(move).scores()
-        simulations, _, height = tree.tallies.tolist()
+        simulations, _, height = tree.counters.tolist()
         return SearchResult(move, value, meter.nodes, height, {"simulations": simulations})
 
 
@@ -130,7 +130,7 @@ def _search(game: Kernels, buffers: _Tree, settings: _Settings, meter: Ints) -> 
     tree: _Tree = by_reference(buffers)
     count = calls.moves(game, tree.states[0], tree.root_moves)
     state, scores = tree.states[1], tree.scores[0]
-    while tree.tallies[_SIMULATIONS] < settings.simulations:
+    while tree.counters[_SIMULATIONS] < settings.simulations:
         seed = shift_right(random_word(tree.stream), 1)
         calls.sample_hidden(game, tree.states[0], settings.seat, seed, state)
         first_move, steps = _simulate(game, tree, settings, meter)
@@ -168,7 +168,7 @@ def _simulate(game: Kernels, tree: _Tree, settings: _Settings, meter: Ints) -> t
             if in_tree or _add(tree, settings, slot, mix(key, move)):
                 tree.path[steps, _SLOT], tree.path[steps, _SEAT] = slot, seat
                 steps += 1
-                tree.tallies[_HEIGHT] = max(tree.tallies[_HEIGHT], ply + 1)
+                tree.counters[_HEIGHT] = max(tree.counters[_HEIGHT], ply + 1)
         elif settings.greed and seat != OVER and random_float(tree.stream) < settings.greed:
             count = calls.options(game, state, tree.moves, tree.scores, tree.states[2])
             move = tree.moves[first_best(settings.matrix[seat], tree.scores, count)]
@@ -198,10 +198,10 @@ def _select(tree: _Tree, settings: _Settings, seat: int, key: int, count: int) -
             if random_below(tree.stream, untried) == 0:
                 best = index
             continue
-        node[_OFFERS] += 1
+        node[_AVAILABILITY] += 1
         if not untried:
-            doubt = math.sqrt(math.log(node[_OFFERS]) / node[_VISITS])
-            bound = tree.rewards[slot] / node[_VISITS] + bonus * doubt
+            radius = math.sqrt(math.log(node[_AVAILABILITY]) / node[_VISITS])
+            bound = tree.rewards[slot] / node[_VISITS] + bonus * radius
             if bound > highest:
                 best, highest = index, bound
     move: int = tree.moves[best]
@@ -220,18 +220,18 @@ def _slot(tree: _Tree, settings: _Settings, key: int) -> int:
 @helper
 def _add(tree: _Tree, settings: _Settings, slot: int, key: int) -> bool:
     """Add a node, unless the tree has all that its memory allows."""
-    if 2 * tree.tallies[_SIZE] >= len(tree.nodes):
+    if 2 * tree.counters[_SIZE] >= len(tree.nodes):
         return False
-    tree.tallies[_SIZE] += 1
+    tree.counters[_SIZE] += 1
     node = tree.nodes[slot]
-    node[_KEY], node[_SEARCH], node[_VISITS], node[_OFFERS] = key, settings.search, 0, 1
+    node[_KEY], node[_SEARCH], node[_VISITS], node[_AVAILABILITY] = key, settings.search, 0, 1
     tree.rewards[slot] = 0
     return True
 
 
 @helper
 def _back_up(tree: _Tree, settings: _Settings, steps: int, scores: Floats) -> None:
-    tree.tallies[_SIMULATIONS] += 1
+    tree.counters[_SIMULATIONS] += 1
     for step in range(steps):
         slot, seat = tree.path[step, _SLOT], tree.path[step, _SEAT]
         reward = utility(settings.matrix[seat], scores)

@@ -11,7 +11,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.stack import Stack
-from socialpref.search.table import Table
+from socialpref.search.transpositions import TranspositionTable
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Job(NamedTuple):
 
     state: State
     workspace: Workspace
-    table: Table
+    table: TranspositionTable
     meter: Ints
     depth: int
     every_move: bool

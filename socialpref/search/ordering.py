@@ -20,7 +20,7 @@ _FIRST = 2**62
 
 class Ordering(NamedTuple):
     order: Ints  # (plies, branching): the indices of each node's moves, as they are to be tried
-    merits: Ints  # (branching,)
+    priorities: Ints  # (branching,)
     history: Ints  # by a hash of the seat and the move
 
 
@@ -31,20 +31,22 @@ def new_ordering(_: Game, stack: Stack) -> Ordering:
 
 
 @helper
-def arrange(ordering: Ordering, ply: int, seat: int, moves: Ints, count: int, hint: int) -> None:
+def order_moves(
+    ordering: Ordering, ply: int, seat: int, moves: Ints, count: int, hint: int
+) -> None:
     """Sort a node's moves: the index ``hint`` first, then by history, then as the game has them."""
-    order, merits = ordering.order[ply], ordering.merits
+    order, priorities = ordering.order[ply], ordering.priorities
     for index in range(count):
-        merit = _FIRST if index == hint else ordering.history[_slot(seat, moves[index])]
+        priority = _FIRST if index == hint else ordering.history[_slot(seat, moves[index])]
         place = index
-        while place > 0 and merits[place - 1] < merit:
-            order[place], merits[place] = order[place - 1], merits[place - 1]
+        while place > 0 and priorities[place - 1] < priority:
+            order[place], priorities[place] = order[place - 1], priorities[place - 1]
             place -= 1
-        order[place], merits[place] = index, merit
+        order[place], priorities[place] = index, priority
 
 
 @helper
-def reward(ordering: Ordering, seat: int, move: int, height: int) -> None:
+def update_history(ordering: Ordering, seat: int, move: int, height: int) -> None:
     """Credit the best move of a node, the more for a deeper search."""
     ordering.history[_slot(seat, move)] += height * height
 

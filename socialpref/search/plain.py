@@ -6,8 +6,8 @@ from socialpref.rules.kernels import CHANCE, Kernels
 from socialpref.search.method import Job
 from socialpref.search.reference import by_reference
 from socialpref.search.stack import Stack, assign, expectation
-from socialpref.search.table import Table
 from socialpref.search.ties import Players, choice
+from socialpref.search.transpositions import TranspositionTable
 from socialpref.search.walk import walk
 
 
@@ -19,7 +19,12 @@ def search(job: Job, players: Players) -> None:
 
 @kernel
 def _search(
-    game: Kernels, stack: Stack, table: Table, meter: Ints, depth: int, players: Players
+    game: Kernels,
+    stack: Stack,
+    table: TranspositionTable,
+    meter: Ints,
+    depth: int,
+    players: Players,
 ) -> None:
     walk(game, by_reference(stack), table, meter, depth, players, None, _back_up)
 

@@ -15,7 +15,7 @@ from socialpref.rules.kernels import CHANCE, Kernels
 from socialpref.search.method import Job, Method
 from socialpref.search.reference import by_reference
 from socialpref.search.stack import Stack, assign, expectation, fill, first_best, utility
-from socialpref.search.table import Table
+from socialpref.search.transpositions import TranspositionTable
 from socialpref.search.walk import walk
 
 _TIE = 1e-9  # relative: expectations that are equal but for rounding
@@ -52,7 +52,7 @@ class ProbMaxn(Method):
 
 @kernel
 def _search(
-    game: Kernels, stack: Stack, table: Table, meter: Ints, depth: int, types: Types
+    game: Kernels, stack: Stack, table: TranspositionTable, meter: Ints, depth: int, types: Types
 ) -> None:
     walk(game, by_reference(stack), table, meter, depth, types, _from_scores, _back_up)
 

@@ -20,7 +20,7 @@ from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import CHANCE, OVER, Kernels
 from socialpref.rules.meter import spend
 from socialpref.search.method import Job
-from socialpref.search.ordering import NO_HINT, Ordering, arrange, new_ordering, reward
+from socialpref.search.ordering import NO_HINT, Ordering, new_ordering, order_moves, update_history
 from socialpref.search.reference import by_reference
 from socialpref.search.region import Region, Scratch, above, enter, is_out_of_reach, new_scratch
 from socialpref.search.stack import (
@@ -43,10 +43,11 @@ from socialpref.search.stack import (
     rule_out,
     utility,
 )
-from socialpref.search.table import (
+from socialpref.search.ties import Players, choice, prefers
+from socialpref.search.transpositions import (
     EXACT,
     SHORT_OF,
-    Table,
+    TranspositionTable,
     find,
     height_of,
     holds_at,
@@ -55,15 +56,14 @@ from socialpref.search.table import (
     prefetch,
     store,
 )
-from socialpref.search.ties import Players, choice, prefers
 
 RULES = ("immediate", "shallow", "last-branch", "speculative")
 _IMMEDIATE, _SHALLOW, _LAST_BRANCH, _SPECULATIVE = range(len(RULES))
 
 # A node. LINKS is the length of its chain, and LOST the nearest link that its best falls short
-# for, or 0. It fails by DOUBT unless that is 0. LEFT counts its children to do, of which the next
+# for, or 0. FAILS_BY is its k, or 0. LEFT counts its children to do, of which the next
 # in the order of search is at or after PLACE, and the first in the game's order is FIRST.
-_LINKS, _BEST, _LOST, _DOUBT, _LEFT, _PLACE, _FIRST = _NODE = range(7)
+_LINKS, _BEST, _LOST, _FAILS_BY, _LEFT, _PLACE, _FIRST = _NODE = range(7)
 _TO_DO, _PUT_OFF, _DONE = range(3)
 _NONE = -1
 # What a visit comes to, if it does not fail by some k > 0.
@@ -79,7 +79,7 @@ class _Chains(NamedTuple):
 class _Search(NamedTuple):
     game: Kernels
     stack: Stack
-    table: Table
+    table: TranspositionTable
     meter: Ints
     players: Players
     region: Region
@@ -154,9 +154,9 @@ def _search(fields: _Search) -> None:
 def _open(s: _Search, ply: int) -> None:
     frame, node = s.stack.frames[ply], s.chains.nodes[ply]
     node[_BEST], node[_LEFT] = _NONE, frame[COUNT]
-    node[_LOST] = node[_DOUBT] = node[_PLACE] = node[_FIRST] = 0
+    node[_LOST] = node[_FAILS_BY] = node[_PLACE] = node[_FIRST] = 0
     fill(s.chains.status[ply], frame[COUNT], _TO_DO)
-    arrange(s.ordering, ply, frame[MOVER], s.stack.moves[ply], frame[COUNT], NO_HINT)
+    order_moves(s.ordering, ply, frame[MOVER], s.stack.moves[ply], frame[COUNT], NO_HINT)
 
 
 @helper
@@ -209,14 +209,14 @@ def _visit(s: _Search, ply: int) -> int:
         fill(s.scratch.needs, game.players, -np.inf)
         links = _links_out_of_reach(s, ply)
         if links:
-            stack.tallies[BOUND_CUTS] += 1
+            stack.counters[BOUND_CUTS] += 1
             return links
-    note = find(s.table, frame[KEY], value)
-    if holds_at(note, s.depth - ply):
-        links = _links_needing(s, ply, value) if kind_of(note) == SHORT_OF else 0
-        if links or kind_of(note) == EXACT:
-            stack.tallies[TABLE_HITS] += 1
-            frame[REACH] += height_of(note)
+    flags = find(s.table, frame[KEY], value)
+    if holds_at(flags, s.depth - ply):
+        links = _links_needing(s, ply, value) if kind_of(flags) == SHORT_OF else 0
+        if links or kind_of(flags) == EXACT:
+            stack.counters[TABLE_HITS] += 1
+            frame[REACH] += height_of(flags)
             return links
 
     if ply + 1 < s.depth or seat == CHANCE or not game.options:
@@ -236,7 +236,7 @@ def _set_aside(s: _Search, ply: int, failed_by: int) -> None:
     rule_out(s.stack.values[ply], index, index + 1)
     if failed_by > 1:
         s.chains.status[ply, index] = _PUT_OFF
-        node[_DOUBT] = max(node[_DOUBT], failed_by - 1)
+        node[_FAILS_BY] = max(node[_FAILS_BY], failed_by - 1)
 
 
 @helper
@@ -252,13 +252,13 @@ def _compare(s: _Search, ply: int) -> None:
         if utility(row, values[index]) < s.chains.needs[ply - link]:
             node[_LOST] = link
             return
-    if node[_DOUBT]:
-        node[_DOUBT] = node[_PLACE] = node[_FIRST] = 0
+    if node[_FAILS_BY]:
+        node[_FAILS_BY] = node[_PLACE] = node[_FIRST] = 0
         for child in range(frames[ply, COUNT]):
             if s.chains.status[ply, child] == _PUT_OFF:
                 s.chains.status[ply, child] = _TO_DO
                 node[_LEFT] += 1
-                s.stack.tallies[REPEATS] += 1
+                s.stack.counters[REPEATS] += 1
 
 
 @helper
@@ -270,13 +270,13 @@ def _try_to_cut(s: _Search, ply: int) -> None:
     fill(s.scratch.needs, s.game.players, -np.inf)
     s.scratch.needs[s.stack.frames[ply, MOVER]] = _need(s, ply, node[_FIRST])
     if is_out_of_reach(s.region, s.scratch, ply):
-        s.stack.tallies[IMMEDIATE_CUTS] += 1
+        s.stack.counters[IMMEDIATE_CUTS] += 1
         node[_LEFT] = 0
         return
     links = _links_out_of_reach(s, ply) if node[_LOST] else 0
     if links:
-        s.stack.tallies[SHALLOW_CUTS if links == 1 else DEEP_CUTS] += 1
-        node[_LEFT], node[_DOUBT] = 0, max(node[_DOUBT], links)
+        s.stack.counters[SHALLOW_CUTS if links == 1 else DEEP_CUTS] += 1
+        node[_LEFT], node[_FAILS_BY] = 0, max(node[_FAILS_BY], links)
 
 
 @helper
@@ -311,7 +311,7 @@ def _links_needing(s: _Search, ply: int, needs: Floats) -> int:
 def _close(s: _Search, ply: int) -> int:
     stack, frame, node = s.stack, s.stack.frames[ply], s.chains.nodes[ply]
     value, height = stack.values[ply - 1, stack.frames[ply - 1, CHILD]], frame[REACH] - ply
-    verdict: int = max(node[_DOUBT], node[_LOST]) if node[_DOUBT] else _VALUED
+    verdict: int = max(node[_FAILS_BY], node[_LOST]) if node[_FAILS_BY] else _VALUED
     if verdict != _VALUED:
         # The table keeps a failure as the needs that were not met, in the place of a value.
         fill(value, len(value), -np.inf)
@@ -323,7 +323,7 @@ def _close(s: _Search, ply: int) -> int:
     else:
         assign(value, stack.values[ply, node[_BEST]])
         if s.learns_order:
-            reward(s.ordering, frame[MOVER], stack.moves[ply, node[_BEST]], height)
+            update_history(s.ordering, frame[MOVER], stack.moves[ply, node[_BEST]], height)
     kind = EXACT if verdict == _VALUED else SHORT_OF
     store(s.table, frame[KEY], value, height, s.depth - ply, kind, 0)
     return verdict

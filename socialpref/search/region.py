@@ -21,7 +21,7 @@ _SPREAD = 0x9E3779B97F4A7
 
 
 class Region(NamedTuple):
-    """What is known of every leaf of one search. ``knowledge.py`` works it out."""
+    """What is known of every leaf of one search. ``bounds.py`` works it out."""
 
     matrix: Floats  # (players, width)
     low: Floats  # (width,), at the root

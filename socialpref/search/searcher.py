@@ -26,7 +26,7 @@ from socialpref.search.stack import (
     new_stack,
     root_options,
 )
-from socialpref.search.table import NO_TABLE, Table, new_table
+from socialpref.search.transpositions import NO_TABLE, TranspositionTable, new_table
 
 GAME_ORDER = -1
 _FIRST_TRANSPOSITION = 3  # A shallower search has no inner position that two lines can reach.
@@ -100,8 +100,8 @@ class Searcher:
         states = [self._game.horizon(state) for state in states]
         self._root[0] = states[0].words
         with self._game.running():
-            room = self._root, self._codes, self._scores
-            count = root_options(self._game.kernels, *room, seed, self._merge)
+            scratch = self._root, self._codes, self._scores
+            count = root_options(self._game.kernels, *scratch, seed, self._merge)
         codes, values, reached = self._codes[:count].copy(), self._scores[:count].copy(), 1
 
         deepest = min(self._deepest, self._game.moves_left(states[0]) or self._deepest)
@@ -136,7 +136,7 @@ class Searcher:
         allowance: Allowance,
     ) -> tuple[Floats, int] | None:
         """Each move's mean value and the deepest ply reached, or None if the budget ran out."""
-        self._make_room(method, depth)
+        self._allocate(method, depth)
         table = self._table_for(method) if depth >= _FIRST_TRANSPOSITION else NO_TABLE
         workspaces = self._workspaces[: len(codes)]
         total, reached = np.zeros((len(codes), method.value_size)), 0
@@ -163,7 +163,7 @@ class Searcher:
             reached = max(reached, *(int(space.stack.frames[0, REACH]) for space in workspaces))
         return total / len(states), reached
 
-    def _make_room(self, method: Method, depth: int) -> None:
+    def _allocate(self, method: Method, depth: int) -> None:
         shape = method.branching, method.value_size
         if self._workspaces:
             plies, *present = self._workspaces[0].stack.values.shape
@@ -176,7 +176,7 @@ class Searcher:
         with within_memory():
             self._workspaces = [Workspace(self._game, stack) for stack in stacks]
 
-    def _table_for(self, method: Method) -> Table:
+    def _table_for(self, method: Method) -> TranspositionTable:
         """The table, which stays filled from move to move for as long as the method is the same."""
         if self._table_bytes and method is not self._table_method:
             if self._table.value_size != method.value_size:
@@ -189,10 +189,10 @@ class Searcher:
 
     def _collect(self, statistics: dict[str, int]) -> None:
         for workspace in self._workspaces:
-            for name, tally in zip(STATISTICS, workspace.stack.tallies.tolist(), strict=True):
-                if tally:
-                    statistics[name] = statistics.get(name, 0) + tally
-            workspace.stack.tallies.fill(0)
+            for name, count in zip(STATISTICS, workspace.stack.counters.tolist(), strict=True):
+                if count:
+                    statistics[name] = statistics.get(name, 0) + count
+            workspace.stack.counters.fill(0)
 
 
 def _on_threads(work: Callable[[int, Meter], None], meters: Sequence[Meter]) -> None:

@@ -18,7 +18,7 @@ from socialpref.rules.kernels import CHANCE, Kernels
 from socialpref.search.method import Job, Method
 from socialpref.search.reference import by_reference
 from socialpref.search.stack import Stack, assign, expectation, fill, first_best, utility
-from socialpref.search.table import Table
+from socialpref.search.transpositions import TranspositionTable
 from socialpref.search.walk import walk
 
 
@@ -41,7 +41,7 @@ _Model = tuple[Floats, int]
 
 @kernel
 def _search(
-    game: Kernels, stack: Stack, table: Table, meter: Ints, depth: int, model: _Model
+    game: Kernels, stack: Stack, table: TranspositionTable, meter: Ints, depth: int, model: _Model
 ) -> None:
     walk(game, by_reference(stack), table, meter, depth, model, _from_scores, _back_up)
 

@@ -11,7 +11,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import SpecError
 from socialpref.rules.game import Game
 from socialpref.search import alpha_beta, plain, pruned
-from socialpref.search.knowledge import Bounds, Surveyor, reaches_the_end
+from socialpref.search.bounds import Bounds, BoundsFinder, reaches_the_end
 from socialpref.search.method import Job, Method
 from socialpref.search.sides import rounds_alike, two_sides
 from socialpref.search.ties import Players
@@ -46,11 +46,11 @@ class Sos(Method):
         if rule == "none":
             plain.search(job, self._players)
             return job.workspace.root_values
-        region = self._surveyor.survey(job.state, job.depth)
+        region = self._finder.region(job.state, job.depth)
         if rule == "alpha-beta":
             assert self._sides is not None
-            duel = alpha_beta.new_duel(job, region, self._sides, history=ordering != "game")
-            alpha_beta.search(duel)
+            s = alpha_beta.new_state(job, region, self._sides, history=ordering != "game")
+            alpha_beta.search(s)
         else:
             pruned.search(job, self._players, region, rule, history=ordering == "history")
         return job.workspace.root_values
@@ -63,7 +63,7 @@ class Sos(Method):
             return "none"
         if self._sides is not None and (
             rounds_alike(self._players.matrix, self.seat)
-            or self._surveyor.survey(job.state, job.depth).step
+            or self._finder.region(job.state, job.depth).step
         ):
             return "alpha-beta"
         has_bounds = bool(self.game.kernels.bounds)
@@ -75,5 +75,5 @@ class Sos(Method):
         return two_sides(self._players.matrix, self.seat, constant_sum=has_sum)
 
     @cached_property
-    def _surveyor(self) -> Surveyor:
-        return Surveyor(self.game, self._players.matrix, self._shortcuts.bounds)
+    def _finder(self) -> BoundsFinder:
+        return BoundsFinder(self.game, self._players.matrix, self._shortcuts.bounds)

@@ -32,7 +32,7 @@ class Stack(NamedTuple):
     chances: Floats  # (plies, branching)
     values: Floats  # (plies, branching, value_size)
     scores: Floats  # (branching, width): room for one call of `options`
-    tallies: Ints  # (len(STATISTICS),)
+    counters: Ints  # (len(STATISTICS),)
     merges: bool  # Whether moves that give the same scores count as one
 
 
@@ -45,7 +45,7 @@ def new_stack(game: Game, plies: int, branching: int, value_size: int, *, merges
         chances=np.zeros((plies, branching)),
         values=np.zeros((plies, branching, value_size)),
         scores=np.zeros((branching, game.width)),
-        tallies=np.zeros(len(STATISTICS), dtype=np.int64),
+        counters=np.zeros(len(STATISTICS), dtype=np.int64),
         merges=merges,
     )
 

@@ -17,9 +17,9 @@ from socialpref.search.stack import (
     Stack,
     list_moves,
 )
-from socialpref.search.table import (
+from socialpref.search.transpositions import (
     EXACT,
-    Table,
+    TranspositionTable,
     find,
     gives_value,
     height_of,
@@ -33,7 +33,7 @@ from socialpref.search.table import (
 def walk(
     game: Kernels,
     stack: Stack,
-    table: Table,
+    table: TranspositionTable,
     meter: Ints,
     depth: int,
     model: Any,
@@ -68,10 +68,10 @@ def walk(
             return
         below, value = ply + 1, values[ply, index]
         if below < depth:
-            note = find(table, stack.keys[ply, index], value)
-            if gives_value(note, depth - below):
-                stack.tallies[TABLE_HITS] += 1
-                _next_child(frames, ply, below + height_of(note))
+            flags = find(table, stack.keys[ply, index], value)
+            if gives_value(flags, depth - below):
+                stack.counters[TABLE_HITS] += 1
+                _next_child(frames, ply, below + height_of(flags))
                 continue
 
         calls.play(game, states[ply], moves[ply, index], states[below])
@@ -109,7 +109,7 @@ def _next_child(frames: Ints, ply: int, reach: int) -> None:
 
 
 @helper
-def _hash_children(game: Kernels, stack: Stack, table: Table, ply: int) -> None:
+def _hash_children(game: Kernels, stack: Stack, table: TranspositionTable, ply: int) -> None:
     """All at once, so that their entries are on the way from memory before they are needed."""
     child = stack.states[ply + 1]
     for index in range(stack.frames[ply, COUNT]):

@@ -83,6 +83,7 @@ def test_nothing_is_learned_from_hidden_cards_until_the_game_ends():
     ("row", "expected"),
     [
         ("(Cy=0.5,others=-1)", [-1, 1, 0.5, -1]),
+        ("(self=0.9,other=0.5)", [0.5, 0.9, 0.5, 0.5]),
         ("0 1 2 3", [0, 1, 2, 3]),
         ({"self": 2}, [0, 2, 0, 0]),
     ],
@@ -92,6 +93,40 @@ def test_an_own_row_goes_by_name_or_by_seat(row, expected):
         seated(f"sos:row={row}", seat=1) if isinstance(row, str) else seated("sos", seat=1, row=row)
     )
     assert agent.orientation.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "spec",
+    ["sos:row=(Anne=1)", "maxn:row=(Self=2)", "switcher:then=(otehrs=1)", "grudge:row=(x=1)"],
+)
+def test_a_weight_on_nobody_is_never_silently_ignored(spec):
+    with pytest.warns(sp.SocialprefWarning, match="no player has that name"):
+        seated(spec)
+
+
+def test_a_player_called_other_is_just_that_player():
+    agent = seated("sos:row=(other=0.5,others=-1)", ["Ann", "other", "Cy", "Di"])
+    assert agent.orientation.tolist() == [1, 0.5, -1, -1]
+    with pytest.raises(sp.InputError, match="give one of them"):
+        seated("sos:row=(other=0.5,others=-1)")
+
+
+@pytest.mark.filterwarnings("error")
+def test_in_a_league_a_row_may_name_someone_at_another_table():
+    league = ["maxn:depth=1,row=(Eve=1)", *(f"random:name={name}" for name in [*NAMES, "Eve"])]
+    records = sp.play("quoridor:max_moves=4", league, 24).records
+    assert any(league[0] in each.players and "Eve" not in each.players for each in records)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("stand_in", ["maxn:depth=1", "sos:depth=1,belief={},name=New"])
+def test_to_the_others_a_stand_in_is_the_player_whom_it_replaces(fit_file, stand_in):
+    agents = [f"sos:depth=1,belief={fit_file},name={name}" for name in NAMES]
+    agents[1] += ",row=(Ann=-1)"
+    result = sp.play("quoridor:max_moves=4", agents, 1, instead=[stand_in.format(fit_file)])
+    first, second = result.records
+    assert ("Ann" in first.players, "Ann" in second.players) == (True, False)
+    assert first.orientations == second.orientations
 
 
 @pytest.mark.parametrize(

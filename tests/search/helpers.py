@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 import socialpref as sp
 from socialpref.games.tree import Tree
+from socialpref.search.budget import Budget
+from socialpref.search.searcher import Searcher
 
 
 def dot(row, scores):
@@ -36,6 +38,11 @@ def python_sos(state, matrix, depth, root=None, epsilon=None, moves_of=sp.State.
 def answer(state, spec, **options):
     found = sp.make_agent(spec, **options).analyse(state)
     return found.move, found.value.tolist()
+
+
+def every_move(state, method, depth, table_bytes=2**14):
+    """The analysis in which each of the root's moves has its exact value."""
+    return Searcher(state.game, Budget(depth), table_bytes).run([state], method, every_move=True)
 
 
 def position(game, moves, seed=0):

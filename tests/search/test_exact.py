@@ -9,11 +9,14 @@ from hypothesis import given, settings
 import socialpref as sp
 from socialpref.games.tree import Tree
 from socialpref.orientation import paranoid
+from socialpref.search.sos import Shortcuts, Sos
+from socialpref.search.ties import Players
 from tests.search.helpers import (
     MATRICES,
     ListedTree,
     answer,
     branch,
+    every_move,
     position,
     python_sos,
     random_matrix,
@@ -69,9 +72,9 @@ def test_ties_within_epsilon(problem):
 @given(tree_problems())
 def test_every_move_gets_its_exact_value_on_request(problem):
     state, matrix, depth = problem
-    agent = sp.make_agent("sos", matrix=matrix, depth=depth, table=0.01)
-    agent.begin(state.game, state.mover)
-    for move, value in zip(*agent._move_values(state), strict=True):
+    method = Sos(state.game, Players(matrix.astype(float), state.mover), Shortcuts())
+    analysis = every_move(state, method, depth)
+    for move, value in zip(analysis.moves(), analysis.values, strict=True):
         assert value.tolist() == python_sos(state.play(move), matrix, depth - 1)[1]
 
 

@@ -8,7 +8,8 @@ import pytest
 import socialpref as sp
 from socialpref.base.errors import InputError, SpecError
 from socialpref.games.tree import Tree
-from tests.search.helpers import answer, branch, position, python_sos, random_tree
+from socialpref.search.soft import SoftMaxn
+from tests.search.helpers import answer, branch, every_move, position, python_sos, random_tree
 
 SEEDS = range(40)
 
@@ -111,9 +112,7 @@ def python_soft(state, types):
 
 def test_soft_maxn_spans_the_python_sets_and_every_maxn_value():
     for state, types in map(two_types, SEEDS):
-        agent = sp.make_agent("soft-maxn:depth=5", types=types)
-        agent.begin(state.game, state.mover)
-        analysis = agent._analysis(state, every_move=True)
+        analysis = every_move(state, SoftMaxn(state.game, state.mover, types.swapaxes(0, 1)), 5)
         for move, value in zip(analysis.moves(), analysis.values, strict=True):
             if analysis.depth == 1:
                 continue

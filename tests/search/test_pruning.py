@@ -6,11 +6,16 @@ import pytest
 import socialpref as sp
 from socialpref.base.errors import SpecError
 from socialpref.games.tree import Tree
+from socialpref.search.transpositions import new_table
 from tests.search.helpers import ListedTree, answer, branch, position, random_tree
 
 
 def analyse(state, spec, **options):
     return sp.make_agent(spec, **options).analyse(state)
+
+
+def cuts(states, spec, kind):
+    return sum(analyse(state, spec).statistics.get(kind, 0) for state in states)
 
 
 def best_first_tree(width, depth, scores=(100, 100, 100), level=0):
@@ -37,15 +42,16 @@ def test_shallow_pruning_never_fires_in_the_lectures_hearts():
     game = sp.make_game("hearts:players=3,hands=open,passing=none,moon=false,score=others")
     assert game.constant_sum == 52
     assert [bound.tolist() for bound in game.start().bounds()] == [[0] * 3, [26] * 3]
-    deep_cuts = 0
-    for seed in range(12):
-        for moves, depth in [(0, 5), (36, 15)]:
-            state = position(game, moves, seed)
-            found = analyse(state, "maxn:pruning=shallow,bounds=fixed", depth=depth)
-            assert "shallow cuts" not in found.statistics or state.bounds()[0].any()
-        found = analyse(game.start(seed=seed), "maxn:pruning=speculative,bounds=fixed,depth=5")
-        deep_cuts += found.statistics.get("deep cuts", 0)
-    assert deep_cuts > 0
+    starts = [game.start(seed=seed) for seed in range(12)]
+    late = [position(game, 36, seed) for seed in range(12)]
+    assert cuts(starts, "maxn:pruning=shallow,bounds=fixed,depth=5", "shallow cuts") == 0
+    assert cuts(late, "maxn:pruning=shallow,bounds=fixed,depth=15", "shallow cuts") == 0
+    assert cuts(starts, "maxn:pruning=speculative,bounds=fixed,depth=5", "deep cuts") > 0
+
+
+def test_shallow_pruning_does_fire_in_spades():
+    starts = [position("spades:players=3,cards=5,hands=open", 0, seed) for seed in range(12)]
+    assert cuts(starts, "maxn:pruning=shallow,bounds=fixed,depth=15", "shallow cuts") > 0
 
 
 @pytest.mark.parametrize("matrix", [np.eye(3), [[1, 0.5, 0], [0.5, 1, 0], [0, 0, 1]]])
@@ -120,9 +126,9 @@ def test_alpha_beta_takes_two_teams_and_refuses_three_sides():
 
 def test_the_table_keeps_within_its_cap_and_still_helps():
     state = position("quoridor:size=5", 0)
-    agent = sp.make_agent("maxn:depth=4,table=0.05")
-    found = agent.analyse(state)
-    assert agent._searcher._table.entries.nbytes <= 0.05 * 2**20
+    found = analyse(state, "maxn:depth=4,table=0.05")
+    for value_size in (2, 4, 68):
+        assert 0.04 < new_table(value_size, 1e9, 2**20 // 20).entries.nbytes / 2**20 <= 0.05
     assert analyse(state, "maxn:depth=4").nodes < found.nodes
     assert found.nodes < analyse(state, "maxn:depth=4,table=0").nodes
 

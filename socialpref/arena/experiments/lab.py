@@ -1,15 +1,14 @@
 """What experiments share: how their matches are run, and the table that they end in."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from socialpref.arena.standings import Standing, Tournament
-from socialpref.arena.tables import findings_table
+from socialpref.arena.standings import Standing, Tournament, rate_cells
 from socialpref.arena.tournament import play
-from socialpref.display.wording import aligned
+from socialpref.display.wording import aligned, percent
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,25 @@ class Findings:
         return "\n".join([self.title, "", *table, "", *(f"- {note}" for note in self.notes)])
 
     __str__ = summary
+
+
+def findings_table(findings: Sequence[Finding]) -> list[list[str]]:
+    """Rows of text under a header. A row begins with its group and its label."""
+    more = further_columns(findings)
+    table = [["", "", "games", "wins", "95% interval", *(key.replace("_", " ") for key in more)]]
+    for row in findings:
+        rate = rate_cells(row.games, row.rate, row.low, row.high)
+        further = (_cell(row.more.get(key)) for key in more)
+        table.append([row.group, row.label, f"{row.games:,}", *rate, *further])
+    return table
+
+
+def further_columns(findings: Iterable[Finding]) -> list[str]:
+    return list(dict.fromkeys(key for row in findings for key in row.more))
+
+
+def _cell(value: float | str | None) -> str:
+    return percent(value) if isinstance(value, float) else value or ""
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def _line_ups(lab: Lab) -> Iterator[_LineUp]:
         yield _LineUp("estimators", estimator, f"sos:depth=2,belief={estimator}")
     for window in (1, "all") if lab.quick else (1, 2, 3, 5, 10, 20, "all"):
         yield _LineUp("window", f"k = {window}", f"sos:depth=2,belief=(delta:window={window})")
-    budget = f",nodes={_QUICK_NODES}" * lab.quick
+    budget = f",nodes={_QUICK_NODES}" if lab.quick else ""
     for belief in ("selfish", "bayes"):
         yield _LineUp("planner", belief, f"planner:belief={belief}{budget}")
 

@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 
 from socialpref.agents import Agent
-from socialpref.agents.oriented import OrientedAgent
-from socialpref.agents.prob_maxn import ProbMaxnAgent
-from socialpref.agents.soft_maxn import SoftMaxnAgent
-from socialpref.agents.sos import MatrixAgent
+from socialpref.agents.beliefs import Belief
+from socialpref.agents.composed import ComposedAgent, composed_of
+from socialpref.agents.prob_maxn import ProbMaxnAgent, ProbMaxnSearch
+from socialpref.agents.rows import Row
+from socialpref.agents.seating import Seating
+from socialpref.agents.soft_maxn import SoftMaxnSearch
+from socialpref.agents.sos import SosSearch
 from socialpref.base.arrays import Floats
 from socialpref.base.limits import MAX_DEPTH
-from socialpref.rules import Game, State
+from socialpref.rules import Game
 
 _WANTS = {"MT": "tricks", "mOT": "contract"}
 _TABLE_MIB = 16
@@ -34,32 +37,31 @@ def _matrix(spades: Any, kind: str) -> Floats:
 
 
 @dataclass(kw_only=True, eq=False)
-class _OfAType(OrientedAgent):
+class _RowOfType(Row):
     kind: str
 
-    def _begin(self) -> None:
-        super()._begin()
-        self.orientation = _matrix(self.seating.game, self.kind)[self.seating.seat]
+    def begin(self, seating: Seating, rng: np.random.Generator, given: Floats | None) -> None:
+        super().begin(seating, rng, _matrix(seating.game, self.kind)[seating.seat])
 
 
-@dataclass(kw_only=True, eq=False)
-class _Certain(_OfAType, MatrixAgent):
-    assumed: str
+class _AllOfType(Belief):
+    def __init__(self, assumed: str) -> None:
+        self._assumed = assumed
 
-    def _begin(self) -> None:
-        super()._begin()
-        self._assumed_rows = _matrix(self.seating.game, self.assumed)
-        self._assumed_rows[self.seating.seat] = self.own_row
-
-    def _rows(self, state: State) -> Floats:
-        return self._assumed_rows
+    def _rows(self) -> Floats:
+        return _matrix(self._seating.game, self._assumed)
 
 
-@dataclass(kw_only=True, eq=False)
-class _Generic(_OfAType, SoftMaxnAgent):
+@composed_of(SosSearch, _RowOfType, _AllOfType)
+class _Certain(ComposedAgent):
     pass
 
 
-@dataclass(kw_only=True, eq=False)
-class _Learner(_OfAType, ProbMaxnAgent):
+@composed_of(SoftMaxnSearch, _RowOfType)
+class _Generic(ComposedAgent):
+    pass
+
+
+@composed_of(ProbMaxnSearch, _RowOfType)
+class _Learner(ProbMaxnAgent):
     pass

@@ -1,12 +1,11 @@
-"""What the agents that search have in common."""
+"""The keys that searches share: limits, and those of all the depth-first ones."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-from socialpref.agents.oriented import OrientedAgent
-from socialpref.base.arrays import Floats
+from socialpref.agents.search import SEEDS, Search, Viewpoint
 from socialpref.base.errors import SpecError
 from socialpref.base.limits import MAX_DEPTH, MIB
 from socialpref.base.specs import check_range
@@ -19,7 +18,6 @@ from socialpref.search.searcher import GAME_ORDER, Analysis, Searcher
 
 M = TypeVar("M", bound=Method)
 
-SEEDS = 2**63
 _DEFAULT_NODES, _FEWEST_DEFAULT_NODES = 20_000, 2_000
 _MAX_TABLE_MIB = 16_384
 _MAX_THREADS = 256
@@ -27,8 +25,8 @@ _MAX_DEALS = 10_000
 
 
 @dataclass(kw_only=True, eq=False)
-class LimitedAgent(OrientedAgent):
-    """An agent with limits on its work for a move. The first that is reached ends the search.
+class LimitedSearch(Search):
+    """A search with limits on its work for a move. The first that is reached ends it.
 
     Attributes:
         depth: Plies to look ahead, chance's included.
@@ -42,8 +40,9 @@ class LimitedAgent(OrientedAgent):
     seconds: float | None = None
     table: float = 64
 
+    _UNCOPIED = ("_searcher", "_kept", "_view")
+
     def __post_init__(self) -> None:
-        super().__post_init__()
         check_range("depth", self.depth, 1, MAX_DEPTH)
         check_range("nodes", self.nodes, 1)
         check_range("seconds", self.seconds, 0)
@@ -53,14 +52,10 @@ class LimitedAgent(OrientedAgent):
     def _table_bytes(self) -> int:
         return int(self.table * MIB)
 
-    def __getstate__(self) -> dict[str, Any]:
-        buffers = ("_searcher", "_kept")
-        return {name: kept for name, kept in super().__getstate__().items() if name not in buffers}
-
 
 @dataclass(kw_only=True, eq=False)
-class SearchingAgent(LimitedAgent):
-    """An agent that searches depth first, by default to 20,000 nodes, or fewer of costly ones.
+class DepthFirst(LimitedSearch):
+    """A depth-first search, by default to 20,000 nodes, or fewer of costly ones.
 
     A subclass defines ``_method``.
 
@@ -79,17 +74,7 @@ class SearchingAgent(LimitedAgent):
         check_range("threads", self.threads, 1, _MAX_THREADS)
         check_range("deals", self.deals, 1, _MAX_DEALS)
 
-    def choose(self, state: State) -> str:
-        self._take_turn(state)
-        is_forced = len(state._legal_codes()) == 1
-        return state.moves()[0] if is_forced else super().choose(state)
-
-    @abstractmethod
-    def _method(self, state: State) -> Method:
-        """How to search ``state``, in which nothing is hidden any longer."""
-
-    def _prepare(self, game: Game) -> None:
-        super()._prepare(game)
+    def prepare(self, game: Game) -> None:
         if game.hidden and self.deals is None:
             raise SpecError(
                 f"an exact search would see what {game} hides from the player: "
@@ -100,28 +85,29 @@ class SearchingAgent(LimitedAgent):
             budget = Budget(nodes=max(int(_DEFAULT_NODES / game.node_cost), _FEWEST_DEFAULT_NODES))
         self._searcher = Searcher(game, budget, self._table_bytes, self.threads, self.merge)
 
-    def _begin(self) -> None:
-        super()._begin()
+    def begin(self, view: Viewpoint) -> None:
         self._searcher.forget()
         self._kept: tuple[Hashable, Method] | None = None
+
+    def run(self, state: State, view: Viewpoint) -> SearchResult:
+        return self.analyse(state, view, every_move=False).result()
+
+    def analyse(self, state: State, view: Viewpoint, *, every_move: bool) -> Analysis:
+        """The root's values. Unless ``every_move``, only that of the best need be exact."""
+        states = [state]
+        if state.game.hidden:
+            seeds = view.rng.integers(SEEDS, size=self.deals or 1).tolist()
+            states = [state.sample_hidden(state.mover, seed) for seed in seeds]
+        order = int(view.rng.random() * SEEDS) if view.seating.seeded else GAME_ORDER
+        method = self._method(states[0], view)
+        return self._searcher.run(states, method, order, every_move=every_move)
+
+    @abstractmethod
+    def _method(self, state: State, view: Viewpoint) -> Method:
+        """How to search ``state``, in which nothing is hidden any longer."""
 
     def _keep(self, assumptions: Hashable, make: Callable[[], M]) -> M:
         """The last method, and so its table, for as long as the assumptions stay the same."""
         if self._kept is None or self._kept[0] != assumptions:
             self._kept = assumptions, make()
         return cast(M, self._kept[1])
-
-    def _search(self, state: State) -> SearchResult:
-        return self._analysis(state, every_move=False).result()
-
-    def _move_values(self, state: State) -> tuple[list[str], Floats]:
-        analysis = self._analysis(state, every_move=True)
-        return analysis.moves(), analysis.values[:, : state.game.width]
-
-    def _analysis(self, state: State, *, every_move: bool) -> Analysis:
-        states = [state]
-        if state.game.hidden:
-            seeds = self.rng.integers(SEEDS, size=self.deals or 1).tolist()
-            states = [state.sample_hidden(state.mover, seed) for seed in seeds]
-        order = int(self.rng.random() * SEEDS) if self.seating.seeded else GAME_ORDER
-        return self._searcher.run(states, self._method(states[0]), order, every_move=every_move)

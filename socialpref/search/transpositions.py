@@ -22,15 +22,15 @@ MISSING = -1
 # What an entry holds: a value, one of alpha-beta's bounds, or needs that the value does not meet.
 EXACT, AT_LEAST, AT_MOST, SHORT_OF = range(4)
 
-_CHECK, _NOTE, _VALUE = range(3)
-# A note's fields, by their lowest bit. HEIGHT is how far below the position the search looked.
+_CHECK, _FLAGS, _VALUE = range(3)
+# The flags, by their lowest bit. HEIGHT is how far below the position the search looked.
 _HEIGHT, _TO_THE_END, _KIND, _BEST, _GENERATION = 0, 10, 11, 13, 35
 _LOW_HALF = 2**32 - 1
 _PROBES = 4
 _WORDS_IN_A_CACHE_LINE = 8
 
 
-class Table(NamedTuple):
+class TranspositionTable(NamedTuple):
     """Entries of another generation count as empty, so the table is cleared for free."""
 
     entries: Ints  # (slots + _PROBES, _VALUE + value_size)
@@ -40,20 +40,20 @@ class Table(NamedTuple):
     def value_size(self) -> int:
         return int(self.entries.shape[1]) - _VALUE
 
-    def cleared(self) -> "Table":
+    def cleared(self) -> "TranspositionTable":
         if self.generation + 1 < 2 ** (63 - _GENERATION):
-            return Table(self.entries, self.generation + 1)
-        return Table(np.zeros_like(self.entries), 1)
+            return TranspositionTable(self.entries, self.generation + 1)
+        return TranspositionTable(np.zeros_like(self.entries), 1)
 
 
-NO_TABLE = Table(np.zeros((0, 0), dtype=np.int64), generation=0)
+NO_TABLE = TranspositionTable(np.zeros((0, 0), dtype=np.int64), generation=0)
 
 
-def new_table(value_size: int, positions: float, most_bytes: int) -> Table:
+def new_table(value_size: int, positions: float, most_bytes: int) -> TranspositionTable:
     """Room for ``positions``, half empty, but in no more than ``most_bytes``."""
     words = _VALUE + value_size
     slots = int(min(2 * positions, most_bytes // (8 * words) - _PROBES, 2**31 - 1))
-    return Table(np.zeros((max(slots, 1) + _PROBES, words), dtype=np.int64), 1)
+    return TranspositionTable(np.zeros((max(slots, 1) + _PROBES, words), dtype=np.int64), 1)
 
 
 @primitive
@@ -74,7 +74,7 @@ def key_of(game: Kernels, state: Ints) -> int:
 
 
 @helper
-def prefetch(table: Table, key: int) -> None:
+def prefetch(table: TranspositionTable, key: int) -> None:
     """Start loading the memory that ``find`` will read."""
     address = table.entries[_home(table, key)].ctypes.data
     _prefetch(address)
@@ -82,25 +82,31 @@ def prefetch(table: Table, key: int) -> None:
 
 
 @helper
-def find(table: Table, key: int, value: Floats) -> int:
-    """Write the stored value and return its note, or return ``MISSING``."""
+def find(table: TranspositionTable, key: int, value: Floats) -> int:
+    """Write the stored value and return its flags, or return ``MISSING``."""
     if not table.generation:
         return MISSING
     entries, home = table.entries, _home(table, key)
     for slot in range(home, home + _PROBES):
-        check, note = entries[slot, _CHECK], entries[slot, _NOTE]
-        if note >> _GENERATION != table.generation:
+        check, flags = entries[slot, _CHECK], entries[slot, _FLAGS]
+        if flags >> _GENERATION != table.generation:
             break
         if (check ^ key) & _LOW_HALF == 0:
             for column in range(len(value)):
                 value[column] = as_float(entries[slot, _VALUE + column])
-            return note if check == _check(key, note, value) else MISSING
+            return flags if check == _check(key, flags, value) else MISSING
     return MISSING
 
 
 @helper
 def store(
-    table: Table, key: int, value: Floats, height: int, depth: int, kind: int, best: int
+    table: TranspositionTable,
+    key: int,
+    value: Floats,
+    height: int,
+    depth: int,
+    kind: int,
+    best: int,
 ) -> None:
     """Keep the result of a search to ``depth``, in place of the cheapest entry nearby."""
     if not table.generation:
@@ -108,65 +114,65 @@ def store(
     entries, home = table.entries, _home(table, key)
     chosen = home
     for slot in range(home, home + _PROBES):
-        note = entries[slot, _NOTE]
+        flags = entries[slot, _FLAGS]
         if (
-            note >> _GENERATION != table.generation
+            flags >> _GENERATION != table.generation
             or (entries[slot, _CHECK] ^ key) & _LOW_HALF == 0
         ):
             chosen = slot
             break
-        if height_of(note) < height_of(entries[chosen, _NOTE]):
+        if height_of(flags) < height_of(entries[chosen, _FLAGS]):
             chosen = slot
-    note = height << _HEIGHT | (height < depth) << _TO_THE_END | kind << _KIND | best << _BEST
-    note |= table.generation << _GENERATION
-    entries[chosen, _CHECK], entries[chosen, _NOTE] = _check(key, note, value), note
+    flags = height << _HEIGHT | (height < depth) << _TO_THE_END | kind << _KIND | best << _BEST
+    flags |= table.generation << _GENERATION
+    entries[chosen, _CHECK], entries[chosen, _FLAGS] = _check(key, flags, value), flags
     for column in range(len(value)):
         entries[chosen, _VALUE + column] = as_word(value[column])
 
 
 @helper
-def holds_at(note: int, depth: int) -> bool:
+def holds_at(flags: int, depth: int) -> bool:
     """Whether a search to ``depth`` would come to what was found."""
-    if note == MISSING:
+    if flags == MISSING:
         return False
-    return height_of(note) == depth or (height_of(note) < depth and note >> _TO_THE_END & 1 == 1)
+    return height_of(flags) == depth or (height_of(flags) < depth and flags >> _TO_THE_END & 1 == 1)
 
 
 @helper
-def gives_value(note: int, depth: int) -> bool:
-    return holds_at(note, depth) and kind_of(note) == EXACT
+def gives_value(flags: int, depth: int) -> bool:
+    return holds_at(flags, depth) and kind_of(flags) == EXACT
 
 
 @helper
-def height_of(note: int) -> int:
-    return _field(note, _HEIGHT, _TO_THE_END)
+def height_of(flags: int) -> int:
+    return _field(flags, _HEIGHT, _TO_THE_END)
 
 
 @helper
-def kind_of(note: int) -> int:
-    return _field(note, _KIND, _BEST)
+def kind_of(flags: int) -> int:
+    return _field(flags, _KIND, _BEST)
 
 
 @helper
-def best_of(note: int) -> int:
-    return _field(note, _BEST, _GENERATION)
+def best_of(flags: int) -> int:
+    return _field(flags, _BEST, _GENERATION)
 
 
 @helper
-def _field(note: int, lowest_bit: int, next_field: int) -> int:
-    return (note & (1 << next_field) - 1) >> lowest_bit
+def _field(flags: int, lowest_bit: int, next_field: int) -> int:
+    return (flags & (1 << next_field) - 1) >> lowest_bit
 
 
 @helper
-def _home(table: Table, key: int) -> int:
+def _home(table: TranspositionTable, key: int) -> int:
     slot: int = shift_right(key, 32) * (len(table.entries) - _PROBES) >> 32
     return slot
 
 
 @helper
-def _check(key: int, note: int, value: Floats) -> int:
+def _check(key: int, flags: int, value: Floats) -> int:
     """The key, with its upper half changed by the entry's content."""
-    digest = note
+    digest = flags
     for column in range(len(value)):
         digest = (digest << 7 | shift_right(digest, 57)) ^ as_word(value[column])
     return key ^ mix(digest, 0) & ~_LOW_HALF

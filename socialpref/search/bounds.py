@@ -27,7 +27,7 @@ _ROUNDING, _PROBABILITY_ERROR = 1e-8, 2e-6  # relative; above what `check_game` 
 _MOST_OUTCOMES_WORTH_SCANNING = 4096
 
 
-class Surveyor:
+class BoundsFinder:
     """Works out what is known of the leaves of searches with one matrix. It may be nothing."""
 
     def __init__(self, game: Game, matrix: Floats, bounds: Bounds) -> None:
@@ -35,7 +35,7 @@ class Surveyor:
         self._weights = _weights(game, matrix)
         self._is_short = _is_multiple(matrix, _STEP) and np.abs(matrix).max() <= _LARGEST_WEIGHT
 
-    def survey(self, state: State, depth: int) -> Region:
+    def region(self, state: State, depth: int) -> Region:
         game, declared = self._game, state.bounds()
         nothing = np.full(game.width, 2 * MAX_SCORE)
         low, high = declared or (-nothing, nothing)

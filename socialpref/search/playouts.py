@@ -13,7 +13,7 @@ from socialpref.rules.kernels import CHANCE, OVER, Kernels
 from socialpref.rules.meter import spend
 from socialpref.rules.primitives import mix, random_below, random_float
 
-WON, STANDING, SCORES = range(3)  # A play-out's outcome
+WON, MARGIN, SCORES = range(3)  # A play-out's outcome
 
 _SHORTLIST = 4  # Options whose replies a two-ply player is taken to look at
 PLY_COST = 12  # Making a move costs about as much as scoring this many options.
@@ -30,7 +30,7 @@ class Models(NamedTuple):
     depth: Ints
 
 
-class Room(NamedTuple):
+class Scratch(NamedTuple):
     """Buffers. Those with two rows have one for the mover's options and one for the replies."""
 
     states: Ints
@@ -44,8 +44,8 @@ class Room(NamedTuple):
 _DEAL, _NOW, _AFTER, _SPARE = range(4)
 
 
-def new_room(game: Game) -> Room:
-    return Room(
+def new_scratch(game: Game) -> Scratch:
+    return Scratch(
         states=game.new_states(_SPARE + 1),
         moves=np.zeros((2, game.max_branching), dtype=np.int64),
         scores=np.zeros((2, game.max_branching, game.width)),
@@ -58,7 +58,7 @@ def new_room(game: Game) -> Room:
 @kernel
 def try_moves(
     game: Kernels,
-    room: Room,
+    scratch: Scratch,
     root: Ints,
     candidates: Ints,
     models: Models,
@@ -71,26 +71,29 @@ def try_moves(
 ) -> bool:
     """Play each candidate out under one draw, all with the same hidden cards and the same luck.
 
-    Writes a row of ``outcomes`` for each: the planner's wins by its row, its standing at the end,
+    Writes a row of ``outcomes`` for each: the planner's wins by its row, its margin at the end,
     and the final scores. Returns False if the meter stopped it.
     """
     me = calls.mover(game, root)
     if me < 0:
         return False
-    own, state = models.rows[draw, me], room.states[_NOW]
-    calls.sample_hidden(game, root, me, mix(seed, 0) & (2**63 - 1), room.states[_DEAL])
+    own, state = models.rows[draw, me], scratch.states[_NOW]
+    calls.sample_hidden(game, root, me, mix(seed, 0) & (2**63 - 1), scratch.states[_DEAL])
     for index in range(len(candidates)):
-        calls.play(game, room.states[_DEAL], candidates[index], state)
+        calls.play(game, scratch.states[_DEAL], candidates[index], state)
         plies, seat = 1, calls.mover(game, state)
         while seat != OVER and plies < horizon:
-            room.stream[0] = mix(seed, plies)
+            scratch.stream[0] = mix(seed, plies)
             if seat == CHANCE:
-                chances = room.utilities[0]
-                move, work = calls.draw_chance(game, state, room.moves[0], chances, room.stream), 0
+                chances = scratch.utilities[0]
+                move, work = (
+                    calls.draw_chance(game, state, scratch.moves[0], chances, scratch.stream),
+                    0,
+                )
             elif seat == me:
-                move, work = _own_move(game, room, own, rivalry)
+                move, work = _own_move(game, scratch, own, rivalry)
             else:
-                move, work = _modelled_move(game, room, models, draw, seat)
+                move, work = _modelled_move(game, scratch, models, draw, seat)
             if spend(meter, work + PLY_COST):
                 return False
             calls.play(game, state, move, state)
@@ -98,16 +101,16 @@ def try_moves(
 
         outcomes[index, WON] = 0
         if seat == OVER:
-            calls.wins(game, state, room.vector)
+            calls.wins(game, state, scratch.vector)
             for other in range(game.players):
-                outcomes[index, WON] += own[other] * room.vector[other]
+                outcomes[index, WON] += own[other] * scratch.vector[other]
         calls.evaluate(game, state, outcomes[index, SCORES:])
-        outcomes[index, STANDING] = _standing(outcomes[index, SCORES:], own, rivalry)
+        outcomes[index, MARGIN] = _margin(outcomes[index, SCORES:], own, rivalry)
     return True
 
 
 @helper
-def _standing(scores: Floats, own: Floats, rivalry: Floats) -> float:
+def _margin(scores: Floats, own: Floats, rivalry: Floats) -> float:
     """The planner's utility, less that of its best rival: a race is won by a margin."""
     best = -math.inf
     for seat in range(len(rivalry)):
@@ -117,59 +120,63 @@ def _standing(scores: Floats, own: Floats, rivalry: Floats) -> float:
 
 
 @helper
-def _own_move(game: Kernels, room: Room, own: Floats, rivalry: Floats) -> tuple[int, int]:
-    """The first of the options with the best standing, and the work that took."""
-    scores = room.scores[0]
-    count = calls.options(game, room.states[_NOW], room.moves[0], scores, room.states[_SPARE])
-    best, best_standing = 0, -math.inf
+def _own_move(game: Kernels, scratch: Scratch, own: Floats, rivalry: Floats) -> tuple[int, int]:
+    """The first of the options with the best margin, and the work that took."""
+    scores = scratch.scores[0]
+    count = calls.options(
+        game, scratch.states[_NOW], scratch.moves[0], scores, scratch.states[_SPARE]
+    )
+    best, best_margin = 0, -math.inf
     for index in range(count):
-        value = _standing(scores[index], own, rivalry)
-        if value > best_standing + _TIE:
-            best, best_standing = index, value
-    return room.moves[0, best], count
+        value = _margin(scores[index], own, rivalry)
+        if value > best_margin + _TIE:
+            best, best_margin = index, value
+    return scratch.moves[0, best], count
 
 
 @helper
 def _modelled_move(
-    game: Kernels, room: Room, models: Models, draw: int, seat: int
+    game: Kernels, scratch: Scratch, models: Models, draw: int, seat: int
 ) -> tuple[int, int]:
-    utilities = room.utilities[0]
-    work = count = _rate_options(game, room, room.states[_NOW], models.rows[draw, seat], 0)
-    if random_float(room.stream) < models.slip[draw, seat]:
-        return room.moves[0, random_below(room.stream, count)], work
+    utilities = scratch.utilities[0]
+    work = count = _rate_options(game, scratch, scratch.states[_NOW], models.rows[draw, seat], 0)
+    if random_float(scratch.stream) < models.slip[draw, seat]:
+        return scratch.moves[0, random_below(scratch.stream, count)], work
     if models.depth[draw, seat] > 1 and count > 1:
-        work += _look_at_replies(game, room, models.rows[draw], seat, count)
+        work += _look_at_replies(game, scratch, models.rows[draw], seat, count)
         count = min(count, _SHORTLIST)
-    return room.moves[0, _choose(utilities, count, models.precision[draw, seat], room.stream)], work
+    return scratch.moves[
+        0, _choose(utilities, count, models.precision[draw, seat], scratch.stream)
+    ], work
 
 
 @helper
-def _rate_options(game: Kernels, room: Room, state: Ints, row: Floats, level: int) -> int:
-    scores = room.scores[level]
-    count = calls.options(game, state, room.moves[level], scores, room.states[_SPARE])
+def _rate_options(game: Kernels, scratch: Scratch, state: Ints, row: Floats, level: int) -> int:
+    scores = scratch.scores[level]
+    count = calls.options(game, state, scratch.moves[level], scores, scratch.states[_SPARE])
     for index in range(count):
-        room.utilities[level, index] = _dot(row, scores[index])
+        scratch.utilities[level, index] = _dot(row, scores[index])
     return count
 
 
 @helper
-def _look_at_replies(game: Kernels, room: Room, rows: Floats, seat: int, count: int) -> int:
+def _look_at_replies(game: Kernels, scratch: Scratch, rows: Floats, seat: int, count: int) -> int:
     """Bring the best-looking options to the front, valued after the next player's best reply."""
-    moves, utilities, after = room.moves[0], room.utilities[0], room.states[_AFTER]
+    moves, utilities, after = scratch.moves[0], scratch.utilities[0], scratch.states[_AFTER]
     work = 0
     for place in range(min(count, _SHORTLIST)):
-        pick = place + _choose(utilities[place:], count - place, math.inf, room.stream)
+        pick = place + _choose(utilities[place:], count - place, math.inf, scratch.stream)
         moves[place], moves[pick] = moves[pick], moves[place]
         utilities[place], utilities[pick] = utilities[pick], utilities[place]
-        calls.play(game, room.states[_NOW], moves[place], after)
+        calls.play(game, scratch.states[_NOW], moves[place], after)
         replier = calls.mover(game, after)
         if replier >= 0:
-            replies = _rate_options(game, room, after, rows[replier], 1)
+            replies = _rate_options(game, scratch, after, rows[replier], 1)
             reply = 0
             for index in range(1, replies):
-                if room.utilities[1, index] > room.utilities[1, reply]:
+                if scratch.utilities[1, index] > scratch.utilities[1, reply]:
                     reply = index
-            utilities[place] = _dot(rows[seat], room.scores[1, reply])
+            utilities[place] = _dot(rows[seat], scratch.scores[1, reply])
             work += replies + PLY_COST
     return work
 
