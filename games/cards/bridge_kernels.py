@@ -9,6 +9,7 @@ from socialpref.rules.primitives import copy, popcount, scratch_ints
 from .hidden import redeal
 from .layout import CARDS, GONE, HANDS, MAX_PLAYERS, MOVER, OWN_STATE, TABLE, TAKEN
 from .measures import (
+    add_tricks,
     pair_measures,  # noqa: F401 (a kernel)
     write_controls,
     write_measures,
@@ -59,7 +60,7 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
 
 
 def measures(rules: Any, state: Any, count: int, out: Any) -> None:
-    write_measures(rules, state, count, out, play_out, _add_tricks)
+    write_measures(rules, state, count, out, play_out, add_tricks)
 
 
 def controls(rules: Any, state: Any, move: int, out: Any) -> None:
@@ -98,13 +99,6 @@ def _play(rules: Any, state: Any, card: int, child: Any) -> None:
     copy(state, child, STATE_SIZE)
     if play_card(rules, child, card):
         child[MOVER] = OVER
-
-
-@helper
-def _add_tricks(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
-    left = rules[CARDS] - popcount(taken[0] | taken[1] | taken[2] | taken[3]) // SEATS
-    for seat in range(SEATS):
-        out[start + seat] += (popcount(taken[seat]) + left) / SEATS
 
 
 @helper

@@ -3,8 +3,9 @@
 A card is ``suit * SUIT_STRIDE + rank``, and a hand is a word with a bit for each card.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from socialpref.base.errors import InputError, quote
 
@@ -40,7 +41,7 @@ def plain(text: str) -> str:
 
 
 def cards_in(hand: int) -> Iterator[int]:
-    return (card for card in NAMES if hand >> card & 1)
+    return (card for card in range(hand.bit_length()) if hand >> card & 1)
 
 
 def only(name: str) -> int:
@@ -55,22 +56,34 @@ def read_hand(written: object) -> int:
         for ranks in written.split("."):
             hand = hand << SUIT_STRIDE | _read_ranks(ranks)
         return hand
+    return read_cards(written, read_card, NAMES, "AT64.A64.J7.KJ96")
+
+
+def read_cards(
+    written: object, read: Callable[[str], int | None], name_of: Mapping[int, str], example: str
+) -> int:
+    """Read a hand that is given card by card, in a list or with spaces or commas between."""
     names = written.replace(",", " ").split() if isinstance(written, str) else written
     if not isinstance(names, list | tuple):
-        raise InputError(f"{quote(written)} is no hand; write one as AT64.A64.J7.KJ96")
+        raise InputError(f"{quote(written)} is no hand; write one as {example}")
     hand = 0
     for name in names:
-        card = read_card(name) if isinstance(name, str) else None
+        card = read(name) if isinstance(name, str) else None
         if card is None:
-            raise InputError(f"{quote(name)} is neither a card nor a hand like AT64.A64.J7.KJ96")
+            raise InputError(f"{quote(name)} is neither a card nor a hand like {example}")
         if hand >> card & 1:
-            raise InputError(f"{NAMES[card]} is dealt twice")
+            raise InputError(f"{name_of[card]} is dealt twice")
         hand |= 1 << card
     return hand
 
 
 def write_hand(hand: int) -> str:
     return ".".join(ranks_by_suit(hand))
+
+
+def show_hand(hand: int) -> str:
+    suits = zip("♠♥♦♣", ranks_by_suit(hand), strict=True)
+    return " ".join(f"{symbol}{ranks or '-'}" for symbol, ranks in suits)
 
 
 def ranks_by_suit(hand: int) -> list[str]:
@@ -89,3 +102,17 @@ def _read_ranks(written: str) -> int:
     if not set(ranks) <= set(RANKS) or len(set(ranks)) < len(ranks):
         raise InputError(f"{quote(written)} is no holding in a suit: ranks are {RANKS}, once each")
     return sum(1 << RANKS.index(rank) for rank in ranks)
+
+
+class Pack(NamedTuple):
+    """A kind of cards, and how people write them."""
+
+    size: int
+    names: Mapping[int, str]
+    read_card: Callable[[str], int | None]
+    read_hand: Callable[[object], int]
+    write_hand: Callable[[int], str]
+    show_hand: Callable[[int], str]
+
+
+FRENCH = Pack(DECK_SIZE, NAMES, read_card, read_hand, write_hand, show_hand)

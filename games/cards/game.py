@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from socialpref.rules.state import State
 
 from ..turns import describe_turn
 from . import deck, layout
-from .deck import DECK_SIZE, FULL_DECK, NAMES, SUIT_STRIDE, SUIT_WORDS, read_card
+from .deck import FRENCH, FULL_DECK, SUIT_STRIDE, SUIT_WORDS, Pack
 from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN
-from .measures import CHEAP_MEASURES, PAIR_MEASURES, PLAYOUT_MEASURES
+from .measures import CHEAP_MEASURES, FORECASTS, PAIR_MEASURES, PLAYOUT_MEASURES
 from .playouts import draw_table
 
 
@@ -35,6 +35,7 @@ class TrickGame(Game):
         playouts: How many times ``expected`` plays a position out.
     """
 
+    _pack: ClassVar[Pack] = FRENCH
     whole_scores = "at the end"
     cheap_measures = len(CHEAP_MEASURES)
     pair_measure_names = PAIR_MEASURES
@@ -46,9 +47,9 @@ class TrickGame(Game):
 
     def __post_init__(self) -> None:
         check_range(f"{self.name}: players", self.players, 3, layout.MAX_PLAYERS)
-        check_range(f"{self.name}: cards", self.cards, 1, DECK_SIZE // self.players)
+        check_range(f"{self.name}: cards", self.cards, 1, self._pack.size // self.players)
         check_range(f"{self.name}: playouts", self.playouts, 1, layout.MAX_PLAYOUTS)
-        self.hand_size = self.cards or DECK_SIZE // self.players
+        self.hand_size = self.cards or self._pack.size // self.players
         self.hidden = self.hands == "hidden"
         self.node_cost = 2 * self.playouts if self.evaluation == "expected" else 2
         self.max_branching = self.hand_size
@@ -56,9 +57,8 @@ class TrickGame(Game):
 
     @property
     def measure_names(self) -> tuple[str, ...]:
-        return (
-            CHEAP_MEASURES + PLAYOUT_MEASURES if self.evaluation == "expected" else CHEAP_MEASURES
-        )
+        played_out = PLAYOUT_MEASURES if self.evaluation == "expected" else ()
+        return CHEAP_MEASURES + FORECASTS + played_out
 
     @property
     def default_mix(self) -> tuple[float, ...] | None:
@@ -68,13 +68,13 @@ class TrickGame(Game):
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         shuffled = rng.permutation(list(deck.cards_in(self._deck)))[: self.players * self.hand_size]
         hands = (1 << shuffled).reshape(self.players, -1).sum(axis=1)
-        return {"deal": [deck.write_hand(hand) for hand in hands.tolist()]}
+        return {"deal": [self._pack.write_hand(hand) for hand in hands.tolist()]}
 
     def move_name(self, code: int) -> str:
-        return NAMES[code]
+        return self._pack.names[code]
 
     def move_code(self, name: str) -> int | None:
-        return read_card(name)
+        return self._pack.read_card(name)
 
     def moves_left(self, state: State) -> int | None:
         words = state.words.tolist()
@@ -84,7 +84,7 @@ class TrickGame(Game):
         return held + self._moves_before_play * (held == self.players * self.hand_size)
 
     def why_illegal(self, state: State, code: int) -> str | None:
-        words, name = state.words.tolist(), NAMES[code]
+        words, name = state.words.tolist(), self._pack.names[code]
         if state.is_chance:
             return f"{name} is {'dealt twice' if self._deck >> code & 1 else 'not in the deck'}"
         seat, hand = self.seat_names[state.mover], words[HANDS + state.mover]
@@ -93,23 +93,22 @@ class TrickGame(Game):
         if not hand >> code & 1:
             return f"{seat} does not hold {name}"
         if hand & words[LED]:
-            suit = SUIT_WORDS[words[LED].bit_length() // SUIT_STRIDE]
-            return f"a revoke: {seat} holds a {suit}, and must follow suit"
+            return f"a revoke: {seat} holds {self._one_of(words[LED])}, and must follow suit"
         return None
 
     def draw(self, state: State) -> str:
         """Every hand face up, then the trick in progress."""
         words = state.words.tolist()
         lines = [self._describe(state)]
+        hands = [self._pack.show_hand(hand) for hand in words[HANDS : HANDS + self.players]]
         for seat, name in enumerate(self.seat_names):
-            suits = zip("♠♥♦♣", deck.ranks_by_suit(words[HANDS + seat]), strict=True)
-            hand = " ".join(f"{symbol}{ranks or '-'}" for symbol, ranks in suits)
+            hand = hands[seat].ljust(max(self.hand_size + 10, *map(len, hands)))
             tricks = words[TAKEN + seat].bit_count() // self.players
             notes = ", ".join([f"tricks {tricks}", *self._seat_notes(words, seat)])
-            lines.append(f"{name}  {hand:<{self.hand_size + 10}}  {notes}")
+            lines.append(f"{name}  {hand}  {notes}")
         in_order = [(words[LEADER] + place) % self.players for place in range(self.players)]
         table = [
-            f"{self.seat_names[seat]} {NAMES[card]}"
+            f"{self.seat_names[seat]} {self._pack.names[card]}"
             for seat in in_order
             for card in deck.cards_in(words[PLAYED + seat] & words[TABLE])
         ]
@@ -129,6 +128,9 @@ class TrickGame(Game):
     @abstractmethod
     def _describe(self, state: State) -> str:
         """The first line of a drawing."""
+
+    def _one_of(self, suit: int) -> str:
+        return f"a {SUIT_WORDS[suit.bit_length() // SUIT_STRIDE]}"
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         return []
@@ -154,14 +156,14 @@ class TrickGame(Game):
         if not isinstance(deal, list | tuple) or len(deal) != self.players:
             raise InputError(f"the deal must list {self.players} hands, not {quote(deal)}")
         dealt = 0
-        for seat, hand in enumerate(map(deck.read_hand, deal)):
+        for seat, hand in enumerate(map(self._pack.read_hand, deal)):
             if hand.bit_count() != self.hand_size:
                 name, count = self.seat_names[seat], hand.bit_count()
                 raise InputError(f"{name} is dealt {count} cards, not {self.hand_size}")
             if wrong := hand & (dealt | ~self._deck):
                 card = wrong.bit_length() - 1
                 fault = "dealt twice" if dealt >> card & 1 else "not in this game's deck"
-                raise InputError(f"{NAMES[card]} is {fault}")
+                raise InputError(f"{self._pack.names[card]} is {fault}")
             state[HANDS + seat] = hand
             dealt |= hand
         return dealt

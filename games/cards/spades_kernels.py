@@ -22,6 +22,7 @@ from .layout import (
 from .measures import (
     CONTROLS,
     TRUMP_CONTROLS,
+    add_tricks,
     pair_measures,  # noqa: F401 (a kernel)
     write_controls,
     write_measures,
@@ -114,7 +115,7 @@ def evaluate(rules: Any, state: Any, scores: Any) -> None:
 
 def measures(rules: Any, state: Any, count: int, out: Any) -> None:
     """Each seat's own tricks, since points belong to a side."""
-    write_measures(rules, state, count, out, play_out, _add_tricks)
+    write_measures(rules, state, count, out, play_out, _add_all_tricks)
 
 
 def controls(rules: Any, state: Any, move: int, out: Any) -> None:
@@ -234,11 +235,11 @@ def _add_playouts(rules: Any, state: Any, count: int, sums: Any) -> None:
 
 
 @helper
-def _add_tricks(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
-    players = rules[PLAYERS]
-    left = _untaken(rules, taken) if state[MOVER] >= 0 else 0
-    for seat in range(players):
-        out[start + seat] += state[TRICKS + seat] + (popcount(taken[seat]) + left) / players
+def _add_all_tricks(rules: Any, state: Any, taken: Any, out: Any, start: int) -> None:
+    for seat in range(rules[PLAYERS]):
+        out[start + seat] += state[TRICKS + seat]
+    if state[MOVER] >= 0:
+        add_tricks(rules, state, taken, out, start)
 
 
 @helper

@@ -103,9 +103,15 @@ def tricks_in(rules: Any, cards: int) -> int:
 
 
 @helper
+def best_card(state: Any, table: int, led: int) -> int:
+    card: int = highest_bit(prefer(table & (led | state[TRUMPS]), state[TRUMPS]))
+    return card
+
+
+@helper
 def taker(state: Any, table: int, led: int) -> int:
     """The seat that was dealt the best card on the table."""
-    best = highest_bit(prefer(table & (led | state[TRUMPS]), state[TRUMPS]))
+    best = best_card(state, table, led)
     seat = 0
     for other in range(1, MAX_PLAYERS):
         seat += other * ((state[HANDS + other] | state[PLAYED + other]) >> best & 1)

@@ -96,7 +96,7 @@ def _is_wall(move: str) -> bool:
 
 def _placed(move: str, shapes: str, attributes: str = "") -> str:
     x, y = _centre(move)
-    turn = " rotate(90)" * move.endswith("v")
+    turn = " rotate(90)" if move.endswith("v") else ""
     return f'<g transform="translate({x} {y}){turn}" {attributes}>{shapes}</g>'
 
 

@@ -58,12 +58,21 @@ def test_bridge():
     assert controls(start, "HA") == {"lead_rank": 1, "lead_top_card": 1, "lead_length": 3}
     state = start.play("S4", "S8")
     assert measures(state)["banked"] == [3.25] * 4
-    assert measures(state)["table"] == [3.25, 3.75, 3.25, 3.25]
+    assert measures(state)["table"] == [3, 4, 3, 3]
+    assert measures(state)["table_to_strongest"] == [3, 3, 4, 3]
+    odds = np.subtract(measures(state)["table_by_odds"], 3)
+    assert odds[2] == pytest.approx(0.8 * (1 - (1 - 13 / 50) ** 6))  # Six higher spades are out.
+    assert (odds[0], odds.sum()) == (0, pytest.approx(1))
     assert measures(state)["top_cards"] == [2, 2, 0, 0]
     assert pairs(state)["winning_trick"][2] == [0, 1, 0, 0]
     assert pairs(state)["yet_to_play"][2] == [0, 0, 1, 1]
     assert controls(state, "SQ") == {"rank": 10 / 12, "takes_over": 1, "trump": 1}
-    assert controls(state, "S5") == {"rank": 3 / 12, "lowest": 1, "trump": 1}
+    assert controls(state, "S5") == {
+        "rank": 3 / 12,
+        "lowest": 1,
+        "trump": 1,
+        "losing_trump_rank": 3 / 12,
+    }
 
 
 def test_a_pass_in_hearts_is_no_lead():

@@ -11,6 +11,7 @@ ROWS = np.array([[1, 0.6, -0.5, 0], [-0.7, 1, 0, 0.4], [0.3, -0.6, 1, -0.2], [0,
 CASES = [
     ("bridge:hands=open,playouts=8", 4, 200),
     ("hearts:hands=open,playouts=8", 1, 200),
+    ("schafkopf:hands=open,playouts=8", 0.4, 400),
     ("spades:hands=open,playouts=8", 4, 200),
     ("spades:players=3,cards=7,hands=open,playouts=8", 4, 200),
     ("chinese-checkers:pieces=6", 2, 200),

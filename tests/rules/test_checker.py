@@ -69,9 +69,9 @@ def test_missing_methods_are_listed():
     [
         ("whole_scores is 'always'", {"whole_scores": "always"}),
         ("controls.. must write 1 finite", {"control_names": ("rank",)}),
-        ("must be distinct names", {"control_names": ("rank",) * 9}),
-        ("cheap_measures must be from 0 to 5", {"cheap_measures": 6}),
-        ("a weight for each of the 5", {"default_mix": (1,)}),
+        ("must be distinct names", {"control_names": ("rank",) * 11}),
+        ("cheap_measures must be from 0 to 7", {"cheap_measures": 8}),
+        ("a weight for each of the 7", {"default_mix": (1,)}),
         ("moves_left.. promised at most 2", {"moves_left": lambda *_: 2}),
         ("outcomes.. left out", {"outcomes": lambda game, _: [[0] * game.width]}),
     ],
