@@ -11,13 +11,14 @@ from socialpref.base.limits import MAX_LINE_LENGTH
 from socialpref.files import PathLike, parse_json
 from socialpref.logs import GameRecord
 from socialpref.logs.json_lines import from_json
+from socialpref.logs.writing import LogAppender
 
 _GZIP_WINDOW = 31
 _CHUNK_BYTES = 4096
 _RECORD_START = b'{"format": '
 
 
-def finished_games(path: PathLike, match: Match) -> tuple[list[GameRecord], int]:
+def finished_games(log: LogAppender, path: PathLike, match: Match) -> tuple[list[GameRecord], int]:
     """The whole games in a log of ``match``, and how many bytes they fill.
 
     A torn last game is left out. Anything else that is wrong is refused, so that nothing is lost.
@@ -26,7 +27,7 @@ def finished_games(path: PathLike, match: Match) -> tuple[list[GameRecord], int]
     size = 0
     fixtures = match.schedule()
     try:
-        with Path(path).open("rb") as file:
+        with log.reader() as file:
             is_gzip = Path(path).suffix.lower() == ".gz"
             for line, end in _members(file) if is_gzip else _lines(file):
                 record = from_json(parse_json(line.decode()))

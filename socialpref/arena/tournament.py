@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from socialpref.agents import Agent
@@ -58,16 +57,19 @@ def play(
     if out is not None:
         check_can_write(out, overwrite=overwrite or resume)
     match.check_agents()
-    earlier, size = finished_games(out, match) if resume and out and Path(out).exists() else ([], 0)
 
     tally, test = Tally(match), SequentialTest()
     rival = len(agents) if instead else min(1, len(agents) - 1)
     records: list[GameRecord] = []
+    earlier: list[GameRecord] = []
     stopped = False
     with ExitStack() as stack:
         keep = records.append
         if out is not None:
-            keep = stack.enter_context(LogAppender(out, keep_bytes=size)).append
+            log = stack.enter_context(LogAppender(out, may_exist=overwrite or resume))
+            earlier, size = finished_games(log, out, match) if resume else ([], 0)
+            log.keep(size)
+            keep = log.append
         later = stack.enter_context(closing(_remaining_games(match, earlier, jobs, scheduler)))
         for fixture, record in zip(match.schedule(), itertools.chain(earlier, later), strict=True):
             if tally.games >= len(earlier):

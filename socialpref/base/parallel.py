@@ -3,22 +3,21 @@
 import atexit
 import gc
 import itertools
-import logging
+import os
+import threading
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from socialpref.base.errors import InputError, SocialprefWarning, needs_extra, quote, warn
+from socialpref.base.cluster import on_dask
+from socialpref.base.errors import InputError, SocialprefWarning, warn
 from socialpref.base.imports import ImportedFiles
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_TASKS_PER_THREAD = 4
-_CONNECT_SECONDS = 10
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
@@ -45,7 +44,7 @@ def ordered_map(
             return
     task = partial(_on_worker, ImportedFiles(), function)
     outcomes = (
-        _on_cores(task, items, jobs) if scheduler is None else _on_dask(task, items, scheduler)
+        _on_cores(task, items, jobs) if scheduler is None else on_dask(task, items, scheduler)
     )
     for result, messages in outcomes:
         for message in messages:
@@ -97,9 +96,17 @@ def _on_cores(
     task: Callable[[Item], Any], items: Iterable[Item], jobs: int | None
 ) -> Iterator[Any]:
     from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
 
-    # Arrays are sent whole: a memory map would be read-only, which numba types differently.
-    pool = Parallel(jobs or -1, return_as="generator", max_nbytes=None, initializer=collect_rarely)
+    can_stream = get_active_backend()[0].supports_return_generator
+    pool = Parallel(
+        jobs or -1,
+        backend=None if can_stream else "loky",
+        return_as="generator",
+        max_nbytes=None,  # A memory map would be read-only, which numba types differently.
+        initializer=_start_worker,
+        initargs=(_lifeline()[0],),
+    )
     outcomes = pool(delayed(task)(item) for item in items)
     try:
         for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)
@@ -110,22 +117,19 @@ def _on_cores(
             outcomes.close()
 
 
-def _on_dask(task: Callable[[Item], Any], items: Iterable[Item], address: str) -> Iterator[Any]:
-    with needs_extra("dask", "--scheduler"):
-        from distributed import Client
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that nothing is sent through. It closes when this process ends, however it ends."""
+    from multiprocessing import Pipe
 
-    try:
-        client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {quote(address)}: {error}") from None
-    with client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            logging.getLogger(__name__).info("Waiting for the scheduler's first worker.")
-        running: deque[Any] = deque()
-        for item in items:
-            running.append(client.submit(partial(task, item), pure=False))
-            if len(running) >= _TASKS_PER_THREAD * max(threads, 2):
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+    return Pipe(duplex=False)
+
+
+def _start_worker(lifeline: Any) -> None:
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    collect_rarely()
+    threading.Thread(target=exit_with_parent, daemon=True).start()

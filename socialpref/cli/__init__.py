@@ -1,7 +1,6 @@
 """The ``socialpref`` command. Heavy imports wait inside the commands, so ``--help`` is instant."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 
@@ -41,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a name's letters, or ♠.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with console.notices():
+        with console.notices(), console.results():
             app(arguments, prog_name="socialpref")
     except InputError as error:
         console.say(f"error: {error}", style="red")
@@ -51,5 +50,3 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

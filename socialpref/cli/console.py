@@ -1,16 +1,22 @@
 """The terminal. Results go to standard output; progress and warnings to standard error."""
 
 import logging
+import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
-from socialpref.base.errors import SocialprefWarning
+from socialpref.base.cluster import ClusterError
+from socialpref.base.errors import InputError, SocialprefWarning
 from socialpref.base.text import printable
 from socialpref.files import json_line, json_ready
+
+_write_errors: list[OSError] = []
 
 
 def say(message: str, style: str = "") -> None:
@@ -20,12 +26,55 @@ def say(message: str, style: str = "") -> None:
 
 def show(text: str) -> None:
     """A result, as it is but for control characters."""
-    print("\n".join(map(printable, text.split("\n"))))
+    write("\n".join(map(printable, text.split("\n"))) + "\n")
 
 
 def show_json(value: object) -> None:
     """One line of strict JSON: an unknown number is ``null``."""
-    print(json_line(json_ready(value)), end="", flush=True)
+    write(json_line(json_ready(value)))
+
+
+def write(text: str) -> None:
+    """To standard output. If that fails, the command goes on, so that its files are still saved."""
+    if _write_errors:
+        return
+    try:
+        print(text, end="", flush=True)
+    except OSError as error:
+        _write_errors.append(error)
+
+
+def is_read() -> bool:
+    """Whether standard output still takes results."""
+    return not _write_errors
+
+
+@contextmanager
+def results() -> Iterator[None]:
+    """Report at the end that results could not be written, unless their reader had just left."""
+    _write_errors.clear()
+    try:
+        yield
+    finally:
+        if _write_errors:  # Python would otherwise try to flush them again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error := _write_errors.pop(), BrokenPipeError):
+                raise InputError(f"cannot write to standard output: {error.strerror}")
+
+
+@contextmanager
+def resumable(log: Path | None) -> Iterator[None]:
+    """Say how to go on, if a run that logs its games is cut short."""
+    hint = f"The finished games are in {log}; add --resume to go on."
+    try:
+        yield
+    except KeyboardInterrupt:
+        if log is not None and log.exists():
+            say(f"Stopped. {hint}")
+        raise
+    except ClusterError as error:
+        advice = "With --out, such a run can go on by --resume." if log is None else hint
+        raise ClusterError(f"{error}. {advice}") from None
 
 
 @contextmanager

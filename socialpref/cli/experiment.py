@@ -27,7 +27,7 @@ def experiment(
     from socialpref.arena.experiments import run_experiment
 
     wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
-    with console.progress("Playing") as advance:
+    with console.resumable(out), console.progress("Playing") as advance:
         findings = run_experiment(
             name,
             quick=quick,

@@ -87,12 +87,14 @@ def fit(
             if saved is not None:
                 saved.write(line.encode())
             if as_json:
-                print(line, end="", flush=True)
+                console.write(line)
             else:
                 title = f"{result.details['source']}\n" if per_game else ""
                 console.show(title + result.summary() + "\n" * per_game)
                 if explain:
                     console.show(study.explanation())
+            if saved is None and not console.is_read():
+                break
     if wanted:
         wanted.save(study)
 

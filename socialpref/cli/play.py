@@ -41,26 +41,22 @@ def play(
     from socialpref import arena
 
     wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
-    try:
-        with console.progress("Playing", games * (1 + len(instead or ()))) as advance:
-            result = arena.play(
-                game,
-                agent,
-                games,
-                seed=seed,
-                instead=instead or (),
-                stop_early=stop_early,
-                out=out,
-                overwrite=overwrite,
-                resume=resume,
-                jobs=jobs,
-                scheduler=scheduler,
-                progress=advance,
-            )
-    except KeyboardInterrupt:
-        if out is not None and out.exists():
-            console.say(f"Stopped. The finished games are in {out}; add --resume to go on.")
-        raise
+    total = games * (1 + len(instead or ()))
+    with console.resumable(out), console.progress("Playing", total) as advance:
+        result = arena.play(
+            game,
+            agent,
+            games,
+            seed=seed,
+            instead=instead or (),
+            stop_early=stop_early,
+            out=out,
+            overwrite=overwrite,
+            resume=resume,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=advance,
+        )
     if as_json:
         console.show_json(result.to_json())
     else:

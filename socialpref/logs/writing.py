@@ -2,10 +2,11 @@
 
 import contextlib
 import gzip
+import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from socialpref.base.errors import InputError
 from socialpref.files import PathLike, check_can_write, replacing
@@ -24,16 +25,33 @@ def write_logs(records: Iterable[GameRecord], path: PathLike, *, overwrite: bool
 class LogAppender:
     """A log that grows a game at a time. Each game is handed to the system whole, at once."""
 
-    def __init__(self, path: PathLike, *, keep_bytes: int = 0) -> None:
-        """Open ``path``, dropping all but its first ``keep_bytes``."""
-        self._path = path
+    def __init__(self, path: PathLike, *, may_exist: bool) -> None:
+        """Open ``path`` and lock it against other writers. Nothing in it is changed yet."""
+        self._path, self._size = path, 0
+        self._is_device = Path(path).exists() and not Path(path).is_file()
+        mode = "ab" if self._is_device else "a+b" if may_exist else "x+b"
         try:
-            self._file = Path(path).open("ab", buffering=0)  # noqa: SIM115
-            if Path(path).is_file():
-                self._file.truncate(keep_bytes)
+            self._file: IO[bytes] = Path(path).open(mode, buffering=0)  # noqa: SIM115
         except OSError as error:
             raise self._failure(error) from None
-        self._size = keep_bytes
+        if not self._is_device and _is_taken(self._file):
+            self._file.close()
+            raise InputError(f"{os.fspath(path)} is being written by another run")
+
+    def reader(self) -> IO[bytes]:
+        """What is there already, read through the handle that holds the lock."""
+        if self._is_device:
+            return io.BytesIO()
+        self._file.seek(0)
+        return open(self._file.fileno(), "rb", closefd=False)
+
+    def keep(self, size: int) -> None:
+        """Drop all but the first ``size`` bytes."""
+        if not self._is_device:
+            try:
+                self._size = self._file.truncate(size)
+            except OSError as error:
+                raise self._failure(error) from None
 
     def append(self, record: GameRecord) -> None:
         data = memoryview(_encode(record, self._path))
@@ -55,6 +73,16 @@ class LogAppender:
 
     def _failure(self, error: OSError) -> InputError:
         return InputError(f"cannot write {os.fspath(self._path)}: {error.strerror}")
+
+
+def _is_taken(file: IO[bytes]) -> bool:
+    """Try to lock ``file``. The system lets go when it is closed, or its process is killed."""
+    from filelock import lock_descriptor
+
+    try:
+        return not lock_descriptor(file.fileno(), blocking=False)
+    except OSError:  # Some network drives have no locks.
+        return False
 
 
 def _encode(record: GameRecord, path: PathLike) -> bytes:

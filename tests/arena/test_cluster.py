@@ -1,13 +1,16 @@
-"""A real Dask scheduler and two workers, on loopback."""
+"""A real Dask scheduler and its workers, on loopback."""
 
 import json
 import subprocess
 import sys
+import threading
 import time
+from functools import partial
 
 import pytest
 
 import socialpref as sp
+from socialpref.base.parallel import ordered_map
 
 distributed = pytest.importorskip("distributed")
 
@@ -27,11 +30,14 @@ def cluster(tmp_path):
         while processes[0].poll() is None and not (found.exists() and found.stat().st_size):
             time.sleep(0.1)
         address = json.loads(found.read_text())["address"]
-        for _ in range(2):
-            dask("worker", address, "--nthreads=1", "--no-nanny")
-        with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, processes[1:]
+
+        def add_worker(threads=1):
+            dask("worker", address, f"--nthreads={threads}", "--no-nanny")
+            with distributed.Client(address) as client:
+                client.wait_for_workers(len(processes) - 1, timeout=120)
+            return processes[-1]
+
+        yield address, processes[0], add_worker
     finally:
         for process in processes:
             process.kill()
@@ -39,7 +45,8 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_path):
-    address, workers = cluster
+    address, _, add_worker = cluster
+    workers = [add_worker(), add_worker()]
     finished = []
 
     def kill_a_worker_halfway(_):
@@ -57,3 +64,41 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_
         cli("fit", log, "--json", *at) for at in (["--jobs", 1], ["--scheduler", address])
     )
     assert here.json == there.json
+
+
+def test_workers_that_join_late_are_all_used(cluster, tmp_path):
+    address, _, add_worker = cluster
+    threads, folder = 12, tmp_path / "started"
+    folder.mkdir()
+
+    def meet_the_others(folder, number):
+        (folder / str(number)).touch()
+        deadline = time.monotonic() + 30
+        while len(list(folder.iterdir())) < threads and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return len(list(folder.iterdir()))
+
+    joining = threading.Timer(0.5, add_worker, [threads])
+    joining.start()
+    met = list(ordered_map(partial(meet_the_others, folder), range(threads), scheduler=address))
+    joining.join()
+    assert met == [threads] * threads
+
+
+def test_a_scheduler_that_dies_gets_one_line_and_the_match_resumes(cluster, tmp_path):
+    (address, scheduler, add_worker), log = cluster, tmp_path / "games.jsonl"
+    add_worker()
+    command = [sys.executable, "-m", "socialpref", "play", "pig:target=10", *["--agent=random"] * 3]
+    command += ["--games=10000000", "--scheduler", address, "--out", log]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+        while run.poll() is None and not (log.exists() and log.stat().st_size):
+            time.sleep(0.05)
+        scheduler.kill()
+        lines = run.communicate()[1].splitlines()
+    (line,) = [line for line in lines if not line.startswith("Compiling")]
+    assert run.returncode == 1
+    assert f"the Dask scheduler at '{address}' has gone" in line
+    assert "--resume" in line
+    match = "pig:target=10", ["random"] * 3, log.read_bytes().count(b"\n") + 3
+    sp.play(*match, out=log, resume=True)
+    assert list(sp.read_logs(log)) == sp.play(*match).records

@@ -1,0 +1,111 @@
+"""Runs that collide, are killed, or lose their output."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import joblib
+import psutil
+import pytest
+
+import socialpref as sp
+
+GAME, AGENTS = "pig:target=10", ["random"] * 3
+COMMAND = [sys.executable, "-m", "socialpref"]
+PLAY = ["play", GAME, *["--agent=random"] * 3]
+
+
+@pytest.mark.parametrize("second", [{}, {"overwrite": True}, {"resume": True}])
+@pytest.mark.parametrize("name", ["games.jsonl", "games.jsonl.gz"])
+def test_a_log_that_is_being_written_is_refused_by_any_name(tmp_path, name, second):
+    path, link, refusals = tmp_path / name, tmp_path / f"link-{name}", []
+    link.symlink_to(path)
+
+    def intrude(_):
+        for out in (path, link):
+            with pytest.raises(sp.InputError, match="another run" if second else "exists") as error:
+                sp.play(GAME, AGENTS, 3, out=out, **second)
+            refusals.append(error)
+
+    sp.play(GAME, AGENTS, 3, out=path, progress=intrude)
+    assert len(refusals) == 6
+    sp.play(GAME, AGENTS, 6, out=path, resume=True)
+    assert list(sp.read_logs(path)) == sp.play(GAME, AGENTS, 6).records
+    assert sorted(tmp_path.iterdir()) == [path, link]
+
+
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    path = tmp_path / "games.jsonl"
+    command = [*COMMAND, *PLAY, "--games=10000000", "--jobs=2", "--out", path]
+    parent = psutil.Popen(command, stderr=subprocess.DEVNULL)
+    while parent.poll() is None and not (path.exists() and path.stat().st_size):
+        time.sleep(0.05)
+    family = parent.children(recursive=True)
+    parent.kill()
+    parent.wait()
+
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 60
+    while (left := list(filter(running, family))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for process in left:
+        process.kill()
+    assert (len(family) >= 2, left) == (True, [])
+
+
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
+def test_any_joblib_backend_gives_the_same_games(backend):
+    with joblib.parallel_config(backend=backend):
+        assert sp.play(GAME, AGENTS, 9, jobs=2) == sp.play(GAME, AGENTS, 9)
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / "games.jsonl"
+    sp.play(GAME, AGENTS, 6, out=path)
+    return path
+
+
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    return writer
+
+
+@pytest.fixture(params=["a reader that left", "a full disk"])
+def into_nothing(request, cli, monkeypatch):
+    """Run a command whose standard output takes nothing, and check how it ends."""
+    is_full = request.param == "a full disk"
+    if is_full and not Path("/dev/full").exists():
+        pytest.skip("there is no /dev/full")
+
+    def run(*arguments):
+        with (
+            Path("/dev/full").open("w") if is_full else os.fdopen(closed_pipe(), "w") as stream,
+            monkeypatch.context() as patch,
+        ):
+            patch.setattr(sys, "stdout", stream)
+            outcome = cli(*arguments)
+        errors = [line for line in outcome.err.splitlines() if line.startswith("error")]
+        message = "error: cannot write to standard output: No space left on device"
+        assert (outcome.code, errors) == ((1, [message]) if is_full else (0, []))
+
+    return run
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_fits_are_saved_though_the_output_is_lost(into_nothing, log, tmp_path, form):
+    into_nothing("fit", log, "--per-game", "--jobs=1", "--out", tmp_path / "fits.jsonl", *form)
+    assert len((tmp_path / "fits.jsonl").read_text().splitlines()) == 6
+
+
+def test_a_report_is_saved_though_the_output_is_lost(into_nothing, tmp_path):
+    into_nothing(*PLAY, "--games=3", "--jobs=1", "--report", tmp_path / "page.html")
+    assert (tmp_path / "page.html").stat().st_size
