@@ -1,9 +1,14 @@
+import bz2
 import gzip
+import io
+import lzma
 import subprocess
 import sys
+import zipfile
 from functools import partial
 
 import pytest
+from xopen import xopen
 
 import socialpref as sp
 from socialpref import InputError, files
@@ -22,12 +27,68 @@ def test_text_reads_alike_however_it_was_saved(tmp_path, encoding, line_end, pac
     assert "".join(files.read_lines(str(path))) == TEXT
 
 
-def test_a_gzip_bomb_is_refused(tmp_path, monkeypatch):
+def zipped(data):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("study/data", data)
+        archive.writestr("__MACOSX/study/._data", b"\0")
+    return stream.getvalue()
+
+
+def zstd(data):
+    stream = io.BytesIO()
+    with xopen(stream, "wb", format="zst", threads=0) as packed:
+        packed.write(data)
+    return stream.getvalue()
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstd, zipped]
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_any_usual_compression_is_read_within_the_limit(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(files.streams, "MAX_DECOMPRESSED_BYTES", MIB)
-    path = tmp_path / "bomb.gz"
-    path.write_bytes(gzip.compress(b"a\n" * MIB))
+    for name, data in {"fine": pack(TEXT.encode()), "bomb": pack(b"a\n" * MIB)}.items():
+        (tmp_path / name).write_bytes(data)
+    (tmp_path / "torn").write_bytes((tmp_path / "fine").read_bytes()[:-12])
+    assert "".join(files.read_lines(str(tmp_path / "fine"))) == TEXT
     with pytest.raises(InputError, match="unpacks to more than 1 MiB"):
-        list(files.read_lines(str(path)))
+        next(files.read_lines(str(tmp_path / "bomb")))
+    with pytest.raises(InputError, match="damaged"):
+        list(files.read_lines(str(tmp_path / "torn")))
+
+
+WESTERN = ["É", "Hélène", "Müller", "Þórður Æsa", "O’Neil – €3", "Šimon", "1\xa0450", "“ça”"]
+FOREIGN = {
+    "shift_jis": ["吉田", "林", "田中 太郎", "さくら", "タナカ", "渡辺"],
+    "cp1251": ["Ольга"],
+    "gbk": ["王伟"],
+    "euc_kr": ["김민수"],
+}
+
+
+@pytest.mark.parametrize("lead", [0, 2**16 - 2, 3 * MIB], ids=["first", "at a seam", "late"])
+def test_a_name_is_read_rightly_or_refused_wherever_it_comes(tmp_path, lead):
+    def read(name, encoding):
+        (tmp_path / "t").write_bytes(f"{'1,2,3.4' * (lead // 7)}\n{name},1\n".encode(encoding))
+        return [*files.read_lines(str(tmp_path / "t"))][-1]
+
+    for name in WESTERN:
+        assert read(name, "cp1252") == read(name, "utf-8") == f"{name},1\n"
+    for encoding, names in FOREIGN.items():
+        for name in names:
+            assert read(name, "utf-8") == f"{name},1\n"
+            with pytest.raises(InputError, match=r"line 2: .*--encoding"):
+                read(name, encoding)
+
+
+def test_a_file_is_counted_once_however_it_is_named(tmp_path):
+    long = b"x" * MIB
+    for name, data in {"a": long, "a.gz": gzip.compress(long), "b": long + b"y"}.items():
+        (tmp_path / name).write_bytes(data)
+    with pytest.warns(sp.SocialprefWarning, match="counted once") as caught:
+        kept = files.distinct(str(tmp_path / name) for name in ("a", "b", "a.gz", "b"))
+    assert (kept, len(caught)) == ([str(tmp_path / "a"), str(tmp_path / "b")], 2)
 
 
 def test_an_endless_line_is_refused():

@@ -1,8 +1,9 @@
 """``socialpref compare``: estimators side by side."""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -54,7 +55,12 @@ def compare(
     ] = Split.RANDOM,
     payoffs: inputs.Payoffs = None,
     columns: inputs.Columns = None,
+    actions: inputs.Actions = None,
+    define: inputs.Define = None,
+    where: inputs.Where = None,
+    table: inputs.Table = None,
     decimal: inputs.Decimal = None,
+    encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
@@ -77,14 +83,15 @@ def compare(
     if out is not None:
         check_output(out, overwrite=overwrite)
     wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
-    data: Any = files or None
-    if any(flag is not None for flag in (payoffs, columns, decimal)):
-        if not files:
-            raise SpecError("--payoffs, --columns and --decimal are for tables: name a file")
-        source = inputs.Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
-        data = source.read(make_estimator())
+    flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
+    if flags.given and not files:
+        raise SpecError(f"{flags.given}: only for tables, so name a file")
+    source = inputs.Source(files or [], by, game, flags, encoding, strict, jobs, scheduler)
 
-    with console.progress("Comparing, %", 100) as advance:
+    with (
+        source.opened() if files else nullcontext() as data,
+        console.progress("Comparing, %", 100) as advance,
+    ):
         result = comparison.compare(
             data,
             estimators,

@@ -38,7 +38,12 @@ def fit(
     ] = None,
     payoffs: inputs.Payoffs = None,
     columns: inputs.Columns = None,
+    actions: inputs.Actions = None,
+    define: inputs.Define = None,
+    where: inputs.Where = None,
+    table: inputs.Table = None,
     decimal: inputs.Decimal = None,
+    encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the moves that most support the weights.")
@@ -66,7 +71,8 @@ def fit(
     model = make_estimator(estimator)
     if out is not None:
         check_can_write(out, overwrite=overwrite)
-    source = inputs.Source(files, by, game, payoffs, columns, decimal, strict, jobs, scheduler)
+    flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
+    source = inputs.Source(files, by, game, flags, encoding, strict, jobs, scheduler)
     choices = source.read(model)
     _report_skipped(choices.skipped)
 

@@ -1,17 +1,21 @@
 """The files that a command learns from, and the flags that say how to read them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.cli import console
+from socialpref.display.wording import some
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator
+    from socialpref.logs import Logs
 
 _BYTES_WORTH_WORKERS = 4 * 2**20  # Starting them costs more than replaying less than this.
 
@@ -27,12 +31,44 @@ Columns = Annotated[
     list[str] | None,
     typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
 ]
+Actions = Annotated[
+    str | None,
+    typer.Option(metavar="A,B|LOW..HIGH", help="What an experiment's choice could have been."),
+]
+Define = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=FORMULA", help="A column for each option: self=10-action."),
+]
+Where = Annotated[str | None, typer.Option(metavar="FORMULA", help="A table's rows to keep.")]
+Table = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The sheet, R data frame, z-Tree table or oTree app."),
+]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="For text that is not UTF or Windows-1252.")
+]
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
 ]
 Strict = Annotated[
     bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
 ]
+
+
+class TableFlags(NamedTuple):
+    """The flags that only a choice table takes, named as the keywords of ``read_choices``."""
+
+    payoffs: str | None
+    columns: list[str] | None
+    actions: str | None
+    define: list[str] | None
+    where: str | None
+    table: str | None
+    decimal: str | None
+
+    @property
+    def given(self) -> str:
+        return some([f"--{flag}" for flag, value in self._asdict().items() if value is not None])
 
 
 @dataclass
@@ -42,55 +78,60 @@ class Source:
     files: list[str]
     by: By
     game: str | None
-    payoffs: str | None
-    columns: list[str] | None
-    decimal: str | None
+    flags: TableFlags
+    encoding: str | None
     strict: bool
     jobs: int | None
     scheduler: str | None
 
     def read(self, model: "Estimator") -> "Choices":
+        from socialpref.inference import Choices
+
+        with self.opened() as data:
+            return data if isinstance(data, Choices) else self._replay(data, model)
+
+    @contextmanager
+    def opened(self) -> Iterator["Choices | Logs"]:
+        """A table's choices; or logs, which can be read more than once."""
         from socialpref.files import rereadable
         from socialpref.inference.data.sources import are_choice_tables, find_files
+        from socialpref.logs import Logs
 
-        for_tables = any(flag is not None for flag in (self.payoffs, self.columns, self.decimal))
-        likely = True if for_tables else False if self.game else None
+        likely = True if self.flags.given else False if self.game else None
         with rereadable(find_files(self.files, self.game)) as paths:
-            if are_choice_tables(paths, likely=likely):
+            if are_choice_tables(paths, likely=likely, encoding=self.encoding):
                 if self.game or self.by == By.SEAT:
                     raise SpecError("--game and --by seat are for game logs, not choice tables")
-                return self._read_tables(paths)
-            if for_tables:
-                raise SpecError("--payoffs, --columns and --decimal are for tables, not game logs")
-            return self._read_logs(paths, model)
+                yield self._read_tables(paths)
+            elif self.flags.given:
+                raise SpecError(f"{self.flags.given}: only for tables, not game logs")
+            else:
+                yield Logs(paths, self.game, strict=self.strict, encoding=self.encoding)
 
     def _read_tables(self, paths: list[str]) -> "Choices":
         from socialpref.inference import read_choices
 
         renamed = {}
-        for item in filter(None, ",".join(self.columns or ()).split(",")):
+        for item in filter(None, ",".join(self.flags.columns or ()).split(",")):
             usual, _, theirs = item.partition("=")
             if not (usual.strip() and theirs.strip()):
                 raise SpecError(f"--columns takes pairs such as player=person, not {quote(item)}")
             renamed[usual] = theirs
+        keywords: dict[str, Any] = {
+            **self.flags._asdict(),
+            "columns": renamed,
+            "encoding": self.encoding,
+        }
         with console.progress("Reading rows") as advance:
-            return read_choices(
-                *paths,
-                payoffs=self.payoffs,
-                columns=renamed,
-                decimal=self.decimal,
-                strict=self.strict,
-                progress=advance,
-            )
+            return read_choices(*paths, **keywords, strict=self.strict, progress=advance)
 
-    def _read_logs(self, paths: list[str], model: "Estimator") -> "Choices":
+    def _replay(self, logs: "Logs", model: "Estimator") -> "Choices":
         from socialpref.inference import Choices
-        from socialpref.logs import Logs
 
-        is_small = sum(Path(path).stat().st_size for path in paths) < _BYTES_WORTH_WORKERS
+        is_small = sum(Path(path).stat().st_size for path in logs.paths) < _BYTES_WORTH_WORKERS
         with console.progress("Replaying games") as advance:
             return Choices.from_logs(
-                Logs(paths, self.game, strict=self.strict),
+                logs,
                 by="seat" if self.by == By.SEAT else "name",
                 view=model.view,
                 jobs=1 if self.jobs is None and is_small and model.view == "full" else self.jobs,

@@ -28,7 +28,7 @@ from socialpref.inference.data.choices import By
 from socialpref.inference.data.sources import are_choice_tables, as_choices, find_files
 from socialpref.inference.likelihood.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs
-from socialpref.tables.frames import is_frame
+from socialpref.tables.opening import is_frame
 
 Split: TypeAlias = Literal["random", "forward"]
 

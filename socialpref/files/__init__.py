@@ -10,7 +10,7 @@ from socialpref.files.json_text import (
 )
 from socialpref.files.lines import decode_lines, join_lines, read_lines
 from socialpref.files.paths import PathLike, display_name, expand, suffix_of
-from socialpref.files.streams import open_bytes, rereadable
+from socialpref.files.streams import distinct, open_bytes, rereadable
 from socialpref.files.writing import check_can_write, replacing, write_text
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "check_json_nesting",
     "decode_lines",
     "display_name",
+    "distinct",
     "expand",
     "join_lines",
     "json_line",

@@ -9,7 +9,7 @@ from typing import Any
 
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_NESTING
-from socialpref.files.lines import join_lines, read_lines
+from socialpref.files.lines import check_legible, join_lines, read_lines
 from socialpref.files.paths import PathLike
 
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
@@ -27,6 +27,7 @@ def read_json(path: PathLike) -> Any:
 
 def parse_json(text: str, parse_float: Callable[[str], object] | None = None) -> Any:
     """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
+    check_legible(text)
     check_json_nesting(text)
     try:
         return json.loads(text, parse_float=parse_float)

@@ -2,32 +2,70 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from socialpref.base.errors import InputError
+from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 from socialpref.files.paths import display_name
-from socialpref.files.streams import open_bytes
+from socialpref.files.streams import Stream, open_bytes
 
-_LEGACY_BYTES = "socialpref-windows-1252"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ACCENTED_WORD = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
+_NOT_WESTERN = re.compile(
+    rb"[\x81-\x9f].(?:[\x81-\x9f\xe0-\xea].)*|(?:[@-~]|[\xc2-\xf4][\x80-\xbf]{1,3})++"
+)
+_WORDS_TO_JUDGE = 200
+_UNDECODED = re.compile("[\ud800-\udfff]")
+_KEEP_BYTES = "socialpref-keep-bytes"
+
+# As surrogateescape, which gives up on the bytes below 128 that UTF-16 can leave over.
+codecs.register_error(_KEEP_BYTES, lambda error: ("\udcff", error.end))
 
 
 def read_lines(path: str) -> Iterator[str]:
     """Stream a text file's lines. Every kind of line end reads as ``\\n``."""
     with open_bytes(path) as stream:
-        yield from decode_lines(stream, display_name(path))
+        yield from legible(decode_lines(stream, display_name(path)), display_name(path))
 
 
-def decode_lines(stream: "io.BufferedReader[Any]", name: str) -> Iterator[str]:
-    """Decode UTF-8, UTF-16 or UTF-32. Bytes that are not UTF-8 are taken for Windows-1252."""
-    text = io.TextIOWrapper(stream, _encoding(stream.peek(4)[:4]), errors=_LEGACY_BYTES)
-    number = 0
-    while line := text.readline(MAX_LINE_LENGTH + 1):
-        number += 1
-        if len(line) > MAX_LINE_LENGTH:
-            raise InputError(f"{name}, line {number}: longer than {MAX_LINE_LENGTH:,} characters")
-        yield line.lstrip("\ufeff")  # Files joined with `cat` have marks in the middle.
+def decode_lines(stream: Stream, name: str, encoding: str | None = None) -> Iterator[str]:
+    """Line by line. Bytes that are not text stay, for :func:`check_legible` to find."""
+    for block in decode_blocks(stream, name, encoding):
+        yield from io.StringIO(block)
+
+
+def decode_blocks(stream: Stream, name: str, encoding: str | None = None) -> Iterator[str]:
+    """Many whole lines at a time."""
+    line_ends, rest, lines = io.IncrementalNewlineDecoder(None, translate=True), "", 0
+    for text in _decode(stream, name, encoding):
+        # Files joined with `cat` have marks in the middle.
+        text = rest + line_ends.decode(text).replace("\ufeff", "")
+        if len(text) > MAX_LINE_LENGTH and text.find("\n", 0, MAX_LINE_LENGTH) < 0:
+            raise InputError(
+                f"{name}, line {lines + 1}: longer than {MAX_LINE_LENGTH:,} characters"
+            )
+        end = text.rfind("\n") + 1
+        lines, rest = lines + text.count("\n"), text[end:]
+        yield text[:end]
+    yield rest + line_ends.decode("", final=True)
+
+
+def check_legible(text: str, name: str = "", first_line: int = 1) -> None:
+    """Refuse what could not be decoded. Without a ``name``, the caller adds the place."""
+    if not text.isascii() and (found := _UNDECODED.search(text)):
+        line = first_line + text.count("\n", 0, found.start())
+        raise InputError(
+            (f"{name}, line {line}: " if name else "")
+            + "this is damaged, or is not UTF-8, UTF-16, UTF-32 or Western Windows-1252; "
+            "name the encoding, as in --encoding shift-jis or --encoding latin-1"
+        )
+
+
+def legible(lines: Iterable[str], name: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        check_legible(line, name, number)
+        yield line
 
 
 def join_lines(lines: Iterable[str], name: str) -> str:
@@ -39,19 +77,48 @@ def join_lines(lines: Iterable[str], name: str) -> str:
     return text.getvalue()
 
 
-def _encoding(start: bytes) -> str:
-    if start in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
-        return "utf-32"
-    if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16"
-    zeros = tuple(byte == 0 for byte in start)
-    unmarked = {(False, True, False, True): "utf-16-le", (True, False, True, False): "utf-16-be"}
-    return unmarked.get(zeros, "utf-8")  # type: ignore[arg-type]
+def _decode(stream: Stream, name: str, encoding: str | None) -> Iterator[str]:
+    """Lines in ASCII or Windows-1252 may be followed by others, so only a UTF settles the rest."""
+    block = b""
+    while encoding is None:
+        block += (more := stream.read1(MIB))
+        end = block.rfind(b"\n") + 1 if more and len(block) < 4 * MIB else len(block)
+        is_plain = b"\0" not in block[:end] and block[:end].isascii()
+        found = "ascii" if is_plain else _encoding_of(block, end)
+        if more and found in ("ascii", "cp1252"):
+            yield block[:end].decode(found, _KEEP_BYTES)
+            block = block[end:]
+        else:
+            encoding = found
+    decoder = _decoder(encoding)
+    try:
+        yield decoder.decode(block)
+        while block := stream.read1(MIB):
+            yield decoder.decode(block)
+        yield decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        raise InputError(f"{name}: not {encoding} ({error}); is --encoding right?") from None
 
 
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)
+        return codecs.getincrementaldecoder(encoding)(_KEEP_BYTES)
+    except (LookupError, ValueError):
+        raise SpecError(f"unknown encoding {quote(encoding)}; try shift-jis or cp1251") from None
 
 
-codecs.register_error(_LEGACY_BYTES, _as_windows_1252)
+def _encoding_of(block: bytes, end: int) -> str:
+    """``end`` is where the last whole line ends."""
+    from charset_normalizer import from_bytes
+
+    # The library judges prose, so it is shown the telling words in a sentence, not among figures.
+    words = [*dict.fromkeys(_ACCENTED_WORD.findall(block, 0, end))][:_WORDS_TO_JUDGE]
+    prose = b"".join(b"the name is %b " % word for word in words) * 4
+    is_wide = 4 * block.count(0) > len(block) + 3 or block[:2] in (b"\xff\xfe", b"\xfe\xff")
+    sample = block[:4096] if is_wide else prose
+    # It takes a third of short Shift-JIS names, and UTF-8 with one damaged byte, for Western text.
+    is_western = 2 * sum(bool(_NOT_WESTERN.fullmatch(word)) for word in words) < len(words)
+    candidates = _ENCODINGS if is_western else _ENCODINGS[:-1]
+    match = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
+    return match.encoding if match else "utf_8"

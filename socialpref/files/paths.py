@@ -1,8 +1,10 @@
 """From what a user typed to the files that it names."""
 
+import contextlib
 import errno
 import glob
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
@@ -11,6 +13,9 @@ from socialpref.base.errors import InputError, quote
 
 PathLike: TypeAlias = str | os.PathLike[str]
 STANDARD_INPUT = "-"
+
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst|zip)$")
+_RESULT = re.compile(rb'(?s)estimator,|\s*\{(?!.*"moves":\s*["[]).*"estimators?":')
 
 
 class PipeCopy(str):
@@ -25,7 +30,8 @@ def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str
         if path == STANDARD_INPUT or os.path.lexists(path):
             matches = [path]
         else:
-            matches = sorted(glob.glob(os.path.expanduser(path), recursive=True))  # noqa: PTH111, PTH207
+            found = glob.glob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
+            matches = sorted(match for match in found if not Path(match).name.startswith("~$"))
         if not matches:
             raise InputError(f"{path}: no such file")
         for match in matches:
@@ -33,8 +39,13 @@ def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str
 
 
 def suffix_of(path: str) -> str:
-    """The extension in lower case, without its dot, looking through ``.gz``."""
-    return Path(path.lower().removesuffix(".gz")).suffix.lstrip(".")
+    """The extension in lower case, without its dot, looking through ``.gz`` and its kin."""
+    return Path(_PACKED.sub("", path.lower())).suffix.lstrip(".")
+
+
+def is_litter(path: PathLike) -> bool:
+    """Hidden files, Office's locks and what macOS adds to archives."""
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in Path(path).parts)
 
 
 def display_name(path: str) -> str:
@@ -58,8 +69,16 @@ def _files_in(folder: str, suffixes: Collection[str]) -> list[str]:
         for path in sorted(Path(folder).rglob("*"))
         if path.is_file()
         and suffix_of(path.name) in suffixes
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and not is_litter(path.relative_to(folder))
+        and not _is_result(path)
     ]
     if not found:
         raise InputError(f"{folder}: no files that end in .{', .'.join(sorted(suffixes))}")
     return found
+
+
+def _is_result(path: Path) -> bool:
+    """A fit or a comparison that was saved beside its data."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return bool(_RESULT.match(file.read(2000)))
+    return False

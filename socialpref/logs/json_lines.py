@@ -9,6 +9,7 @@ from typing import Any
 
 from socialpref.base.errors import InputError, quote
 from socialpref.files import check_json_nesting, join_lines, parse_json, whole_if_it_is
+from socialpref.files.lines import check_legible
 from socialpref.files.spelling import tidy
 from socialpref.logs.notation import split_moves
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
@@ -43,6 +44,7 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
     """Check the shape of a parsed record. Its moves are checked when it is replayed."""
     if not isinstance(fields, dict):
         raise InputError(f"expected a game as a JSON object, not {quote(fields)}")
+    fields = _with_usual_keys(fields)
     version = fields.get("format")
     if version not in (None, FORMAT, str(FORMAT)):
         raise InputError(
@@ -86,6 +88,7 @@ def _read_document(text: str, start: Place) -> Iterator[GameRecord | Skipped]:
     place, position, counted = start, text.index(text.lstrip()[0]), 0
     position += text[position] == "["
     decoder = json.JSONDecoder()
+    check_legible(text, start.file, start.line)
     try:
         check_json_nesting(text)
         while (position := _BETWEEN_RECORDS.match(text, position).end()) < len(text):  # type: ignore[union-attr]
@@ -102,6 +105,13 @@ def _read_document(text: str, start: Place) -> Iterator[GameRecord | Skipped]:
     except ValueError as error:
         cause = getattr(error, "msg", error)
         yield Skipped(place, f"not valid JSON: {cause}; nothing after this could be read")
+
+
+def _with_usual_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    """``Players`` is ``players``, unless the record has both. ``Format`` may be a site's own."""
+    usual = {key: key.strip().lower() for key in fields}
+    wanted = set(_KNOWN_KEYS[1:]).difference(fields)
+    return {usual[key] if usual[key] in wanted else key: value for key, value in fields.items()}
 
 
 def _field(fields: dict[str, Any], key: str, kind: Any, expected: str) -> Any:

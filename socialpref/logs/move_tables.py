@@ -1,7 +1,7 @@
 """Game logs as a table with one row per move."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from socialpref.base.specs import Spec
 from socialpref.files import parse_json
 from socialpref.logs.record import GameRecord, Reader, Skipped
 from socialpref.rules.registry import GAMES
-from socialpref.tables.cells import Column, Labels
-from socialpref.tables.delimited import read_delimited, sniff
-from socialpref.tables.numbers import Numbers, share_of_numbers
-from socialpref.tables.table import Table
+from socialpref.tables.header import Wanted, key_of, sniff
+from socialpref.tables.opening import table_in_text
+
+if TYPE_CHECKING:
+    from socialpref.tables.table import Table
 
 # What each column is for, and the names that it goes by.
 _NAMES = {
@@ -27,45 +28,48 @@ _NAMES = {
 }
 _ORDER = ("ply", "move_number", "move_no", "move_num", "move_index", "turn", "step")
 KNOWN = frozenset(_ORDER).union(*_NAMES.values())
+WANTED = Wanted(KNOWN, KNOWN.difference(_ORDER))
 
 
-def holds_moves(table: Table) -> bool:
-    return table.find(*_NAMES["move"]) is not None and table.find("chosen", "choice") is None
+def holds_moves(header: Iterable[object]) -> bool:
+    keys = {*map(key_of, header)}
+    return not keys.isdisjoint(_NAMES["move"]) and keys.isdisjoint(("chosen", "choice"))
 
 
-def read_moves(table: Table) -> Iterator[GameRecord | Skipped]:
+def read_moves(table: "Table") -> Iterator[GameRecord | Skipped]:
     """One record for each game. Its rows may lie anywhere, if a column gives their order."""
     if table.find("chosen", "choice") is not None:
         raise InputError(f"{table.name}: a choice table, not a game log; read_choices reads it")
-    if not holds_moves(table):
+    if not holds_moves(table.header):
         table.require("move")
-    positions = {role: table.find(*names) for role, names in _NAMES.items()}
-    labels = {
-        role: (position, Labels(required=role in ("move", "id")))
-        for role, position in positions.items()
-        if position is not None
+    found = {role: table.find(*names) for role, names in _NAMES.items()}
+    positions = {role: at for role, at in found.items() if at is not None}
+    game = positions.get("game")
+    if "id" not in positions and game is not None and not _names_a_game(table.text(0, game)):
+        positions["id"] = positions.pop("game")
+    ids = table.identifiers(positions.pop("id")) if "id" in positions else None
+    names = {
+        role: (table.codes if role == "move" else table.names)(at) for role, at in positions.items()
     }
-    order_at = table.find(*_ORDER)
-    is_numbered = order_at is not None and share_of_numbers(table.sample[order_at]) > 0.5
-    order: list[tuple[int, Column]] = [(order_at or 0, Numbers())] if is_numbered else []
-    table.read([*labels.values(), *order])
-
-    codes = {role: column.take() for role, (_, column) in labels.items()}
-    names = {role: np.array([*column.names, ""], object) for role, (_, column) in labels.items()}
-    if "id" not in codes and "game" in codes and not _names_a_game(names["game"][0]):
-        codes["id"] = codes.pop("game")
-    ids = codes.pop("id", None)
-    numbers = order[0][1].take() if order else np.arange(len(table.lines))
+    table.blame_cells(names["move"].codes < 0, positions["move"])
+    texts = {
+        role: np.array([*each.categories, ""], object)[each.codes] for role, each in names.items()
+    }
+    order = table.find(*_ORDER)
+    is_numbered, numbers = False, np.arange(len(table), dtype=np.float64)
+    if order is not None and (is_numbered := table.holds_numbers(order)):
+        numbers = table.numbers(order)
+        table.blame_cells(np.isnan(numbers), order)
+    is_broken = np.isin(table.rows, list(table.faults))
     lowest = np.fmin.reduce(numbers)
     for rows in _games(ids, numbers):
-        broken = [row for row in rows.tolist() if row in table.faults] if table.faults else []
-        if broken:
-            yield Skipped(table.place(broken[0]), table.faults[broken[0]])
+        if (broken := rows[is_broken[rows]]).size:
+            yield Skipped(table.place(broken[0]), table.faults[table.rows[broken[0]]])
             continue
-        if order and (first := numbers[rows[0]]) > max(lowest, 1):
+        if is_numbered and (first := numbers[rows[0]]) > max(lowest, 1):
             yield Skipped(table.place(rows[0]), f"its game has no move before number {first:g}")
             continue
-        cells = {role: names[role][column[rows]].tolist() for role, column in codes.items()}
+        cells = {role: column[rows].tolist() for role, column in texts.items()}
         try:
             yield _record(cells, table, rows.min())
         except InputError as error:
@@ -80,7 +84,7 @@ def _games(ids: Ints | None, numbers: Any) -> list[Ints]:
     return np.split(rows, np.flatnonzero(np.diff(ids[rows])) + 1)
 
 
-def _record(cells: dict[str, list[str]], table: Table, row: int) -> GameRecord:
+def _record(cells: dict[str, list[str]], table: "Table", row: int) -> GameRecord:
     game, options, setup = (
         next(filter(None, cells.get(role, ())), "") for role in ("game", "options", "setup")
     )
@@ -113,11 +117,11 @@ def _names_a_game(cell: str) -> bool:
 
 def _recognises(start: str) -> bool:
     header, _ = sniff(start.split("\n"), KNOWN | {"chosen", "choice", "decision"})
-    return header.known > 1 or header.known == header.filled == 1
+    return header.known > 1 or header.known == header.words == 1
 
 
 def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
-    return read_moves(read_delimited(lines, file, KNOWN))
+    return read_moves(table_in_text(lines, file, WANTED))
 
 
 READER = Reader(_recognises, _read)

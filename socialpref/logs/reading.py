@@ -6,13 +6,22 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.base.specs import Registry
-from socialpref.files import PathLike, decode_lines, display_name, expand, open_bytes, suffix_of
+from socialpref.files import (
+    PathLike,
+    decode_lines,
+    display_name,
+    distinct,
+    expand,
+    open_bytes,
+    suffix_of,
+)
+from socialpref.files.lines import legible
 from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.record import GameRecord, Reader, Skipped
-from socialpref.tables.delimited import first_lines
-from socialpref.tables.opening import binary_format, table_in
+from socialpref.tables.header import first_lines
+from socialpref.tables.opening import binary_format, table_in_bytes
 
 READERS: Registry[Reader] = Registry(
     "reader", dict.fromkeys(("json", "jsonl", "ndjson"), f"{json_lines.__name__}:READER")
@@ -27,10 +36,18 @@ class Logs:
         paths: The files.
         game: The user's choice of game or options, which overrides the records' own.
         strict: Whether a broken record stops the work instead of being skipped.
+        encoding: That of the text, where it is none of the usual ones.
     """
 
-    def __init__(self, paths: Iterable[str], game: Any = None, *, strict: bool = False) -> None:
-        self.paths, self.game, self.strict = list(paths), game, strict
+    def __init__(
+        self,
+        paths: Iterable[str],
+        game: Any = None,
+        *,
+        strict: bool = False,
+        encoding: str | None = None,
+    ) -> None:
+        self.paths, self.game, self.strict, self.encoding = list(paths), game, strict, encoding
         self._piped: dict[str, list[GameRecord | Skipped]] = {}
 
     def __iter__(self) -> Iterator[GameRecord]:
@@ -51,9 +68,9 @@ class Logs:
 
     def _read(self, path: str) -> Iterable[GameRecord | Skipped]:
         if Path(path).is_file():
-            return _read_file(path)
+            return _read_file(path, self.encoding)
         if path not in self._piped:  # A pipe can be read only once.
-            self._piped[path] = list(_read_file(path))
+            self._piped[path] = list(_read_file(path, self.encoding))
         return self._piped[path]
 
     def __repr__(self) -> str:
@@ -61,29 +78,35 @@ class Logs:
 
 
 def read_logs(
-    *paths: PathLike | Iterable[PathLike], game: Any = None, strict: bool = False
+    *paths: PathLike | Iterable[PathLike],
+    game: Any = None,
+    strict: bool = False,
+    encoding: str | None = None,
 ) -> Logs:
-    """Open game logs: files, folders, globs or ``-``, plain or gzipped, in any known format.
+    """Open game logs: files, folders, globs or ``-``, compressed or not, in any known format.
 
     Args:
         game: A game or its spec. Plain move lists need one, as does any game that a log may not
             name. Where a record names the same game, the spec's options are added to its own.
         strict: Raise ``InputError`` at a broken record, instead of skipping it.
+        encoding: For text that is not UTF-8, UTF-16, UTF-32 or Windows-1252.
     """
     given = [
         path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)
     ]
     suffixes = READERS.names() + [_MOVE_LIST_SUFFIX] * (game is not None)
-    return Logs(expand(given, suffixes), game, strict=strict)
+    return Logs(distinct(expand(given, suffixes)), game, strict=strict, encoding=encoding)
 
 
-def _read_file(path: str) -> Iterator[GameRecord | Skipped]:
+def _read_file(path: str, encoding: str | None) -> Iterator[GameRecord | Skipped]:
     name = display_name(path)
     with open_bytes(path) as stream:
-        if binary_format(stream):
-            yield from move_tables.read_moves(table_in(stream, name, move_tables.KNOWN))
+        if kind := binary_format(stream):
+            yield from move_tables.read_moves(
+                table_in_bytes(stream, kind, name, move_tables.WANTED)
+            )
         else:
-            yield from _read_text(decode_lines(stream, name), name, suffix_of(path))
+            yield from _read_text(decode_lines(stream, name, encoding), name, suffix_of(path))
 
 
 def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRecord | Skipped]:
@@ -92,6 +115,8 @@ def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRec
     def until_it_breaks() -> Iterator[str]:
         try:
             yield from lines
+        except SpecError:
+            raise
         except InputError as error:  # What came before the break stands.
             breaks.append(Skipped(None, f"{error}; the rest of the file was not read"))
 
@@ -99,7 +124,9 @@ def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRec
     start = first_lines(whole_lines)
     if any("\0" in line for line in start[:1]):
         raise InputError(f"{name}: not a text file, so not a game log")
-    yield from reader_for(suffix, "".join(start)).read(itertools.chain(start, whole_lines), name)
+    reader, text = reader_for(suffix, "".join(start)), itertools.chain(start, whole_lines)
+    # In JSON Lines, bytes that are not text cost only their own record.
+    yield from reader.read(text if reader is json_lines.READER else legible(text, name), name)
     yield from breaks
 
 

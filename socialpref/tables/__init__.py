@@ -1,1 +1,1 @@
-"""Tables as people save them: delimited text, workbooks, Parquet, Stata and pandas frames."""
+"""Tables as people and labs save them, and the decisions that a choice table holds."""

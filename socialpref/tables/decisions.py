@@ -1,239 +1,231 @@
-"""The decisions in a choice table, long or wide."""
+"""The sound decisions of a choice table, as plain arrays and names."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import contextlib
+import re
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.base.errors import InputError, SpecError, quote
-from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_OPTIONS
-from socialpref.files import expand
+from socialpref.base.errors import InputError, quote
+from socialpref.base.limits import MAX_PLAYERS, MAX_SCORE
+from socialpref.display.wording import counted
 from socialpref.files.places import Skipped
-from socialpref.tables.cells import Column, Flags, Identifiers, Labels
-from socialpref.tables.frames import is_frame
-from socialpref.tables.layout import CIRCUMSTANCES, KNOWN, Layout, find_layout
-from socialpref.tables.numbers import Numbers, take_numbers
-from socialpref.tables.opening import SUFFIXES, open_table
-from socialpref.tables.table import Batch, Table, key_of
+from socialpref.tables.actions import made_menus
+from socialpref.tables.broken import sound_decisions
+from socialpref.tables.columns import Columns
+from socialpref.tables.exports import as_exported
+from socialpref.tables.header import key_of, text_of
+from socialpref.tables.menus import Menus
+from socialpref.tables.payoffs import code_for_missing, find_payoffs
+from socialpref.tables.recipe import Recipe
+from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, NAMING, OTHER, SELF
+from socialpref.tables.shapes import A_MARK, listed_menus
+from socialpref.tables.table import Cells, Labels, Table
 
-_ALONE = "this row is not chosen, and no other has its decision, player and game"
-_CUT_SHORT = "this decision has few options, and the broken row beside it may be one of them"
+_ALSO_AVAILABLE = ("avail", "av", "availability", "is_available", "offered")
+_PEOPLE = re.compile(
+    r"(subj(ect)?|participant|person|respondent|response|worker|user|player|[sp])_?(id|nr|no|code)"
+    r"|subj(ect)?|participant|person|respondent|name|giver|dictator|chooser"
+)
 
 
 @dataclass(frozen=True)
 class ChoiceTable:
-    """D decisions with V options in all, as plain arrays and names."""
+    """D decisions with V options in all.
 
+    Attributes:
+        name: How messages call the table.
+        payoffs: ``(V, len(columns))``.
+        chosen: The option taken, counted from the decision's first: ``(D,)``.
+        labels: The ``player``, ``partner`` and ``game``, where the table has them: each ``(D,)``.
+        extras: Every other column, as numbers or as objects, by its key: each ``(V,)``.
+        columns_used: The part that each column played.
+    """
+
+    name: str
     payoffs: Floats
     columns: list[str]
     sizes: Ints
     chosen: Ints
-    players: Any
-    games: Any
-    extras: dict[str, Floats]
+    labels: dict[str, Labels]
+    extras: dict[str, Cells]
+    columns_used: dict[str, str]
     skipped: tuple[Skipped, ...]
+    warnings: tuple[str, ...]
+
+    def people(self) -> tuple[tuple[str, ...], Ints]:
+        """Choosers, then those who only receive; and each decision's two: ``(D, 2)``."""
+        both = np.concatenate([np.asarray(self.labels[role]) for role in ("player", "partner")])
+        indices, names = pd.factorize(both)
+        if len(names) > MAX_PLAYERS:
+            raise InputError(f"{self.name}: more than {MAX_PLAYERS:,} players")
+        return tuple(names), np.ascontiguousarray(indices.reshape(2, -1).T)
 
 
-def read_choice_tables(
-    sources: Sequence[Any],
-    payoffs: Sequence[str] | str | None,
-    columns: Mapping[str, str] | None,
-    decimal: str | None,
-    strict: bool,
-    progress: Callable[[int], object] | None,
-) -> list[ChoiceTable]:
-    if decimal not in (None, ".", ","):
-        raise SpecError(f'the decimal mark is "." or ",", not {quote(decimal)}')
-    wanted = payoffs.split(",") if isinstance(payoffs, str) else payoffs
-    known = KNOWN.union(map(key_of, [*(wanted or ()), *(columns or {}).values()]))
-    parts: list[ChoiceTable] = []
-    for source in _each_table(sources):
-        with open_table(source, known) as table:
-            if progress:
-                table.batches = _counted(table.batches, progress)
-            layout = find_layout(table, parts[0].columns if parts else wanted, columns or {})
-            parts.append(_Decisions.read(table, layout, decimal).to_choices(strict=strict))
-    if not parts:
-        raise InputError("no table was given")
-    return parts
+def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
+    table, recipe = as_exported(table, recipe)
+    columns = Columns(table, recipe)
+    labels = _labels(columns)
+    if recipe.actions:
+        menus = made_menus(columns, recipe.actions)
+    else:
+        apart = [labels[role].codes for role in ("player", "game") if role in labels]
+        menus = listed_menus(columns, apart)
+    menus.define()
+    for at in sorted(columns.inputs):
+        table.blame_cells(columns.unreadable(at), at)
+
+    players = labels["player"].categories if "player" in labels else ()
+    offered = _offered(menus)
+    names = find_payoffs(menus, players)
+    payoffs = np.column_stack([menus.numbers(key) for key in names])
+    offered &= _checked(menus, [*names], payoffs, offered)
+    if "partner" in labels:
+        _check_partners(menus, labels, [*names])
+    extras = _extras(menus, [*names], offered)
+
+    sound, skipped = sound_decisions(menus, strict=strict)
+    kept = offered & sound.repeat(menus.sizes)
+    options = slice(None) if kept.all() else kept
+    sizes = np.add.reduceat(kept, menus.starts, dtype=np.int64)[sound]
+    firsts = menus.rows[menus.starts[sound]]
+    # A payoff column that is named for a player is that player's, however it is cased.
+    spelled = {key_of(name): name for name in players}
+    return ChoiceTable(
+        name=table.name,
+        payoffs=payoffs[options],
+        columns=[name if key in KNOWN else spelled.get(key, name) for key, name in names.items()],
+        sizes=sizes,
+        chosen=np.flatnonzero(menus.marked[options]) - (np.cumsum(sizes) - sizes),
+        labels={role: each[firsts] for role, each in labels.items()},
+        extras={key: values[options] for key, values in extras.items()},
+        columns_used=_columns_used(menus, names),
+        skipped=skipped,
+        warnings=tuple(dict.fromkeys(table.warnings)),
+    )
 
 
-@dataclass
-class _Decisions:
-    """A table's D decisions and V options, in order, before the broken ones are left out.
+def _labels(columns: Columns) -> dict[str, Labels]:
+    table, labels = columns.table, {}
+    for role in NAMING:
+        if (at := columns.role(role)) is not None:
+            labels[role] = table.codes(at) if role == "game" else table.names(at)
+            table.blame_cells(labels[role].codes < 0, at)
+    if "player" not in labels:
+        for heading in (name for name in table.header if _PEOPLE.fullmatch(key_of(name))):
+            table.warnings.append(
+                f"there is no player column, so one player made every decision; if "
+                f"{quote(heading)} tells people apart, pass --columns player={heading}"
+            )
+            break
+    return labels
 
-    Attributes:
-        rows: The table's row for each option: ``(V,)``.
-        numbers: The payoffs, then the extras: ``(V, columns)``.
-        marked: Whether each option was chosen: ``(V,)``.
-        labels: The players and games, as their names and each row's index into those.
-    """
 
-    table: Table
-    layout: Layout
-    sizes: Ints
-    rows: Ints
-    numbers: Floats
-    marked: Bools
-    labels: dict[str, tuple[list[str], Ints]]
+def _offered(menus: Menus) -> Bools:
+    """Whether each option was there to be chosen."""
+    table, key = menus.table, "available"
+    for other in _ALSO_AVAILABLE:
+        if key not in menus and other in menus.positions and not menus.columns.recipe.actions:
+            marks = menus.spread(other, table.marks)
+            if not np.isnan(marks).any() and (marks[menus.marked] == 1).all():
+                menus.positions[key] = menus.positions.pop(other)
+    if key not in menus:
+        return np.ones(len(menus.rows), np.bool_)
+    marks = menus.numbers(key) if key in menus.made else menus.spread(key, table.marks)
+    unsure = np.isnan(marks)
+    if key not in menus.made and not (marks == 0).any():  # As with x, and nothing for no.
+        unsure &= ~menus.spread(key, table.is_missing)
+    menus.blame(key, unsure, A_MARK)
+    offered: Bools = np.nan_to_num(marks) != 0
+    table.blame(menus.rows[menus.marked & ~offered], lambda _: "the choice was not available")
+    menus.columns.used |= dict.fromkeys(menus.positions.get(key, ()), key)
+    return offered
 
-    @classmethod
-    def read(cls, table: Table, layout: Layout, decimal: str | None) -> "_Decisions":
-        roles, is_wide = layout.roles, bool(layout.options)
-        named: dict[str, Labels] = {role: Labels() for role in ("player", "game") if role in roles}
-        answers = Labels() if is_wide else Flags()
-        keyed: dict[str, Column] = {**named, "chosen": answers}
-        if not is_wide:
-            keyed["decision"] = Identifiers()
-        quantities = layout.payoffs | layout.extras
-        # A wide table's option may be left empty, and no family may need the other extras.
-        vital = [*(() if is_wide else layout.payoffs), *CIRCUMSTANCES]
-        numeric = {
-            at: Numbers(required=name in vital, checked=name in (*layout.payoffs, *vital))
-            for name, positions in quantities.items()
-            for at in positions
-        }
-        table.read([*((roles[role], column) for role, column in keyed.items()), *numeric.items()])
-        numbers = take_numbers(table, [*numeric.values()], decimal)
-        labels = {role: (column.names, column.take()) for role, column in named.items()}
 
-        if isinstance(answers, Labels):
-            index = {position: at for at, position in enumerate(numeric)}
-            slots = np.array([[*map(index.get, each)] for each in quantities.values()])
-            return cls(table, layout, *_unfold(table, layout, numbers, slots.T, answers), labels)
-        sizes, rows = _group([keyed["decision"].take(), *(codes for _, codes in labels.values())])
-        is_in_order = bool((rows[1:] > rows[:-1]).all())
-        numbers = numbers if is_in_order else numbers[rows]
-        return cls(table, layout, sizes, rows, numbers, answers.take()[rows], labels)
+def _checked(menus: Menus, keys: list[str], payoffs: Floats, offered: Bools) -> Bools:
+    """Blame the rows that lack a payoff. Returns which options have any of their own."""
+    table, is_listed = menus.table, np.ones_like(offered)
+    lacking = ~(abs(payoffs) <= MAX_SCORE)
+    if menus.suffixes and lacking.any():
+        own = [key for key in keys if len(menus.positions.get(key, ())) > 1]
+        blank = [menus.spread(key, table.is_missing) for key in own]
+        is_listed = ~np.logical_and.reduce(blank or [~is_listed]) | menus.marked
+    inputs = set()
+    for key, lacks in zip(keys, lacking.T, strict=True):
+        if lacks.any():
+            menus.blame(key, lacks & offered & is_listed)
+        formula = menus.formula_of(key)
+        inputs |= set(menus.inputs_of(formula) if formula else menus.positions.get(key, ()))
+    for at in sorted(inputs):
+        _look_for_gaps(menus, at, is_in_formula=at in menus.columns.used)
+    return is_listed
 
-    def to_choices(self, *, strict: bool) -> ChoiceTable:
-        starts = np.append(0, np.cumsum(self.sizes))
-        broken = self._broken(starts)
-        skipped = tuple(Skipped(self.table.place(row), cause) for row, cause in broken.values())
-        if skipped and strict:
-            raise InputError(str(skipped[0]))
-        if len(skipped) == len(self.sizes) or len(skipped) > MAX_BROKEN_ROWS:
-            raise InputError(f"{skipped[0]}; in all, {len(skipped):,} decisions cannot be used")
-        sound = np.ones(len(self.sizes), dtype=np.bool_)
-        sound[list(broken)] = False
-        kept = sound.repeat(self.sizes) if broken else slice(None)
-        sizes, numbers = self.sizes[sound], self.numbers[kept]
-        firsts = self.rows[starts[:-1][sound]]
-        labels = {
-            role: np.array(names, dtype=object)[codes[firsts]]
-            for role, (names, codes) in self.labels.items()
-        }
-        # A payoff column that is named for a player is that player's, however it is cased.
-        players = {key_of(name): name for name in self.labels.get("player", [()])[0]}
-        width = len(self.layout.payoffs)
-        return ChoiceTable(
-            payoffs=numbers[:, :width],
-            chosen=np.flatnonzero(self.marked[kept]) - (np.cumsum(sizes) - sizes),
-            sizes=sizes,
-            players=labels.get("player"),
-            games=labels.get("game"),
-            columns=[
-                name if name in KNOWN else players.get(key_of(name), name)
-                for name in self.layout.payoffs
-            ],
-            extras=dict(zip(self.layout.extras, numbers[:, width:].T.copy(), strict=True)),
-            skipped=skipped,
+
+def _look_for_gaps(menus: Menus, at: int, *, is_in_formula: bool) -> None:
+    """Cells that may stand for "no answer", but that give a payoff all the same."""
+    table, suspects = menus.table, {}
+    if table.holds_numbers(at) and (code := code_for_missing(table.numbers(at))) is not None:
+        suspects[f"is {text_of(code)}, which may mean a missing value"] = table.numbers(at) == code
+    if is_in_formula:
+        suspects["is empty, and a formula gave a payoff anyway"] = table.is_missing(at)
+    for cause, rows in suspects.items():
+        if (found := np.flatnonzero(rows & ~np.isin(table.rows, list(table.faults)))).size:
+            table.warnings.append(
+                f"{table.place(found[0])}: {quote(table.header[at])} {cause} "
+                f"({counted(len(found), 'row')} in all); --where can leave such rows out"
+            )
+
+
+def _check_partners(menus: Menus, labels: dict[str, Labels], keys: list[str]) -> None:
+    table, partners = menus.table, labels["partner"]
+    if "player" not in labels or keys != [SELF, OTHER]:
+        raise InputError(
+            f"{table.name}: a partner receives what a player gives, so this needs a player column "
+            f"and just the payoffs self and other; the payoffs are {', '.join(keys)}"
         )
-
-    def _broken(self, starts: Ints) -> dict[int, tuple[int, str]]:
-        """For each decision that cannot be used, the row to look at and the cause."""
-        faults, found = self.table.faults, dict[int, tuple[int, str]]()
-        for option in np.flatnonzero(np.isin(self.rows, list(faults))):
-            row = int(self.rows[option])
-            found.setdefault(int(starts.searchsorted(option, "right")) - 1, (row, faults[row]))
-        marks = np.add.reduceat(self.marked, starts[:-1], dtype=np.int64)
-        odd = np.flatnonzero((marks != 1) | (self.sizes > MAX_OPTIONS))
-        for decision in odd[: MAX_BROKEN_ROWS + 1].tolist():
-            count, size = marks[decision], self.sizes[decision]
-            cause = f"{count or 'none'} of this decision's {size:,} options are chosen, not one"
-            if size == 1:
-                cause = _ALONE
-            elif size > MAX_OPTIONS:
-                cause = f"this decision has more than {MAX_OPTIONS:,} options"
-            found.setdefault(decision, (int(self.rows[starts[decision]]), cause))
-        if not self.layout.options:
-            found |= self._cut_short(starts, found)
-        return dict(sorted(found.items(), key=lambda item: item[1]))
-
-    def _cut_short(self, starts: Ints, found: Mapping[int, Any]) -> dict[int, tuple[int, str]]:
-        """A broken row alone in its decision has lost its key. Its neighbours may lack it."""
-        strays = [row for decision, (row, _) in found.items() if self.sizes[decision] == 1]
-        beside = np.flatnonzero(np.isin(self.rows, np.add.outer(strays, [-1, 1])))
-        usual = np.median(self.sizes)
-        return {
-            decision: (int(self.rows[starts[decision]]), _CUT_SHORT)
-            for decision in (starts.searchsorted(beside, "right") - 1).tolist()
-            if decision not in found and self.sizes[decision] < usual
-        }
+    is_self = np.asarray(labels["player"]) == np.asarray(partners)
+    table.blame(is_self, lambda row: f"{quote(partners[row])} is their own partner")
+    codes = partners.codes[menus.rows]
+    differs = codes != codes[menus.starts].repeat(menus.sizes)
+    table.blame(menus.rows[differs], lambda _: "this decision has more than one partner")
 
 
-def _group(keys: list[Ints]) -> tuple[Ints, Ints]:
-    """The sizes of the groups of rows that agree in all keys, and the rows, group by group.
-
-    Groups come in the order that they first appear. Most tables keep each decision's rows
-    together, so runs of rows are sorted instead of the rows themselves.
-    """
-
-    def changes(columns: list[Ints]) -> Ints:
-        differs = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
-        return np.flatnonzero(np.concatenate([[True], differs]))
-
-    count = len(keys[0])
-    runs = changes(keys)
-    order = np.lexsort([key[runs] for key in keys])
-    firsts = changes([key[runs[order]] for key in keys])
-    if len(firsts) == len(runs):
-        return np.diff(runs, append=count), np.arange(count)
-    leader = np.empty_like(runs)  # For each run, the first run of its group.
-    leader[order] = order[firsts].repeat(np.diff(firsts, append=len(runs)))
-    group = leader.repeat(np.diff(runs, append=count))
-    sizes = np.bincount(group)
-    return sizes[sizes > 0], np.argsort(group, kind="stable")
-
-
-def _unfold(
-    table: Table, layout: Layout, numbers: Floats, slots: Ints, answers: Labels
-) -> tuple[Ints, Ints, Floats, Bools]:
-    """A wide table's options, one a row. ``slots`` is ``(options, quantities)``."""
-    options, names, codes = layout.options, answers.names, answers.take()
-    keys = [*map(key_of, names), ""]
-    chosen = np.array([options.index(key) if key in options else -1 for key in keys])[codes]
-    for row in np.flatnonzero((chosen < 0) & (codes >= 0))[: MAX_BROKEN_ROWS + 1].tolist():
-        cause = f"the choice is {quote(names[codes[row]])}, not {' or '.join(options)}"
-        table.faults.setdefault(row, cause)
-    values, marked = numbers[:, slots], chosen[:, None] == np.arange(len(options))
-
-    empty = np.isnan(values[:, :, : len(layout.payoffs)])
-    own_columns = [len(set(positions)) > 1 for positions in layout.payoffs.values()]
-    offered = ~empty[:, :, own_columns].all(axis=2) | marked | (chosen < 0)[:, None]
-    positions = list(layout.payoffs.values())
-    for row, option, payoff in np.argwhere(empty & offered[:, :, None])[: MAX_BROKEN_ROWS + 1]:
-        heading = table.header[positions[payoff][option]]
-        table.faults.setdefault(int(row), f"{quote(heading)} is empty")
-    return offered.sum(axis=1), np.nonzero(offered)[0], values[offered], marked[offered]
-
-
-def _each_table(sources: Sequence[Any]) -> Iterator[Any]:
-    for source in sources:
-        if is_frame(source):
-            yield source
-        elif isinstance(source, str | os.PathLike):
-            yield from expand([source], SUFFIXES)
-        elif isinstance(source, list | tuple):
-            yield from _each_table(source)
+def _extras(menus: Menus, payoffs: list[str], offered: Bools) -> dict[str, Cells]:
+    table, extras = menus.table, {}
+    for key in dict.fromkeys([*menus.positions, *menus.made]):
+        is_empty = key not in menus.made and all(map(table.is_empty, menus.positions[key]))
+        if key in (*payoffs, "available") or is_empty:
+            continue
+        if key in CIRCUMSTANCES:
+            extras[key] = menus.numbers(key)
+            menus.blame(key, np.isnan(extras[key]) & offered)
+            menus.columns.used |= dict.fromkeys(menus.positions.get(key, ()), key)
+        elif key in menus.made:
+            extras[key] = menus.made[key]
         else:
-            raise InputError(f"expected a path or a pandas frame, not {quote(source)}")
+            extras[key] = menus.spread(key, lambda at: _as_far_as_clear(table, at))
+    for at, part in menus.columns.used.items():  # So that errors can be clustered by them.
+        if part in NAMING and table.keys[at] not in (part, *extras):
+            extras[table.keys[at]] = table.texts(at)[menus.rows]
+    return extras
 
 
-def _counted(batches: Iterator[Batch], progress: Callable[[int], object]) -> Iterator[Batch]:
-    for batch in batches:
-        yield batch
-        progress(len(batch.lines))
+def _as_far_as_clear(table: Table, at: int) -> Cells:
+    """A doubtful decimal mark in a column that may never be used is no reason to stop."""
+    with contextlib.suppress(InputError):
+        return table.values(at)
+    return table.texts(at)
+
+
+def _columns_used(menus: Menus, payoffs: dict[str, str]) -> dict[str, str]:
+    columns, header = menus.columns, menus.table.header
+    listed = [key for key in payoffs if key not in menus.made]
+    parts = columns.used | {at: "payoff" for key in listed for at in menus.positions[key]}
+    used = {
+        name: parts.get(at, "ignored")
+        for at, name in enumerate(header)
+        if name and (at < columns.width or parts.get(at) == "payoff")
+    }
+    return used | {name: "payoff" for key, name in payoffs.items() if key in menus.made}

@@ -1,115 +1,166 @@
-"""CSV and its kin. The separator is the one under which the header makes most sense."""
+"""CSV and its kin, by pandas' parser. Lines are counted only when a message needs one."""
 
-import contextlib
 import csv
+import io
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
-from socialpref.base.limits import MAX_COLUMNS, MIB
-from socialpref.tables.cells import text_of
-from socialpref.tables.table import (
-    CELLS_PER_BATCH,
-    ROWS_TO_FIND_A_HEADER,
-    Batch,
-    Header,
-    Table,
-    batch_of,
-    find_header,
-)
+from socialpref.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_TABLE_ROWS
+from socialpref.files.lines import check_legible
+from socialpref.tables import ztree
+from socialpref.tables.header import Wanted, first_lines, key_of, sniff, split_lines, text_of
+from socialpref.tables.table import Cells, Table
+from socialpref.tables.tidying import tidied
 
-_SEPARATORS = ",;\t|"
-_NARROWEST = 5  # Rows may be far wider than their header, so a batch must not have too many.
+_PLAIN_NUMBER = re.compile(r"[\d\s.,eE+-]*|NA")
 
 
-def read_delimited(lines: Iterable[str], name: str, known: Collection[str]) -> Table:
-    lines = iter(lines)
-    start = first_lines(lines)
-    header, separator = sniff(start, known)
-    if not header.filled:
+def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
+    """``blocks`` are whole lines, any number at a time."""
+    data, line_count = _gather(blocks, name)
+    start = first_lines(line.decode() for line in io.BytesIO(data))
+    if ztree.recognises(start):
+        return tidied(ztree.read_ztree(data.decode(), name, wanted))
+    found, separator = sniff(start, wanted.known)
+    if not any(map(str.strip, start)):
         raise InputError(f"{name}: the file is empty")
-    if "\0" in start[header.row]:
+    if "␀" in start[found.row]:
         raise InputError(f"{name}: not a text file, nor any kind of table that can be read")
-    reader = _reader(itertools.chain(start[header.row :], lines), separator)
-    with _naming_the_line(name, header.row + 1):
-        names = next(reader)
-    batches = _batches(reader, names, name, skipped=header.row)
-    return Table(name, [*map(text_of, names)], batches, separator)
+    offset = len("".join(start[: found.row]).encode())
+    text = _Text(data, offset, found.row, name, separator, wanted)
+    if line_count * len(text.header) > max(MAX_SHEET_CELLS, 2 * len(data)):
+        raise InputError(f"{name}: most lines have far fewer cells than the header")
+    cells, faults = text.parse(split_lines(start[found.row + 1 :], separator))
+    rows = np.arange(len(cells[0]))
+    header = [*map(text_of, text.header)]
+    table = Table(name, header, cells, rows, text.line_of, wanted, separator, text.written)
+    table.faults = faults
+    return tidied(table)
 
 
-def first_lines(lines: Iterator[str]) -> list[str]:
-    """Enough to find a header in, but few if they are very long."""
-    start, length = [], 0
-    for line in itertools.islice(lines, ROWS_TO_FIND_A_HEADER):
-        start.append(line)
-        if (length := length + len(line)) > MIB:
-            break
-    return start
+def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
+    data, lines = io.BytesIO(), 0
+    for block in blocks:
+        check_legible(block, name, lines + 1)
+        encoded = block.replace("\0", "␀").encode()  # pandas would end the cell there.
+        data.write(encoded)
+        if (lines := lines + encoded.count(b"\n")) > MAX_TABLE_ROWS:
+            raise InputError(f"{name}: more than {MAX_TABLE_ROWS:,} rows")
+    return data.getvalue(), lines
 
 
-def sniff(start: list[str], known: Collection[str]) -> tuple[Header, str]:
-    """The header among a file's first lines, and the separator."""
-    found = [(find_header(_split(start, mark), known), mark) for mark in _SEPARATORS]
-    best = max(found, key=lambda candidate: candidate[0])
-    # Any sentence splits at its spaces, so they are the last resort.
-    uncommented = ["" if line.lstrip().startswith("#") else line for line in start]
-    spaced = find_header(_split(uncommented, " "), known)
-    return (spaced, " ") if best[0].known < 2 <= spaced.known else best
+@dataclass
+class _Text:
+    """A file in UTF-8 whose header starts at ``offset``, below some lines of ``titles``."""
 
+    data: bytes
+    offset: int
+    titles: int
+    name: str
+    separator: str
+    wanted: Wanted
 
-def _split(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """Each line alone, so that a stray quote in a title does not swallow the header."""
-    for line in lines:
+    @cached_property
+    def header(self) -> list[str]:
+        return next(self._records())[1] or [""]
+
+    def parse(self, sample: Iterable[list[str]]) -> tuple[list[Cells], dict[int, str]]:
+        """The columns, and what is wrong with each row that has too many cells."""
+        is_text = [key_of(name) in self.wanted.names for name in self.header]
+        for row in sample:
+            for at, cell in enumerate(row[: len(is_text)]):
+                is_text[at] |= not _PLAIN_NUMBER.fullmatch(cell)
         try:
-            yield next(_reader([line[:MIB]], separator), [])
-        except csv.Error:
-            yield []
+            # One column more than the header has takes a trailing separator, or an overflow.
+            *cells, spare = self._read([*is_text, False])
+            overflows = not pd.isna(spare).all()
+        except (pd.errors.ParserError, pd.errors.ParserWarning):
+            cells, overflows = [], True
+        faults = self._scan[1] if overflows else {}
+        cells = cells or self._read(is_text, usecols=range(len(is_text)))
+        # A stray word makes pandas give up on some rows of a column, and not on others.
+        for at, column in enumerate(cells):
+            if column.dtype == object and not is_text[at]:
+                cells[at] = self._as_text[at]
+        return cells, faults
 
+    def written(self, at: int) -> Cells | None:
+        return self._as_text[at] if at < len(self.header) else None
 
-def _reader(lines: Iterable[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    def line_of(self, row: int) -> int:
+        return self._scan[0][row] if self._has_quotes else self.titles + 2 + row
 
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return self.data.find(b'"', self.offset) >= 0
 
-def _batches(reader: Any, header: list[str], name: str, skipped: int) -> Iterator[Batch]:
-    size = max(CELLS_PER_BATCH // max(len(header), _NARROWEST), 1)
-    while True:
-        first = skipped + reader.line_num + 1
-        rows: list[list[str]] = []
-        with _naming_the_line(name, first, rows):
-            for row in itertools.islice(reader, size):
-                if len(row) > MAX_COLUMNS:
+    @cached_property
+    def _as_text(self) -> list[Cells]:
+        return self._read([True] * len(self.header), usecols=range(len(self.header)))
+
+    def _read(self, is_text: list[bool], usecols: Any = None) -> list[Cells]:
+        blanks: Any = {at: [""] if text else ["", "NA"] for at, text in enumerate(is_text)}
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            try:
+                frame = pd.read_csv(
+                    self._from_header(),
+                    sep=self.separator,
+                    decimal=self.wanted.decimal or ("," if self.separator == ";" else "."),
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    header=0 if usecols else None,
+                    skiprows=0 if usecols else 1,
+                    names=None if usecols else range(len(is_text)),
+                    usecols=usecols,
+                    index_col=False,
+                    dtype={at: object for at, text in enumerate(is_text) if text},
+                    keep_default_na=False,
+                    na_values=blanks,
+                )
+            except pd.errors.ParserError:
+                if usecols is None:
+                    raise
+                line = self._scan[0][-1] if self._scan[0] else self.titles + 1
+                message = f"{self.name}, line {line}: a quote opens here and is never closed"
+                raise InputError(message) from None
+        return [column.to_numpy(copy=column.dtype.kind == "O") for _, column in frame.items()]
+
+    @cached_property
+    def _scan(self) -> tuple[list[int], dict[int, str]]:
+        """Each row's line, and the faults of those with too many cells."""
+        lines, faults, width = list[int](), dict[int, str](), len(self.header)
+        for line, cells in itertools.islice(self._records(), 1, None):
+            if any(map(text_of, cells[width:])):
+                cause = f"{len(cells)} cells, but the header has {width}; is a quote missing?"
+                faults[len(lines)] = cause
+            lines.append(line)
+        return lines, faults
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        lines = map(bytes.decode, self._from_header())
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line = self.titles + 1
+        try:
+            for cells in reader:
+                if len(cells) > MAX_COLUMNS:
                     raise csv.Error(f"more than {MAX_COLUMNS:,} cells")
-                rows.append(row)
-        if not rows:
-            return
-        lines = first + np.arange(len(rows))
-        if skipped + reader.line_num != lines[-1]:
-            spans = np.array([*map(_lines_in, rows)])
-            lines = first + np.cumsum(spans) - spans
-            _refuse_open_quote(rows, lines, len(header), name)
-        yield from batch_of(rows, lines, header)
+                yield line, cells
+                line = self.titles + reader.line_num + 1
+        except csv.Error as error:
+            hint = "; is a quote never closed?" if "field limit" in str(error) else ""
+            raise InputError(f"{self.name}, line {line}: {error}{hint}") from None
 
-
-def _lines_in(row: list[str]) -> int:
-    return 1 + sum(cell.count("\n") for cell in row)
-
-
-def _refuse_open_quote(rows: list[list[str]], lines: Ints, width: int, name: str) -> None:
-    """A quote that never closes turns the rest of the file into one cell, and loses it unseen."""
-    last = rows[-1]
-    if last and last[-1].endswith("\n") and (len(last) < width or last[-1].count("\n") > 2):
-        raise InputError(f"{name}, line {lines[-1]}: a quote opens here and is never closed")
-
-
-@contextlib.contextmanager
-def _naming_the_line(name: str, first: int, rows: Iterable[list[str]] = ()) -> Iterator[None]:
-    try:
-        yield
-    except csv.Error as error:
-        line = first + sum(map(_lines_in, rows))
-        hint = "; is a quote never closed?" * ("field limit" in str(error))
-        raise InputError(f"{name}, line {line}: {error}{hint}") from None
+    def _from_header(self) -> io.BytesIO:
+        stream = io.BytesIO(self.data)
+        stream.seek(self.offset)
+        return stream

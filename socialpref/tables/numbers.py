@@ -1,149 +1,125 @@
 """Numbers as people write them: ``1234.5``, ``1.234,5``, ``1 234,5``, ``−3``, ``(3)``.
 
 ``1.234`` alone can mean two things. The table's other cells usually tell which; where they do
-not, the user is asked.
+not, or where they disagree, the user is asked.
 """
 
-import contextlib
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from socialpref.base.arrays import Floats
+from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.base.limits import MAX_SCORE
-from socialpref.tables.cells import Cells, Column, map_cells, text_of
-from socialpref.tables.table import Table
+from socialpref.tables.header import text_of
 
-# What a cell says about the decimal mark.
-_NOTHING, _POINT, _COMMA, _POINT_OR_THOUSANDS, _COMMA_OR_THOUSANDS = range(5)
-_SHOWS = {".": _POINT, ",": _COMMA}
-_IN_DOUBT = {".": _POINT_OR_THOUSANDS, ",": _COMMA_OR_THOUSANDS}
+MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", ".", "-"})
+TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
 _OTHER = {".": ",", ",": "."}
-
-_PARSED = np.dtype([("value", np.float64), ("hint", np.int8)])
 _TIDY = str.maketrans("−–’", "--'", "$€£¥")
 _NEGATIVE = re.compile(r"\((.*)\)|(.*)-")
-_TRUTH = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _LONGEST_NUMBER = 400
 _WITH_MARK = {
     mark: re.compile(
-        rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)([{mark}]\d*)?(e[+-]?\d+)?", re.ASCII
+        rf"[+-]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{other} ']\d{{3}})+)"
+        rf"([{mark}]\d*)?(e[+-]?\d+)?",
+        re.ASCII,
     )
     for mark, other in _OTHER.items()
 }
+_ASK = 'say which mark is the decimal one, with --decimal "." or --decimal ","'
 
 
-class Numbers(Column):
-    """A column of numbers, NaN where there is none. :func:`take_numbers` gives their values.
+class Readings(NamedTuple):
+    """A column's distinct cells, their values under each decimal mark, and each row's cell."""
 
-    An empty cell is reported if numbers are ``required``, and any other text if ``checked``.
-    """
+    cells: list[Any]
+    values: dict[str, Floats]
+    codes: Ints
 
-    expected = "a finite number"
+    @classmethod
+    def of(cls, cells: list[Any], codes: Ints) -> "Readings":
+        point, comma = np.array([*map(_parse, cells)]).T
+        return cls(cells, {".": point, ",": comma}, codes)
 
-    def __init__(self, *, required: bool = True, checked: bool = True) -> None:
-        super().__init__()
-        self._required, self._checked = required, checked
-        self.hints: list[NDArray[np.int8]] = []
-        self.examples: dict[int, tuple[int, str]] = {}  # hint → its first row and cell
-        self._rows = 0
+    @property
+    def are_numbers(self) -> bool:
+        """Whether most of the filled cells are written as numbers."""
+        texts = [*map(text_of, self.cells)]
+        is_filled = np.array([text not in MISSING and text.lower() not in TRUTH for text in texts])
+        is_number = is_filled & ~np.isnan(np.fmax(*self.values.values()))
+        return bool(2 * is_number[self.codes].sum() > is_filled[self.codes].sum())
 
-    def _convert(self, cells: Cells) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        values, hints = self._plain(cells), np.zeros(len(cells), np.int8)
-        if values is None:
-            parsed = map_cells(_parse, cells, _PARSED)
-            values, hints = parsed["value"].copy(), parsed["hint"].copy()
-            for hint in np.unique(hints).tolist():
-                row = int(np.argmax(hints == hint))
-                self.examples.setdefault(hint, (self._rows + row, text_of(cells[row])))
-        self.hints.append(hints)
-        self._rows += len(cells)
-        unreadable = ~(np.abs(values) <= MAX_SCORE)
-        values[unreadable] = np.nan
-        if not self._required:
-            rows = np.flatnonzero(unreadable).tolist()
-            unreadable[rows] = [self._checked and bool(text_of(cells[row])) for row in rows]
-        return values, unreadable
-
-    def _plain(self, cells: Cells) -> Floats | None:
-        """The quick way, for cells that are stored as numbers or hold no news about marks."""
-        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf":
-            return cells.astype(np.float64)
-        with contextlib.suppress(TypeError, ValueError):
-            text = "".join(cells)
-            if "_" not in text and (_POINT in self.examples or "." not in text):
-                return np.fromiter(map(float, cells), np.float64, len(cells))
-        return None
+    @property
+    def need_a_mark(self) -> bool:
+        return not np.array_equal(self.values["."], self.values[","], equal_nan=True)
 
 
-def share_of_numbers(cells: Cells) -> float:
-    """How many of the filled cells are written as numbers, from 0 to 1."""
-    filled = [cell for cell in cells if text_of(cell) and text_of(cell).lower() not in _TRUTH]
-    return sum(not math.isnan(_parse(cell)[0]) for cell in filled) / max(len(filled), 1)
+def decimal_mark(
+    columns: Iterable[Readings], shown: Counter[str], separator: str, place: Callable[[int], object]
+) -> str:
+    """The one mark of a table. ``shown`` counts the cells that were already parsed with one."""
+    doubtful, examples, is_fixed = Counter[str](), dict[tuple[str, bool], tuple[int, str]](), True
+    for cells, values, codes in columns:
+        for mark, other in _OTHER.items():
+            shows = ~np.isnan(values[mark]) & np.isnan(values[other])
+            in_doubt = abs(values[mark]) < abs(values[other])
+            for tally, rows in (shown, shows[codes]), (doubtful, in_doubt[codes]):
+                if rows.any():
+                    tally[mark] += int(rows.sum())
+                    row = int(rows.argmax())
+                    examples.setdefault((mark, tally is shown), (row, text_of(cells[codes[row]])))
+            # With a fixed three decimals every cell has the mark; with thousands, only large ones.
+            is_fixed &= not in_doubt.any() or bool((in_doubt | np.isnan(values[mark])).all())
 
-
-def take_numbers(table: Table, columns: Sequence[Numbers], decimal: str | None = None) -> Floats:
-    """The columns side by side, all read with one decimal mark: ``decimal``, if it is given."""
-    examples = {hint: first for column in columns[::-1] for hint, first in column.examples.items()}
-    shown = [mark for mark in _SHOWS if _SHOWS[mark] in examples]
-    doubtful = [mark for mark in _IN_DOUBT if _IN_DOUBT[mark] in examples]
-    if doubtful and decimal is None:
-        decimal = shown[0] if len(shown) == 1 else _usual_mark(table, columns, doubtful)
-    if doubtful and decimal is None:
-        row, cell = examples[_IN_DOUBT[doubtful[0]]]
-        small, large = cell.replace(",", "."), cell.replace(doubtful[0], "")
+    usual = "," if separator == ";" else "."
+    if marks := sorted(+shown, key=lambda mark: ((mark, True) not in examples, shown[mark])):
+        mark, other = marks[0], _OTHER[marks[0]]
+        if not shown[other] and (shown[mark] >= doubtful[other] or (mark, True) not in examples):
+            return mark
+        row, cell = examples[mark, True]
         raise InputError(
-            f"{table.place(row)}: {quote(cell)} may mean {small} or {large}; say which mark is "
-            'the decimal one, with --decimal "." or --decimal ","'
+            f"{place(row)}: {quote(cell)} fits only {quote(mark)} as the decimal mark, but "
+            f"{shown[other] + doubtful[other]:,} other cells suggest {quote(other)}; "
+            f"correct it, or {_ASK}"
         )
-    values = np.empty((len(table.lines), len(columns)))
-    for index, column in enumerate(columns):
-        values[:, index] = column.take()
-        if doubtful and decimal:
-            grouped = np.concatenate(column.hints) == _IN_DOUBT[_OTHER[decimal]]
-            values[grouped, index] = np.round(values[grouped, index] * 1000)
-    return values
+    if not doubtful or (list(doubtful) == [usual] and (is_fixed or separator == ",")):
+        return usual
+    mark = next(iter(doubtful))
+    row, cell = examples[mark, False]
+    small, large = cell.replace(",", "."), cell.replace(mark, "")
+    raise InputError(f"{place(row)}: {quote(cell)} may mean {small} or {large}; {_ASK}")
 
 
-def _usual_mark(table: Table, columns: Sequence[Numbers], doubtful: list[str]) -> str | None:
-    """The mark that goes with the separator, unless the cells look like grouped thousands."""
-    usual = "," if table.separator == ";" else "."
-    if doubtful != [usual]:
-        return None
-    # With a fixed three decimals every cell has the mark; with thousands, only the large ones.
-    in_doubt = [column for column in columns if _IN_DOUBT[usual] in column.examples]
-    is_fixed = all(hints.all() for column in in_doubt for hints in column.hints)
-    return usual if is_fixed or table.separator == "," else None
+def could_be_thousands(values: Floats) -> bool:
+    """Whether a parser that took these for decimals may have met ``1.250`` meaning 1250."""
+    sizes = abs(values[np.isfinite(values)])
+    fractions = sizes[sizes != sizes.round()]
+    is_sure = (fractions < 1) | (fractions > 1000) | (fractions != fractions.round(3))
+    return bool(len(sizes) and not is_sure.any())
 
 
-def _parse(cell: Any) -> tuple[float, int]:
-    """A cell's value, or NaN, with its hint. A mark in doubt is taken as decimal for now."""
+def _parse(cell: Any) -> tuple[float, ...]:
+    """A cell's value if the decimal mark is a point, and if it is a comma; NaN for none."""
     if not isinstance(cell, str):
         try:
-            return float(cell), _NOTHING
+            return (float(cell),) * 2
         except (TypeError, ValueError, OverflowError):
-            return math.nan, _NOTHING
+            return (math.nan,) * 2
     text = unicodedata.normalize("NFKC", text_of(cell)).lower().translate(_TIDY).strip()
-    if text in _TRUTH or len(text) > _LONGEST_NUMBER:
-        return _TRUTH.get(text, math.nan), _NOTHING
+    if text in TRUTH or len(text) > _LONGEST_NUMBER:
+        return (TRUTH.get(text, math.nan),) * 2
     if negative := _NEGATIVE.fullmatch(text):
         text = f"-{negative[1] or negative[2]}"
-    marks = [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(text)]
-    if not marks:
-        return math.nan, _NOTHING
-    if len(marks) == 1:
-        mark, hint = marks[0], _SHOWS[marks[0]]
-    else:
-        mark = "," if "," in text else "."
-        hint = _IN_DOUBT[mark] if mark in text else _NOTHING
-    digits = text.replace(_OTHER[mark], "").replace(" ", "").replace("'", "").replace(mark, ".")
-    try:
-        return float(digits), hint
-    except ValueError:  # Signs and marks, but no digit.
-        return math.nan, _NOTHING
+    digits = text.replace(" ", "").replace("'", "")
+    return tuple(
+        float(digits.replace(_OTHER[mark], "").replace(mark, "."))
+        if pattern.fullmatch(text)
+        else math.nan
+        for mark, pattern in _WITH_MARK.items()
+    )

@@ -1,25 +1,33 @@
-"""A table, whatever it was saved as: a header, then batches of cells that know their lines."""
+"""A table, whatever it was saved as: its columns as numbers, names or marks, and its faults."""
 
-import itertools
+import difflib
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from socialpref.base.arrays import Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_COLUMNS, MAX_TABLE_ROWS
+from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_SCORE
 from socialpref.files.places import Place
-from socialpref.tables.cells import Cells, Column, all_filled, text_of
+from socialpref.files.spelling import tidy
+from socialpref.tables.header import Wanted, key_of, text_of
+from socialpref.tables.numbers import MISSING, Readings, could_be_thousands, decimal_mark
 
-ROWS_TO_FIND_A_HEADER = 50
-CELLS_PER_BATCH = 10_000  # Few enough to stay in the cache, and to die young.
+Cells: TypeAlias = NDArray[Any]
+Labels: TypeAlias = "pd.Categorical[Any]"
 
-_WORD_BREAKS = re.compile(r"[\s._-]+")
+_PADDED_WHOLE = re.compile(r"(-?\d+)[.,](?!000$)0+")
+_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d?|-?\d\.\d+[eE]\d\d?")
+_YES = "1 yes y true t x chosen selected ja j oui si sí wahr vrai verdadero ✓ ✔".split()  # noqa: SIM905
+_NO = "0 no n false f _ – — not_chosen unchosen nein non falsch faux falso".split()  # noqa: SIM905
+MARKS = {**dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
 _COLUMNS_TO_LIST = 12
 
 
@@ -30,46 +38,53 @@ class Row(Place):
         return f"{self.file}, row {self.line}"
 
 
-class Batch(NamedTuple):
-    """Some rows, by column. ``faults`` says what is wrong with a row, by its index here."""
-
-    lines: Ints
-    columns: Sequence[Cells]
-    faults: Mapping[int, str]
-
-
 @dataclass
 class Table:
-    """A table that can be read once.
+    """A header and its columns. A column is known by its position in the header.
 
     Attributes:
-        name: How messages call it.
-        header: Column names as they were written, but for padding.
-        separator: What parts its cells, if it is text.
-        lines: After :meth:`read`, where each row starts in the file.
-        faults: After :meth:`read`, what is wrong with each row that cannot be used.
+        name: How messages call the table.
+        cells: Each column, as numbers or as objects, for every row that the file has.
+        rows: Which of those rows are in the table now.
+        line_of: Where one of the file's rows starts. It may be slow, the first time.
+        separator: What parts the cells, if the file is text.
+        written: A column of a text file as it was typed, where ``cells`` has it as numbers.
+        value_labels: What Stata or SPSS calls the numbers in a column.
+        aliases: The columns that answer to other keys than their own.
+        faults: What is wrong with each of the file's rows that cannot be used.
     """
 
     name: str
     header: list[str]
-    batches: Iterator[Batch]
+    cells: list[Cells]
+    rows: Ints
+    line_of: Callable[[int], int]
+    wanted: Wanted
     separator: str = ""
-    lines: Ints = field(init=False)
-    faults: dict[int, str] = field(init=False, default_factory=dict)
+    written: Callable[[int], Cells | None] = lambda _: None
+    value_labels: Mapping[int, Mapping[Any, str]] = field(default_factory=dict)
+    aliases: dict[str, int] = field(default_factory=dict)
+    faults: dict[int, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    _readings: dict[int, Readings | None] = field(default_factory=dict)
+    _is_whole: bool = True
 
-    def __post_init__(self) -> None:
-        if len(self.header) > MAX_COLUMNS:
-            raise InputError(f"{self.name}: more than {MAX_COLUMNS:,} columns")
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [*map(key_of, self.header)]
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these columns that the table has."""
-        keys = [*map(key_of, self.header)]
         for name in names:
-            found = [at for at, key in enumerate(keys) if key == key_of(name)]
-            if len(found) > 1:
-                raise InputError(f"{self.name}: {len(found)} columns are called {quote(name)}")
-            if found:
-                return found[0]
+            if (key := key_of(name)) in self.aliases:
+                return self.aliases[key]
+            if self.keys.count(key) > 1:
+                raise InputError(f"{self.name}: two columns are called {quote(name)}")
+            if key in self.keys:
+                return self.keys.index(key)
         return None
 
     def require(self, name: str, advice: str = "") -> int:
@@ -77,96 +92,195 @@ class Table:
         if position is None:
             named = [column for column in self.header if column]
             listed = ", ".join(map(quote, named[:_COLUMNS_TO_LIST]))
-            listed += ", …" * (len(named) > _COLUMNS_TO_LIST)
-            raise InputError(f"{self.name}: no column {quote(name)} among {listed}{advice}")
+            more = ", …" if len(named) > _COLUMNS_TO_LIST else ""
+            for near in difflib.get_close_matches(name, named, n=1, cutoff=0.75):
+                advice += f"; did you mean {quote(near)}?"
+            raise InputError(f"{self.name}: no column {quote(name)} among {listed}{more}{advice}")
         return position
 
-    @cached_property
-    def sample(self) -> Sequence[Cells]:
-        """The first rows, by column. Looking at them does not use them up."""
-        first = next(self.batches, None)
-        if first is None:
-            raise InputError(f"{self.name}: no rows below the header")
-        self.batches = itertools.chain([first], self.batches)
-        return first.columns
+    def keep(self, rows: Ints | Bools) -> None:
+        self.rows, self._is_whole = self.rows[rows], False
 
-    def read(self, columns: Iterable[tuple[int, Column]]) -> None:
-        """Hand every cell at each position to its column, and note the rows that fail."""
-        columns, lines, rows = list(columns), [], 0
-        for batch in self.batches if self.sample else ():
-            faults = dict(batch.faults)
-            for position, column in columns:
-                cells = batch.columns[position]
-                for row in column.add(cells):
-                    text = text_of(cells[row])
-                    cause = f"is {quote(text)}, not {column.expected}" if text else "is empty"
-                    faults.setdefault(row, f"{quote(self.header[position])} {cause}")
-            self.faults |= {rows + row: faults[row] for row in sorted(faults)}
-            lines.append(batch.lines)
-            rows += len(batch.lines)
-            if rows > MAX_TABLE_ROWS:
-                raise InputError(f"{self.name}: more than {MAX_TABLE_ROWS:,} rows")
-            if len(self.faults) > MAX_BROKEN_ROWS:
-                break
-        self.lines = np.concatenate(lines)
-        if len(self.faults) > MAX_BROKEN_ROWS:
-            row, cause = next(iter(self.faults.items()))
-            raise InputError(
-                f"{self.place(row)}: {cause}; over {MAX_BROKEN_ROWS:,} rows are broken"
-            )
+    def add(self, name: str, values: Any) -> int:
+        """A further column, which takes the place of any of that name."""
+        values = np.asarray(values)
+        cells = np.full(len(self.cells[0]), np.nan, object if values.dtype.kind in "OU" else float)
+        cells[self.rows] = values
+        position = self.aliases[key_of(name)] = len(self.cells)
+        self.keys.append(key_of(name))
+        self.header.append(name)
+        self.cells.append(cells)
+        return position
+
+    def stacked(self, shared: list[int], stacks: Mapping[str, list[int | None]]) -> "Table":
+        """Each row as several, in which each stack's columns take turns."""
+        depth, empty = len(next(iter(stacks.values()))), np.full(len(self), None)
+        rows = self.rows.repeat(depth)
+        cells = [self.cells[at][rows] for at in shared]
+        for stack in stacks.values():
+            columns = [empty if at is None else self._now(self.cells[at]) for at in stack]
+            cells.append(np.column_stack(columns).ravel())
+        return Table(
+            self.name,
+            [*(self.header[at] for at in shared), *stacks],
+            cells,
+            np.arange(len(rows)),
+            lambda row: self.line_of(int(rows[row])),
+            self.wanted,
+            self.separator,
+            faults={
+                at: self.faults[row] for at, row in enumerate(rows.tolist()) if row in self.faults
+            },
+        )
 
     def place(self, row: int) -> Place:
-        return (Place if self.separator else Row)(self.name, int(self.lines[row]))
+        return self._place_in_file(int(self.rows[row]))
+
+    def text(self, row: int, at: int) -> str:
+        return text_of(self.cells[at][self.rows[row]])
+
+    def blame(self, rows: Bools | Ints, cause: Callable[[int], str]) -> None:
+        """Note that some rows cannot be used. A row's first cause stands."""
+        indices = np.flatnonzero(rows) if rows.dtype == bool else rows
+        for row in indices[: MAX_BROKEN_ROWS + 1].tolist():
+            self.faults.setdefault(int(self.rows[row]), cause(row))
+        if len(indices) > MAX_BROKEN_ROWS:
+            first = f"{self.place(indices[0])}: {cause(indices[0])}"
+            raise InputError(f"{first}; over {MAX_BROKEN_ROWS:,} rows are broken")
+
+    def blame_cells(self, rows: Bools | Ints, at: int, expected: str = "a finite number") -> None:
+        def cause(row: int) -> str:
+            text = self.text(row, at)
+            what = f"{quote(text)}, not {expected}" if text else "empty"
+            return f"{quote(self.header[at])} is {what}"
+
+        self.blame(rows, cause)
+
+    def holds_numbers(self, at: int) -> bool:
+        if self.cells[at].dtype == object:
+            return self._read(at).are_numbers  # type: ignore[union-attr]
+        return self.cells[at].dtype != bool and not np.isnan(self.cells[at]).all()
+
+    def numbers(self, at: int) -> Floats:
+        """NaN where there is none."""
+        if (readings := self._read(at)) is None:
+            values = self._now(self.cells[at]).astype(np.float64)
+        else:
+            mark = self._mark if readings.need_a_mark else "."
+            values = readings.values[mark][self._now(readings.codes)]
+        values[abs(values) > MAX_SCORE] = np.nan
+        return values
+
+    def is_missing(self, at: int) -> Bools:
+        if self.cells[at].dtype != object:
+            return np.asarray(np.isnan(self._now(self.cells[at])))
+        labels = self._labelled(self.cells[at], text_of)
+        return np.append(labels.categories.isin(MISSING), True).take(labels.codes)
+
+    def is_empty(self, at: int) -> bool:
+        first = text_of(self.cells[at][self.rows[0]])
+        return first in MISSING and bool(self.is_missing(at).all())
+
+    def names(self, at: int) -> Labels:
+        """Text as it was written, so ``1`` and ``1.0`` are two names."""
+        cells = self.cells[at] if self.cells[at].dtype == object else self._typed(at)
+        names = self._labelled(cells, lambda cell: tidy(text_of(cell)))
+        labels = {text_of(value): text for value, text in self.value_labels.get(at, {}).items()}
+        found = names.categories.tolist()
+        if all(name.endswith(".0") and name[:-2].isdigit() for name in found):  # Saved as floats.
+            return names.rename_categories(lambda name: name[:-2])
+        shown = {name: labels.get(name) or name for name in found}
+        is_clear = labels and len(set(shown.values())) == len(shown)
+        return names.rename_categories(shown) if is_clear else names
+
+    def codes(self, at: int) -> Labels:
+        """Text in which ``7``, ``7.0`` and ``7.0e+00`` are the same."""
+        return self._labelled(self.cells[at], _code_of)
+
+    def identifiers(self, at: int) -> Ints:
+        """Equal where the cells are. An empty one is a fault."""
+        if self.cells[at].dtype.kind == "i":
+            return self._now(self.cells[at])
+        codes = self._labelled(self._typed(at), _code_of).codes
+        self.blame_cells(codes < 0, at)
+        return codes.astype(np.int64)
+
+    def marks(self, at: int) -> Floats:
+        """1 for ``1``, ``yes``, ``TRUE`` or ``x``; 0 for their opposites; NaN for anything else."""
+        readings = [*([self.names(at)] if at in self.value_labels else []), self.codes(at)]
+        marks = [
+            np.array([*map(MARKS.get, map(key_of, each.categories)), None], float)[each.codes]
+            for each in readings
+        ]
+        return np.asarray(min(marks, key=lambda each: np.isnan(each).sum()))
+
+    def texts(self, at: int) -> Cells:
+        """:meth:`names` as objects, with None for an empty cell."""
+        names = self.names(at)
+        return np.array([*names.categories, None], object).take(names.codes)
+
+    def values(self, at: int) -> Cells:
+        """A column as what it mostly holds: numbers, or else objects."""
+        is_numeric = self.cells[at].dtype != object or self.holds_numbers(at) or self.is_empty(at)
+        return self.numbers(at) if is_numeric else self.texts(at)
+
+    def _now(self, cells: Cells) -> Cells:
+        return cells if self._is_whole else cells[self.rows]
+
+    def _typed(self, at: int) -> Cells:
+        written = self.written(at) if self.cells[at].dtype != object else None
+        return self.cells[at] if written is None else written
+
+    def _labelled(self, cells: Cells, spell: Callable[[Any], str]) -> Labels:
+        return labelled(self._now(cells), spell)
+
+    def _read(self, at: int) -> Readings | None:
+        """None for a column whose numbers can be taken as they were parsed."""
+        if at not in self._readings:
+            cells = self.cells[at]
+            is_settled = self.wanted.decimal or self.separator in ("", ",")
+            if not is_settled and cells.dtype.kind == "f" and could_be_thousands(cells):
+                cells = self._typed(at)
+            self._readings[at] = None
+            if cells.dtype == object:
+                codes, distinct = pd.factorize(cells)
+                self._readings[at] = Readings.of([*distinct, None], codes)
+        return self._readings[at]
+
+    @cached_property
+    def _mark(self) -> str:
+        if self.wanted.decimal:
+            return self.wanted.decimal
+        parsed = Counter[str]()
+
+        def evidence() -> Iterator[Readings]:
+            for at, cells in enumerate(self.cells):
+                if (readings := self._read(at)) is None:
+                    if self.separator and cells.dtype.kind == "f":
+                        parsed["," if self.separator == ";" else "."] += int(
+                            (abs(np.modf(cells)[0]) > 0).sum()
+                        )
+                elif readings.are_numbers and self.keys[at] not in self.wanted.names:
+                    yield readings
+
+        return decimal_mark([*evidence()], parsed, self.separator, self._place_in_file)
+
+    def _place_in_file(self, row: int) -> Place:
+        return (Place if self.separator else Row)(self.name, self.line_of(row))
 
 
-def key_of(name: Any) -> str:
-    """A column's name without the differences that no reader would count."""
-    return _WORD_BREAKS.sub("_", unicodedata.normalize("NFKC", text_of(name)).casefold())
+def labelled(cells: Any, spell: Callable[[Any], str]) -> Labels:
+    """Each distinct cell is spelled once, in order of appearance. An empty spelling is missing."""
+    codes, distinct = pd.factorize(cells)
+    merged, texts = pd.factorize(np.array([spell(cell) or None for cell in distinct], "O"))
+    categories = pd.Index(texts, dtype=object)
+    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories, validate=False)
 
 
-class Header(NamedTuple):
-    """A row that may be the header. The greater of two is the likelier."""
-
-    known: int
-    filled: int
-    earliness: int
-
-    @property
-    def row(self) -> int:
-        return -self.earliness
-
-
-def find_header(rows: Iterable[Sequence[Any]], known: Collection[str]) -> Header:
-    """The row with most of the ``known`` names. Whatever stands above it is a title."""
-    candidates = [Header(0, 0, 0)]
-    for index, row in enumerate(itertools.islice(rows, ROWS_TO_FIND_A_HEADER)):
-        names = [key for key in map(key_of, row[:MAX_COLUMNS]) if key]
-        found = len(set(names).intersection(known))
-        candidates.append(Header(found, len(names), -index))
-    return max(candidates)
-
-
-def batch_of(rows: list[list[Any]], lines: Ints, header: list[Any]) -> Iterator[Batch]:
-    """Turn rows into columns, leaving out those that hold no data. Nothing, if none is left."""
-    width, faults = len(header), dict[int, str]()
-    if set(map(len, rows)) == {width} and header not in rows:
-        columns = list(zip(*rows, strict=True))
-        if all_filled(columns[0]):  # The usual case: no row can be empty.
-            yield Batch(lines, columns, faults)
-            return
-    kept = [index for index, row in enumerate(rows) if row != header and _holds_data(row)]
-    rows = [rows[index] for index in kept]
-    for index, row in enumerate(rows):
-        if any(map(text_of, row[width:])):
-            faults[index] = f"{len(row)} cells, but the header has {width}; is a quote missing?"
-        row[width:] = [""] * (width - len(row))
-    if rows:
-        yield Batch(lines[kept], list(zip(*rows, strict=True)), faults)
-
-
-def _holds_data(row: Sequence[Any]) -> bool:
-    """Not empty, a comment, or the fence around a table copied from a page."""
-    filled = (text for text in map(text_of, row) if text)
-    first = next(filled, "")
-    is_remark = first.startswith(("# ", "```", "\x1a"))
-    return bool(first) and not (is_remark and next(filled, None) is None)
+def _code_of(cell: Any) -> str:
+    text = tidy(text_of(cell))
+    if text.isalnum():
+        return text
+    if whole := _PADDED_WHOLE.fullmatch(text):
+        return whole[1]
+    return text_of(float(text)) if _EXPONENT.fullmatch(text) else text

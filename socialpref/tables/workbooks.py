@@ -1,55 +1,49 @@
-"""Excel workbooks. The table is on the sheet whose header makes most sense."""
+"""Excel workbooks. The table is on the visible sheet whose header makes most sense."""
 
 import io
 import re
 import sys
 import zipfile
-from collections.abc import Collection, Iterator
-from typing import Any
 
 import numpy as np
 
-from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_SHEET_CELLS, MIB
-from socialpref.base.parallel import batched
-from socialpref.tables.cells import text_of
-from socialpref.tables.table import CELLS_PER_BATCH, Batch, Table, batch_of, find_header
+from socialpref.tables.header import Wanted, find_header, pick_part, text_of
+from socialpref.tables.table import Table
+from socialpref.tables.tidying import tidied
 
 _FILLED_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
 _LONGEST_TAG = 512
 
 
-def read_workbook(data: bytes, name: str, known: Collection[str]) -> Table:
-    from python_calamine import CalamineWorkbook
+def read_workbook(data: bytes, name: str, wanted: Wanted) -> Table:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     _check_size(data, name)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
-    sheets = {title: sheet for title, sheet in sheets.items() if sheet.start is not None}
-    if not sheets:
-        raise InputError(f"{name}: the workbook is empty")
-    headers = {title: find_header(sheet.iter_rows(), known) for title, sheet in sheets.items()}
-    title = max(headers, key=lambda title: headers[title].known)
-    rivals = [other for other in headers if headers[other].known == headers[title].known > 0]
-    if len(rivals) > 1:
-        warn(f"{name}: {len(rivals)} sheets hold tables; only the first, {quote(title)}, is read")
-
-    rows = sheets[title].iter_rows()
-    header = [next(rows) for _ in range(headers[title].row + 1)][-1]
-    return Table(name, [*map(text_of, header)], _batches(rows, header, headers[title].row + 2))
-
-
-def _batches(rows: Iterator[list[Any]], header: list[Any], first: int) -> Iterator[Batch]:
-    for some in batched(rows, max(CELLS_PER_BATCH // len(header), 1)):
-        yield from batch_of(some, first + np.arange(len(some)), header)
-        first += len(some)
+    titles = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if wanted.part is not None or sheet.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = {title: book.get_sheet_by_name(title) for title in titles}
+    headers = {
+        title: find_header(sheet.iter_rows(), wanted.known)
+        for title, sheet in sheets.items()
+        if sheet.start is not None
+    }
+    title = pick_part(headers, name, wanted, "sheet")
+    grid = np.array([*sheets[title].iter_rows()], object)[headers[title].row :]
+    header, first = [*map(text_of, grid[0])], headers[title].row + 2
+    return tidied(
+        Table(name, header, [*grid[1:].T], np.arange(len(grid) - 1), first.__add__, wanted)
+    )
 
 
 def _check_size(data: bytes, name: str) -> None:
     """Refuse what would fill the memory: calamine lays each sheet out whole, gaps included."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(f"{name}: an archive, but no xlsx workbook; save it as xlsx or CSV")
         too_large = InputError(f"{name}: unpacks to more than {MAX_DOCUMENT_BYTES // MIB:,} MiB")
         if sum(member.file_size for member in archive.infolist()) > MAX_DOCUMENT_BYTES:
             raise too_large

@@ -10,7 +10,14 @@ import atheris
 from tests.fuzz.targets import TARGETS
 
 # Numba cannot compile instrumented bytecode, so modules with kernels are left as they are.
-PARSERS = ("socialpref.logs", "socialpref.games", "socialpref.base.specs", "socialpref.inference")
+PARSERS = (
+    "socialpref.files",
+    "socialpref.tables",
+    "socialpref.logs",
+    "socialpref.games",
+    "socialpref.base.specs",
+    "socialpref.inference",
+)
 
 
 def instrument():

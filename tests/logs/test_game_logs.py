@@ -100,6 +100,31 @@ def test_a_file_that_breaks_off_keeps_what_came_before(log):
     assert "damaged gzip" in last.reason
 
 
+def test_keys_may_be_in_any_case(log):
+    (record,) = sp.read_logs(log(json.dumps({key.title(): GOOD[key] for key in GOOD})))
+    assert (record.players, record.moves, record.extra) == (GOOD["players"], GOOD["moves"], {})
+
+
+def test_a_log_beside_its_own_archive_is_counted_once(log, tmp_path):
+    log(LINE), log(gzip.compress(LINE.encode()), "games.jsonl.gz")
+    with pytest.warns(sp.SocialprefWarning, match="counted once"):
+        assert len(outcomes(tmp_path)) == 1
+
+
+def test_names_in_another_encoding_are_never_garbled(log):
+    path = log(LINE.replace("Ann", "田中").encode("shift_jis"))
+    assert "--encoding" in outcomes(path)[0].reason
+    assert outcomes(path, encoding="shift-jis")[0].players[0] == "田中"
+    with pytest.raises(sp.InputError, match="unknown encoding"):
+        outcomes(path, encoding="zip")
+
+
+def test_one_damaged_byte_garbles_no_other_name(log):
+    line = json.dumps(GOOD, ensure_ascii=False).encode() + b"\n"
+    first, damaged, last = outcomes(log(line + line.replace(b"Ann", b"An\xe9") + line))
+    assert (first.players[3], type(damaged), last.players[3]) == ("Zoë", Skipped, "Zoë")
+
+
 def test_a_move_list_needs_its_game(log):
     path = log("# a comment\n1. e2 e8 2. E3 1-0\n\ne8\n", "games.txt")
     assert "pass --game" in outcomes(path)[0].reason

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import socialpref as sp
+from socialpref.inference import read_choices
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +34,13 @@ def quoridor_games():
     rows = {"Ann": "self=1,Ben=1", "Ben": "self=1,Ann=1", "Cy": "self=1", "Di": "self=1"}
     agents = [f"sos:depth=1,precision=1,name={name},row=({row})" for name, row in rows.items()]
     return sp.play("quoridor:evaluation=lead,max_moves=60", agents, games=24, seed=1).records
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="t.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_choices(path, **options)
+
+    return write_and_read

@@ -65,9 +65,9 @@ def test_a_game_that_lacks_its_first_row_is_named(tmp_path):
     assert str(replayed(tmp_path / "m.csv", "quoridor")[1]).endswith("no move before number 2")
 
 
-def test_text_logs_and_tables_do_not_import_pandas(tmp_path):
-    (tmp_path / "m.csv").write_text("game,move\n1,e2\n")
+def test_text_logs_do_not_import_pandas(tmp_path):
+    (tmp_path / "m.txt").write_text("e2 e8\n")
     code = (
-        "import sys, socialpref as sp; list(sp.read_logs('m.csv')); print('pandas' in sys.modules)"
+        "import sys, socialpref as sp; list(sp.read_logs('m.txt')); print('pandas' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).strip() == b"False"

@@ -13,7 +13,7 @@ from hypothesis import given, settings, strategies as st
 from socialpref import InputError
 from socialpref.inference import read_choices
 from socialpref.inference.data.sources import as_choices
-from socialpref.tables import delimited, workbooks
+from socialpref.tables import workbooks
 
 CLEAN = """\
 decision,player,chosen,self,other
@@ -26,16 +26,6 @@ decision,player,chosen,self,other
 VALUES = [[1450.5, 20], [210, -720], [0.25, 3], [7, 8], [9, 10]]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def write_and_read(content, name="t.csv", **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_choices(path, **options)
-
-    return write_and_read
 
 
 def frame():
@@ -127,7 +117,6 @@ def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read):
     assert str(skipped).endswith("t.xlsx, row 6: 'self' is 'oops', not a finite number")
 
 
-@pytest.mark.parametrize("batch", [10, 10_000])
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [
@@ -138,10 +127,7 @@ def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read):
         ("7,5", "6 cells, but the header has 5"),
     ],
 )
-def test_a_broken_row_costs_its_decision_and_is_named_by_its_line(
-    read, monkeypatch, cell, cause, batch
-):
-    monkeypatch.setattr(delimited, "CELLS_PER_BATCH", batch)
+def test_a_broken_row_costs_its_decision_and_is_named_by_its_line(read, cell, cause):
     text = "A title\n\n" + CLEAN.replace("Zoë", '"Z\no"').replace(
         "\n2,Ben,0,7", f"\n\n2,Ben,0,{cell}"
     )

@@ -1,20 +1,27 @@
 """Building Choices from choice tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from socialpref.inference.data.choices import Choices
-from socialpref.tables.decisions import ChoiceTable, read_choice_tables
+
+if TYPE_CHECKING:
+    from socialpref.tables.decisions import ChoiceTable
 
 
 def read_choices(
     *sources: Any,
     payoffs: Sequence[str] | str | None = None,
     columns: Mapping[str, str] | None = None,
+    actions: Iterable[float | str] | str | None = None,
+    define: Mapping[str, str] | Iterable[str] | None = None,
+    where: str | None = None,
+    table: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
     strict: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Choices:
@@ -22,43 +29,55 @@ def read_choices(
 
     A long table has one row for each option: ``decision``, ``chosen``, optionally ``player`` and
     ``game``, and the payoffs. A wide one has one row for each decision: ``self_x``, ``self_y`` and
-    so on, and ``choice``, which holds ``x`` or ``y``.
+    so on, and ``choice``, which holds ``x`` or ``y``. An experiment's own file has only the
+    ``choice``, and needs ``actions`` and ``define``.
 
     Args:
         payoffs: The payoff columns. By default, all the columns of numbers that have no other job.
         columns: The table's names for the usual columns, as in ``{"player": "person"}``.
+        actions: What ``choice`` could have been: a list, or a range such as ``"0..endowment"``.
+        define: Formulas for further columns, as in ``{"self": "10 - action", "other": "action"}``.
+        where: A formula for the rows to keep.
+        table: Which sheet, R data frame, z-Tree table or oTree app to read.
         decimal: ``"."`` or ``","``, for a table whose numbers do not show which they use.
+        encoding: For text that is not UTF-8, UTF-16, UTF-32 or Windows-1252.
         strict: Raise ``InputError`` at a broken decision, instead of skipping it.
-        progress: Called with the number of rows that each batch held.
+        progress: Called with the number of rows that each table held.
     """
-    tables = read_choice_tables(sources, payoffs, columns, decimal, strict, progress)
-    return _join([*map(_as_choices, tables)])
+    from socialpref.tables.reading import read_choice_tables  # These load pandas.
+    from socialpref.tables.recipe import Recipe
+
+    recipe = Recipe.parse(payoffs, columns, actions, define, where)
+    wanted = recipe.wanted(decimal, encoding, table)
+    tables = read_choice_tables(sources, recipe, wanted, strict=strict, progress=progress)
+    parts = [*map(_as_choices, tables)]
+    if len(parts) == 1:
+        return parts[0]
+    # Game 1 of one table is not game 1 of the next.
+    apart = [[(index, label) for label in part.sources] for index, part in enumerate(parts)]
+    return Choices.concatenate(
+        [replace(p, sources=(*s,)) for p, s in zip(parts, apart, strict=True)]
+    )
 
 
-def _as_choices(table: ChoiceTable) -> Choices:
+def _as_choices(table: "ChoiceTable") -> Choices:
     choices = Choices.from_arrays(
         table.payoffs,
         table.chosen,
         sizes=table.sizes,
-        players=table.players,
-        games=table.games,
+        players=table.labels.get("player"),
+        games=table.labels.get("game"),
         columns=table.columns,
     )
-    return replace(choices, extras=table.extras, skipped=table.skipped)
-
-
-def _join(parts: list[Choices]) -> Choices:
-    """Game 1 of one table is not game 1 of the next. An extra that a table lacks is unknown."""
-    if len(parts) == 1:
-        return parts[0]
-    names = dict.fromkeys(name for part in parts for name in part.extras)
-    return Choices.concatenate(
-        [
-            replace(
-                part,
-                sources=tuple((index, label) for label in part.sources),
-                extras={n: part.extras.get(n, np.full(len(part.values), np.nan)) for n in names},
-            )
-            for index, part in enumerate(parts)
-        ]
-    )
+    if "partner" in table.labels:
+        names, parties = table.people()
+        own = np.zeros_like(choices.own)
+        choices = replace(
+            choices,
+            players=names,
+            columns=names,
+            player=parties[:, 0].copy(),
+            parties=parties,
+            own=own,
+        )
+    return replace(choices, extras=table.extras, skipped=table.skipped, warnings=table.warnings)

@@ -9,6 +9,7 @@ from socialpref.files import (
     PathLike,
     decode_lines,
     display_name,
+    distinct,
     expand,
     open_bytes,
     rereadable,
@@ -20,10 +21,9 @@ from socialpref.inference.data.soundness import check_sound
 from socialpref.inference.data.views import as_seen
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
-from socialpref.tables.delimited import first_lines, read_delimited
-from socialpref.tables.frames import is_frame, read_frame
-from socialpref.tables.layout import KNOWN
-from socialpref.tables.opening import SUFFIXES, binary_format, table_in
+from socialpref.tables.header import first_lines, sniff, split_lines
+from socialpref.tables.opening import SUFFIXES, binary_format, is_frame, open_table, table_in_bytes
+from socialpref.tables.roles import KNOWN
 
 
 def as_choices(data: Any, view: View = "full") -> Choices:
@@ -32,10 +32,9 @@ def as_choices(data: Any, view: View = "full") -> Choices:
         check_sound(data)
         return as_seen(data) if view == "player" and data.view == "full" else data
     if is_frame(data):
-        table = read_frame(data)
-        if not move_tables.holds_moves(table):
+        if not move_tables.holds_moves([*data.columns, *data.index.names]):
             return read_choices(data)
-        data = move_tables.read_moves(table)
+        data = move_tables.read_moves(open_table(data, move_tables.WANTED))
     given = data if isinstance(data, list | tuple) else [data]
     if given and all(isinstance(path, str | os.PathLike) for path in given):
         with rereadable(find_files(given)) as paths:
@@ -56,12 +55,14 @@ def find_files(paths: Iterable[PathLike], game: Any = None) -> list[str]:
                 files += expand([path], SUFFIXES)
             except InputError:
                 raise no_logs from None
-    return files
+    return distinct(files)
 
 
-def are_choice_tables(paths: Iterable[str], *, likely: bool | None = None) -> bool:
+def are_choice_tables(
+    paths: Iterable[str], *, likely: bool | None = None, encoding: str | None = None
+) -> bool:
     """Whether the files are choice tables, or else logs. ``likely`` settles the doubtful ones."""
-    kinds = {_is_choice_table(path, likely): display_name(path) for path in paths}
+    kinds = {_is_choice_table(path, likely, encoding): display_name(path) for path in paths}
     if len(kinds) > 1:
         raise InputError(
             f"{kinds[True]} is a choice table and {kinds[False]} a game log; fit each kind alone"
@@ -69,15 +70,19 @@ def are_choice_tables(paths: Iterable[str], *, likely: bool | None = None) -> bo
     return True in kinds
 
 
-def _is_choice_table(path: str, likely: bool | None) -> bool:
+def _is_choice_table(path: str, likely: bool | None, encoding: str | None) -> bool:
     name, suffix, known = display_name(path), suffix_of(path), KNOWN | move_tables.KNOWN
     with open_bytes(path) as stream:
-        if binary_format(stream):
-            return likely or not move_tables.holds_moves(table_in(stream, name, known))
-        start = first_lines(decode_lines(stream, name))
+        if kind := binary_format(stream):
+            wanted = move_tables.WANTED._replace(known=known)
+            return likely or not move_tables.holds_moves(
+                table_in_bytes(stream, kind, name, wanted).header
+            )
+        start = first_lines(decode_lines(stream, name, encoding))
     reader = reader_for(suffix, "".join(start))
     if reader is move_tables.READER:
-        return likely or not move_tables.holds_moves(read_delimited(start, name, known))
+        header, separator = sniff(start, known)
+        return likely or not move_tables.holds_moves(*split_lines([start[header.row]], separator))
     if reader is move_lists.READER:
         return suffix in SUFFIXES if likely is None else likely
     return False

@@ -1,0 +1,89 @@
+"""Reading several choice tables under one recipe."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.errors import InputError, quote, warn
+from socialpref.files import distinct, expand
+from socialpref.tables.decisions import ChoiceTable, decisions_in
+from socialpref.tables.header import Wanted, key_of, text_of
+from socialpref.tables.opening import SUFFIXES, is_frame, open_table
+from socialpref.tables.recipe import Recipe
+from socialpref.tables.table import Cells
+from socialpref.tables.ztree import SESSION
+
+
+def read_choice_tables(
+    sources: Sequence[Any],
+    recipe: Recipe,
+    wanted: Wanted,
+    *,
+    strict: bool,
+    progress: Callable[[int], object] | None,
+) -> list[ChoiceTable]:
+    """They all have the payoffs of the first, in its order."""
+    given = list(_each_table(sources))
+    paths = distinct(source for source in given if isinstance(source, str))
+    parts: list[ChoiceTable] = []
+    for source in given:
+        if isinstance(source, str):
+            if paths[:1] != [source]:
+                continue
+            paths.pop(0)
+        table = open_table(source, wanted)
+        if progress:
+            progress(len(table))
+        part = decisions_in(table, recipe, strict=strict)
+        parts.append(_like(parts[0], part) if parts else part)
+    if not parts:
+        raise InputError("no table was given")
+    if parts[1:] and parts[0].columns_used.get(SESSION) == "ignored":
+        warn(
+            "z-Tree numbers each session's subjects from 1; to keep them apart, "
+            f"pass --columns player={SESSION}+Subject"
+        )
+    return _with_all_extras(parts) if parts[1:] else parts
+
+
+def _like(first: ChoiceTable, part: ChoiceTable) -> ChoiceTable:
+    keys = [[*map(key_of, each.columns)] for each in (first, part)]
+    for has, lacks, others in (first, part, keys[1]), (part, first, keys[0]):
+        for name in has.columns:
+            if key_of(name) not in others:
+                raise InputError(
+                    f"{quote(name)} is a payoff in {has.name}, but not in {lacks.name}; "
+                    "fit them apart, or pick shared columns with --payoffs"
+                )
+    payoffs = part.payoffs[:, [*map(keys[1].index, keys[0])]]
+    return replace(part, payoffs=payoffs, columns=first.columns)
+
+
+def _with_all_extras(parts: list[ChoiceTable]) -> list[ChoiceTable]:
+    """A column that a table lacks is missing there. One that is text in any is text in all."""
+    is_text: dict[str, bool] = {}
+    for key, values in (item for part in parts for item in part.extras.items()):
+        is_text[key] = is_text.get(key, False) or values.dtype == object
+
+    def extra(part: ChoiceTable, key: str) -> Cells:
+        values = part.extras.get(key, np.full(len(part.payoffs), np.nan))
+        if is_text[key] and values.dtype != object:
+            return np.array([text_of(value) or None for value in values.tolist()], object)
+        return values
+
+    return [replace(part, extras={key: extra(part, key) for key in is_text}) for part in parts]
+
+
+def _each_table(sources: Sequence[Any]) -> Iterator[Any]:
+    for source in sources:
+        if is_frame(source):
+            yield source
+        elif isinstance(source, str | os.PathLike):
+            yield from expand([source], SUFFIXES)
+        elif isinstance(source, list | tuple):
+            yield from _each_table(source)
+        else:
+            raise InputError(f"expected a path or a pandas frame, not {quote(source)}")

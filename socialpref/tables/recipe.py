@@ -1,0 +1,98 @@
+"""What a user says about how to read a choice table, checked before any file is opened."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from socialpref.base.errors import SpecError, quote
+from socialpref.tables.formulas import Formula
+from socialpref.tables.header import Wanted, key_of, text_of
+from socialpref.tables.roles import KNOWN, NAMING, USUAL_PLAYERS
+
+_RANGE = re.compile(r"(.+?)\.\.(.+?)(?:\s+by\s+(.+))?")
+
+
+class Steps(NamedTuple):
+    """Actions from ``low`` to ``high``, both included."""
+
+    low: Formula
+    high: Formula
+    step: Formula
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The keywords of ``read_choices``, parsed. ``columns`` has the usual names as keys."""
+
+    payoffs: list[str] | None
+    columns: dict[str, str]
+    actions: list[str] | Steps | None
+    definitions: list[tuple[str, Formula]]
+    where: Formula | None
+
+    @classmethod
+    def parse(
+        cls, payoffs: Any, columns: Mapping[str, str] | None, actions: Any, define: Any, where: Any
+    ) -> "Recipe":
+        return cls(
+            None if payoffs is None else _payoffs(payoffs),
+            _columns(columns or {}),
+            None if actions is None else _actions(actions),
+            _definitions(define or {}),
+            None if where is None else Formula(str(where), "--where "),
+        )
+
+    def wanted(self, decimal: str | None, encoding: str | None, part: str | None) -> Wanted:
+        if decimal not in (None, ".", ","):
+            raise SpecError(f'the decimal mark is "." or ",", not {quote(decimal)}')
+        formulas = [formula for _, formula in self.definitions] + [self.where]
+        formulas += self.actions if isinstance(self.actions, Steps) else ()
+        read = {name for formula in formulas if formula for name in formula.names}
+        read -= {"action", *(name for name, _ in self.definitions)}
+        theirs = {role: [name, *name.split("+")] for role, name in self.columns.items()}
+        given = [*(self.payoffs or ()), *read, *(name for each in theirs.values() for name in each)]
+        names = [name for role in NAMING for name in theirs.get(role, [role])]
+        known = KNOWN.union(map(key_of, given))
+        return Wanted(known, {*map(key_of, names), *USUAL_PLAYERS}, decimal, encoding, part)
+
+
+def _payoffs(payoffs: Iterable[str] | str) -> list[str]:
+    names = [*map(text_of, payoffs.split(",") if isinstance(payoffs, str) else payoffs)]
+    if not names or len({*map(key_of, names)}) < len(names):
+        raise SpecError("--payoffs must name each column once")
+    return names
+
+
+def _columns(columns: Mapping[str, str]) -> dict[str, str]:
+    for name in columns:
+        if key_of(name) not in KNOWN:
+            raise SpecError(f"--columns renames {', '.join(sorted(KNOWN))}; not {quote(name)}")
+    if len({*map(key_of, columns.values())}) < len(columns):
+        raise SpecError("--columns gives one column two meanings")
+    return {key_of(ours): text_of(theirs).strip("`") for ours, theirs in columns.items()}
+
+
+def _actions(actions: Iterable[Any] | str) -> list[str] | Steps:
+    if isinstance(actions, str) and (found := _RANGE.fullmatch(actions.strip())):
+        return Steps(*(Formula(end, "--actions ") for end in found.groups("1")))
+    items = actions.split(",") if isinstance(actions, str) else actions
+    listed = [text_of(item).strip("'\"") for item in items]
+    if len(listed) < 2 or not all(listed) or len({*map(str.casefold, listed)}) < len(listed):
+        raise SpecError(
+            "--actions takes two or more different actions, such as accept,reject or 0..100; "
+            f"not {quote(actions)}"
+        )
+    return listed
+
+
+def _definitions(define: Mapping[str, Any] | Iterable[str] | str) -> list[tuple[str, Formula]]:
+    if isinstance(define, Mapping):
+        define = [f"{name}={expression}" for name, expression in define.items()]
+    definitions = []
+    for item in [define] if isinstance(define, str) else define:
+        name, _, expression = (part.strip() for part in item.partition("="))
+        if not name or not expression or expression[0] == "=" or name == "action":
+            raise SpecError(f"--define takes NAME=FORMULA, as in self=10-action; not {quote(item)}")
+        definitions.append((name.strip("`"), Formula(expression, f"--define {name}=")))
+    return definitions
