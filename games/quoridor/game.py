@@ -10,8 +10,9 @@ from typing import Literal
 import numpy as np
 
 from socialpref.base.arrays import Ints
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_GAME_LENGTH
-from socialpref.base.specs import check_range
+from socialpref.base.specs import Spec, check_range
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
@@ -118,8 +119,8 @@ class Quoridor(Game):
             row, column = divmod(code, STRIDE)
             mirrored = self._names[(self.size - 1 - row) * STRIDE + column]
             if mirrored in squares and words[race.MOVES_MADE] < 2 * self.players:
-                flip = str(not self.flipped).lower()
-                reason += f"; if the board is upside down, pass --game quoridor:flipped={flip}"
+                flipped = argument("game", Spec(self.name, {"flipped": not self.flipped}))
+                reason += f"; if the board is upside down, pass {flipped}"
             return reason
         if not words[layout.WALLS_LEFT + seat]:
             return "the player has no walls left"

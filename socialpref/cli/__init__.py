@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from socialpref.base.errors import InputError, SpecError
+from socialpref.base.hints import as_flags
 from socialpref.base.parallel import collect_rarely
 from socialpref.cli import compare, console, experiment, fit, move, perft, play, serve
 
@@ -40,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a name's letters, or ♠.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with console.notices(), console.results():
+        with as_flags(), console.notices(), console.results():
             app(arguments, prog_name="socialpref")
     except InputError as error:
         console.say(f"error: {error}", style="red")

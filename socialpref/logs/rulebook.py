@@ -3,6 +3,7 @@
 from typing import Any
 
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.base.specs import Spec, build
 from socialpref.logs.record import GameRecord
 from socialpref.rules.game import Game
@@ -24,7 +25,8 @@ class Rulebook:
         if chosen is not None and (chosen.opens_files or not record.game):
             return chosen
         if not record.game:
-            raise InputError("the log does not say what game it is: pass --game, as in quoridor")
+            hint = f"pass {argument('game')}, as in quoridor"
+            raise InputError(f"the log does not say what game it is: {hint}")
         label = f"{record.game}{record.options}"
         if label not in self._games:
             if len(self._games) >= _GAMES_TO_KEEP:
@@ -41,7 +43,9 @@ class Rulebook:
         if chosen is None:
             return game_named_by_file(Spec(named.name, options))
         if named.name != chosen.name:
-            raise InputError(f"a game of {quote(named.name)}, but --game says {chosen.name}")
+            raise InputError(
+                f"a game of {quote(named.name)}, but {argument('game')} says {chosen.name}"
+            )
         # A key that the user spelled out wins, even where it names the default.
         spelled = {key: getattr(chosen, key) for key in self._chosen_keys if hasattr(chosen, key)}
         return build(type(chosen), Spec(chosen.name, {**options, **spelled, **chosen.options}))

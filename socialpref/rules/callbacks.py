@@ -4,7 +4,7 @@ import ctypes
 import hashlib
 import itertools
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,8 +62,16 @@ class Callbacks:
         optional += [method for method, keys in self._keys.items() if keys]
         return {
             name: self.guard.address(name, getattr(self, f"_{name}"))
-            for name in ("mover", "moves", "play", "evaluate", "key", *optional)
+            for name in ("mover", "moves", "play", "key", *optional)
         }
+
+    def evaluating(self, evaluate: Callable[[Any], Sequence[float]]) -> int:
+        """The address of an ``evaluate`` kernel for a function of the user's states."""
+
+        def write_scores(state: int, scores: int) -> None:
+            self._write("evaluate", evaluate(self.load(state)), scores, self._players)
+
+        return self.guard.address("evaluate", write_scores)
 
     def adopt(self, states: Ints) -> None:
         """Let go of the objects in a buffer of states when the buffer goes."""
@@ -102,9 +110,6 @@ class Callbacks:
         if following is None:
             raise self._fault("play() returned None; it must return the next state")
         self.store(following, child)
-
-    def _evaluate(self, state: int, scores: int) -> None:
-        self._write("evaluate", self._rules.evaluate(self.load(state)), scores, self._players)
 
     def _key(self, state: int) -> int:
         position = self._position(state)

@@ -1,140 +1,105 @@
-"""Any game, scored by the user's own function."""
+"""Any game, scored by the user's own function, by a mix of its measures or by play-outs."""
 
-import ctypes
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from socialpref.base.arrays import Bools, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.rules.game import Game, Setup
-from socialpref.rules.guard import Guard, write_numbers
+from socialpref.base.limits import MAX_SCORE
+from socialpref.base.specs import Spec
+from socialpref.rules.evaluators import by_mix, by_playouts
+from socialpref.rules.function_names import function_name
+from socialpref.rules.game import Game
+from socialpref.rules.guard import write_numbers
 from socialpref.rules.kernels import Kernels
+from socialpref.rules.playouts import PlainPlayouts, Playouts
+from socialpref.rules.python_game import PythonGame
+from socialpref.rules.rescored import RescoredGame
 from socialpref.rules.state import State
 
 Evaluation = Callable[[State], Sequence[float]]
 
+_MOVE_COST = 10  # Listing the moves and making one, in a compiled game: see ``Game.node_cost``.
 
-class EvaluatedGame(Game):
-    """``base`` with its ``evaluate`` kernel replaced. The rules stay compiled."""
 
-    opens_files = True
+class EvaluatedGame(RescoredGame):
+    """Scored by ``evaluate(state)``. The rules stay compiled."""
+
     node_cost = 500
 
     def __init__(self, base: Game, evaluate: Evaluation, constant_sum: float | None = None) -> None:
         if not callable(evaluate):
             raise InputError(f"an evaluation is a function of a state, not {quote(evaluate)}")
-        self.base, self._evaluate, self.constant_sum = base, evaluate, constant_sum
-        self._guard = Guard()
-        self._label = getattr(evaluate, "__name__", type(evaluate).__name__)
-        for shared in ("name", "options", "players", "hidden", "has_chance"):
-            setattr(self, shared, getattr(base, shared))
-        self.state_size, self.max_branching = base.state_size, base.max_branching
-        self.max_length = base.max_length
-
-    @property
-    def seat_names(self) -> tuple[str, ...]:
-        return self.base.seat_names
-
-    @property
-    def measure_names(self) -> tuple[str, ...]:
-        return self.base.measure_names
-
-    @property
-    def cheap_measures(self) -> int:
-        return self.base.cheap_measures
-
-    @property
-    def pair_measure_names(self) -> tuple[str, ...]:
-        return self.base.pair_measure_names
-
-    @property
-    def control_names(self) -> tuple[str, ...]:
-        return self.base.control_names
+        super().__init__(base)
+        self._evaluate, self._label = evaluate, function_name(evaluate)
+        self.constant_sum = constant_sum
 
     @property
     def scoring(self) -> str:
         return f"{self.name}:evaluate={self._label}"
 
-    def link(self) -> Kernels:
-        base = self.base.kernels
-        return base._replace(
-            width=self.width,
-            evaluate=self._guard.address("evaluate", self._write_scores),
-            wins=base.wins or self._guard.address("wins", self._write_wins),
-            evaluate_rules=0,
-            options=0,
-            bounds=0,
-            # A compiled game's key may ignore something that the new evaluation counts.
-            key=0 if base.rules else base.key,
-        )
-
-    def draw_setup(self, rng: np.random.Generator) -> Setup:
-        return self.base.draw_setup(rng)
-
-    def write_start(self, setup: Setup, state: Ints) -> None:
-        self.base.write_start(setup, state)
-
-    def move_name(self, code: int) -> str:
-        return self.base.move_name(code)
-
-    def move_code(self, name: str) -> int | None:
-        return self.base.move_code(name)
-
-    def draw(self, state: State) -> str:
-        return str(self._in_base(state))
-
-    def is_evidence(self, states: Ints) -> Bools:
-        return self.base.is_evidence(states)
-
-    def horizon(self, state: State) -> State:
-        return State._wrap(self, self.base.horizon(self._in_base(state))._words)
-
-    def moves_left(self, state: State) -> int | None:
-        return self.base.moves_left(self._in_base(state))
-
-    def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
-        return self.base.picture(self._in_base(state), marks)
-
-    def why_illegal(self, state: State, code: int) -> str | None:
-        return self.base.why_illegal(self._in_base(state), code)
-
-    def new_states(self, count: int) -> Ints:
-        return self.base.new_states(count)
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        with self.base.running(), self._guard.running():
-            yield
-
-    @property
-    def failed(self) -> bool:
-        return self.base.failed or self._guard.error is not None
-
-    def _in_base(self, state: State) -> State:
-        return State._wrap(self.base, state._words)
-
-    def _state_at(self, address: int) -> State:
-        words = (ctypes.c_int64 * self.state_size).from_address(address)
-        return State._wrap(self.base, np.array(words))
+    def _with_evaluate(self, base: Kernels) -> Kernels:
+        address = self._guard.address("evaluate", self._write_scores)
+        return base._replace(evaluate=address, evaluate_rules=0)
 
     def _write_scores(self, state: int, scores: int) -> None:
         write_numbers(self._evaluate(self._state_at(state)), scores, self.players, self._label)
 
-    def _write_wins(self, state: int, won: int) -> None:
-        winners = self._state_at(state).winners()
-        write_numbers([seat in winners for seat in range(self.players)], won, self.players, "wins")
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_guard"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _guard=Guard())
-
-    __eq__ = object.__eq__
-    __hash__ = object.__hash__
-
     def __repr__(self) -> str:
         return f"with_evaluation({self.base!r}, {self._label})"
+
+
+class MixedGame(RescoredGame):
+    """Scored by a weighted sum of the game's measures. Those that ``mix`` leaves out weigh 0."""
+
+    def __init__(self, base: Game, mix: Mapping[str, float]) -> None:
+        if unknown := [name for name in mix if name not in base.measure_names]:
+            valid = ", ".join(base.measure_names) or "none"
+            raise InputError(f"{base} has no measure {quote(unknown[0])}; valid: {valid}")
+        self._weights = tuple(float(mix.get(name, 0)) for name in base.measure_names)
+        if not 0 < math.hypot(*self._weights) <= MAX_SCORE:
+            raise InputError(f"a mix needs finite weights that are not all 0, not {quote(mix)}")
+        super().__init__(base)
+        self.node_cost = max(base.node_cost, _MOVE_COST)
+
+    @property
+    def default_mix(self) -> tuple[float, ...]:
+        return self._weights
+
+    @property
+    def scoring(self) -> str:
+        named = zip(self.measure_names, self._weights, strict=True)
+        mix = ",".join(f"{name}={weight:g}" for name, weight in named if weight)
+        return f"{self.base.scoring},mix=({mix})"
+
+    def _with_evaluate(self, base: Kernels) -> Kernels:
+        self._evaluator = by_mix(self.base, base, self._weights)
+        return self._evaluator.replacing(base)
+
+
+class PlayoutGame(RescoredGame):
+    """Scored by the mean result of random play from each position."""
+
+    def __init__(self, base: Game, playouts: Playouts) -> None:
+        super().__init__(base)
+        is_plain = isinstance(base, PythonGame)
+        self._plays_out_already = isinstance(base, PythonGame) and base.plays_out
+        self._playouts = replace(playouts, result="wins") if self._plays_out_already else playouts
+        self.constant_sum = 1 if self._playouts.result == "wins" else base.constant_sum
+        move_cost = PythonGame.node_cost if is_plain else _MOVE_COST
+        self.node_cost = playouts.node_cost(base, move_cost)
+
+    @property
+    def scoring(self) -> str:
+        """As for the card games, the number of play-outs does not change what a score means."""
+        if self._plays_out_already:
+            return self.base.scoring
+        return f"{self.base.scoring},evaluate={Spec('playouts', {'result': self._playouts.result})}"
+
+    def _with_evaluate(self, base: Kernels) -> Kernels:
+        plain, needed = self.base, "winners" if self._playouts.result == "wins" else "evaluate"
+        if not (isinstance(plain, PythonGame) and hasattr(plain.rules, needed)):
+            self._evaluator = by_playouts(self.base, self._playouts)
+            return self._evaluator.replacing(base)
+        evaluate = PlainPlayouts(plain.rules, plain, self._playouts)
+        return base._replace(evaluate=plain._callbacks.evaluating(evaluate), evaluate_rules=0)

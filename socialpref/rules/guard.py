@@ -9,7 +9,7 @@ from typing import Any
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.rules.interrupts import HeldInterrupt
-from socialpref.rules.kernels import OVER, c_prototype
+from socialpref.rules.kernels import OVER, Kernels, c_prototype
 
 _RAISED_BY_GAME = "This was raised by the game's own code."
 
@@ -24,7 +24,7 @@ class Guard:
     def __init__(self) -> None:
         self.error: BaseException | None = None
         self._lock = threading.RLock()
-        self._callbacks: list[Any] = []  # An address is good only while its callback lives.
+        self._callbacks: dict[int, Any] = {}  # An address is good only while its callback lives.
 
     def address(self, kernel: str, function: Callable[..., int | None]) -> int:
         """``function`` takes the kernel's arguments after ``rules``, with pointers as addresses."""
@@ -37,8 +37,13 @@ class Guard:
                     self.error = error
             return OVER if kernel == "mover" else 1
 
-        self._callbacks.append(c_prototype(kernel)(guarded))
-        return ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value or 0
+        callback = c_prototype(kernel)(guarded)
+        address = ctypes.cast(callback, ctypes.c_void_p).value or 0
+        self._callbacks[address] = callback
+        return address
+
+    def serves(self, kernels: Kernels) -> bool:
+        return not self._callbacks.keys().isdisjoint(kernels)
 
     @contextmanager
     def running(self) -> Iterator[None]:

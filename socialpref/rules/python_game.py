@@ -1,5 +1,6 @@
 """Games written as plain Python classes."""
 
+import inspect
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any
@@ -11,12 +12,15 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
 from socialpref.base.specs import Spec, check_range, convert
 from socialpref.rules.callbacks import Callbacks
+from socialpref.rules.evaluators import by_mix
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
+from socialpref.rules.playouts import PlainPlayouts, Playouts
 from socialpref.rules.state import State
 
-_REQUIRED = ("players", "start", "mover", "moves", "play", "evaluate")
+_REQUIRED = ("players", "start", "mover", "moves", "play")
 _BY_NAME = ("measures", "pair_measures", "controls")
+_PLAYOUTS = Playouts(result="wins")
 _DEFAULT_BRANCHING = 1024
 _DEFAULT_LENGTH = 10_000
 
@@ -25,7 +29,10 @@ class PythonGame(Game):
     """A :class:`Game` around an object with these members. States can be any Python values.
 
     Required: ``players``; ``start()``; ``mover(state)``, a seat or None at the end;
-    ``moves(state)``; ``play(state, move)``, which leaves ``state`` as it was; ``evaluate(state)``.
+    ``moves(state)``; ``play(state, move)``, which leaves ``state`` as it was.
+
+    The scores are ``evaluate(state)``. Without it they are the ``default_mix`` of the measures or
+    else, by play-outs, each seat's share of the wins that ``winners(state)`` gives.
 
     Optional: ``draw(state)``; ``winners(state)``; ``key(state)``; ``bounds(state)``;
     ``constant_sum``; ``chances(state)``, a dict of probabilities where ``mover`` says
@@ -36,7 +43,7 @@ class PythonGame(Game):
     """
 
     state_size = 1
-    node_cost = 30
+    node_cost = 30.0
     opens_files = True
 
     def __init__(self, rules: Any, spec: Spec | None = None) -> None:
@@ -49,7 +56,9 @@ class PythonGame(Game):
             check_range(f"{title}.{name}", value, 1, most)
             return value
 
-        spec = spec or Spec("python", {"class": f"{type(rules).__module__}.{title}"})
+        spec = spec or Spec(
+            "python", {"class": f"{type(rules).__module__}.{title}", **_options(rules)}
+        )
         self.rules = rules
         self.name = spec.name  # type: ignore[misc]
         self.options = dict(spec.options)
@@ -62,10 +71,17 @@ class PythonGame(Game):
         self._names = self._find_names()
         self._mix = self._read_mix()
         self._callbacks = self._new_callbacks()
+        self.plays_out = not hasattr(rules, "evaluate") and self._mix is None
+        if self.plays_out:
+            if not hasattr(rules, "winners"):
+                raise InputError(f"{title} needs evaluate() or, for play-outs, winners()")
+            self.constant_sum = 1
+            self.node_cost = _PLAYOUTS.node_cost(self, self.node_cost)
 
     @property
     def scoring(self) -> str:
-        return str(getattr(self.rules, "scoring", f"{self.name}:{type(self.rules).__name__}"))
+        name = f"{self.name}:{type(self.rules).__name__}"
+        return str(getattr(self.rules, "scoring", f"{name},playouts" if self.plays_out else name))
 
     @property
     def measure_names(self) -> tuple[str, ...]:
@@ -85,7 +101,14 @@ class PythonGame(Game):
 
     def link(self) -> Kernels:
         sizes = self.players, self.width, self.state_size, self.max_branching
-        return Kernels(*sizes, rules=0, **self._callbacks.addresses())
+        kernels = Kernels(*sizes, rules=0, evaluate=0, **self._callbacks.addresses())
+        if self._mix and not hasattr(self.rules, "evaluate"):
+            self._evaluator = by_mix(self, kernels, self._mix)
+            return self._evaluator.replacing(kernels)
+        evaluate = PlainPlayouts(self.rules, self, _PLAYOUTS) if self.plays_out else None
+        return kernels._replace(
+            evaluate=self._callbacks.evaluating(evaluate or self.rules.evaluate)
+        )
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         return self.rules.draw_setup(rng) if hasattr(self.rules, "draw_setup") else {}
@@ -159,9 +182,8 @@ class PythonGame(Game):
         return Callbacks(self.rules, self.players, self.max_branching, self._names)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        state.pop("_callbacks", None)
-        return state
+        linked = ("_callbacks", "_evaluator")
+        return {name: value for name, value in super().__getstate__().items() if name not in linked}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -174,3 +196,14 @@ class PythonGame(Game):
 
     def __repr__(self) -> str:
         return f"PythonGame({self})"
+
+
+def _options(rules: Any) -> dict[str, Any]:
+    """The plain arguments of its constructor that an object keeps, where not the defaults."""
+    options = {}
+    for name, parameter in inspect.signature(type(rules).__init__).parameters.items():
+        value = getattr(rules, name, getattr(rules, f"_{name}", parameter.default))
+        value = value.item() if isinstance(value, np.generic) else value
+        if isinstance(value, str | int | float | None) and value != parameter.default:
+            options[name.rstrip("_")] = value
+    return options

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.base.imports import import_object
 from socialpref.base.specs import Registry, Spec, build
-from socialpref.rules.evaluated import EvaluatedGame, Evaluation
+from socialpref.rules.evaluated import EvaluatedGame, Evaluation, PlayoutGame
 from socialpref.rules.game import Game
+from socialpref.rules.playouts import Playouts
 from socialpref.rules.python_game import PythonGame
 
 GAMES: Registry[Callable[..., Any]] = Registry(
@@ -19,7 +21,7 @@ def make_game(game: Any, /, **options: Any) -> Game:
     """Make a game from a spec such as ``"quoridor:players=2"``, or from a plain Python class.
 
     Keyword arguments add to the spec's options. A ``Game`` is returned as it is, and an instance
-    of a plain class is wrapped. Any spec takes ``evaluate=MODULE_OR_FILE.function``.
+    of a plain class is wrapped. Any spec takes ``evaluate=``, as ``with_evaluation`` reads it.
     """
     if isinstance(game, str):
         spec = Spec.parse(game)
@@ -31,12 +33,20 @@ def make_game(game: Any, /, **options: Any) -> Game:
     return game if isinstance(game, Game) else PythonGame(game)
 
 
-def with_evaluation(game: Any, evaluate: Evaluation, *, constant_sum: float | None = None) -> Game:
+def with_evaluation(
+    game: Any, evaluate: Evaluation | str, *, constant_sum: float | None = None
+) -> Game:
     """The same rules and winners, with everyone's scores given by ``evaluate(state)``.
 
     ``state.scores()`` inside it gives the game's own evaluation. Logs are those of the plain game.
+    As text, ``evaluate`` is ``MODULE_OR_FILE.function``, or ``playouts`` with its keys.
     """
-    return EvaluatedGame(make_game(game), evaluate, constant_sum)
+    base = make_game(game)
+    if not isinstance(evaluate, str):
+        return EvaluatedGame(base, evaluate, constant_sum)
+    if evaluate.partition(":")[0].strip().lower() == "playouts":
+        return PlayoutGame(base, build(Playouts, Spec.parse(evaluate)))
+    return EvaluatedGame(base, import_object(evaluate), constant_sum)
 
 
 def game_named_by_file(spec: Spec) -> Game:
@@ -45,15 +55,14 @@ def game_named_by_file(spec: Spec) -> Game:
     if getattr(factory, "opens_files", False):
         raise InputError(
             f"a log cannot ask for the game {quote(spec.name)}, which loads code or a file; "
-            f"if you trust it, pass --game {spec}"
+            f"if you trust it, pass {argument('game', spec)}"
         )
     return _wrapped(build(factory, spec), spec)
 
 
 def _from_spec(name: str, options: dict[str, Any]) -> Game:
     if evaluate := options.pop("evaluate", None):
-        function = import_object(evaluate) if isinstance(evaluate, str) else evaluate
-        return with_evaluation(_from_spec(name, options), function)
+        return with_evaluation(_from_spec(name, options), evaluate)
     spec = Spec(name, dict(options))
     if name != "python":
         return _wrapped(build(GAMES.load(name), spec), spec)

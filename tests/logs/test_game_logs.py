@@ -127,7 +127,7 @@ def test_one_damaged_byte_garbles_no_other_name(log):
 
 def test_a_move_list_needs_its_game(log):
     path = log("# a comment\n1. e2 e8 2. E3 1-0\n\ne8\n", "games.txt")
-    assert "pass --game" in outcomes(path)[0].reason
+    assert "pass game=" in outcomes(path)[0].reason
     played, upside_down = outcomes(path, game="quoridor:players=2")
     assert played.players == ("seat 0", "seat 1")
     assert len(played.codes) == 3
@@ -169,7 +169,7 @@ def test_no_log_can_import_code_or_open_a_file(log, monkeypatch, fields):
 def test_a_game_that_a_log_may_not_name_is_read_when_the_user_names_it(tmp_path):
     spec, path = f"python:class={toys.__file__}.Nim", tmp_path / "nim.jsonl"
     sp.play(spec, ["random"] * 3, 3, out=path)
-    assert f"pass --game {spec}" in outcomes(path)[0].reason
+    assert f'pass game="{spec}"' in outcomes(path)[0].reason
     assert all(each.state(-1).is_over for each in outcomes(path, game=spec))
 
 

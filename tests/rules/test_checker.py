@@ -60,8 +60,11 @@ def test_the_message_shows_the_moves_that_lead_there():
 
 
 def test_missing_methods_are_listed():
-    with pytest.raises(sp.InputError, match="lacks start, mover, moves, play, evaluate"):
+    with pytest.raises(sp.InputError, match="lacks start, mover, moves, play, which"):
         sp.check_game(type("Empty", (), {"players": 2}))
+    rules = {name: getattr(Nim, name) for name in ("players", "mover", "moves", "play", "start")}
+    with pytest.raises(sp.InputError, match=r"needs evaluate.. or.* winners"):
+        sp.check_game(type("Aimless", (), rules))
 
 
 @pytest.mark.parametrize(
