@@ -30,8 +30,9 @@ from .layout import (
     PLAYOUTS,
     TABLE,
     TAKEN,
+    TRUMPS,
 )
-from .tricks import held, next_seat, prefer, suit_of, taker, to_lead, to_throw
+from .tricks import held, lane_of, next_seat, prefer, suit_of, taker, to_lead, to_throw
 
 _DRAW_RANGE = 1 << DRAW_BITS
 
@@ -62,7 +63,9 @@ def play_out(rules: Any, state: Any, number: int, after_trick: Any, after_hand: 
         after_trick[seat] = after_hand[seat] = state[TAKEN + seat]
     if not _is_open(rules, state):
         return
-    leader, gone = state[LEADER], state[GONE]
+    leader, gone, trumps = state[LEADER], state[GONE], state[TRUMPS]
+    # Most games have no such trumps, and their play-outs are quicker for knowing it.
+    crosses_suits = trumps != 0 and trumps != lane_of(lowest_bit(trumps))
     # Counting back from the last trick keeps a trick's draws the same in every position.
     slot = DRAWS + number * MAX_CARDS + popcount(state[HANDS + leader])
     if state[TABLE]:
@@ -74,7 +77,7 @@ def play_out(rules: Any, state: Any, number: int, after_trick: Any, after_hand: 
     for trick in range(slot - 1, DRAWS + number * MAX_CARDS - 1, -1):
         draws = rules[trick]
         table = pick(prefer(state[HANDS + leader] & ~gone, to_lead(rules, gone)), draws)
-        led = suit_of(state, lowest_bit(table))
+        led = suit_of(state, lowest_bit(table)) if crosses_suits else lane_of(lowest_bit(table))
         table = _follow(rules, state, next_seat(rules, leader), gone, table, led, draws)
         leader = taker(state, table, led)
         after_hand[leader] |= table

@@ -41,10 +41,16 @@ def next_seat(rules: Any, seat: int) -> int:
 
 
 @helper
+def lane_of(card: int) -> int:
+    return CLUBS << (card & -SUIT_STRIDE)
+
+
+@helper
 def suit_of(state: Any, card: int) -> int:
     """All the cards of this card's suit. Trumps are a suit of their own, whatever they show."""
     trumps: int = state[TRUMPS]
-    return trumps if trumps >> card & 1 else CLUBS << (card & -SUIT_STRIDE) & ~trumps
+    if_trump = -(trumps >> card & 1)  # A mask: in a play-out no branch on this could be predicted.
+    return trumps & if_trump | lane_of(card) & ~(trumps | if_trump)
 
 
 @helper
