@@ -96,7 +96,8 @@ def mcts_speed(ours: str, theirs: str, simulations: int, target: float) -> None:
     evaluator = pyspiel.RandomRolloutEvaluator(1, 0)
     bot = pyspiel.MCTSBot(game, evaluator, 2.0, simulations, 1000, False, 0, False)
     slow = best_seconds(lambda: bot.step(state), repeats=2)
-    agent, start = sp.make_agent("mcts", simulations=simulations), sp.make_game(ours).start()
+    agent = sp.make_agent("mcts:greed=0,widening=0,depth=1000", simulations=simulations)
+    start = sp.make_game(ours).start()
     fast = best_seconds(lambda: agent.analyse(start))
     detail = f"{simulations / fast:,.0f} against {simulations / slow:,.0f} a second"
     report(f"mcts / OpenSpiel's C++ bot, {ours}", slow / fast, at_least=target, detail=detail)

@@ -1,6 +1,7 @@
 """MP-Mix: a rule for choosing the matrix before each move, by how the players stand."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from socialpref.agents.search import Viewpoint
 from socialpref.agents.sos import SosSearch
 from socialpref.base.arrays import Floats
 from socialpref.base.specs import check_range
-from socialpref.orientation import offensive
+from socialpref.orientation import offensive, unit
 from socialpref.rules.state import State
 from socialpref.search.sides import paranoid_rows
+
+_SPITE = 0.5
 
 
 @dataclass(kw_only=True, eq=False)
@@ -21,11 +24,14 @@ class MpMixSearch(SosSearch):
 
     Attributes:
         defend: With a lead of this much, it plays Paranoid.
-        attack: When another player leads by this much, it plays only to lower that one's score.
+        attack: When another player leads by this much, it plays to lower that one's score.
+        offence: ``pure`` is the published form, which wants nothing else and so stands still in a
+            race. ``mixed`` keeps its own row, less half the leader's score, against everyone.
     """
 
     defend: float = 2.0
     attack: float = 2.0
+    offence: Literal["mixed", "pure"] = "mixed"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -39,9 +45,12 @@ class MpMixSearch(SosSearch):
         lead = np.ptp(np.sort(scores)[-2:])
         if scores[seat] == scores[leader]:
             return paranoid_rows(matrix[seat], players, seat) if lead >= self.defend else matrix
-        if lead >= self.attack:
-            return offensive(players, seat, leader) @ np.eye(players, state.game.width)
-        return matrix
+        if lead < self.attack:
+            return matrix
+        spite = offensive(players, seat, leader) @ np.eye(players, state.game.width)
+        if self.offence == "pure":
+            return spite
+        return paranoid_rows(unit(matrix[seat]) + _SPITE * spite[seat], players, seat)
 
 
 @composed_of(MpMixSearch, belief=Belief)

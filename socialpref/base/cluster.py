@@ -63,7 +63,7 @@ def _keeping_busy(client: Any, tasks: Iterator[Callable[[], Any]]) -> Iterator[A
 
 
 def _connection_errors() -> tuple[type[BaseException], ...]:
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     return CancelledError, CommClosedError
 

@@ -22,7 +22,7 @@ from socialpref.rules.state import State
 from socialpref.search.budget import Budget
 from socialpref.search.reference import by_reference
 from socialpref.search.result import SearchResult
-from socialpref.search.stack import first_best, utility
+from socialpref.search.stack import utility
 
 # A node. AVAILABILITY counts the visits to its parent in which its move was legal.
 _KEY, _SEARCH, _VISITS, _AVAILABILITY = _NODE = range(4)
@@ -40,10 +40,15 @@ class Policy:
     Attributes:
         exploration: UCB's constant, for utilities scaled to [0, 1].
         greed: The share of play-out moves that are the best a ply ahead, rather than random.
+        horizon: Plies after which a simulation is scored where it stands.
+        widening: Progressive widening: a node of n visits has 1 + widening × √n children, the
+            best-looking moves first. At 0, every move is tried once before any is tried again.
     """
 
     exploration: float
     greed: float
+    horizon: int
+    widening: float
 
 
 class _Tree(NamedTuple):
@@ -67,29 +72,29 @@ class _Settings(NamedTuple):
     seat: int
     search: int
     simulations: int
-    horizon: int
     exploration: float
     greed: float
+    horizon: int
+    widening: float
 
 
 class Mcts:
-    """``budget.depth`` cuts play-outs short, and ``budget.nodes`` counts their moves."""
+    """The tree's buffers, for at most so many ``simulations`` or ``nodes``."""
 
     def __init__(
-        self, game: Game, budget: Budget, simulations: int | None, policy: Policy, most_bytes: int
+        self, game: Game, simulations: int | None, nodes: int | None, most_bytes: int
     ) -> None:
-        self._game, self._budget, self._policy = game, budget, policy
+        self._game = game
         self._simulations = min(simulations or _UNLIMITED, _UNLIMITED)
-        self._horizon = min(budget.depth or game.max_length, game.max_length)
         self._searches = 0
-        most_nodes = min(self._simulations, budget.nodes or _UNLIMITED)
+        most_nodes = min(self._simulations, nodes or _UNLIMITED)
         slots = max(
             min(4 * most_nodes, most_bytes // _NODE_BYTES, 2**31 - 1), 4 * game.max_branching
         )
         self._tree = _Tree(
             nodes=np.zeros((slots, len(_NODE)), dtype=np.int64),
             rewards=np.zeros(slots),
-            path=np.zeros((self._horizon, len(_STEP)), dtype=np.int64),
+            path=np.zeros((game.max_length, len(_STEP)), dtype=np.int64),
             ranges=np.zeros((game.players, 2)),
             counters=np.zeros(len(_COUNTERS), dtype=np.int64),
             stream=np.zeros(1, dtype=np.int64),
@@ -102,18 +107,31 @@ class Mcts:
             root_scores=np.zeros((game.max_branching, game.width)),
         )
 
-    def run(self, state: State, matrix: Floats, seed: int) -> SearchResult:
-        """The move that was visited most, with the mean scores of its simulations."""
+    def run(
+        self, state: State, matrix: Floats, policy: Policy, budget: Budget, seed: int
+    ) -> SearchResult:
+        """The move that was visited most, with the mean scores of its simulations.
+
+        ``budget.nodes`` counts the moves that simulations make, and the options that they score.
+        """
         game, tree, seat = self._game, self._tree, state.mover
         state = state.game.horizon(state)
         self._searches += 1
         tree.states[0], tree.stream[0], tree.ranges[:] = state.words, seed, (np.inf, -np.inf)
         tree.counters[:] = tree.root_visits[:] = tree.root_scores[:] = 0
-        limits = self._searches, self._simulations, self._horizon
-        policy = float(self._policy.exploration), float(self._policy.greed)
-        meter = Meter(game, self._budget.nodes, self._budget.seconds)
+        settings = _Settings(
+            matrix,
+            seat,
+            self._searches,
+            self._simulations,
+            float(policy.exploration),
+            float(policy.greed),
+            min(policy.horizon, game.max_length),
+            float(policy.widening),
+        )
+        meter = Meter(game, budget.nodes, budget.seconds)
         with meter.running() as words:
-            count = _search(game.kernels, tree, _Settings(matrix, seat, *limits, *policy), words)
+            count = _search(game.kernels, tree, settings, words)
 
         visits = tree.root_visits[:count]
         means = tree.root_scores[:count] / np.maximum(visits, 1)[:, None]
@@ -162,7 +180,7 @@ def _simulate(game: Kernels, tree: _Tree, settings: _Settings, meter: Ints) -> t
         if seat == CHANCE:
             move = calls.draw_chance(game, state, tree.moves, tree.chances, tree.stream)
         elif in_tree and seat != OVER:
-            move = _select(tree, settings, seat, key, calls.moves(game, state, tree.moves))
+            move = _select(game, tree, settings, seat, key, meter)
             slot = _slot(tree, settings, mix(key, move))
             in_tree = tree.nodes[slot, _SEARCH] == settings.search
             if in_tree or _add(tree, settings, slot, mix(key, move)):
@@ -170,8 +188,8 @@ def _simulate(game: Kernels, tree: _Tree, settings: _Settings, meter: Ints) -> t
                 steps += 1
                 tree.counters[_HEIGHT] = max(tree.counters[_HEIGHT], ply + 1)
         elif settings.greed and seat != OVER and random_float(tree.stream) < settings.greed:
-            count = calls.options(game, state, tree.moves, tree.scores, tree.states[2])
-            move = tree.moves[first_best(settings.matrix[seat], tree.scores, count)]
+            count = _score_options(game, tree, meter)
+            move = tree.moves[_any_best(settings.matrix[seat], tree.scores, count, tree.stream)]
         else:
             move = tree.moves[random_below(tree.stream, calls.moves(game, state, tree.moves))]
         if ply == 0:
@@ -185,27 +203,58 @@ def _simulate(game: Kernels, tree: _Tree, settings: _Settings, meter: Ints) -> t
 
 
 @helper
-def _select(tree: _Tree, settings: _Settings, seat: int, key: int, count: int) -> int:
-    """One of the moves that were never tried, or else the one with the highest upper bound."""
+def _select(
+    game: Kernels, tree: _Tree, settings: _Settings, seat: int, key: int, meter: Ints
+) -> int:
+    """A move that was never tried, if one is due; or else the one with the highest upper bound."""
+    if settings.widening:
+        count = _score_options(game, tree, meter)
+    else:
+        count = calls.moves(game, tree.states[1], tree.moves)
     least, most = tree.ranges[seat, _LEAST], tree.ranges[seat, _MOST]
     bonus = settings.exploration * (most - least if most > least else 1.0)
-    best, highest, untried = 0, -np.inf, 0
+    best, highest, children, visits = 0, -np.inf, 0, 0
+    fresh, best_prior, ties = 0, -np.inf, 0
     for index in range(count):
         slot = _slot(tree, settings, mix(key, tree.moves[index]))
         node = tree.nodes[slot]
         if node[_SEARCH] != settings.search:
-            untried += 1
-            if random_below(tree.stream, untried) == 0:
-                best = index
+            prior = utility(settings.matrix[seat], tree.scores[index]) if settings.widening else 0.0
+            if prior >= best_prior:
+                ties, best_prior = 1 if prior > best_prior else ties + 1, prior
+                if random_below(tree.stream, ties) == 0:
+                    fresh = index
             continue
         node[_AVAILABILITY] += 1
-        if not untried:
+        children, visits = children + 1, visits + node[_VISITS]
+        if settings.widening or not ties:
             radius = math.sqrt(math.log(node[_AVAILABILITY]) / node[_VISITS])
             bound = tree.rewards[slot] / node[_VISITS] + bonus * radius
             if bound > highest:
                 best, highest = index, bound
-    move: int = tree.moves[best]
+    is_due = not settings.widening or children <= settings.widening * math.sqrt(visits)
+    move: int = tree.moves[fresh if ties and is_due else best]
     return move
+
+
+@helper
+def _score_options(game: Kernels, tree: _Tree, meter: Ints) -> int:
+    count = calls.options(game, tree.states[1], tree.moves, tree.scores, tree.states[2])
+    spend(meter, count)
+    return count
+
+
+@helper
+def _any_best(row: Floats, scores: Floats, count: int, stream: Ints) -> int:
+    """One of the options that ``row`` likes best, each as likely."""
+    best, highest, ties = 0, -np.inf, 0
+    for index in range(count):
+        liked = utility(row, scores[index])
+        if liked >= highest:
+            ties, highest = 1 if liked > highest else ties + 1, liked
+            if ties == 1 or random_below(stream, ties) == 0:
+                best = index
+    return best
 
 
 @helper

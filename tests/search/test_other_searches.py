@@ -221,3 +221,27 @@ def test_sampling_searches_beat_random_play(game, agent):
             )
         lead.append(state.scores()[seat] - state.scores().mean())
     assert np.mean(lead) > 2 * np.std(lead) / np.sqrt(len(lead))
+
+
+RACES = ["quoridor:size=7", "chinese-checkers:pieces=6,evaluation=distance,max_moves=200"]
+
+
+@pytest.mark.parametrize("game", RACES)
+@pytest.mark.parametrize("agent", ["mcts:nodes=10000", "mp-mix:nodes=3000"])
+def test_the_defaults_keep_up_in_a_race(game, agent):
+    rivals = ["maxn:depth=1"] * (sp.make_game(game).players - 1)
+    assert sp.play(game, [agent, *rivals], 24).standings[0].wins >= 4
+
+
+def test_plain_uct_tries_every_move_and_guided_uct_goes_deeper():
+    state = position("quoridor", 0)
+    plain, guided = (
+        sp.make_agent(f"mcts:simulations=131{keys}").analyse(state) for keys in (",widening=0", "")
+    )
+    assert (plain.depth, guided.depth > 3) == (1, True)
+
+
+@pytest.mark.parametrize(("offence", "move"), [("pure", "0"), ("mixed", "1")])
+def test_only_the_pure_offence_gives_up_everything_to_harm_the_leader(offence, move):
+    root = {**branch(0, [-9, 2, 0], [1, 3, 0]), "scores": [0, 3, 0]}
+    assert answer(Tree(root=root).start(), "mp-mix", offence=offence)[0] == move

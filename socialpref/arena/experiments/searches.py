@@ -35,7 +35,7 @@ def run(lab: Lab) -> Findings:
     notes = [
         "Each round draws its table from all the searches, and plays one deal in every rotation.",
         "Every search is selfish itself. Those with a belief learn it with bayes, within the game.",
-        "A node is a position scored or, for mcts, a move simulated: "
+        "A node is a position scored, or a move simulated: "
         + ", ".join(f"{nodes:,} a move in {name}" for name, (_, nodes) in _ARENAS.items())
         + ". Equal nodes are not equal time.",
         "Both partners win at bridge, so half of the seats do.",
