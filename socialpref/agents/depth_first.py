@@ -15,6 +15,7 @@ from socialpref.search.budget import Budget
 from socialpref.search.method import Method
 from socialpref.search.result import SearchResult
 from socialpref.search.searcher import GAME_ORDER, Analysis, Searcher
+from socialpref.search.sure_win import quickest_win
 
 M = TypeVar("M", bound=Method)
 
@@ -90,7 +91,8 @@ class DepthFirst(LimitedSearch):
         self._kept: tuple[Hashable, Method] | None = None
 
     def run(self, state: State, view: Viewpoint) -> SearchResult:
-        return self.analyse(state, view, every_move=False).result()
+        found = self.analyse(state, view, every_move=False).result()
+        return quickest_win(state, found, view.row, found.depth - 1, self.seconds)
 
     def analyse(self, state: State, view: Viewpoint, *, every_move: bool) -> Analysis:
         """The root's values. Unless ``every_move``, only that of the best need be exact."""

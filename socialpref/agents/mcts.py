@@ -13,6 +13,7 @@ from socialpref.rules.state import State
 from socialpref.search.budget import Budget, within_memory
 from socialpref.search.mcts import Mcts, Policy
 from socialpref.search.result import SearchResult
+from socialpref.search.sure_win import quickest_win
 
 _DEFAULT_SIMULATIONS = 1_000
 _DEFAULT_GUIDED_NODES = 2_000_000  # Where an option costs what Quoridor's does
@@ -63,9 +64,9 @@ class MctsSearch(LimitedSearch):
             widening=widening if self.widening is None else self.widening,
         )
         budget = Budget(nodes=nodes, seconds=self.seconds)
-        return self._searcher.run(
-            state, view.matrix(), policy, budget, int(view.rng.integers(SEEDS))
-        )
+        seed = int(view.rng.integers(SEEDS))
+        found = self._searcher.run(state, view.matrix(), policy, budget, seed)
+        return quickest_win(state, found, view.row, max(found.depth, 1), self.seconds)
 
     @property
     def _is_limited(self) -> bool:

@@ -17,12 +17,14 @@ from socialpref.rules.state import State
 from socialpref.search.halving import Plan, successive_halving
 from socialpref.search.playouts import PLY_COST, Models, new_scratch
 from socialpref.search.result import SearchResult
+from socialpref.search.sure_win import quickest_win
 
 _DEFAULT_WORK = 2_000_000
 _WORK_PER_SECOND = 20_000_000
 _FEWEST_PLAYOUTS = 64
 _LONGEST_HORIZON = 160
 _MODELS = 128
+_SURE_ROUNDS = 4  # How far it looks for a sure win
 _PLANNED_SHARE = 0.9  # The last round overruns its share a little, and must not be cut short.
 
 
@@ -77,7 +79,9 @@ class PlayoutSearch(Search):
             work=_PLANNED_SHARE * (nodes or math.inf),
         )
         seen = game.horizon(state.sample_hidden(seat, int(view.rng.integers(2**62))))
-        return successive_halving(seen, plan, self._scratch, meter, view.rng)
+        found = successive_halving(seen, plan, self._scratch, meter, view.rng)
+        plies, for_scores = min(plan.horizon, _SURE_ROUNDS * game.players + 1), self.goal == "score"
+        return quickest_win(state, found, view.row, plies, self.seconds, for_scores=for_scores)
 
     def _affordable_horizon(self, state: State, nodes: int | None) -> int:
         """Whole rounds of the table, so that no seat has had an extra turn."""

@@ -35,6 +35,17 @@ def python_sos(state, matrix, depth, root=None, epsilon=None, moves_of=sp.State.
     return best, values[best]
 
 
+def wins_within(state, seat, plies):
+    if state.is_over or not plies:
+        return seat in state.winners()
+    results = (wins_within(state.play(move), seat, plies - 1) for move in state.moves())
+    return any(results) if state.mover == seat else all(results)
+
+
+def plies_to_win(state, seat, most=8):
+    return next((plies for plies in range(most) if wins_within(state, seat, plies)), None)
+
+
 def answer(state, spec, **options):
     found = sp.make_agent(spec, **options).analyse(state)
     return found.move, found.value.tolist()

@@ -17,6 +17,7 @@ from tests.search.helpers import (
     answer,
     branch,
     every_move,
+    plies_to_win,
     position,
     python_sos,
     random_matrix,
@@ -36,9 +37,15 @@ def check_tree(problem, **ties):
     state, matrix, depth = problem
     epsilon = 0 if ties else None
     expected = python_sos(state, matrix, depth, state.mover, epsilon)
-    for shortcuts in [{"pruning": "none"}, *SHORTCUTS]:
+    plain = answer(state, "sos", matrix=matrix, depth=depth, pruning="none", **ties)
+    if plain != expected:  # The one tie that need not go to the first move
+        seat, (move, value) = state.mover, plain
+        assert move != expected[0]
+        assert plies_to_win(state.play(move), seat) is not None
+        assert matrix[seat] @ value >= matrix[seat] @ expected[1] - 1e-9
+    for shortcuts in SHORTCUTS:
         found = answer(state, "sos", matrix=matrix, depth=depth, **shortcuts, **ties)
-        assert found == expected, shortcuts
+        assert found == plain, shortcuts
 
 
 @settings(max_examples=70)
