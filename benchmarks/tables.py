@@ -6,6 +6,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from benchmarks.harness import best_seconds, report
 from socialpref.inference import Choices, rank_pairs, read_choices
 
 ROWS = 10_000_000
+ROWS_TO_READ = 3_000_000
 ROWS_PER_PLAYER = 1_000
 LINEAR = 10
 
@@ -69,11 +71,29 @@ def league(players, games_each=20, moves=20):
     )
 
 
+def reading(folder):
+    """In processor time, since pandas reads a plain file on several threads."""
+    plain, worded = write_table(Path(folder, "plain.csv"), ROWS_TO_READ), Path(folder, "worded.csv")
+    frame = pd.read_csv(plain)
+    arms = np.array(["low", "middle", "high"])[frame.decision % 3]
+    frame.assign(player="p" + frame.player.astype(str), arm=arms).to_csv(worded, index=False)
+    for path, kind in (plain, "numbers"), (worded, "numbers and text"):
+        turns = [[cpu_seconds(f, path) for f in (read_choices, pd.read_csv)] for _ in range(5)]
+        ours, theirs = np.min(turns, axis=0)
+        work = f"read_choices against read_csv, {ROWS_TO_READ:,} rows of {kind}"
+        report(work, ours / theirs, at_most=3, detail=f"{ours:.1f} s")
+
+
+def cpu_seconds(read, path):
+    started = time.process_time()
+    read(path)
+    return time.process_time() - started
+
+
 def main(rows=ROWS):
     with tempfile.TemporaryDirectory() as folder:
+        reading(folder)
         small, large = (write_table(Path(folder, f"{n}.csv"), n) for n in (rows // 10, rows))
-        ours, theirs = (best_seconds(lambda f=f: f(small), 1) for f in (read_choices, pd.read_csv))
-        report("read_choices, in times pandas.read_csv alone", ours / theirs)
         (seconds, peak), (more_seconds, more_peak) = cost_of_fit(small), cost_of_fit(large)
     work = f"fit on {rows:,} table rows against a tenth of them"
     report(f"{work}: time", more_seconds / seconds, at_most=LINEAR, detail=f"{more_seconds:.0f} s")

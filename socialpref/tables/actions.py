@@ -6,13 +6,14 @@ import pandas as pd
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.limits import MAX_OPTIONS, MAX_TABLE_ROWS
+from socialpref.tables.cells import Cells, labelled
 from socialpref.tables.columns import ACTION, RENAME, Columns
 from socialpref.tables.header import text_of
 from socialpref.tables.menus import Menus
 from socialpref.tables.numbers import MISSING
 from socialpref.tables.recipe import Steps
 from socialpref.tables.shapes import match_answers
-from socialpref.tables.table import Cells, Table, labelled
+from socialpref.tables.table import Table
 
 _ROUNDING = 1e-6  # of a step; Stata stores single precision
 

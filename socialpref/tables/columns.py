@@ -8,11 +8,12 @@ import pandas as pd
 
 from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.tables.cells import Cells
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import key_of
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import NAMING, ROLES
-from socialpref.tables.table import Cells, Table
+from socialpref.tables.table import Table
 
 ACTION = "action"
 RENAME = "; if it has another name, pass --columns {}=NAME"
@@ -67,7 +68,7 @@ class Columns:
     def evaluate(self, formula: Formula, part: str = "formula") -> Cells:
         """For each row."""
         columns = {name: self.read(name, formula, part) for name in formula.names}
-        return self.compute(formula, columns, len(self.table), self._previous)
+        return self.compute(formula, columns, len(self.table), self.previous)
 
     def compute(
         self,
@@ -139,7 +140,7 @@ class Columns:
             raise InputError(f"{table.name}: {where.label} keeps no row")
         table.keep(np.logical_or.reduce([np.nan_to_num(wanted) != 0, *unsure]))
 
-    def _previous(self, values: Any, default: Any = np.nan) -> Any:
+    def previous(self, values: Any, default: Any = np.nan) -> Any:
         """What the same player's last row held, within the same game."""
         table = self.table
         found = [at for at in map(self.role, ("player", "game")) if at is not None]

@@ -9,20 +9,22 @@ import pandas as pd
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.base.limits import MAX_PLAYERS, MAX_SCORE
-from socialpref.display.wording import counted
+from socialpref.base.limits import MAX_PLAYERS
 from socialpref.files.places import Skipped
 from socialpref.tables.actions import made_menus
 from socialpref.tables.broken import sound_decisions
+from socialpref.tables.cells import Cells, Labels
 from socialpref.tables.columns import Columns
 from socialpref.tables.exports import as_exported
-from socialpref.tables.header import key_of, text_of
+from socialpref.tables.gaps import check_payoffs
+from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus
-from socialpref.tables.payoffs import code_for_missing, find_payoffs
+from socialpref.tables.numbers import MISSING
+from socialpref.tables.payoffs import find_payoffs
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, NAMING, OTHER, SELF
 from socialpref.tables.shapes import A_MARK, listed_menus
-from socialpref.tables.table import Cells, Labels, Table
+from socialpref.tables.table import Table
 
 _ALSO_AVAILABLE = ("avail", "av", "availability", "is_available", "offered")
 _PEOPLE = re.compile(
@@ -81,7 +83,7 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
     offered = _offered(menus)
     names = find_payoffs(menus, players)
     payoffs = np.column_stack([menus.numbers(key) for key in names])
-    offered &= _checked(menus, [*names], payoffs, offered)
+    offered &= check_payoffs(menus, [*names], payoffs, offered)
     if "partner" in labels:
         _check_partners(menus, labels, [*names])
     extras = _extras(menus, [*names], offered)
@@ -113,6 +115,10 @@ def _labels(columns: Columns) -> dict[str, Labels]:
         if (at := columns.role(role)) is not None:
             labels[role] = table.codes(at) if role == "game" else table.names(at)
             table.blame_cells(labels[role].codes < 0, at)
+    if "player" in labels and "partner" in labels:  # NA is nobody, unless someone is called so.
+        nobody = MISSING.difference(labels["player"].categories)
+        at = table.aliases["partner"]
+        table.blame_cells(np.asarray(labels["partner"].isin([*nobody])), at, "a name")
     if "player" not in labels:
         for heading in (name for name in table.header if _PEOPLE.fullmatch(key_of(name))):
             table.warnings.append(
@@ -131,7 +137,8 @@ def _offered(menus: Menus) -> Bools:
             marks = menus.spread(other, table.marks)
             if not np.isnan(marks).any() and (marks[menus.marked] == 1).all():
                 menus.positions[key] = menus.positions.pop(other)
-    if key not in menus:
+    # In an experiment's file, a column of that name holds an amount.
+    if key not in menus or not menus.is_meant(key):
         return np.ones(len(menus.rows), np.bool_)
     marks = menus.numbers(key) if key in menus.made else menus.spread(key, table.marks)
     unsure = np.isnan(marks)
@@ -142,40 +149,6 @@ def _offered(menus: Menus) -> Bools:
     table.blame(menus.rows[menus.marked & ~offered], lambda _: "the choice was not available")
     menus.columns.used |= dict.fromkeys(menus.positions.get(key, ()), key)
     return offered
-
-
-def _checked(menus: Menus, keys: list[str], payoffs: Floats, offered: Bools) -> Bools:
-    """Blame the rows that lack a payoff. Returns which options have any of their own."""
-    table, is_listed = menus.table, np.ones_like(offered)
-    lacking = ~(abs(payoffs) <= MAX_SCORE)
-    if menus.suffixes and lacking.any():
-        own = [key for key in keys if len(menus.positions.get(key, ())) > 1]
-        blank = [menus.spread(key, table.is_missing) for key in own]
-        is_listed = ~np.logical_and.reduce(blank or [~is_listed]) | menus.marked
-    inputs = set()
-    for key, lacks in zip(keys, lacking.T, strict=True):
-        if lacks.any():
-            menus.blame(key, lacks & offered & is_listed)
-        formula = menus.formula_of(key)
-        inputs |= set(menus.inputs_of(formula) if formula else menus.positions.get(key, ()))
-    for at in sorted(inputs):
-        _look_for_gaps(menus, at, is_in_formula=at in menus.columns.used)
-    return is_listed
-
-
-def _look_for_gaps(menus: Menus, at: int, *, is_in_formula: bool) -> None:
-    """Cells that may stand for "no answer", but that give a payoff all the same."""
-    table, suspects = menus.table, {}
-    if table.holds_numbers(at) and (code := code_for_missing(table.numbers(at))) is not None:
-        suspects[f"is {text_of(code)}, which may mean a missing value"] = table.numbers(at) == code
-    if is_in_formula:
-        suspects["is empty, and a formula gave a payoff anyway"] = table.is_missing(at)
-    for cause, rows in suspects.items():
-        if (found := np.flatnonzero(rows & ~np.isin(table.rows, list(table.faults)))).size:
-            table.warnings.append(
-                f"{table.place(found[0])}: {quote(table.header[at])} {cause} "
-                f"({counted(len(found), 'row')} in all); --where can leave such rows out"
-            )
 
 
 def _check_partners(menus: Menus, labels: dict[str, Labels], keys: list[str]) -> None:
@@ -196,9 +169,11 @@ def _extras(menus: Menus, payoffs: list[str], offered: Bools) -> dict[str, Cells
     table, extras = menus.table, {}
     for key in dict.fromkeys([*menus.positions, *menus.made]):
         is_empty = key not in menus.made and all(map(table.is_empty, menus.positions[key]))
-        if key in (*payoffs, "available") or is_empty:
+        if key in payoffs or is_empty or (key == "available" and menus.is_meant(key)):
             continue
         if key in CIRCUMSTANCES:
+            if not menus.is_meant(key) and np.isnan(menus.numbers(key)).all():
+                continue  # The kind of game, say.
             extras[key] = menus.numbers(key)
             menus.blame(key, np.isnan(extras[key]) & offered)
             menus.columns.used |= dict.fromkeys(menus.positions.get(key, ()), key)

@@ -17,11 +17,13 @@ from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_TABLE_ROWS
 from socialpref.files.lines import check_legible
 from socialpref.tables import ztree
+from socialpref.tables.cells import Cells, is_text
 from socialpref.tables.header import Wanted, first_lines, key_of, sniff, split_lines, text_of
-from socialpref.tables.table import Cells, Table
+from socialpref.tables.numbers import usual_mark
+from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
-_PLAIN_NUMBER = re.compile(r"[\d\s.,eE+-]*|NA")
+_NUMBER = re.compile(r"[\d\s.,eE+-]*|NA")
 
 
 def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
@@ -39,7 +41,7 @@ def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
     text = _Text(data, offset, found.row, name, separator, wanted)
     if line_count * len(text.header) > max(MAX_SHEET_CELLS, 2 * len(data)):
         raise InputError(f"{name}: most lines have far fewer cells than the header")
-    cells, faults = text.parse(split_lines(start[found.row + 1 :], separator))
+    cells, faults = text.parse([*split_lines(start[found.row + 1 :], separator)])
     rows = np.arange(len(cells[0]))
     header = [*map(text_of, text.header)]
     table = Table(name, header, cells, rows, text.line_of, wanted, separator, text.written)
@@ -53,7 +55,8 @@ def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
         check_legible(block, name, lines + 1)
         encoded = block.replace("\0", "␀").encode()  # pandas would end the cell there.
         data.write(encoded)
-        if (lines := lines + encoded.count(b"\n")) > MAX_TABLE_ROWS:
+        lines += int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == ord("\n")))
+        if lines > MAX_TABLE_ROWS:
             raise InputError(f"{name}: more than {MAX_TABLE_ROWS:,} rows")
     return data.getvalue(), lines
 
@@ -73,25 +76,26 @@ class _Text:
     def header(self) -> list[str]:
         return next(self._records())[1] or [""]
 
-    def parse(self, sample: Iterable[list[str]]) -> tuple[list[Cells], dict[int, str]]:
+    def parse(self, sample: list[list[str]]) -> tuple[list[Cells], dict[int, str]]:
         """The columns, and what is wrong with each row that has too many cells."""
-        is_text = [key_of(name) in self.wanted.names for name in self.header]
-        for row in sample:
-            for at, cell in enumerate(row[: len(is_text)]):
-                is_text[at] |= not _PLAIN_NUMBER.fullmatch(cell)
+        kinds: list[Any] = []
+        columns = itertools.zip_longest(self.header, *sample, fillvalue="")
+        for name, *cells in itertools.islice(columns, len(self.header)):
+            has_text = key_of(name) in self.wanted.names or not all(map(_NUMBER.fullmatch, cells))
+            repeats = all(cells) and 4 * len(set(cells)) < len(cells)
+            kinds.append(None if not has_text else "category" if repeats else object)
         try:
-            # One column more than the header has takes a trailing separator, or an overflow.
-            *cells, spare = self._read([*is_text, False])
-            overflows = not pd.isna(spare).all()
-        except (pd.errors.ParserError, pd.errors.ParserWarning):
-            cells, overflows = [], True
-        faults = self._scan[1] if overflows else {}
-        cells = cells or self._read(is_text, usecols=range(len(is_text)))
+            # pandas does not object to a first row that is too long.
+            _, *first = itertools.islice(self._records(), 2)
+            overflows = any(len(cells) > len(self.header) for _, cells in first)
+            parsed = self._read(kinds, cut=overflows)
+        except (pd.errors.ParserError, TypeError):  # The latter, from a gap in categories.
+            overflows, parsed = True, self._as_text
         # A stray word makes pandas give up on some rows of a column, and not on others.
-        for at, column in enumerate(cells):
-            if column.dtype == object and not is_text[at]:
-                cells[at] = self._as_text[at]
-        return cells, faults
+        for at, column in enumerate(parsed):
+            if column.dtype == object and kinds[at] is None:
+                parsed[at] = self._as_text[at]
+        return list(parsed), self._scan[1] if overflows else {}
 
     def written(self, at: int) -> Cells | None:
         return self._as_text[at] if at < len(self.header) else None
@@ -105,35 +109,35 @@ class _Text:
 
     @cached_property
     def _as_text(self) -> list[Cells]:
-        return self._read([True] * len(self.header), usecols=range(len(self.header)))
+        try:
+            return self._read([object] * len(self.header), cut=True)
+        except pd.errors.ParserError:
+            line = self._scan[0][-1] if self._scan[0] else self.titles + 1
+            cause = "a quote opens here and is never closed"
+            raise InputError(f"{self.name}, line {line}: {cause}") from None
 
-    def _read(self, is_text: list[bool], usecols: Any = None) -> list[Cells]:
-        blanks: Any = {at: [""] if text else ["", "NA"] for at, text in enumerate(is_text)}
+    def _read(self, kinds: list[Any], *, cut: bool) -> list[Cells]:
+        """Rows that are too long are ``cut`` to the header's length, or else are an error."""
+        blanks: Any = {at: [""] if kind else ["", "NA"] for at, kind in enumerate(kinds)}
+        # Skipping spaces slows the parser by half, so it is asked to only if there are any.
+        is_padded = b" " in self.data and re.search(rb" (?<=[,;\t|\n ] )", self.data)
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            warnings.simplefilter("error", pd.errors.ParserWarning)
-            try:
-                frame = pd.read_csv(
-                    self._from_header(),
-                    sep=self.separator,
-                    decimal=self.wanted.decimal or ("," if self.separator == ";" else "."),
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    header=0 if usecols else None,
-                    skiprows=0 if usecols else 1,
-                    names=None if usecols else range(len(is_text)),
-                    usecols=usecols,
-                    index_col=False,
-                    dtype={at: object for at, text in enumerate(is_text) if text},
-                    keep_default_na=False,
-                    na_values=blanks,
-                )
-            except pd.errors.ParserError:
-                if usecols is None:
-                    raise
-                line = self._scan[0][-1] if self._scan[0] else self.titles + 1
-                message = f"{self.name}, line {line}: a quote opens here and is never closed"
-                raise InputError(message) from None
-        return [column.to_numpy(copy=column.dtype.kind == "O") for _, column in frame.items()]
+            frame: Any = pd.read_csv(
+                self._from_header(),
+                sep=self.separator,
+                decimal=self.wanted.decimal or usual_mark(self.separator),
+                skipinitialspace=bool(is_padded) or self.data.startswith(b" "),
+                skip_blank_lines=False,
+                usecols=range(len(kinds)) if cut else None,
+                index_col=False,
+                dtype={at: kind for at, kind in enumerate(kinds) if kind},
+                keep_default_na=False,
+                na_values=blanks,
+            )
+        return [
+            column.array if column.dtype == "category" else column.to_numpy(copy=is_text(column))
+            for _, column in frame.items()
+        ]
 
     @cached_property
     def _scan(self) -> tuple[list[int], dict[int, str]]:

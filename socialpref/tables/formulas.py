@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import keyword
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -17,6 +16,7 @@ _TOKEN = re.compile(
     r"""(?:"[^"]*")|'[^']*'|`(?P<odd>[^`]+)`"""
     r"|(?<![\w.])(?P<name>[^\W\d]\w*(?:\.\w+)*)(?P<call>\s*\()?|(?P<sign>[&|~^])"
 )
+_WORDS = ("and", "or", "not", "in", "True", "False")
 # As in pandas, & and | bind as loosely as the words do. As in R and Stata, ^ is a power.
 _SIGNS = {"&": " and ", "|": " or ", "~": " not ", "^": "**"}
 
@@ -85,7 +85,7 @@ class Formula:
     def _respell(self, token: re.Match[str]) -> str:
         """Each name becomes a plain one, so dots and spaces in it mean nothing to Python."""
         name = token["odd"] or token["name"]
-        if not name or (token["name"] and keyword.iskeyword(name)):
+        if not name or token["name"] in _WORDS:
             return _SIGNS.get(token[0], token[0])
         if token["call"]:
             if name not in (*_FUNCTIONS, "previous"):

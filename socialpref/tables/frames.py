@@ -10,8 +10,9 @@ import pandas as pd
 
 from socialpref.base.errors import InputError, needs_extra
 from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
+from socialpref.tables.cells import Cells
 from socialpref.tables.header import Wanted, find_header, pick_part, text_of
-from socialpref.tables.table import Cells, Table
+from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
 

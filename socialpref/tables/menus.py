@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.display.wording import some
+from socialpref.tables.cells import Cells
 from socialpref.tables.columns import Columns
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import key_of
 from socialpref.tables.roles import ROLES
-from socialpref.tables.table import Cells, Table
+from socialpref.tables.table import Table
 
 _LONGEST_STEM = 100
 
@@ -74,6 +75,11 @@ class Menus:
     def __contains__(self, key: str) -> bool:
         return key in self.made or key in self.positions
 
+    def is_meant(self, key: str) -> bool:
+        """Whether a usual name has its usual sense. A lab's own file knows nothing of ours."""
+        recipe = self.columns.recipe
+        return not recipe.actions or key in recipe.columns or self.formula_of(key) is not None
+
     def spread(self, key: str, read: Any) -> Any:
         """What ``read`` makes of a quantity's columns, for each option."""
         columns = [read(at) for at in self.positions[key]]
@@ -120,7 +126,7 @@ class Menus:
         """Work out the definitions that differ by option."""
         for name, formula in self.columns.pending:
             inputs = {each: self._input(each, formula) for each in formula.names}
-            values = self.columns.compute(formula, inputs, len(self.rows), _no_previous)
+            values = self.columns.compute(formula, inputs, len(self.rows), self._previous)
             self.made[key_of(name)] = values
         for usual, name in self.columns.recipe.columns.items():
             if key_of(name) in self.made and key_of(name) != "action":
@@ -143,6 +149,13 @@ class Menus:
             return self.values(key)
         return self.columns.read(name, formula)[self.rows]
 
+    def _previous(self, values: Any, default: Any = np.nan) -> Any:
+        by_option, by_row = np.asarray(values), np.empty(len(self.table), np.asarray(values).dtype)
+        by_row[self.rows] = by_option
+        if not ((by_row[self.rows] == by_option) | (by_option != by_option)).all():
+            raise SpecError("previous() takes what was recorded, such as choice; not action")
+        return self.columns.previous(by_row, default)[self.rows]
+
     @cached_property
     def _is_in_order(self) -> bool:
         return self.is_long and bool((self.rows[1:] > self.rows[:-1]).all())
@@ -153,7 +166,3 @@ def splits(key: str) -> list[tuple[str, str]]:
     return [
         (key[:at], key[at + 1 :]) for at, letter in enumerate(key[:_LONGEST_STEM]) if letter == "_"
     ]
-
-
-def _no_previous(*_: Any) -> NoReturn:
-    raise SpecError("previous() looks at rows; --define it apart from any formula with action")

@@ -61,10 +61,12 @@ class Readings(NamedTuple):
 
 
 def decimal_mark(
-    columns: Iterable[Readings], shown: Counter[str], separator: str, place: Callable[[int], object]
+    columns: Iterable[Readings], parsed: int, separator: str, place: Callable[[int], object]
 ) -> str:
-    """The one mark of a table. ``shown`` counts the cells that were already parsed with one."""
-    doubtful, examples, is_fixed = Counter[str](), dict[tuple[str, bool], tuple[int, str]](), True
+    """The one mark of a table. ``parsed`` cells were already read with its usual one."""
+    usual, is_fixed = usual_mark(separator), True
+    shown, doubtful = Counter({usual: parsed}), Counter[str]()
+    examples: dict[tuple[str, bool], tuple[int, str]] = {}  # by mark, and whether it is shown
     for cells, values, codes in columns:
         for mark, other in _OTHER.items():
             shows = ~np.isnan(values[mark]) & np.isnan(values[other])
@@ -77,7 +79,6 @@ def decimal_mark(
             # With a fixed three decimals every cell has the mark; with thousands, only large ones.
             is_fixed &= not in_doubt.any() or bool((in_doubt | np.isnan(values[mark])).all())
 
-    usual = "," if separator == ";" else "."
     if marks := sorted(+shown, key=lambda mark: ((mark, True) not in examples, shown[mark])):
         mark, other = marks[0], _OTHER[marks[0]]
         if not shown[other] and (shown[mark] >= doubtful[other] or (mark, True) not in examples):
@@ -96,12 +97,18 @@ def decimal_mark(
     raise InputError(f"{place(row)}: {quote(cell)} may mean {small} or {large}; {_ASK}")
 
 
+def usual_mark(separator: str) -> str:
+    return "," if separator == ";" else "."
+
+
 def could_be_thousands(values: Floats) -> bool:
     """Whether a parser that took these for decimals may have met ``1.250`` meaning 1250."""
-    sizes = abs(values[np.isfinite(values)])
-    fractions = sizes[sizes != sizes.round()]
-    is_sure = (fractions < 1) | (fractions > 1000) | (fractions != fractions.round(3))
-    return bool(len(sizes) and not is_sure.any())
+    for some in values[:1000], values:  # The first rows nearly always settle it.
+        sizes = abs(some[np.isfinite(some)])
+        fractions = sizes[sizes != sizes.round()]
+        if ((fractions < 1) | (fractions > 1000) | (fractions != fractions.round(3))).any():
+            return False
+    return bool(len(sizes))
 
 
 def _parse(cell: Any) -> tuple[float, ...]:

@@ -8,17 +8,15 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.display.wording import some
-from socialpref.tables.columns import ACTION
-from socialpref.tables.header import key_of, text_of
+from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus
-from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, OTHER, SELF
+from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, OTHER, ROLES, SELF
 
 _NUMBERING = re.compile(
-    r"index|row|option|alternative|alt|item|round|trial|period|partner|available|level_0"
+    r"index|row|option|alternative|alt|item|round|trial|period|level_0"
     r"|(.*_)?(id|idx|index|nr|no|num|number|code)|(other|option|alt|subject|partner|row)id|id_.*"
 )
 _SURELY_A_PAYOFF = re.compile(rf"{SELF}|{OTHER}s?_?\d*")
-_CODE_FOR_MISSING = re.compile(r"-9|-?(9+[6-9]|88+|77+)")
 _ROWS_TO_TELL_A_COUNTER = 10
 
 
@@ -46,18 +44,6 @@ def find_payoffs(menus: Menus, players: Collection[str]) -> dict[str, str]:
     return {key: key if key in KNOWN else name for key, name in names.items()}
 
 
-def code_for_missing(values: Floats) -> float | None:
-    """A value such as -9999 or 999 that lies far from all the others."""
-    for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
-        if _CODE_FOR_MISSING.fullmatch(text_of(extreme)):
-            rest = values[np.isfinite(values) & (values != extreme)]
-            if len(rest) > len(values) // 10 and (span := np.ptp(rest)):
-                gap = max(rest.min() - extreme, extreme - rest.max())
-                if gap > span or extreme < -9 < 0 <= rest.min():
-                    return float(extreme)
-    return None
-
-
 def _by_default(menus: Menus, players: set[str], defined: set[str]) -> list[str]:
     """Every column of numbers that has no other job, and is not seen to be something else."""
     table, renamed = menus.table, {*map(key_of, menus.columns.recipe.columns.values())}
@@ -66,7 +52,7 @@ def _by_default(menus: Menus, players: set[str], defined: set[str]) -> list[str]
             menus.require(key, "payoff column")
     keys = [key for key in menus.made if key.startswith(OTHER)]
     for key, positions in menus.positions.items():
-        is_free = key not in (*CIRCUMSTANCES, *keys, *renamed - KNOWN, "available", ACTION)
+        is_free = key not in (*ROLES, *CIRCUMSTANCES, *keys, *renamed - KNOWN)
         is_free &= key.startswith(OTHER) or key not in defined
         if is_free and len(positions) >= len(menus.suffixes):
             is_numeric = key in (SELF, OTHER) or any(map(table.holds_numbers, positions))

@@ -9,11 +9,11 @@ import numpy as np
 
 from socialpref.base.errors import InputError, quote, warn
 from socialpref.files import distinct, expand
+from socialpref.tables.cells import Cells
 from socialpref.tables.decisions import ChoiceTable, decisions_in
 from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.opening import SUFFIXES, is_frame, open_table
 from socialpref.tables.recipe import Recipe
-from socialpref.tables.table import Cells
 from socialpref.tables.ztree import SESSION
 
 

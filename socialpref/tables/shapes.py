@@ -8,10 +8,11 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.display.wording import some
+from socialpref.tables.cells import Labels, labelled
 from socialpref.tables.columns import ACTION, RENAME, Columns
 from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus, splits
-from socialpref.tables.table import Labels, Table, labelled
+from socialpref.tables.table import Table
 
 A_MARK = "1 or 0, yes or no, true or false, or x"
 

@@ -1,33 +1,23 @@
 """A table, whatever it was saved as: its columns as numbers, names or marks, and its faults."""
 
 import difflib
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_SCORE
 from socialpref.files.places import Place
 from socialpref.files.spelling import tidy
+from socialpref.tables.cells import MARKS, Cells, Labels, code_of, is_text, labelled
 from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.numbers import MISSING, Readings, could_be_thousands, decimal_mark
 
-Cells: TypeAlias = NDArray[Any]
-Labels: TypeAlias = "pd.Categorical[Any]"
-
-_PADDED_WHOLE = re.compile(r"(-?\d+)[.,](?!000$)0+")
-_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d?|-?\d\.\d+[eE]\d\d?")
-_YES = "1 yes y true t x chosen selected ja j oui si sí wahr vrai verdadero ✓ ✔".split()  # noqa: SIM905
-_NO = "0 no n false f _ – — not_chosen unchosen nein non falsch faux falso".split()  # noqa: SIM905
-MARKS = {**dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
 _COLUMNS_TO_LIST = 12
 
 
@@ -157,9 +147,9 @@ class Table:
         self.blame(rows, cause)
 
     def holds_numbers(self, at: int) -> bool:
-        if self.cells[at].dtype == object:
+        if is_text(self.cells[at]):
             return self._read(at).are_numbers  # type: ignore[union-attr]
-        return self.cells[at].dtype != bool and not np.isnan(self.cells[at]).all()
+        return self.cells[at].dtype != bool and not self.is_empty(at)
 
     def numbers(self, at: int) -> Floats:
         """NaN where there is none."""
@@ -168,11 +158,11 @@ class Table:
         else:
             mark = self._mark if readings.need_a_mark else "."
             values = readings.values[mark][self._now(readings.codes)]
-        values[abs(values) > MAX_SCORE] = np.nan
+        values[(values > MAX_SCORE) | (values < -MAX_SCORE)] = np.nan
         return values
 
     def is_missing(self, at: int) -> Bools:
-        if self.cells[at].dtype != object:
+        if not is_text(self.cells[at]):
             return np.asarray(np.isnan(self._now(self.cells[at])))
         labels = self._labelled(self.cells[at], text_of)
         return np.append(labels.categories.isin(MISSING), True).take(labels.codes)
@@ -183,8 +173,7 @@ class Table:
 
     def names(self, at: int) -> Labels:
         """Text as it was written, so ``1`` and ``1.0`` are two names."""
-        cells = self.cells[at] if self.cells[at].dtype == object else self._typed(at)
-        names = self._labelled(cells, lambda cell: tidy(text_of(cell)))
+        names = self._labelled(self._typed(at), lambda cell: tidy(text_of(cell)))
         labels = {text_of(value): text for value, text in self.value_labels.get(at, {}).items()}
         found = names.categories.tolist()
         if all(name.endswith(".0") and name[:-2].isdigit() for name in found):  # Saved as floats.
@@ -194,14 +183,13 @@ class Table:
         return names.rename_categories(shown) if is_clear else names
 
     def codes(self, at: int) -> Labels:
-        """Text in which ``7``, ``7.0`` and ``7.0e+00`` are the same."""
-        return self._labelled(self.cells[at], _code_of)
+        return self._labelled(self.cells[at], code_of)
 
     def identifiers(self, at: int) -> Ints:
         """Equal where the cells are. An empty one is a fault."""
         if self.cells[at].dtype.kind == "i":
             return self._now(self.cells[at])
-        codes = self._labelled(self._typed(at), _code_of).codes
+        codes = self._labelled(self._typed(at), code_of).codes
         self.blame_cells(codes < 0, at)
         return codes.astype(np.int64)
 
@@ -221,14 +209,14 @@ class Table:
 
     def values(self, at: int) -> Cells:
         """A column as what it mostly holds: numbers, or else objects."""
-        is_numeric = self.cells[at].dtype != object or self.holds_numbers(at) or self.is_empty(at)
+        is_numeric = not is_text(self.cells[at]) or self.holds_numbers(at) or self.is_empty(at)
         return self.numbers(at) if is_numeric else self.texts(at)
 
     def _now(self, cells: Cells) -> Cells:
         return cells if self._is_whole else cells[self.rows]
 
     def _typed(self, at: int) -> Cells:
-        written = self.written(at) if self.cells[at].dtype != object else None
+        written = self.written(at) if not is_text(self.cells[at]) else None
         return self.cells[at] if written is None else written
 
     def _labelled(self, cells: Cells, spell: Callable[[Any], str]) -> Labels:
@@ -242,7 +230,7 @@ class Table:
             if not is_settled and cells.dtype.kind == "f" and could_be_thousands(cells):
                 cells = self._typed(at)
             self._readings[at] = None
-            if cells.dtype == object:
+            if is_text(cells):
                 codes, distinct = pd.factorize(cells)
                 self._readings[at] = Readings.of([*distinct, None], codes)
         return self._readings[at]
@@ -251,36 +239,13 @@ class Table:
     def _mark(self) -> str:
         if self.wanted.decimal:
             return self.wanted.decimal
-        parsed = Counter[str]()
-
-        def evidence() -> Iterator[Readings]:
-            for at, cells in enumerate(self.cells):
-                if (readings := self._read(at)) is None:
-                    if self.separator and cells.dtype.kind == "f":
-                        parsed["," if self.separator == ";" else "."] += int(
-                            (abs(np.modf(cells)[0]) > 0).sum()
-                        )
-                elif readings.are_numbers and self.keys[at] not in self.wanted.names:
-                    yield readings
-
-        return decimal_mark([*evidence()], parsed, self.separator, self._place_in_file)
+        parsed, written = 0, []
+        for at, cells in enumerate(self.cells):
+            if (readings := self._read(at)) is None:
+                parsed += int((abs(np.modf(cells)[0]) > 0).sum()) if self.separator else 0
+            elif readings.are_numbers and self.keys[at] not in self.wanted.names:
+                written.append(readings)
+        return decimal_mark(written, parsed, self.separator, self._place_in_file)
 
     def _place_in_file(self, row: int) -> Place:
         return (Place if self.separator else Row)(self.name, self.line_of(row))
-
-
-def labelled(cells: Any, spell: Callable[[Any], str]) -> Labels:
-    """Each distinct cell is spelled once, in order of appearance. An empty spelling is missing."""
-    codes, distinct = pd.factorize(cells)
-    merged, texts = pd.factorize(np.array([spell(cell) or None for cell in distinct], "O"))
-    categories = pd.Index(texts, dtype=object)
-    return pd.Categorical.from_codes(np.append(merged, -1)[codes], categories, validate=False)
-
-
-def _code_of(cell: Any) -> str:
-    text = tidy(text_of(cell))
-    if text.isalnum():
-        return text
-    if whole := _PADDED_WHOLE.fullmatch(text):
-        return whole[1]
-    return text_of(float(text)) if _EXPONENT.fullmatch(text) else text

@@ -1,4 +1,6 @@
-"""Rows that hold no data: empty ones, remarks, further headers, and a survey's questions."""
+"""Rows that hold no data: empty ones, remarks, further headers, totals, a survey's wording."""
+
+import re
 
 import numpy as np
 import pandas as pd
@@ -6,20 +8,28 @@ import pandas as pd
 from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_COLUMNS
+from socialpref.tables.cells import is_text
 from socialpref.tables.header import key_of, text_of
 from socialpref.tables.table import Table
 
 _REMARKS = ("# ", "```", "\x1a")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?|gesamt|mean|average", re.IGNORECASE)
+_ROWS_OF_TOTALS = 3  # at the foot
 
 
 def tidied(table: Table) -> Table:
     if len(table.header) > MAX_COLUMNS:
         raise InputError(f"{table.name}: more than {MAX_COLUMNS:,} columns")
     # A column of numbers without a gap shows that every row is data.
-    if not any(cells.dtype != object and not np.isnan(cells).any() for cells in table.cells):
+    if not any(not is_text(cells) and not np.isnan(cells).any() for cells in table.cells):
         table.keep(_rows_of_data(table))
     if not len(table):
         raise InputError(f"{table.name}: no rows below the header")
+    for row in range(len(table))[1:][-_ROWS_OF_TOTALS:]:
+        at = next((at for at in range(len(table.header)) if table.text(row, at)), 0)
+        label = table.text(row, at)
+        if _TOTAL.fullmatch(label) and (table.names(at) == label).sum() == 1:
+            table.faults[int(table.rows[row])] = f"{quote(label)} looks like a row of totals"
     return table
 
 
@@ -27,7 +37,7 @@ def _rows_of_data(table: Table) -> Bools:
     filled, remarks, headings = np.zeros((3, len(table)), np.int64)
     known = set(table.keys) - {""}
     for cells in table.cells:
-        if cells.dtype != object:
+        if not is_text(cells):
             filled += ~np.isnan(cells)
             continue
         codes, distinct = pd.factorize(cells)
@@ -62,6 +72,7 @@ def _follow_headers(table: Table, headers: list[int]) -> None:
             odd = sorted(set(keys).symmetric_difference(table.keys) - {""})
             such = f", such as {quote(odd[0])}" if odd else ""
             raise InputError(f"{table.place(start)}: a second header, with other columns{such}")
+        table.cells = [np.asarray(cells) for cells in table.cells]
         moved = [table.cells[keys.index(table.keys[at])][start:end].copy() for at in named]
         for at, cells in zip(named, moved, strict=True):
             table.cells[at][start:end] = cells

@@ -13,6 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 import socialpref as sp
 from socialpref.agents.registry import AGENTS
 from socialpref.base.text import printable
@@ -121,6 +123,25 @@ def read_table(data):
         assert sp.make_estimator().fit(read_choices(path)).summary()
 
 
+def read_experiment(data):
+    with saved(data, ".csv") as path:
+        choices = read_choices(
+            path,
+            columns={"player": "Subject", "partner": "To", "choice": "Give"},
+            actions="0..min(Pie, 50)",
+            define={"self": "Pie - action", "other": "where(previous(Give) > 1, 2, 3) * action"},
+            where="Period >= 1",
+        )
+    assert sp.make_estimator().fit(choices).summary()
+
+
+def work_out(data):
+    formula = data.decode(errors="replace")
+    if not re.search(r"\*\s*\*|\^|\*.*['\"[]|['\"\]].*\*", formula):  # A user may ask for 9**9**9.
+        frame = pd.DataFrame({"choice": [0, 1, 1], "a.b": [1.5, None, 3], "t": ["x", "y", None]})
+        read_choices(frame, actions="0,1", define={"self": formula})
+
+
 def read_fit(data):
     with saved(data, ".json") as path:
         fit = load_fit(path)
@@ -147,6 +168,19 @@ TARGETS = {
             'decision,player,chosen,self,other\n1,A,1,4.5,"1,020"\n1,A,0,2,7\n2,B,,1,3\n2,B,x,2,0\n',
             "Title\n\nplayer;self_x;self_y;other_x;other_y;choice\nA;4,5;2;1;7;x\nA;1;2;3;1;y\n",
         ],
+    ),
+    "experiments": Target(
+        read_experiment,
+        [
+            "Period,Subject,To,Pie,Give,Arm\n1,A,B,4,1,low\n1,B,C,3,3,NA\n2,A,C,5,0,high\n",
+            "s\t1\tglobals\tPeriod\tPie\ns\t1\tglobals\t1\t4\n"
+            "s\t1\tsubjects\tPeriod\tSubject\tTo\tGive\n"
+            "s\t1\tsubjects\t1\t1\t2\t3\ns\t1\tsubjects\t1\t2\t1\t0\n",
+        ],
+    ),
+    "formulas": Target(
+        work_out,
+        ["where(t in ['x'] and not action, max(`a.b`, 2), -1)", "previous(a.b, 0) + action / 2"],
     ),
     "fits": Target(read_fit, [path.read_text("utf-8") for path in sorted(STORED.glob("*.json"))]),
 }

@@ -59,6 +59,7 @@ def test_ways_to_give_the_actions(actions, recorded, expected):
         ("where(missing(b), 9, `B` ^ 2)", [4, 9, 0]),
         ("where(where(a > 0, 'in', 'out') == 'in', 1e1, .5)", [0.5, 10, 10]),
         ("previous(a, -1)", [-1, 0, 1]),
+        ("previous(a, -1) * action", [-1, 0, 1]),
         ("previous(t) == 'y'", [0, 0, 1]),
     ],
 )
@@ -108,6 +109,16 @@ def test_a_row_that_makes_no_decision_is_named(read, row, cause):
     assert not read(DICTATOR + row, **GIVING, where="who != 'Di'").skipped
 
 
+def test_a_labs_column_may_have_any_name(read):
+    text = "choice,available,kind,return\n1,2,trust,3\n"
+    choices = read(text, actions="0..available", define={"self": "return * action"})
+    assert choices.values.ravel().tolist() == [0, 3, 6]
+
+
+def test_a_row_of_totals_is_no_player(read):
+    assert "line 5: 'Total' looks like" in str(*read(DICTATOR + "Total,,6,2,", **GIVING).skipped)
+
+
 def test_an_empty_cell_under_a_payoff_is_never_passed_over():
     choices = read_choices(ROWS, actions=[0, 1], define={"self": "b * action"})
     assert str(*choices.skipped) == "the frame, row 1: 'b' is empty"
@@ -147,11 +158,12 @@ def test_a_mistake_in_the_recipe_is_named(read, change, message):
 
 def test_partners_make_a_matrix_among_named_people(read, tmp_path):
     recipe = GIVING | {"columns": GIVING["columns"] | {"partner": "to"}}
-    choices = read(DICTATOR + "Di,Di,2,1,low", **recipe)
+    choices = read(DICTATOR + "Di,Di,2,1,low\nDi,NA,2,1,low", **recipe)
     assert choices.players == choices.columns == ("Ann", "Ben", "Cy")
     assert choices.parties.tolist() == [[0, 1], [1, 2], [0, 2]]
     assert (choices.player.tolist(), choices.own.tolist()) == ([0, 1, 0], [0, 0, 0])
-    assert "'Di' is their own partner" in str(*choices.skipped)
+    assert "'Di' is their own partner" in str(choices.skipped[0])
+    assert "'to' is 'NA', not a name" in str(choices.skipped[1])
 
     more = pd.DataFrame({"who": ["Cy"], "to": ["Ed"], "pie": 1, "gave": 0})
     joined = read_choices(tmp_path / "t.csv", more, **recipe)

@@ -127,6 +127,10 @@ def _labels(
     """The distinct labels in order of appearance, and each decision's index among them."""
     if given is None:
         return (), np.full(count, default)
+    if hasattr(given, "factorize") and np.shape(given) == (count,):  # pandas spares the loop.
+        codes, distinct = given.factorize(use_na_sentinel=False)
+        names, merged = _labels(np.asarray(distinct), len(distinct), label, default)
+        return names, merged[codes]
     labels: Any = np.asarray(given)
     if labels.shape != (count,):
         raise InputError(f"{label} must be {count:,} labels, one for each decision")
