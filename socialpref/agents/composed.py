@@ -18,6 +18,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import SpecError
 from socialpref.orientation import unit
 from socialpref.rules.game import Game
+from socialpref.rules.sealed import SealedMoves
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
 
@@ -83,8 +84,9 @@ class ComposedAgent(Agent):
     def observe(self, state: State, move: str) -> None:
         if self._seating is None:
             self.begin(state.game, max(state.mover, 0))
-        for part in (self._belief, self._row, self._engine):
-            part.observe(state, move)
+        for revealed in self._sealed.reveal(state, move):
+            for part in (self._belief, self._row, self._engine):
+                part.observe(*revealed)
 
     def finish(self, state: State) -> None:
         if self._seating is not None:
@@ -109,6 +111,7 @@ class ComposedAgent(Agent):
         self._engine.prepare(game)
 
     def _begin(self) -> None:
+        self._sealed = SealedMoves()
         self._belief.begin(self.seating)
         self._row.begin(self.seating, self.rng, given=self._belief.own_row)
         self._engine.begin(self._viewpoint)

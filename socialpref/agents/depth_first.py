@@ -23,6 +23,7 @@ _DEFAULT_NODES, _FEWEST_DEFAULT_NODES = 20_000, 2_000
 _MAX_TABLE_MIB = 16_384
 _MAX_THREADS = 256
 _MAX_DEALS = 10_000
+_STAGE_SAMPLES = 32
 
 
 @dataclass(kw_only=True, eq=False)
@@ -97,8 +98,9 @@ class DepthFirst(LimitedSearch):
     def analyse(self, state: State, view: Viewpoint, *, every_move: bool) -> Analysis:
         """The root's values. Unless ``every_move``, only that of the best need be exact."""
         states = [state]
-        if state.game.hidden:
-            seeds = view.rng.integers(SEEDS, size=self.deals or 1).tolist()
+        # At one ply, a game's options are means over the moves made at the same time already.
+        if state.game.hidden or (state.game.simultaneous and self.depth != 1):
+            seeds = view.rng.integers(SEEDS, size=self.deals or _STAGE_SAMPLES).tolist()
             states = [state.sample_hidden(state.mover, seed) for seed in seeds]
         order = int(view.rng.random() * SEEDS) if view.seating.seeded else GAME_ORDER
         method = self._method(states[0], view)

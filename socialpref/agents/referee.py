@@ -12,6 +12,7 @@ from socialpref.base.errors import IllegalMoveError
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, State
 from socialpref.rules.guard import raised_by_game
+from socialpref.rules.sealed import SealedMoves, without_sealed_moves
 
 
 class _ForfeitError(Exception):
@@ -77,13 +78,14 @@ class Referee:
                 self._seat(seat)
         self._read_rows()
         self._first_rows = self._rows
-        state = self._game.start(self._setup)
+        state, sealed = self._game.start(self._setup), SealedMoves()
         length = self._game.max_length if script is None else len(script)
         while not state.is_over and len(self._moves) < length:
             move = self._next_move(state) if script is None else script[len(self._moves)]
             following = state.play(move)
             self._moves.append(move)
-            self._tell("observe", state, move)
+            for revealed in sealed.reveal(state, move):
+                self._tell("observe", *revealed)
             self._note_changes()
             state = following
         self._tell("finish", state)
@@ -92,8 +94,9 @@ class Referee:
     def _next_move(self, state: State) -> str:
         if state.is_chance:
             return state.random_move(self._luck)
+        seen = without_sealed_moves(state, len(self._moves))
         with self._blaming(state.mover):
-            return self._game.move_name(state.code(self._agents[state.mover].choose(state)))
+            return self._game.move_name(state.code(self._agents[state.mover].choose(seen)))
 
     def _tell(self, method: str, *arguments: object) -> None:
         for seat, agent in enumerate(self._agents):

@@ -11,6 +11,7 @@ from socialpref.rules.game import Game
 from socialpref.rules.measures import controls_of, measures_of, pair_measures_of
 from socialpref.rules.python_game import PythonGame
 from socialpref.rules.registry import make_game
+from socialpref.rules.sealed import without_sealed_moves
 from socialpref.rules.state import State
 
 _TOLERANCE = 1e-9
@@ -57,6 +58,7 @@ def _check_one_game(game: Game, rng: np.random.Generator, history: list[str]) ->
         _require(_option_faults(state, move))
         _require(_control_faults(state, move))
         _require(_sample_faults(state, rng))
+        _require(_stage_faults(state, move))
         state = state.play(move)
         history.append(move)
 
@@ -171,14 +173,15 @@ def _option_faults(state: State, move: str) -> Iterator[str]:
         if moves != state.moves():
             yield "options() and moves() list different moves"
         listed, played = scores[moves.index(move)], state.play(move).scores()
-        if not np.array_equal(listed, played):
+        if not state.game.simultaneous and not np.array_equal(listed, played):
             yield f"options() scores {move} as {listed}, but playing it gives {played}"
 
 
 def _sample_faults(state: State, rng: np.random.Generator) -> Iterator[str]:
-    if state.game.hidden and not state.game.kernels.sample_hidden:
-        yield "the game is hidden, but has no sample_hidden()"
-    if not state.game.hidden or state.is_chance:
+    has_secrets = state.game.hidden or state.game.simultaneous
+    if has_secrets and not state.game.kernels.sample_hidden:
+        yield "the game hides something, but has no sample_hidden()"
+    if not has_secrets or state.is_chance:
         return
     seat, first, second = state.mover, int(rng.integers(2**32)), int(rng.integers(2**32))
     sample = state.sample_hidden(seat, first)
@@ -187,6 +190,20 @@ def _sample_faults(state: State, rng: np.random.Generator) -> Iterator[str]:
     again, direct = sample.sample_hidden(seat, second), state.sample_hidden(seat, second)
     if _contents(again) != _contents(direct):
         yield "sample_hidden() depends on what the seat cannot see, so an agent could peek"
+
+
+def _stage_faults(state: State, move: str) -> Iterator[str]:
+    game = state.game
+    if not game.simultaneous or state.is_chance:
+        return
+    if not game.kernels.options:
+        yield "the game is simultaneous, but has no options() to give what a seat can expect"
+    child = state.play(move)
+    if game.is_mid_stage(child) and not np.array_equal(child.scores(), state.scores()):
+        yield f"evaluate() shows {move} before its stage is over"
+    seen = without_sealed_moves(state, 0)
+    if not np.array_equal(seen.options()[1], state.options()[1]):
+        yield "options() depends on a move that is made at the same time"
 
 
 def _contents(state: State) -> object:

@@ -53,7 +53,11 @@ class Game(metaclass=_FixedOnceMade):
         max_branching: The most moves that any state offers.
         max_length: The most moves in a game, chance's included.
         constant_sum: What the players' scores add up to in every state, if that is constant.
-        hidden: Whether some seat cannot see all of a state.
+        hidden: Whether some seat cannot see all of a state, apart from sealed moves.
+        simultaneous: Whether seats ever move at the same time. They then take turns to make
+            *sealed* moves, which take effect when the last is made and the *stage* is over. No
+            score depends on a sealed move. ``sample_hidden`` draws the others' moves of the stage
+            as the seat could expect them, and ``options`` gives the means over that expectation.
         has_chance: Whether chance ever moves.
         node_cost: Roughly what scoring one option costs, where Quoridor's costs 1. Default budgets
             are divided by it.
@@ -72,12 +76,14 @@ class Game(metaclass=_FixedOnceMade):
         max_length: int = dataclasses.field(init=False)
         constant_sum: float | None = dataclasses.field(init=False)
         hidden: bool = dataclasses.field(init=False)
+        simultaneous: bool = dataclasses.field(init=False)
         has_chance: bool = dataclasses.field(init=False)
         node_cost: float = dataclasses.field(init=False)
     else:
         node_cost = 1
         constant_sum = None
         hidden = False
+        simultaneous = False
         has_chance = False
 
     @abstractmethod
@@ -147,6 +153,14 @@ class Game(metaclass=_FixedOnceMade):
     def is_evidence(self, states: Ints) -> Bools:
         """For each row of ``states``, whether the seat to move makes the choice itself."""
         return np.ones(len(states), dtype=np.bool_)
+
+    def is_mid_stage(self, state: State) -> bool:
+        """Whether ``state`` holds a sealed move."""
+        return False
+
+    def forecast(self, state: State) -> list[tuple[int, State]]:
+        """What the mover can expect: states in which the rest of its stage has moved, by weight."""
+        return [(1, state)]
 
     def horizon(self, state: State) -> State:
         """``state`` in a game that ends where searches should stop, such as with this hand."""

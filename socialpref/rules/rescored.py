@@ -22,7 +22,7 @@ class RescoredGame(Game):
 
     def __init__(self, base: Game) -> None:
         self.base, self._guard = base, Guard()
-        for shared in ("name", "options", "players", "hidden", "has_chance"):
+        for shared in ("name", "options", "players", "hidden", "simultaneous", "has_chance"):
             setattr(self, shared, getattr(base, shared))
         self.state_size, self.max_branching = base.state_size, base.max_branching
         self.max_length = base.max_length
@@ -52,7 +52,7 @@ class RescoredGame(Game):
         return self._with_evaluate(base)._replace(
             width=self.width,
             wins=base.wins or self._guard.address("wins", self._write_wins),
-            options=0,
+            options=self._guard.address("options", self._write_options) if self.simultaneous else 0,
             bounds=0,
             # A compiled game's key may ignore something that the new evaluation counts.
             key=0 if base.rules else base.key,
@@ -79,6 +79,13 @@ class RescoredGame(Game):
 
     def is_evidence(self, states: Ints) -> Bools:
         return self.base.is_evidence(states)
+
+    def is_mid_stage(self, state: State) -> bool:
+        return self.base.is_mid_stage(self._in_base(state))
+
+    def forecast(self, state: State) -> list[tuple[int, State]]:
+        guesses = self.base.forecast(self._in_base(state))
+        return [(weight, State._wrap(self, guess._words)) for weight, guess in guesses]
 
     def horizon(self, state: State) -> State:
         return State._wrap(self, self.base.horizon(self._in_base(state))._words)
@@ -111,6 +118,16 @@ class RescoredGame(Game):
     def _state_at(self, address: int) -> State:
         words = (ctypes.c_int64 * self.state_size).from_address(address)
         return State._wrap(self.base, np.array(words))
+
+    def _write_options(self, state: int, found: int, scores: int) -> int:
+        position = State._wrap(self, self._state_at(state)._words)
+        weights, guesses = zip(*self.forecast(position), strict=True)
+        moves, codes = position.moves(), position._legal_codes()
+        after = [[guess.play(move).scores() for move in moves] for guess in guesses]
+        means = np.average(after, axis=0, weights=weights)
+        (ctypes.c_int64 * len(codes)).from_address(found)[:] = [*codes]
+        write_numbers(means.ravel().tolist(), scores, means.size, "evaluate")
+        return len(codes)
 
     def _write_wins(self, state: int, won: int) -> None:
         winners = self._state_at(state).winners()

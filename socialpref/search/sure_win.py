@@ -57,7 +57,7 @@ def quickest_win(
     wins, and the player is selfish and does not play ``for_scores``, will any win do.
     """
     game, seat = state.game, state.mover
-    if plies < 1 or game.hidden or _is_counting_down(state, found.move):
+    if plies < 1 or game.hidden or game.simultaneous or _is_counting_down(state, found.move):
         return found
     is_selfish = row[seat] > 0 and np.count_nonzero(row) == 1
     expected = float(row @ found.value)
