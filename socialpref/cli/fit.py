@@ -123,7 +123,7 @@ def _fit(model: "Estimator", choices: "Choices") -> "Fit":
 
 
 def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
-    from socialpref.inference.analyses.per_game import fit_each_game
+    from socialpref.inference.per_game import fit_each_game
 
     for message in choices.warnings:
         warn(message)

@@ -1,14 +1,20 @@
 """Two guesses that any estimator should beat."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.data.choices import OTHER, SELF, Choices
+from socialpref.inference.data.roles import OTHER, SELF
 from socialpref.inference.estimator import Estimator
-from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.rows import assemble, no_fit, point_row
+from socialpref.inference.fitting import Fitting
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.solvers.solver import Solver
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -17,12 +23,8 @@ class Uniform(Estimator):
 
     name = "uniform"
 
-    def _estimate(self, choices: Choices) -> Fit:
-        return no_fit()
-
-    def _log_proba(self, choices: Choices) -> Floats:
-        moves = np.add.reduceat(choices.counts, choices.starts[:-1])
-        return np.asarray(-np.log(moves).repeat(choices.sizes))
+    def _plan(self) -> Fitting:
+        return Fitting(Model(), _Nothing())
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -31,11 +33,24 @@ class Selfish(Estimator):
 
     name = "selfish"
 
-    def _features(self, choices: Choices) -> Choices:
-        own = choices.values[np.arange(len(choices.values)), choices.own.repeat(choices.sizes)]
-        return choices.with_columns((SELF, OTHER), np.outer(own, [1, 0])).pooled()
+    def _plan(self) -> Fitting:
+        return Fitting(Model(Family(_own_score), grouping="everyone"), _OwnScore())
 
-    def _estimate(self, choices: Choices) -> Fit:
+
+class _Nothing(Solver):
+    def solve(self, matrix: ModelMatrix, prior: Prior) -> list[Estimate]:
+        return []
+
+    def log_proba(self, matrix: ModelMatrix) -> Floats:
+        moves = np.add.reduceat(matrix.counts, matrix.starts[:-1])
+        return np.asarray(-np.log(moves).repeat(matrix.sizes))
+
+
+class _OwnScore(Solver):
+    def solve(self, matrix: ModelMatrix, prior: Prior) -> list[Estimate]:
         both = np.arange(2)
-        row = point_row(0, both, np.ones_like(both), np.array([1.0, 0.0]), centre=False)
-        return assemble(self._features(choices), self.name, [row])
+        return [Estimate(matrix.layout(0, both), np.ones_like(both), np.eye(2)[0], has_scale=False)]
+
+
+def _own_score(option: Mapping[str, Floats]) -> dict[str, Floats]:
+    return {SELF: option[SELF], OTHER: 0 * option[SELF]}

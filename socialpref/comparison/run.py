@@ -14,7 +14,7 @@ from socialpref.comparison.simulated import Simulation
 from socialpref.comparison.tally import tally
 from socialpref.comparison.trial import Outcome, reporting
 from socialpref.inference import Estimator, make_estimator
-from socialpref.inference.data.choices import By
+from socialpref.inference.data.decisions import By
 from socialpref.logs import Skipped
 
 _FOR_LOGS = ("delta", "ridge", "pairwise", "logit", "bayes")

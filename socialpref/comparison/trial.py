@@ -12,10 +12,11 @@ from sklearn.base import clone
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import one_thread
+from socialpref.comparison.metrics import Recovery, hits, recovery
 from socialpref.comparison.truth import GameTruth, Rows, rows_at
-from socialpref.inference.analyses.metrics import Recovery, hits, recovery
-from socialpref.inference.data.choices import Choices, View
-from socialpref.inference.data.views import as_seen
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import View
+from socialpref.inference.data.options import as_seen
 from socialpref.inference.estimator import Estimator
 
 T = TypeVar("T")
@@ -112,7 +113,7 @@ def _outcome(trial: Trial, template: Estimator) -> Outcome:
     for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
         estimator, so_far = clone(template), seen[:moves]
         start = time.process_time()
-        fit = estimator.fit(so_far).result_
+        fit = estimator.fit(so_far)._estimate()
         seconds = time.process_time() - start
         recoveries.append([recovery(fit, *each, centre=seen.constant_sum) for each in rows.items()])
     return Outcome(
@@ -128,7 +129,7 @@ def _predictions(trial: Trial, estimator: Estimator) -> Floats:
         return np.empty((0, 3))
     choices = trial.held_out[estimator.view]
     # Looking ahead tells apart the moves that share an option, so the second is not in the first.
-    log_proba, log_likelihood = estimator._forecast(choices)
+    log_proba, log_likelihood = estimator._fitted().forecast(choices)
     if np.isnan(log_proba).any():
         raise InputError("it gave NaN as a move's probability")
     return np.column_stack([trial.units, log_likelihood, hits(choices, log_proba)])

@@ -8,10 +8,11 @@ from .delta import Delta as Delta
 from .estimator import Estimator as Estimator
 from .logit import ConditionalLogit as ConditionalLogit
 from .mixture import Mixture as Mixture
+from .model.terms import Term as Term
 from .pairwise import Pairwise as Pairwise
 from .registry import make_estimator as make_estimator
-from .results.fit import Fit as Fit, PlayerModels as PlayerModels
-from .results.fit_file import load_fit as load_fit
+from .results.figures import PlayerModels as PlayerModels
+from .results.fit import Fit as Fit, load_fit as load_fit
 from .results.spectrum import place_on_spectrum as place_on_spectrum
 from .ridge import Ridge as Ridge
 from .teams import Teams as Teams

@@ -1,10 +1,9 @@
 """What every estimator shares: scikit-learn's conventions, and what agents ask of a belief."""
 
 import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -12,25 +11,40 @@ from sklearn.exceptions import NotFittedError
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, warn
-from socialpref.base.parallel import one_thread
+from socialpref.base.locks import Lock
 from socialpref.base.specs import Spec, build
-from socialpref.inference.data.choices import Choices, View
-from socialpref.inference.data.sources import as_choices
-from socialpref.inference.likelihood.design import Design, log_probabilities
-from socialpref.inference.likelihood.lookahead import look_ahead
-from socialpref.inference.likelihood.newton import Prior, maximise, typical_spreads
-from socialpref.inference.results.fit import Fit, PlayerModels
-from socialpref.inference.results.rows import no_fit
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import View
+from socialpref.inference.data.sources import as_choices, as_menus
+from socialpref.inference.fitting import Fitting
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.terms import Term
+from socialpref.inference.results.figures import PlayerModels
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.solvers.moments import ByFunction
 
-_NEGLIGIBLE = 0.02
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
+def _public(method: Method) -> Method:
+    """Let one thread in at a time, and take scikit-learn's ``X=`` for ``data=``."""
+
+    @wraps(method)
+    def guarded(self: "Estimator", *arguments: Any, **keys: Any) -> Any:
+        if "X" in keys and "data" not in keys:
+            keys["data"] = keys.pop("X")
+        with self.__dict__.setdefault("_lock", Lock()):
+            return method(self, *arguments, **keys)
+
+    return cast(Method, guarded)
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
     """Learns rows from ``Choices``, ``Logs``, records, paths or a frame.
 
-    A subclass is a dataclass whose fields are its keys, and needs only ``_estimate``. The data are
-    kept, and ``partial_fit`` leaves the work until a result is asked for. Whatever else a subclass
-    learns belongs in a ``cached_property``, which ``fit`` clears.
+    A subclass is a dataclass whose fields are its keys. They are checked and converted when data
+    arrive, and later changes to them take effect with the next data. ``partial_fit`` keeps the
+    data, and leaves the work until a result is asked for.
 
     Attributes:
         name: Its name in specs.
@@ -39,74 +53,78 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
 
     name: ClassVar[str]
     view: View = "full"
-    _REFITTED: ClassVar[tuple[str, ...]] = ("_result", "_temperature")  # when more data come
 
     if TYPE_CHECKING:
 
         def get_params(self, deep: bool = True) -> dict[str, Any]: ...
 
-    @abstractmethod
-    def _estimate(self, choices: Choices) -> Fit:
-        """Fit all the data so far, usually ending in ``rows.assemble``."""
+    def fit_row(self, choices: Choices) -> Any:
+        """For an estimator of your own: one player's weight on each of ``choices.columns``, at any
+        scale; or a tuple of those and their covariance, which gives intervals.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define fit_row")
 
-    def _check_keys(self) -> None:
-        """Raise ``SpecError`` for a bad key. This checks types; a subclass adds ranges."""
-        build(type(self), Spec(self.name, self.get_params(deep=False)))
+    def terms(self) -> Sequence[Term]:
+        """For a subclass: further terms of its model."""
+        return ()
 
-    def _features(self, choices: Choices) -> Choices:
-        """What the rows apply to: the scores, or other features (``Choices.with_columns``)."""
-        return choices
+    def _plan(self) -> Fitting:
+        """Turn the keys, already converted, into a model and a solver."""
+        return Fitting(Model(terms=(*self.terms(),)), ByFunction(self.fit_row))
 
+    @_public
     def fit(self, data: Any, y: None = None) -> Self:
         """Forget everything, fit ``data``, and give the fit's warnings."""
-        for name in list(vars(self)):
-            if isinstance(getattr(type(self), name, None), cached_property):
-                delattr(self, name)
-        result = self.partial_fit(data).result_
-        if result.skipped:
-            warn(f"skipped {len(result.skipped):,} of the records, first {result.skipped[0]}")
-        for message in result.warnings:
+        fitting = self._start()
+        fitting.add(as_choices(data, fitting.view))
+        fit = fitting.estimate
+        self._fitting = fitting
+        if fit.skipped:
+            warn(f"skipped {len(fit.skipped):,} of the records, first {fit.skipped[0]}")
+        for message in fit.warnings:
             warn(message)
         return self
 
+    @_public
     def partial_fit(self, data: Any, y: None = None) -> Self:
         """Add to what has been seen, such as one move from ``Choices.from_move``."""
-        if not self._parts:
-            self._check_keys()
-        self._parts.append(as_choices(data, self.view))
-        for stale in self._REFITTED:
-            self.__dict__.pop(stale, None)
+        fitting = self._current()
+        if fitting.keys != self.get_params():
+            fitting, earlier = self._start(), fitting.parts
+            for part in earlier:
+                fitting.add(as_choices(part, fitting.view))
+        fitting.add(as_choices(data, fitting.view))
+        self._fitting = fitting
         return self
 
     @property
+    @_public
     def result_(self) -> Fit:
-        if not self._parts:
-            raise NotFittedError(f"this {type(self).__name__} has not been fitted yet")
-        return self._result
+        return self._fitted().result
 
     @property
     def players_(self) -> list[str]:
-        return list(self.result_.players)
+        return list(self._estimate().players)
 
     @property
     def orientation_(self) -> Floats:
         """Rows of unit length, in the order of ``players_``. NaN is unknown."""
-        return self.result_.matrix
+        return self._estimate().matrix
 
     @property
     def low_(self) -> Floats:
         """The lower end of each weight's 95% interval."""
-        return self.result_.low
+        return self._estimate().low
 
     @property
     def high_(self) -> Floats:
-        return self.result_.high
+        return self._estimate().high
 
     @property
     def spec(self) -> str:
         """Its name, with the keys that differ from their defaults."""
         defaults = inspect.signature(type(self)).parameters
-        keys = self.get_params(deep=False)
+        keys = self._converted().get_params(deep=False)
         changed = {
             key: "fit" if isinstance(keys[key], Fit) else keys[key]
             for key in defaults
@@ -117,121 +135,88 @@ class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
     def summary(self) -> str:
         return self.result_.summary()
 
+    @_public
     def log_proba(self, data: Any) -> Floats:
         """For each row of ``Choices.values``, the log probability of one move with that value."""
-        return self._forecast(as_choices(data, self.view))[0]
+        fitting = self._fitted()
+        return fitting.forecast(as_choices(data, fitting.view))[0]
 
+    @_public
     def log_likelihood(self, data: Any) -> Floats:
         """For each decision, the log probability of the move that was made."""
-        return self._forecast(as_choices(data, self.view))[1]
+        fitting = self._fitted()
+        return fitting.forecast(as_choices(data, fitting.view))[1]
 
+    @_public
     def predict_proba(self, data: Any) -> Floats:
-        """The probability of each option, ``(decisions, most options)``, padded with zeros."""
-        choices = as_choices(data, self.view)
+        """The probability of each option, ``(decisions, most options)``, padded with zeros.
+
+        A table needs no answers, and a broken decision of it gets a row of NaN.
+        """
+        choices, is_sound = as_menus(data, self._fitted().view)
         exists = np.arange(choices.sizes.max(initial=0)) < choices.sizes[:, None]
-        table = np.zeros(exists.shape)
-        table[exists] = np.exp(self.log_proba(choices)) * choices.counts
+        table = np.full((len(is_sound), exists.shape[1]), np.nan)
+        chances = np.zeros(exists.shape)
+        chances[exists] = np.exp(self.log_proba(choices)) * choices.counts
+        table[is_sound] = chances
         return table
 
+    @_public
     def predict(self, data: Any) -> Ints:
-        """For each decision, the option that holds the likeliest move, as in ``Choices.chosen``."""
-        choices = as_choices(data, self.view)
-        decision = np.arange(len(choices)).repeat(choices.sizes)
-        firsts = choices.starts[:-1]
-        likeliest: Ints = np.lexsort((-self.log_proba(choices), decision))[firsts] - firsts
+        """For each decision, the option that holds the likeliest move, as in ``Choices.chosen``.
+
+        A table needs no answers, and a broken decision of it gets -1.
+        """
+        choices, is_sound = as_menus(data, self._fitted().view)
+        decision, firsts = np.arange(len(choices)).repeat(choices.sizes), choices.starts[:-1]
+        likeliest = np.full(len(is_sound), -1)
+        likeliest[is_sound] = np.lexsort((-self.log_proba(choices), decision))[firsts] - firsts
         return likeliest
 
+    @_public
     def score(self, data: Any, y: None = None) -> float:
         """The mean log probability of the moves made, forced ones aside."""
-        choices = as_choices(data, self.view)
+        choices = as_choices(data, self._fitted().view)
         if not choices.is_free.any():
             raise InputError("there is no decision to score: every move was forced")
         return float(self.log_likelihood(choices)[choices.is_free].mean())
 
+    @_public
     def rows(self, players: Sequence[str]) -> Floats:
         """The best guess at these players' rows over one another: the prior where unknown."""
-        return (self._result if self._parts else no_fit()).rows(players)
+        return self._current().rows(players)
 
+    @_public
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
-        """Draws of how these players choose, which show the estimate's doubt."""
-        return (self._result if self._parts else no_fit()).sample(players, count, rng)
+        """Draws of how these players choose, which show the estimate's uncertainty."""
+        return self._current().sample(players, count, rng)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         """In a notebook, a fitted estimator shows its matrix."""
-        return {"text/html": self.result_._repr_html_()} if self._parts else {}
+        return {"text/html": self.result_._repr_html_()} if self.__sklearn_is_fitted__() else {}
 
     def __sklearn_is_fitted__(self) -> bool:
-        return bool(self._parts)
+        return "_fitting" in vars(self)
 
-    def _forecast(self, choices: Choices) -> tuple[Floats, Floats]:
-        """``log_proba`` and ``log_likelihood``. Looking ahead tells apart the moves of an option.
+    @_public
+    def _estimate(self) -> Fit:
+        """The result without the tests of its claims, which take as long again."""
+        return self._fitted().estimate
 
-        A ``depth`` between 1 and 2 is a player who may be either.
-        """
-        by_option = self._log_proba(choices)
-        by_decision = by_option[choices.taken]
-        fit = self.result_
-        depths = fit.trait("depth", fit.player_indices(choices.players)[choices.player], 1)
-        deep = np.flatnonzero((depths > 1 + _NEGLIGIBLE) & choices.is_free)
-        if not len(deep):
-            return by_option, by_decision
-        ahead, options = look_ahead(choices, deep, fit, int(np.ceil(depths.max())))
-        further = self._log_proba(ahead)
-        summed = np.full(len(by_option), -np.inf)
-        np.logaddexp.at(summed, options, further + np.log(ahead.counts))
-        share = np.zeros(len(choices))
-        share[deep] = np.minimum(depths[deep] - 1, 1)
-        by_decision[deep] = _mix(by_decision[deep], further[ahead.taken], share[deep])
-        by_option = _mix(by_option, summed - np.log(choices.counts), share.repeat(choices.sizes))
-        return by_option, by_decision
+    def _fitted(self) -> Fitting:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} has not been fitted yet")
+        return self._fitting
 
-    def _log_proba(self, choices: Choices) -> Floats:
-        """By the fitted rows and traits. Without a ``precision``, one is fitted for everyone."""
-        fit = self.result_
-        features = self._features(choices)
-        known = fit.player_indices(features.players)[features.player]
-        has_precision = "precision" in fit.traits
-        precision = fit.trait("precision", known, 0 if has_precision else self._temperature)
-        thetas = self._weights_in(features) * precision[:, None]
-        return log_probabilities(features, thetas, fit.trait("slip", known, 0))
+    def _current(self) -> Fitting:
+        return self._fitting if self.__sklearn_is_fitted__() else self._start()
 
-    def _weights_in(self, features: Choices) -> Floats:
-        """The chooser's unit row over each decision's columns, 0 where unknown: ``(D, m)``."""
-        fit = self.result_
-        sources = fit.player_indices(features.players)[features.player]
-        targets = np.append(fit.column_indices(features.columns), -1)[features.parties]
-        return np.nan_to_num(fit.look_up(fit.pairs.weight, sources[:, None], targets))
+    def _start(self) -> Fitting:
+        """A fit of no data yet. Raises ``SpecError`` for a bad key."""
+        converted = self._converted()
+        fitting = converted._plan()
+        fitting.spec, fitting.view, fitting.keys = self.spec, converted.view, self.get_params()
+        return fitting
 
-    @property
-    def _choices(self) -> Choices:
-        """Everything seen so far."""
-        self._parts[:] = [Choices.concatenate(self._parts)]
-        return self._parts[0]
-
-    @cached_property
-    def _parts(self) -> list[Choices]:
-        return []
-
-    @cached_property
-    def _result(self) -> Fit:
-        with one_thread():
-            return self._estimate(self._choices)
-
-    @cached_property
-    def _temperature(self) -> float:
-        """The one precision under which the fitted rows best explain the data."""
-        features = self._features(self._choices)
-        if not len(features):
-            return 0.0
-        weights = self._weights_in(features).repeat(features.sizes, axis=0)
-        utility = np.einsum("vm,vm->v", features.values, weights)
-        utilities = features.with_columns(["utility"], utility[:, None])
-        mode = maximise(Design.of(utilities), Prior.weak(typical_spreads(utilities)))
-        return max(float(mode.theta[0]), 0.0)
-
-
-def _mix(first: Floats, second: Floats, share: Floats) -> Floats:
-    """Mix two sets of log probabilities, giving ``share`` to the second."""
-    with np.errstate(divide="ignore"):
-        mixed: Floats = np.logaddexp(first + np.log1p(-share), second + np.log(share))
-    return mixed
+    def _converted(self) -> Self:
+        return build(type(self), Spec(self.name, self.get_params(deep=False)))

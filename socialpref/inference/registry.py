@@ -33,5 +33,5 @@ def make_estimator(estimator: str | Spec | Estimator = "logit", /, **keys: Any) 
         made = build(ESTIMATORS.load(spec.name), Spec(spec.name, {**spec.options, **keys}))
     else:
         raise SpecError(f"expected an estimator or its spec, not {quote(estimator)}")
-    made._check_keys()
+    made._start()
     return made

@@ -7,11 +7,11 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
-from socialpref.inference.analyses.evidence import NONE_FOUND
-from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, reading
 from socialpref.report import history, matrix_charts
+from socialpref.report.evidence import NONE_FOUND
 from socialpref.report.figures import SERIES
 from socialpref.report.page import Chart, Page, Section
 from socialpref.report.spectrum_chart import spectrum

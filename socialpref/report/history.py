@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from socialpref.base.errors import InputError
 from socialpref.inference import Estimator, Fit
-from socialpref.inference.results.leanings import weights_at
+from socialpref.inference.results.figures import weights_at
 from socialpref.report.figures import MARKERS, MUTED, SERIES, short
 from socialpref.report.page import Chart
 
@@ -60,7 +60,7 @@ def eras(fit: Fit) -> History:
 
 def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> History:
     """Fit periods of the log, for some players' weights on some columns."""
-    fit, choices = estimator.result_, estimator._choices
+    fit, choices = estimator.result_, estimator._fitted().choices
     is_long = fit.games >= _GAMES_FOR_PERIODS
     times = choices.game if is_long else np.arange(len(choices))
     is_shown = np.isin(fit.player_indices(choices.players), fit.player_indices(list(shown)))
@@ -71,7 +71,7 @@ def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> Histor
         if not (wanted & choices.is_free).any():
             continue
         try:
-            part = clone(estimator).partial_fit(choices[wanted]).result_
+            part = clone(estimator).partial_fit(choices[wanted])._estimate()
         except InputError:  # A period may hold too little for this estimator.
             continue
         for player, columns in shown.items():

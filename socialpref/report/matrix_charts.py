@@ -11,9 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.results.fit import Fit, Pairs
-from socialpref.inference.results.heat_map import SCALE, colour, shade
-from socialpref.inference.results.leanings import weights_at
+from socialpref.display.heat_map import SCALE, colour, shade
+from socialpref.inference.results.figures import Pairs, weights_at
+from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
 from socialpref.report.intervals import Line, draw_intervals, height_for, label_row

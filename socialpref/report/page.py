@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-    from socialpref.inference.analyses.exhibits import Evidence
+    from socialpref.report.exhibits import Evidence
 
 
 class Chart(NamedTuple):

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from socialpref.inference import Estimator, Fit
-from socialpref.inference.analyses.evidence import NONE_FOUND, explain
-from socialpref.inference.analyses.exhibits import Evidence
-from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leaning_index, leanings
+from socialpref.report.evidence import NONE_FOUND, explain
+from socialpref.report.exhibits import Evidence
 
 _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 

@@ -44,6 +44,7 @@ class ChoiceTable:
         labels: The ``player``, ``partner`` and ``game``, where the table has them: each ``(D,)``.
         extras: Every other column, as numbers or as objects, by its key: each ``(V,)``.
         columns_used: The part that each column played.
+        sound: For each decision in the file, whether it is among the D.
     """
 
     name: str
@@ -54,6 +55,7 @@ class ChoiceTable:
     labels: dict[str, Labels]
     extras: dict[str, Cells]
     columns_used: dict[str, str]
+    sound: Bools
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
 
@@ -88,6 +90,9 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
         _check_partners(menus, labels, [*names])
     extras = _extras(menus, [*names], offered)
 
+    if not (recipe.needs_answers or menus.marked.any()):  # The first option stands in for one.
+        before: Ints = np.cumsum(offered) - offered
+        menus.marked = offered & (before == before[menus.starts].repeat(menus.sizes))
     sound, skipped = sound_decisions(menus, strict=strict)
     kept = offered & sound.repeat(menus.sizes)
     options = slice(None) if kept.all() else kept
@@ -104,6 +109,7 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
         labels={role: each[firsts] for role, each in labels.items()},
         extras={key: values[options] for key, values in extras.items()},
         columns_used=_columns_used(menus, names),
+        sound=sound,
         skipped=skipped,
         warnings=tuple(dict.fromkeys(table.warnings)),
     )

@@ -30,6 +30,7 @@ class Recipe:
     actions: list[str] | Steps | None
     definitions: list[tuple[str, Formula]]
     where: Formula | None
+    needs_answers: bool = True
 
     @classmethod
     def parse(

@@ -12,6 +12,7 @@ from socialpref.tables.cells import Labels, labelled
 from socialpref.tables.columns import ACTION, RENAME, Columns
 from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus, splits
+from socialpref.tables.roles import SELF
 from socialpref.tables.table import Table
 
 A_MARK = "1 or 0, yes or no, true or false, or x"
@@ -22,6 +23,8 @@ _ANSWERS = ("choice", "chosen")
 def listed_menus(columns: Columns, labels: Sequence[Ints]) -> Menus:
     """``labels`` are the rows' players and games, which are part of what tells decisions apart."""
     table = columns.table
+    if not columns.recipe.needs_answers and (menus := _unanswered(columns, labels)):
+        return menus
     roles = [role for role in _ANSWERS if role in columns.recipe.columns] or list(_ANSWERS)
     is_long = "chosen" in roles and None not in (table.find("chosen"), table.find("decision"))
     answer = next(
@@ -67,6 +70,21 @@ def match_answers(table: Table, at: int, answers: Labels, options: list[str]) ->
     table.blame(strays, lambda row: f"the choice is {quote(table.text(row, at))}, not {offered}")
     table.blame_cells(answers.codes < 0, at)
     return chosen
+
+
+def _unanswered(columns: Columns, labels: Sequence[Ints]) -> Menus | None:
+    """The menus with nothing marked, if the header alone shows their shape."""
+    table = columns.table
+    for role in _ANSWERS:
+        columns.role(role)  # So that it is taken for no payoff.
+    own = {suffix for key in table.keys for stem, suffix in splits(key) if stem == SELF}
+    if options := _suffixes(table, own):
+        sizes, rows = np.full(len(table), len(options)), np.arange(len(table)).repeat(len(options))
+    elif table.find("choice") is None and (decision := columns.role("decision")) is not None:
+        sizes, rows = _group([table.identifiers(decision), *labels])
+    else:
+        return None
+    return Menus(columns, sizes, rows, np.zeros(len(rows), np.bool_), options, is_long=not options)
 
 
 def _wide(columns: Columns, at: int) -> Menus | None:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from socialpref.base.text import printable
+from socialpref.display.heat_map import colour
 from socialpref.display.wording import some
 from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
-from socialpref.inference.results.heat_map import colour
 from socialpref.inference.results.summary import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit

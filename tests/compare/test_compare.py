@@ -26,16 +26,18 @@ class Spy(ConditionalLogit):
     name = "spy"
     asked: ClassVar[list] = []
 
-    def _log_proba(self, choices):
-        self.asked.append((self._choices, choices))
-        return super()._log_proba(choices)
+    def _plan(self):
+        fitting = super()._plan()
+        forecast = fitting.forecast
+        fitting.forecast = lambda held: self.asked.append((fitting.choices, held)) or forecast(held)
+        return fitting
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Broken(ConditionalLogit):
     name = "broken"
 
-    def _estimate(self, choices):
+    def fit(self, data):
         raise ZeroDivisionError("by zero")
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from socialpref.comparison.metrics import hits, recovery
 from socialpref.comparison.tally import Sample
 from socialpref.inference import Choices, Fit
-from socialpref.inference.analyses.metrics import hits, recovery
-from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.figures import Pairs
 
 
 def test_moves_that_tie_share_the_credit_whatever_their_order():

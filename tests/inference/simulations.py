@@ -7,7 +7,7 @@ import numpy as np
 
 import socialpref as sp
 from socialpref.inference import Choices
-from socialpref.inference.likelihood.design import log_probabilities
+from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.orientation import angle, unit
 
 QUORIDOR = "quoridor:max_moves=100"

@@ -6,11 +6,12 @@ from scipy.special import expit, softmax
 
 import socialpref as sp
 from socialpref.inference import Bayes, Choices, ConditionalLogit
-from socialpref.inference.likelihood.design import log_probabilities
-from socialpref.inference.likelihood.lookahead import outlooks
-from socialpref.inference.likelihood.menus import Menus
-from socialpref.inference.likelihood.particle_kernels import log_likelihoods
-from socialpref.inference.posteriors.row_prior import LOG_PRECISION, LOGIT_SLIP
+from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.model.lookahead import lookahead_trees
+from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.particle_kernels import log_likelihoods
+from socialpref.inference.model.priors import LOG_PRECISION, LOGIT_SLIP, Normal
+from socialpref.inference.solvers.particles.particle_set import ParticleSet
 from socialpref.orientation import angle, unit
 from tests.inference.simulations import (
     NAMES,
@@ -52,7 +53,8 @@ def test_the_particles_agree_with_plain_importance_sampling(batch):
         bayes.partial_fit(choices[first : first + batch]).rows("abc")
 
     rows = unit(rng.standard_normal((200_000, 3)))
-    precisions = np.exp(rng.normal(*LOG_PRECISION, (len(rows), 1))) / fits[0]._learned.unit
+    typical = np.median(np.ptp(values[:batch], axis=1))
+    precisions = np.exp(rng.normal(*LOG_PRECISION, (len(rows), 1))) / typical
     slips = expit(rng.normal(*LOGIT_SLIP, len(rows)))
     weights = np.ones(len(rows))
     for options, taken in zip(values, chosen, strict=True):
@@ -61,8 +63,12 @@ def test_the_particles_agree_with_plain_importance_sampling(batch):
     row, *found = np.mean([(fit.orientation_[0], fit.low_[0], fit.high_[0]) for fit in fits], 0)
     assert angle(row, weights @ rows) < 2
     np.testing.assert_allclose(found, ends, atol=0.06)
-    evidence = [fit._latest("a").by_depth[1].log_evidence for fit in fits]
-    assert np.mean(evidence) == pytest.approx(np.log(weights.mean()), abs=0.4)
+    particles = [ParticleSet(Normal(np.zeros(3), np.full(3, np.inf)), np.eye(3), rng) for _ in fits]
+    menus = Menus.plain(choices, np.arange(40), choices.parties, np.full(3, typical))
+    for each, first in product(particles, range(0, 40, batch)):
+        each.extend(menus.part(first, first + batch))
+    evidence = np.mean([each.log_evidence for each in particles])
+    assert evidence == pytest.approx(np.log(weights.mean()), abs=0.4)
 
 
 @pytest.mark.parametrize(
@@ -72,13 +78,13 @@ def test_the_particles_agree_with_plain_importance_sampling(batch):
 def test_looking_ahead_finds_what_the_players_search_did(game, depth):
     [record] = planted(ROWS, 1, f"depth={depth}", game)
     choices, matrix = Choices.from_logs([record]), np.array(record.orientations)[:, :4]
-    found = outlooks(choices, np.arange(len(choices)), depth)
-    for outlook, seat, moves in zip(
+    found = lookahead_trees(choices, np.arange(len(choices)), depth)
+    for tree, seat, moves in zip(
         found, choices.own, np.add.reduceat(choices.counts, choices.starts[:-1]), strict=True
     ):
-        utility = outlook.values(matrix[None])[0] @ matrix[seat]
-        assert utility[outlook.chosen] == pytest.approx(utility.max())
-        assert outlook.counts.sum() == moves
+        utility = tree.values(matrix[None])[0] @ matrix[seat]
+        assert utility[tree.chosen] == pytest.approx(utility.max())
+        assert tree.counts.sum() == moves
 
 
 def test_noise_of_both_kinds_is_inferred():

@@ -2,7 +2,8 @@ import numpy as np
 
 import socialpref as sp
 from socialpref.inference import Bayes, Choices
-from socialpref.inference.analyses.reciprocity import reciprocity
+from socialpref.inference.model.model import Model
+from socialpref.inference.solvers.reciprocity import reciprocity
 from socialpref.orientation import angle
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, angles, league, planted
 
@@ -59,6 +60,8 @@ def test_only_the_player_who_pays_back_is_said_to():
         f"sos:{NOISY},name=Cy,row=(self=1,others=-0.6)",
         f"sos:{NOISY},name=Di,row=(self=1,Ann=1,others=-0.6)",
     ]
-    found = reciprocity(Choices.from_logs(sp.play(QUORIDOR, agents, games=40, seed=1).records))
+    found = reciprocity(
+        Model().matrix(Choices.from_logs(sp.play(QUORIDOR, agents, games=40, seed=1).records))
+    )
     assert [each.player for each in found if each.low > 0] == ["Ann"]
     assert np.max([abs(each.estimate) for each in found if each.player != "Ann"]) < 0.2

@@ -11,13 +11,21 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import socialpref as sp
 from socialpref.base.errors import SpecError
-from socialpref.inference import Choices, ConditionalLogit, Delta, load_fit
-from socialpref.inference.analyses.per_game import fit_each_game
+from socialpref.inference import Choices, ConditionalLogit, Delta, fitting, load_fit
+from socialpref.inference.per_game import fit_each_game
+from socialpref.inference.registry import ESTIMATORS
 from socialpref.orientation import unit
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, in_order, league, planted
 
-SPECS = ["delta", "logit", "logit:depth=2", "bayes", "bayes:drift=auto,depth=1", "teams"]
+SPECS = [
+    *("delta", "logit", "bayes", "teams", "ridge", "pairwise", "mixture:types=2"),
+    *("logit:depth=2", "logit:slip=0.1", "bayes:drift=auto,depth=1"),
+]
 every_estimator = pytest.mark.parametrize("spec", SPECS)
+
+
+def test_no_estimator_is_left_out():
+    assert {spec.partition(":")[0] for spec in SPECS} == set(ESTIMATORS.names())
 
 
 @every_estimator
@@ -59,7 +67,9 @@ def test_agents_can_ask_before_any_data_and_about_strangers(spec):
         assert asked.rows(["Ann", "Zoe", "Cy"])[1].tolist() == [0, 1, 0]
 
 
-@pytest.mark.parametrize("spec", ["delta", "logit", "teams"])
+@pytest.mark.parametrize(
+    "spec", ["delta", "logit:controls=wall", "teams", "ridge", "mixture:types=2"]
+)
 def test_move_by_move_ends_where_the_whole_log_does(spec):
     records, estimator = planted(ROWS, 2), sp.make_estimator(spec)
     for index, record in enumerate(records):
@@ -91,13 +101,13 @@ def test_it_fits_on_one_thread_and_gives_the_others_back(spec, monkeypatch):
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     estimator, seen = sp.make_estimator(spec), []
-    estimate = estimator._estimate
-    monkeypatch.setattr(estimator, "_estimate", lambda x: seen.append(threads()) or estimate(x))
+    assemble = fitting.assemble
+    monkeypatch.setattr(fitting, "assemble", lambda *x: seen.append(threads()) or assemble(*x))
     with threadpool_limits(2):
         if threads() != {2}:
             pytest.skip("this BLAS cannot be given threads")
         estimator.fit(league()[:120])
-        assert (seen, threads()) == ([{1}], {2})
+        assert (set.union(*seen), threads()) == ({1}, {2})
 
 
 def test_grouped_cross_validation_and_grid_search():

@@ -7,8 +7,8 @@ from hypothesis import given, strategies as st
 
 import socialpref as sp
 from socialpref.inference import ConditionalLogit, load_fit
-from socialpref.inference.results.fit import Pairs
-from socialpref.inference.results.fit_file import from_json
+from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.fit import from_json
 from socialpref.inference.results.relations import clear_teams
 from tests.inference.simulations import NAMES, league, repeated, reseated
 
@@ -52,7 +52,8 @@ def test_a_fit_that_was_read_gives_rows_and_draws_as_its_figures_say():
     written = fit.to_json()
     labels = [pair.pop("label") for pair in written["pairs"]]
     assert labels[1] == "competitive"
-    assert written == FORMAT_1
+    assert {key: written[key] for key in FORMAT_1} == FORMAT_1
+    assert written["roles"] == {"Ann": "party", "Ben": "party"}
     np.testing.assert_allclose(
         fit.rows(["Ben", "Zoe", "Ann"]), [[1, 0, 0], [0, 1, 0], [-0.6, 0, 0.8]]
     )

@@ -4,12 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.special import expit, logsumexp
 
 import socialpref as sp
 from socialpref.inference import Choices, ConditionalLogit
-from socialpref.inference.likelihood import covariance, design
-from socialpref.inference.likelihood.design import Design, log_probabilities
+from socialpref.inference.model import design
+from socialpref.inference.model.design import Design
+from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.model.model import Model
 from socialpref.inference.results.rows import normal_row
+from socialpref.inference.solvers import covariance
 from socialpref.orientation import angle, unit
 from tests.inference.simulations import (
     NAMES,
@@ -35,26 +39,39 @@ def simulated(rng, decisions=300, options=3, theta=(1.0, -0.5)):
 def test_ragged_decisions_are_read_as_they_are():
     values = np.random.default_rng(0).standard_normal((13, 2))
     choices = Choices.from_arrays(values, [3, 0, 2, 0], sizes=[4, 3, 5, 1])
-    assert Design.of(choices).derivatives(np.zeros(2)).loglik == pytest.approx(-math.log(60))
+    assert Design.of(Model().matrix(choices)).derivatives(np.zeros(2)).loglik == pytest.approx(
+        -math.log(60)
+    )
     assert fitted(choices).decisions == 3
 
 
 @pytest.mark.parametrize("scale", [0.3, 3, 300])
-def test_derivatives_agree_with_plain_arithmetic(scale):
-    choices = league()[:200]
-    problem, theta = Design.of(choices), scale * np.array([1, -0.5, 0.2, 0.1])
+@pytest.mark.parametrize("slips", [False, True])
+def test_derivatives_agree_with_plain_arithmetic(scale, slips):
+    choices = league()[:60]
+    problem = Design.of(Model(slip="auto" if slips else 0).matrix(choices))
+    theta = np.array([scale, -0.5 * scale, 0.2 * scale, 0.1 * scale, -1.5])[: 4 + slips]
 
-    def loglik(theta):
-        return log_probabilities(choices, theta[choices.parties])[choices.taken].sum()
+    def logs(theta):
+        found = []
+        for one in map(choices.__getitem__, range(len(choices))):
+            utility = one.values @ (theta[:4] / problem.units)[one.parties[0]]
+            soft = utility - logsumexp(utility, b=one.counts)
+            slip = expit(theta[-1])
+            found += [
+                np.log((1 - slip) * np.exp(soft) + slip / one.counts.sum()) if slips else soft
+            ]
+        return np.concatenate(found)
 
-    def gradient(theta):
-        return problem.gather(problem.derivatives(theta).gradients)
-
-    at = problem.derivatives(theta)
-    assert at.loglik == pytest.approx(loglik(theta), rel=1e-12)
-    np.testing.assert_allclose(gradient(theta), approx_fprime(theta, loglik, 1e-6), atol=1e-2)
-    hessian = approx_fprime(theta, gradient, 1e-6)
-    np.testing.assert_allclose(problem.gather_matrix(at.informations), -hessian, atol=1e-2)
+    at, scores = problem.derivatives(theta), approx_fprime(theta, logs, 1e-6)
+    assert at.loglik == pytest.approx(logs(theta)[choices.taken].sum(), rel=1e-11)
+    np.testing.assert_allclose(
+        problem.gather(at.gradients), scores[choices.taken].sum(0), atol=1e-2
+    )
+    fisher = scores.T * (choices.counts * np.exp(logs(theta))) @ scores
+    np.testing.assert_allclose(problem.gather_matrix(at.informations), fisher, atol=1e-2)
+    thetas, rates = (theta[:4] / problem.units)[choices.parties], np.full(60, slips * expit(-1.5))
+    np.testing.assert_allclose(log_probabilities(choices, thetas, rates), logs(theta), atol=1e-9)
 
 
 def test_large_payoffs_that_differ_by_one():
@@ -177,7 +194,7 @@ def test_travel_modes_as_xlogit_gives_them():
 def test_the_shortcuts_for_a_large_table_do_not_show(monkeypatch):
     choices = Choices.from_arrays(*simulated(np.random.default_rng(8), 8000, 30))
     quick = fitted(choices, prior=None)
-    monkeypatch.setattr("socialpref.inference.likelihood.newton._MANY_OPTIONS", math.inf)
+    monkeypatch.setattr("socialpref.inference.solvers.newton._MANY_OPTIONS", math.inf)
     full = fitted(choices, prior=None)
     for name, (estimate, error) in full.parameters.items():
         assert quick.parameters[name].estimate == pytest.approx(estimate, abs=1e-5)
@@ -210,7 +227,7 @@ def test_intervals_are_the_quantiles_of_the_direction_when_errors_are_small():
     rng, mean = np.random.default_rng(9), np.array([3.0, -1.0, 2.0, 0.2])
     root = 0.04 * rng.standard_normal((4, 4))
     for centre in (False, True):
-        row = normal_row(0, np.arange(4), np.ones(4, int), mean, root @ root.T, centre=centre)
+        row = normal_row(np.ones(4, bool), mean, root @ root.T, centre=centre)
         draws = unit(mean + rng.standard_normal((10**5, 4)) @ root.T, centre=centre)
         ends = np.quantile(draws, [0.025, 0.975], axis=0)
         np.testing.assert_allclose([row.low, row.high], ends, atol=2e-3)

@@ -51,10 +51,16 @@ def members(name, value):
             if key not in ("self", "cls"):
                 by_place = parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
                 yield f"argument {name}({key})" + f" at {place}" * by_place
-    for key, member in vars(value).items() if inspect.isclass(value) else ():
+    for key, member in own_members(value).items() if inspect.isclass(value) else ():
         if not key.startswith(("_", "set_")):  # scikit-learn adds set_fit_request and its kin.
             yield f"member {name}.{key}"
             yield from members(f"{name}.{key}", getattr(member, "__func__", member))
+
+
+def own_members(kind):
+    """With those that it inherits from classes of ours, wherever in the family they are written."""
+    bases = (base for base in reversed(kind.__mro__) if base.__module__.startswith("socialpref"))
+    return {key: member for base in bases for key, member in vars(base).items()} or vars(kind)
 
 
 def is_called(value):

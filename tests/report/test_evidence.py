@@ -4,7 +4,7 @@ from scipy.special import log_softmax
 
 import socialpref as sp
 from socialpref.inference import Fit
-from socialpref.inference.results.fit import Pairs
+from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leanings
 from socialpref.report import explain
 

@@ -10,8 +10,8 @@ from matplotlib.text import Text
 
 import socialpref as sp
 from socialpref import report
+from socialpref.display.heat_map import colour
 from socialpref.inference import load_fit
-from socialpref.inference.results.heat_map import colour
 from socialpref.report import history
 
 ODD_NAMES = ["<script>a()</script>", r"$\nope{$ _x", "\x1b[2J\ud800\uffff&", "王\U0010fffd"]

@@ -5,7 +5,7 @@ import pytest
 from socialpref import InputError
 from socialpref.base.errors import SpecError
 from socialpref.inference import Choices, ConditionalLogit, make_estimator, read_choices
-from socialpref.inference.data.utilities import with_utility
+from socialpref.inference.model.utilities import Family
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
@@ -76,7 +76,7 @@ def test_fehr_schmidt_is_recovered_among_three_parties():
 
 def test_in_a_game_the_chooser_is_compared_with_each_of_the_others(quoridor_games):
     choices = Choices.from_logs(quoridor_games[:1])
-    features = with_utility(choices, "fehr-schmidt")
+    features = Family.named("fehr-schmidt").apply(choices)
     for decision in (0, 9, 18):
         scores, own = choices.values[choices.taken[decision]], choices.own[decision]
         lead = scores[own] - scores
@@ -87,7 +87,9 @@ def test_in_a_game_the_chooser_is_compared_with_each_of_the_others(quoridor_game
 def test_a_column_of_ages_is_nobodys_payoff(allocations):
     table = allocations([[0.5, 0.2]], 20)
     plain, aged = (read_choices(each) for each in (table, table.assign(age=30)))
-    assert np.array_equal(*(with_utility(each, "fehr-schmidt").values for each in (plain, aged)))
+    assert np.array_equal(
+        *(Family.named("fehr-schmidt").apply(each).values for each in (plain, aged))
+    )
 
 
 def test_a_users_own_features(cli, allocations, tmp_path):

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 import socialpref as sp
 from socialpref.base.errors import SpecError
 from socialpref.inference import Choices, Pairwise, Ridge, make_estimator, read_choices
-from socialpref.inference.results.fit_file import from_json
+from socialpref.inference.results.fit import from_json
 from socialpref.orientation import angle
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
@@ -115,7 +115,7 @@ def test_pairwise_takes_any_linear_classifier(allocations):
 
 def test_pairwise_on_a_row_too_long_to_be_dense(choices, monkeypatch):
     dense = Pairwise().fit(choices).orientation_
-    monkeypatch.setattr("socialpref.inference.pairwise._MOST_DENSE", 0)
+    monkeypatch.setattr("socialpref.inference.solvers.classifier._MOST_DENSE", 0)
     assert Pairwise().fit(choices).orientation_ == pytest.approx(dense, abs=1e-4, nan_ok=True)
 
 

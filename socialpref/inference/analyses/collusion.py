@@ -19,7 +19,6 @@ from socialpref.base.errors import InputError, SocialprefWarning, SpecError, quo
 from socialpref.inference.analyses.pair_ranking import PairRanking, RankedPair
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.sources import as_choices
-from socialpref.inference.data.utilities import self_and_others
 from socialpref.inference.logit import ConditionalLogit
 
 _NORMAL_QUARTILE = 0.6744897501960817
@@ -64,6 +63,11 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
         *(column[order].tolist() for column in (p, q, q <= fdr)),
     )
     return PairRanking([*map(RankedPair, *columns)], float(fdr), inflation)
+
+
+def self_and_others(choices: Choices) -> Choices:
+    pooled = choices.pooled()
+    return choices.with_columns(pooled.columns, pooled.values)
 
 
 def check_fdr(fdr: float) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from socialpref.display.wording import aligned
-from socialpref.inference.data.choices import OTHER, SELF
+from socialpref.inference.data.roles import OTHER, SELF
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 

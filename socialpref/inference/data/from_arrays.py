@@ -10,13 +10,16 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
 from socialpref.base.parallel import one_thread
-from socialpref.inference.data.choices import EVERYONE, NOBODY, SELF, Choices, starts_of
+from socialpref.inference.data.decisions import NOBODY, Kind
+from socialpref.inference.data.ragged import starts_of
+from socialpref.inference.data.roles import EVERYONE, SELF
 
 _MAX_COLUMNS = 256
 _FIRST_LOOK = 100  # decisions, which settle most tables without a pass over them all
 
 
 def from_arrays(
+    kind: type[Kind],
     values: ArrayLike,
     chosen: ArrayLike,
     sizes: ArrayLike | None,
@@ -24,7 +27,7 @@ def from_arrays(
     games: ArrayLike | None,
     columns: Sequence[str] | None,
     extras: Mapping[str, ArrayLike],
-) -> Choices:
+) -> Kind:
     payoffs, starts = _ragged(_numbers(values, "values"), sizes)
     count, width = len(starts) - 1, payoffs.shape[1]
     titles = tuple(map(str, range(width) if columns is None else columns))
@@ -44,7 +47,7 @@ def from_arrays(
     if set(names) <= set(titles):  # The matrix is square, as a game's is.
         names, player = titles, own
     sources, game = _labels(games, count, "games", default=NOBODY)
-    return Choices(
+    return kind(
         starts=starts,
         values=payoffs,
         counts=np.ones(len(payoffs)),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from socialpref.base.arrays import Bools
 from socialpref.inference.data.choices import Choices
 
 if TYPE_CHECKING:
@@ -50,6 +51,22 @@ def read_choices(
     recipe = Recipe.parse(payoffs, columns, actions, define, where)
     wanted = recipe.wanted(decimal, encoding, table)
     tables = read_choice_tables(sources, recipe, wanted, strict=strict, progress=progress)
+    return _joined(tables)
+
+
+def read_menus(sound: list[Bools], *sources: Any) -> Choices:
+    """Tables that need hold no answers. Appends to ``sound`` which decisions of each were kept."""
+    from socialpref.tables.reading import read_choice_tables
+    from socialpref.tables.recipe import Recipe
+
+    recipe = replace(Recipe.parse(None, None, None, None, None), needs_answers=False)
+    wanted = recipe.wanted(None, None, None)
+    tables = read_choice_tables(sources, recipe, wanted, strict=False, progress=None)
+    sound += [table.sound for table in tables]
+    return _joined(tables)
+
+
+def _joined(tables: list["ChoiceTable"]) -> Choices:
     parts = [*map(_as_choices, tables)]
     if len(parts) == 1:
         return parts[0]

@@ -1,39 +1,110 @@
 """Kernels that list a position's options, storing each distinct value once."""
 
+from typing import NamedTuple
+
 from socialpref.base.arrays import Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import Kernels
+from socialpref.rules.primitives import mix
 
 _ROUNDING = 1e-12
 
 
+class Scratch(NamedTuple):
+    """Two lists of moves; tables of scores with a row to spare; two states; one state's measures
+    of pairs; and one variant.
+    """
+
+    moves: Ints
+    scores: Floats
+    states: Ints
+    pair_measures: Floats
+    variant: Floats
+
+
+class Listing(NamedTuple):
+    """As in ``Decisions`` and ``Context``. A variant is its option's number, then its controls.
+
+    ``sizes`` and ``chosen`` have a column for options and one for variants.
+    """
+
+    values: Floats
+    counts: Floats
+    variants: Floats
+    variant_counts: Floats
+    sizes: Ints
+    chosen: Ints
+    before: Floats
+    measures: Floats
+
+
 @kernel
 def list_options(
-    game: Kernels,
-    states: Ints,
-    codes: Ints,
-    room: tuple[Ints, Floats, Ints],
-    out: tuple[Floats, Floats, Ints, Ints, Floats],
-) -> int:
-    """List the options of each state, in which move ``codes[d]`` was made. Returns how many.
-
-    ``room`` holds one state's moves, their scores and a spare state. ``out`` is ``values``,
-    ``counts``, ``sizes``, ``chosen`` and ``before``, as ``Choices`` describes them.
-    """
-    found, scores, spare = room
-    values, counts, sizes, chosen, before = out
-    end = 0
+    game: Kernels, states: Ints, codes: Ints, samples: int, scratch: Scratch, out: Listing
+) -> None:
+    """List the options of each state, in which move ``codes[d]`` was made."""
+    found, scores, variant = scratch.moves[0], scratch.scores[0], scratch.variant
+    end = last = 0
     for decision in range(len(states)):
-        calls.evaluate(game, states[decision], before[decision])
-        start, latest = end, end
-        for option in range(calls.options(game, states[decision], found, scores, spare)):
-            latest = tally(scores[option], game.players, values, counts, start, end, latest)
-            end = max(end, latest + 1)
-            if found[option] == codes[decision]:
-                chosen[decision] = latest - start
-        sizes[decision] = end - start
-    return end
+        state = states[decision]
+        _measure(game, state, scratch.pair_measures, out.measures[decision])
+        if samples:
+            count = _average_options(game, state, samples, scratch, out.before[decision])
+        else:
+            calls.evaluate(game, state, out.before[decision])
+            count = calls.options(game, state, found, scores, scratch.states[0])
+        start, option, first, kind = end, end, last, last
+        for move in range(count):
+            option = tally(scores[move], game.players, out.values, out.counts, start, end, option)
+            variant[0] = option - start
+            calls.controls(game, state, found[move], variant[1:])
+            kind = tally(variant, len(variant), out.variants, out.variant_counts, first, last, kind)
+            end, last = max(end, option + 1), max(last, kind + 1)
+            if found[move] == codes[decision]:
+                out.chosen[decision, 0], out.chosen[decision, 1] = option - start, kind - first
+        out.sizes[decision, 0], out.sizes[decision, 1] = end - start, last - first
+
+
+@helper
+def _measure(game: Kernels, state: Ints, of_pairs: Floats, measures: Floats) -> None:
+    """Write the cheap measures of each seat, and then how each stands to the mover."""
+    of_seats, mover = len(measures) - len(of_pairs), calls.mover(game, state)
+    calls.measures(game, state, of_seats, measures)
+    calls.pair_measures(game, state, of_pairs)
+    for measure in range(len(of_pairs)):
+        for seat in range(game.players):
+            measures[of_seats + measure, seat] = of_pairs[measure, mover, seat]
+
+
+@helper
+def _average_options(
+    game: Kernels, state: Ints, samples: int, scratch: Scratch, before: Floats
+) -> int:
+    """As ``calls.options`` into ``scratch``, with means over what the mover cannot see."""
+    legal, found, sample = scratch.moves[0], scratch.moves[1], scratch.states[0]
+    sums, scores, seen = scratch.scores[0], scratch.scores[1], scratch.scores[2]
+    seat, count = calls.mover(game, state), calls.moves(game, state, legal)
+    for move in range(count + 1):  # The last row is the state's own.
+        for column in range(game.players):
+            sums[move, column] = seen[move, column] = 0
+    for index in range(samples):
+        calls.sample_hidden(game, state, seat, mix(count, index) & (2**62 - 1), sample)
+        listed = calls.options(game, sample, found, scores, scratch.states[1])
+        calls.evaluate(game, sample, scores[listed])
+        for option in range(listed + 1):
+            row = count if option == listed else -1
+            for move in range(count):
+                if option < listed and legal[move] == found[option]:
+                    row = move
+            for column in range(game.players if row >= 0 else 0):
+                sums[row, column] += scores[option, column]
+                seen[row, column] += 1
+    for move in range(count + 1):
+        for column in range(game.players):
+            sums[move, column] /= max(seen[move, column], 1.0)
+            before[column] = sums[move, column]
+    return count
 
 
 @helper

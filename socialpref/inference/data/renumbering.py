@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_PLAYERS
-from socialpref.inference.data.choices import NOBODY, PLAIN_FIELDS, Choices, starts_of
+from socialpref.inference.data.context import Context
+from socialpref.inference.data.decisions import NOBODY, PLAIN_FIELDS, Decisions, Kind
+from socialpref.inference.data.ragged import starts_of
 
 Key = TypeVar("Key", bound=Hashable)
 
 
-def compact(choices: Choices) -> Choices:
+def compact(choices: Kind) -> Kind:
     are_players, is_seated = choices.columns == choices.players, choices.parties >= 0
     players = _in_order(choices.parties[is_seated] if are_players else choices.player)
     games = _in_order(choices.game[choices.game >= 0])
@@ -26,6 +28,7 @@ def compact(choices: Choices) -> Choices:
         choices,
         values=np.ascontiguousarray(choices.values[:, seats]),
         before=choices.before[:, seats],
+        context=choices.context and _narrowed(choices.context, seats),
         players=names,
         columns=names if are_players else choices.columns,
         sources=tuple(choices.sources[index] for index in games),
@@ -35,9 +38,15 @@ def compact(choices: Choices) -> Choices:
     )
 
 
-def concatenate(parts: Sequence[Choices]) -> Choices:
+def check_alike(parts: Sequence[Decisions]) -> None:
     if len({(part.is_table, part.view, *sorted(part.extras)) for part in parts}) != 1:
         raise InputError("only choices of one kind can be joined: logs, or tables that are alike")
+
+
+def concatenate(parts: Sequence[Kind]) -> Kind:
+    check_alike(parts)
+    if len(parts) == 1:
+        return parts[0]
     players: dict[str, int] = {}
     columns: dict[str, int] = {}
     sources: dict[Hashable, int] = {}
@@ -55,8 +64,10 @@ def concatenate(parts: Sequence[Choices]) -> Choices:
     game = np.concatenate([_number(part.sources, sources)[part.game] for part in parts])
     if len(players) > MAX_PLAYERS:
         raise InputError(f"more than {MAX_PLAYERS:,} players")
+    contexts = [part.context for part in parts if part.context]
     scorings = {name for part in parts if part.scoring for name in part.scoring.split(" + ")}
-    return Choices(
+    return replace(
+        parts[0],
         starts=starts_of(stack("sizes")),
         values=np.concatenate([widen(part.values) for part in parts]),
         before=np.concatenate([widen(part.before) for part in parts]),
@@ -70,12 +81,16 @@ def concatenate(parts: Sequence[Choices]) -> Choices:
         extras={
             name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
         },
+        context=Context.concatenate(contexts, width) if len(contexts) == len(parts) else None,
         scoring=" + ".join(sorted(scorings)) or None,
         constant_sum=all(part.constant_sum for part in parts),
-        view=parts[0].view,
         skipped=tuple({id(entry): entry for part in parts for entry in part.skipped}.values()),
         warnings=tuple(dict.fromkeys(line for part in parts for line in part.warnings)),
     )
+
+
+def _narrowed(context: Context, seats: slice) -> Context:
+    return replace(context, measures={name: at[:, seats] for name, at in context.measures.items()})
 
 
 def _number(keys: Iterable[Key], numbers: dict[Key, int]) -> Ints:

@@ -1,9 +1,13 @@
 """Telling game logs from choice tables, by what the files hold."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
+import numpy as np
+
+from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError
 from socialpref.files import (
     PathLike,
@@ -15,10 +19,10 @@ from socialpref.files import (
     rereadable,
     suffix_of,
 )
-from socialpref.inference.data.choices import Choices, View
-from socialpref.inference.data.from_tables import read_choices
-from socialpref.inference.data.soundness import check_sound
-from socialpref.inference.data.views import as_seen
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import View, check_sound
+from socialpref.inference.data.from_tables import read_choices, read_menus
+from socialpref.inference.data.options import as_seen
 from socialpref.logs import move_lists, move_tables, read_logs
 from socialpref.logs.reading import reader_for
 from socialpref.tables.header import first_lines, sniff, split_lines
@@ -28,18 +32,29 @@ from socialpref.tables.roles import KNOWN
 
 def as_choices(data: Any, view: View = "full") -> Choices:
     """From whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
+    return _read(data, view, read_choices)
+
+
+def as_menus(data: Any, view: View) -> tuple[Choices, Bools]:
+    """Decisions to predict, and which of those that were given are sound and so among them."""
+    sound: list[Bools] = []
+    choices = _read(data, view, partial(read_menus, sound))
+    return choices, np.concatenate(sound or [np.ones(len(choices), dtype=np.bool_)])
+
+
+def _read(data: Any, view: View, read_tables: Callable[..., Choices]) -> Choices:
     if isinstance(data, Choices):
         check_sound(data)
         return as_seen(data) if view == "player" and data.view == "full" else data
     if is_frame(data):
         if not move_tables.holds_moves([*data.columns, *data.index.names]):
-            return read_choices(data)
+            return read_tables(data)
         data = move_tables.read_moves(open_table(data, move_tables.WANTED))
     given = data if isinstance(data, list | tuple) else [data]
     if given and all(isinstance(path, str | os.PathLike) for path in given):
         with rereadable(find_files(given)) as paths:
             if are_choice_tables(paths):
-                return read_choices(*paths)
+                return read_tables(*paths)
             return Choices.from_logs(read_logs(paths), view=view)
     return Choices.from_logs(data, view=view)
 

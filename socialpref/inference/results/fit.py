@@ -1,166 +1,30 @@
-"""What an estimator found."""
+"""What an estimator found, in words, in a notebook and in a file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+import os
+from typing import Any
 
-import numpy as np
-
-from socialpref.base.arrays import Floats, Ints
-from socialpref.base.confidence import Z_95
-from socialpref.base.errors import warn
-from socialpref.files import PathLike
-from socialpref.inference.data.choices import EVERYONE, OTHER, SELF
-from socialpref.logs.record import Skipped
-from socialpref.orientation import unit
-
-if TYPE_CHECKING:
-    import pandas as pd
+from socialpref.base.errors import InputError
+from socialpref.display.heat_map import notebook_html
+from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
+from socialpref.inference.results import fit_file
+from socialpref.inference.results.figures import Figures
+from socialpref.inference.results.summary import is_small, summarise
 
 
-class Pairs(NamedTuple):
-    """Weights, one for each player (``source``) and column (``target``) that met.
-
-    A player's weight on themselves is a pair too. NaN is a weight that the data never tested, or
-    an interval that the estimator does not give. ``evidence`` counts the moves that bore on it.
-    """
-
-    source: Ints
-    target: Ints
-    weight: Floats
-    low: Floats
-    high: Floats
-    evidence: Ints
-
-    @property
-    def has_intervals(self) -> bool:
-        return not np.isnan(self.low).all()
-
-    @property
-    def sureness(self) -> Floats:
-        """How far each interval lies from 0, or the weight itself where there is none."""
-        return np.where(np.isnan(self.low), np.abs(self.weight), np.maximum(self.low, -self.high))
-
-
-class Parameter(NamedTuple):
-    estimate: float
-    se: float
-
-
-class PlayerModels(NamedTuple):
-    """Draws of how n players choose.
-
-    Attributes:
-        rows: Each of unit length: ``(count, n, n)``.
-        precision: Odds go as exp(precision × utility); infinite if greedy: ``(count, n)``.
-        slip: The chance of a move made uniformly at random: ``(count, n)``.
-        depth: Plies of search: ``(count, n)``.
-    """
-
-    rows: Floats
-    precision: Floats
-    slip: Floats
-    depth: Ints
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Fit:
-    """Rows of unit length with 95% intervals, and what they rest on.
-
-    Attributes:
-        estimator: Its spec.
-        players: The matrix's rows.
-        columns: Its columns: the players again, or a table's payoffs.
-        traits: By name, a number for each player, such as ``precision``, ``slip`` and ``depth``.
-        teams: Groups whose members clearly favour one another.
-        decisions: The moves that were evidence, so no forced ones.
-        scoring: What the scores meant; None for a table.
-        centred: Whether the scores have a constant sum, so that each row was centred.
-        parameters: A table's coefficients, not normalised.
-        details: An estimator's further results as plain JSON values, each a key of ``to_json``.
-        notes: An estimator's further sentences for the summary.
-    """
-
-    estimator: str
-    players: tuple[str, ...]
-    columns: tuple[str, ...]
-    pairs: Pairs
-    traits: Mapping[str, Floats] = field(default_factory=dict)
-    teams: tuple[tuple[str, ...], ...] = ()
-    games: int = 0
-    decisions: int = 0
-    scoring: str | None = None
-    centred: bool = False
-    skipped: tuple[Skipped, ...] = ()
-    warnings: tuple[str, ...] = ()
-    parameters: Mapping[str, Parameter] = field(default_factory=dict)
-    loglik: float | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-
-    @property
-    def matrix(self) -> Floats:
-        """The dense view, ``(players, columns)``. NaN is unknown."""
-        return self._dense(self.pairs.weight)
-
-    @property
-    def low(self) -> Floats:
-        return self._dense(self.pairs.low)
-
-    @property
-    def high(self) -> Floats:
-        return self._dense(self.pairs.high)
-
-    def rows(self, players: Sequence[str]) -> Floats:
-        """The unit rows of these players over one another. The unknown is taken to be selfish."""
-        if self.scoring and self.columns not in (self.players, (SELF, OTHER)):
-            warn("a utility family gives no weights on players' scores, so all count as selfish")
-        return _usable(self._among(players, self.pairs.weight))
-
-    def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
-        """Draws around :meth:`rows`, each weight varying on its own as its interval says."""
-        weights = self._among(players, self.pairs.weight)
-        widths = self._among(players, self.pairs.high) - self._among(players, self.pairs.low)
-        noise = rng.standard_normal((count, *weights.shape)) * np.nan_to_num(widths) / (2 * Z_95)
-        known = self.player_indices(players)
-        # The players who are absent take their share of the row's length with them.
-        length = np.sqrt(np.nansum(weights**2, axis=1))
-        precision = self.trait("precision", known, np.inf) * np.where(length > 0, length, 1)
-        return PlayerModels(
-            _usable(weights + noise),
-            np.tile(precision, (count, 1)),
-            np.tile(self.trait("slip", known, 0), (count, 1)),
-            np.tile(np.rint(self.trait("depth", known, 1)).astype(np.int64), (count, 1)),
-        )
+class Fit(Figures):
+    """Rows of unit length with 95% intervals, and what they rest on. ``Figures`` lists them."""
 
     def summary(self) -> str:
         """The matrix with its intervals, or the strongest pairs, and a plain reading."""
-        from socialpref.inference.results.summary import summarise
-
         return summarise(self)
 
     def to_json(self) -> dict[str, Any]:
         """Plain JSON values, with None for unknown numbers."""
-        from socialpref.inference.results.fit_file import to_json
-
-        return to_json(self)
+        return fit_file.to_json(self)
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
-        from socialpref.inference.results.fit_file import save
-
-        save(self, path, overwrite=overwrite)
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each pair: ``from``, ``to``, ``weight``, ``low``, ``high``, ``evidence``."""
-        import pandas as pd
-
-        figures = self.pairs._asdict()
-        names = {
-            "from": np.array(self.players, dtype=object)[figures.pop("source")],
-            "to": np.array(self.columns, dtype=object)[figures.pop("target")],
-        }
-        return pd.DataFrame(names | figures)
+        check_can_write(path, overwrite=overwrite)
+        write_text(path, json_line(self.to_json()))
 
     def __repr__(self) -> str:
         return f"<Fit: {self.estimator}, {len(self.players):,} players, {self.games:,} games>"
@@ -169,62 +33,18 @@ class Fit:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        from socialpref.inference.results.heat_map import as_html
-
-        return as_html(self)
-
-    def player_indices(self, names: Sequence[str]) -> Ints:
-        """Where each name's row is, or -1. In a pooled fit, everyone has the one row."""
-        missing = 0 if self.players == (EVERYONE,) else -1
-        return np.array([self._player_numbers.get(name, missing) for name in names], dtype=np.int64)
-
-    def column_indices(self, names: Sequence[str]) -> Ints:
-        return np.array([self._column_numbers.get(name, -1) for name in names], dtype=np.int64)
-
-    def look_up(self, figures: Floats, sources: Ints, targets: Ints) -> Floats:
-        """From a figure for each pair, those of some pairs: NaN where there is no such pair."""
-        keys, order = self._sorted_keys
-        wanted = np.where((sources < 0) | (targets < 0), -1, sources * len(self.columns) + targets)
-        if not len(keys):
-            return np.full(wanted.shape, np.nan)
-        places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[places] == wanted, figures[order[places]], np.nan)
-
-    def trait(self, name: str, players: Ints, default: float) -> Floats:
-        if name not in self.traits:
-            return np.full(len(players), float(default))
-        known = self.traits[name][players]
-        return np.where((players < 0) | np.isnan(known), default, known)
-
-    def _among(self, players: Sequence[str], figures: Floats) -> Floats:
-        if self.columns == (SELF, OTHER):
-            targets = 1 - np.eye(len(players), dtype=np.int64)
-        else:
-            targets = self.column_indices(players)[None]
-        return self.look_up(figures, self.player_indices(players)[:, None], targets)
-
-    def _dense(self, figures: Floats) -> Floats:
-        dense = np.full((len(self.players), len(self.columns)), np.nan)
-        dense[self.pairs.source, self.pairs.target] = figures
-        return dense
-
-    @cached_property
-    def _player_numbers(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.players)}
-
-    @cached_property
-    def _column_numbers(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.columns)}
-
-    @cached_property
-    def _sorted_keys(self) -> tuple[Ints, Ints]:
-        keys = self.pairs.source * len(self.columns) + self.pairs.target
-        order = np.argsort(keys, kind="stable")
-        return keys[order], order
+        grid = (self.matrix, self.low, self.high) if is_small(self) else None
+        return notebook_html(self.summary(), self.players, self.columns, grid)
 
 
-def _usable(rows: Floats) -> Floats:
-    """Fill in what is unknown as selfish, and so too a row of zeros, which prefers nothing."""
-    selfish = np.eye(rows.shape[-1])
-    filled = np.where(np.isnan(rows), selfish, rows)
-    return unit(np.where(filled.any(axis=-1, keepdims=True), filled, selfish))
+def load_fit(path: PathLike) -> Fit:
+    """Read what ``Fit.save`` or ``socialpref fit --json`` wrote."""
+    document = read_json(path)
+    try:
+        return from_json(document)
+    except InputError as error:
+        raise InputError(f"{os.fspath(path)}: {error}") from None
+
+
+def from_json(document: Any) -> Fit:
+    return Fit(**fit_file.read_fields(document))

@@ -1,17 +1,17 @@
 """A fit as JSON, and back. ``docs/fit-format.md`` describes the format."""
 
 import math
-import os
-from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
-from socialpref.files import PathLike, check_can_write, json_line, json_ready, read_json, write_text
-from socialpref.inference.results.fit import Fit, Pairs, Parameter
+from socialpref.files import json_ready
+from socialpref.inference.data.roles import Role
+from socialpref.inference.results.figures import Block, Figures, Pairs, Parameter
 from socialpref.inference.results.spectrum import pair_labels
 from socialpref.logs.record import Place, Skipped
 
@@ -20,11 +20,11 @@ MOST_IN_A_MATRIX = 500
 
 _FIGURES = ("weight", "low", "high")
 _PAIR_KEYS = ("from", "to", *_FIGURES, "evidence", "label")
+_AS_THEY_ARE = ("estimator", "scoring", "centred", "games", "decisions")
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
-_KIND_NAMES = {str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
 
-def to_json(fit: Fit) -> dict[str, Any]:
+def to_json(fit: Figures) -> dict[str, Any]:
     pairs = fit.pairs
     dense = len(fit.players) <= MOST_IN_A_MATRIX
     listed = zip(
@@ -37,21 +37,16 @@ def to_json(fit: Fit) -> dict[str, Any]:
     )
     return {
         "format": FORMAT,
-        "estimator": fit.estimator,
-        "scoring": fit.scoring,
-        "centred": fit.centred,
+        **{key: getattr(fit, key) for key in _AS_THEY_ARE},
         "players": list(fit.players),
         "columns": list(fit.columns),
+        "roles": {name: str(role) for name, role in fit.roles.items()},
         **{key: plain(getattr(fit, key)) if dense else None for key in ("matrix", "low", "high")},
         "pairs": [dict(zip(_PAIR_KEYS, pair, strict=True)) for pair in listed],
         "traits": {name: plain(values) for name, values in fit.traits.items()},
         "teams": [list(team) for team in fit.teams],
-        "games": fit.games,
-        "decisions": fit.decisions,
-        "parameters": {
-            name: dict(zip(Parameter._fields, plain(parameter), strict=True))
-            for name, parameter in fit.parameters.items()
-        },
+        "parameters": {name: json_ready(each._asdict()) for name, each in fit.parameters.items()},
+        "covariance": [json_ready(block._asdict()) for block in fit.covariance],
         "loglik": None if fit.loglik is None else plain(fit.loglik),
         "skipped": [entry.to_json() for entry in fit.skipped],
         "warnings": list(fit.warnings),
@@ -66,168 +61,157 @@ def plain(numbers: Any) -> Any:
     return np.where(np.isfinite(array), array, np.array(None)).tolist()
 
 
-def save(fit: Fit, path: PathLike, *, overwrite: bool) -> None:
-    check_can_write(path, overwrite=overwrite)
-    write_text(path, json_line(to_json(fit)))
+def _distinct(names: list[str]) -> list[str]:
+    if len(set(names)) < len(names):
+        raise ValueError("it has a name twice")
+    return names
 
 
-def load_fit(path: PathLike) -> Fit:
-    """Read what ``Fit.save`` or ``socialpref fit --json`` wrote."""
-    document = read_json(path)
-    try:
-        return from_json(document)
-    except InputError as error:
-        raise InputError(f"{os.fspath(path)}: {error}") from None
+_Names = Annotated[list[str], Field(max_length=MAX_PLAYERS), AfterValidator(_distinct)]
+_Count = Annotated[int, Field(ge=0, lt=2**63)]
+_Weight = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, allow_inf_nan=False)] | None
+_Grid = list[list[_Weight]] | None
 
 
-def from_json(document: Any) -> Fit:
+class _Strict(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class _Pair(_Strict):
+    source: str = Field(alias="from")
+    to: str
+    weight: _Weight = None
+    low: _Weight = None
+    high: _Weight = None
+    evidence: _Count = 0
+
+
+class _Parameter(_Strict):
+    estimate: float | None = None
+    se: float | None = None
+
+
+class _Block(_Strict):
+    parameters: _Names
+    matrix: list[list[float | None]]
+
+
+class _Skipped(_Strict):
+    file: str | None = None
+    line: _Count | None = None
+    move: _Count | None = None
+    reason: str
+
+
+class _Document(_Strict):
+    players: _Names
+    columns: _Names = []
+    estimator: str = "unknown"
+    scoring: str | None = None
+    centred: bool = False
+    roles: dict[str, Annotated[Role, Field(strict=False)]] = {}
+    matrix: _Grid = None
+    low: _Grid = None
+    high: _Grid = None
+    pairs: list[_Pair] | None = None
+    traits: dict[str, list[float | None]] = {}
+    teams: list[_Names] = []
+    games: _Count = 0
+    decisions: _Count = 0
+    parameters: dict[str, _Parameter] = {}
+    covariance: list[_Block] = []
+    loglik: float | None = None
+    skipped: list[_Skipped] = []
+    warnings: list[str] = []
+    notes: list[str] = []
+
+
+def read_fields(document: Any) -> dict[str, Any]:
+    """The fields of the ``Fit`` that some JSON holds."""
     if not isinstance(document, dict) or "players" not in document:
         raise InputError('not a fit: expected a JSON object with "players"')
-    rest = dict(document)
-    if (version := rest.pop("format", FORMAT)) != FORMAT or isinstance(version, bool):
+    if (version := document.get("format", FORMAT)) != FORMAT or isinstance(version, bool):
         raise InputError(f"this version reads fits of format {FORMAT}, not {quote(version)}")
-    players = _names(rest.pop("players"), "players")
-    columns = _names(rest.pop("columns", None) or list(players), "columns")
-    teams = tuple(_names(team, "a team") for team in _take(rest, "teams", list, []))
-    if strangers := {name for team in teams for name in team}.difference(players):
+    try:
+        read = _Document.model_validate({k: v for k, v in document.items() if v is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ", ".join(f"item {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
+        cause = fault["msg"].removeprefix("Value error, ").replace("Input", "it")
+        raise InputError(f"{place} is {quote(fault['input'])}; {cause}") from None
+    players, columns = tuple(read.players), tuple(read.columns or read.players)
+    if strangers := {name for team in read.teams for name in team}.difference(players):
         raise InputError(f"a team has {quote(min(strangers))}, who is not among the players")
-    loglik = _number(rest.pop("loglik", None), "loglik", most=math.inf)
-    return Fit(
-        estimator=_take(rest, "estimator", str, "unknown"),
-        players=players,
-        columns=columns,
-        pairs=_pairs(rest, players, columns),
-        traits={
-            name: _trait(name, values, len(players))
-            for name, values in _take(rest, "traits", dict, {}).items()
+    known = {"format", *_Document.model_fields}
+    return {
+        **{key: getattr(read, key) for key in (*_AS_THEY_ARE, "roles", "loglik")},
+        "players": players,
+        "columns": columns,
+        "pairs": _pairs(read, players, columns),
+        "traits": {name: _trait(name, each, len(players)) for name, each in read.traits.items()},
+        "teams": tuple(map(tuple, read.teams)),
+        "parameters": {
+            name: Parameter(*np.array([each.estimate, each.se], np.float64).tolist())
+            for name, each in read.parameters.items()
         },
-        teams=teams,
-        games=_count(rest.pop("games", 0), "games"),
-        decisions=_count(rest.pop("decisions", 0), "decisions"),
-        scoring=_take(rest, "scoring", str, None),
-        centred=_take(rest, "centred", bool, False),
-        skipped=tuple(map(_skipped, _take(rest, "skipped", list, []))),
-        warnings=tuple(_as(line, str, "a warning") for line in _take(rest, "warnings", list, [])),
-        parameters={
-            name: _parameter(name, value)
-            for name, value in _take(rest, "parameters", dict, {}).items()
-        },
-        loglik=None if math.isnan(loglik) else loglik,
-        notes=tuple(_as(line, str, "a note") for line in _take(rest, "notes", list, [])),
-        details=json_ready(rest),
-    )
+        "covariance": tuple(
+            Block(tuple(names), _grid(matrix, "a covariance", len(names), len(names)))
+            for names, matrix in ((block.parameters, block.matrix) for block in read.covariance)
+        ),
+        "skipped": tuple(
+            Skipped(None if at.file is None else Place(at.file, at.line or 0), at.reason, at.move)
+            for at in read.skipped
+        ),
+        "warnings": tuple(read.warnings),
+        "notes": tuple(read.notes),
+        "details": json_ready({key: each for key, each in document.items() if key not in known}),
+    }
 
 
-def _pairs(rest: dict[str, Any], players: tuple[str, ...], columns: tuple[str, ...]) -> Pairs:
+def _pairs(read: _Document, players: tuple[str, ...], columns: tuple[str, ...]) -> Pairs:
     """The listed pairs; or the matrix, where someone wrote or changed it by hand."""
-    shape = len(players), len(columns)
-    matrix, _, _ = (_matrix(rest.pop(key, None), key, shape) for key in ("matrix", "low", "high"))
-    listed = _take(rest, "pairs", list, None)
-    if listed is None and matrix is None:
+    if read.pairs is None and read.matrix is None:
         raise InputError('not a fit: it has neither "pairs" nor "matrix"')
-    pairs = _listed_pairs(listed or [], players, columns)
-    if matrix is not None:
-        from_pairs = np.full(shape, np.nan)
-        from_pairs[pairs.source, pairs.target] = pairs.weight
+    listed = read.pairs or []
+    source = _indices([pair.source for pair in listed], players, "from")
+    target = _indices([pair.to for pair in listed], columns, "to")
+    weight, low, high = (np.array([getattr(at, key) for at in listed], float) for key in _FIGURES)
+    if (low > high).any():
+        raise InputError(f"pair {np.argmax(low > high) + 1}: low is above high")
+    if len(np.unique(source * len(columns) + target)) < len(listed):
+        raise InputError("a pair is listed twice")
+    if read.matrix is not None:
+        matrix = _grid(read.matrix, "matrix", len(players), len(columns))
+        from_pairs = np.full(matrix.shape, np.nan)
+        from_pairs[source, target] = weight
         if not np.allclose(matrix, from_pairs, equal_nan=True):
             source, target = np.nonzero(~np.isnan(matrix))
             unknown = np.full(len(source), np.nan)
             return Pairs(source, target, matrix[source, target], unknown, unknown, 0 * source)
-    return pairs
+    evidence = np.array([pair.evidence for pair in listed], dtype=np.int64)
+    return Pairs(source, target, weight, low, high, evidence)
 
 
-def _listed_pairs(listed: list[Any], players: tuple[str, ...], columns: tuple[str, ...]) -> Pairs:
-    sources, targets = ({name: at for at, name in enumerate(names)} for names in (players, columns))
-    indices = np.empty((3, len(listed)), dtype=np.int64)
-    figures = np.empty((3, len(listed)))
-    for at, pair in enumerate(listed):
-        label = f"pair {at + 1}"
-        _as(pair, dict, label)
-        indices[:, at] = (
-            _index(pair.get("from"), sources, f'{label}: "from"'),
-            _index(pair.get("to"), targets, f'{label}: "to"'),
-            _count(pair.get("evidence", 0), f"{label}: evidence"),
-        )
-        figures[:, at] = [_number(pair.get(key), f"{label}: {key}") for key in _FIGURES]
-        if figures[1, at] > figures[2, at]:
-            raise InputError(f"{label}: low is above high")
-    if len(np.unique(indices[0] * len(columns) + indices[1])) < len(listed):
-        raise InputError("a pair is listed twice")
-    return Pairs(indices[0], indices[1], figures[0], figures[1], figures[2], indices[2])
+def _indices(wanted: list[str], names: tuple[str, ...], key: str) -> Any:
+    numbers = {name: at for at, name in enumerate(names)}
+    for at, name in enumerate(wanted, 1):
+        if name not in numbers:
+            raise InputError(f'pair {at}: "{key}" is {quote(name)}, which is no name in this fit')
+    return np.array([numbers[name] for name in wanted], dtype=np.int64)
 
 
-def _matrix(rows: Any, key: str, shape: tuple[int, int]) -> Floats | None:
-    if rows is None:
-        return None
-    if len(_as(rows, list, key)) != shape[0]:
-        raise InputError(f"{key} has {len(rows)} rows, for {shape[0]} players")
-    numbers = [_numbers(row, shape[1], f"{key}, row {at + 1}") for at, row in enumerate(rows)]
-    return np.array(numbers).reshape(shape)
+def _grid(rows: list[list[float | None]], label: str, height: int, width: int) -> Floats:
+    if len(rows) != height:
+        raise InputError(f"{label} has {len(rows)} rows, not {height}")
+    for at, row in enumerate(rows, 1):
+        if len(row) != width:
+            raise InputError(f"{label}, row {at} must have {width} numbers, not {len(row)}")
+    return np.array(rows, dtype=np.float64).reshape(height, width)
 
 
-def _trait(name: str, values: Any, count: int) -> Floats:
-    numbers = _numbers(values, count, f"the trait {quote(name)}")
+def _trait(name: str, values: list[float | None], count: int) -> Floats:
+    numbers = np.array(values, dtype=np.float64)
     low, high = _TRAIT_RANGES.get(name, (-math.inf, math.inf))
-    if np.any((numbers < low) | (numbers > high)):
-        raise InputError(f"the trait {quote(name)} must be from {low} to {high}")
+    if len(numbers) != count or np.any((numbers < low) | (numbers > high)):
+        raise InputError(f"the trait {quote(name)} must be {count} numbers from {low} to {high}")
     return numbers
-
-
-def _parameter(name: str, value: Any) -> Parameter:
-    label = f"the parameter {quote(name)}"
-    figures = (_as(value, dict, label).get(key) for key in Parameter._fields)
-    return Parameter(*(_number(figure, label, most=math.inf) for figure in figures))
-
-
-def _skipped(entry: Any) -> Skipped:
-    label = "a skipped record"
-    file, line, move = (_as(entry, dict, label).get(key) for key in ("file", "line", "move"))
-    place = None if file is None else Place(_as(file, str, label), _count(line, f"{label}'s line"))
-    reason = _as(entry.get("reason"), str, f"{label}'s reason")
-    return Skipped(place, reason, None if move is None else _count(move, f"{label}'s move"))
-
-
-def _names(value: Any, label: str) -> tuple[str, ...]:
-    names = tuple(_as(name, str, f"a name in {label}") for name in _as(value, list, label))
-    if len(names) > MAX_PLAYERS:
-        raise InputError(f"{label} has more than {MAX_PLAYERS:,} names")
-    if len(set(names)) < len(names):
-        raise InputError(f"{label} has a name twice")
-    return names
-
-
-def _index(name: Any, numbers: Mapping[str, int], label: str) -> int:
-    if not isinstance(name, str) or name not in numbers:
-        raise InputError(f"{label} is {quote(name)}, which is not a name in this fit")
-    return numbers[name]
-
-
-def _numbers(values: Any, count: int, label: str) -> Floats:
-    if len(_as(values, list, label)) != count:
-        raise InputError(f"{label} must have {count} numbers, not {len(values)}")
-    return np.array([_number(value, label) for value in values])
-
-
-def _number(value: Any, label: str, most: float = MAX_SCORE) -> float:
-    if value is None:
-        return math.nan
-    if type(value) not in (int, float) or not abs(value) <= min(most, 1e308):
-        raise InputError(f"{label} must be a finite number or null, not {quote(value)}")
-    return float(value)
-
-
-def _count(value: Any, label: str) -> int:
-    if type(value) is not int or not 0 <= value < 2**63:
-        raise InputError(f"{label} must be a count, not {quote(value)}")
-    return value
-
-
-def _take(rest: dict[str, Any], key: str, kind: type, default: Any) -> Any:
-    value = rest.pop(key, None)
-    return default if value is None else _as(value, kind, key)
-
-
-def _as(value: Any, kind: type, label: str) -> Any:
-    if not isinstance(value, kind):
-        raise InputError(f"{label} must be {_KIND_NAMES[kind]}, not {quote(value)}")
-    return value

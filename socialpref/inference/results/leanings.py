@@ -2,28 +2,19 @@
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.choices import SELF
-from socialpref.inference.results.fit import Fit, Pairs
+from socialpref.inference.results.figures import Figures, Pairs, own_columns
 
 _ROUNDING = 1e-12
 
 
-def weights_at(fit: Fit, sources: Ints, targets: Ints) -> Floats:
-    """Some pairs' weights with the ends of their intervals, along a last axis of 3."""
-    figures = fit.pairs.weight, fit.pairs.low, fit.pairs.high
-    return np.stack([fit.look_up(each, sources, targets) for each in figures], axis=-1)
-
-
-def leanings(fit: Fit) -> Pairs:
+def leanings(fit: Figures) -> Pairs:
     """The known weights on anything but a player's own score, each less its neutral value.
 
     That is 0, except in centred rows, where a selfish player weighs all the others alike: there it
     is the player's mean weight on them.
     """
     pairs = fit.pairs
-    own = fit.column_indices(fit.players)
-    own = np.where(own < 0, fit.column_indices([SELF]), own)
+    own = own_columns(fit)
     is_social = (pairs.target != own[pairs.source]) & ~np.isnan(pairs.weight)
     source, target, weight, low, high, evidence = (column[is_social] for column in pairs)
     if fit.centred and len(source):
@@ -40,7 +31,7 @@ def leanings(fit: Fit) -> Pairs:
     return Pairs(*(column[order] for column in social))
 
 
-def leaning_index(fit: Fit, ranked: Pairs, player: str, toward: str) -> int | None:
+def leaning_index(fit: Figures, ranked: Pairs, player: str, toward: str) -> int | None:
     """Where one player's leaning toward another is among the ``ranked`` ones, if it is."""
     source, target = fit.player_indices([player]), fit.column_indices([toward])
     found = np.flatnonzero((ranked.source == source) & (ranked.target == target))

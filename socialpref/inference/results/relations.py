@@ -6,8 +6,8 @@ import numpy as np
 
 from socialpref.base.arrays import Bools, Ints
 from socialpref.base.limits import MAX_SEATS
-from socialpref.inference.data.choices import indices_by_label
-from socialpref.inference.results.fit import Pairs
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.results.figures import Pairs
 
 
 def clear_teams(pairs: Pairs) -> list[tuple[int, ...]]:

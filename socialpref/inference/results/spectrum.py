@@ -7,8 +7,8 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.display.wording import some
-from socialpref.inference.data.choices import OTHER, SELF
-from socialpref.inference.results.fit import Fit
+from socialpref.inference.data.roles import OTHER, Role
+from socialpref.inference.results.figures import Figures, among_players, columns_with, own_columns
 
 # Centred on 0°, 45°, 90° and so on.
 SECTORS = (
@@ -41,7 +41,7 @@ class Placement(NamedTuple):
     label: str | None
 
 
-def place_on_spectrum(fit: Fit) -> list[Placement]:
+def place_on_spectrum(fit: Figures) -> list[Placement]:
     """Each player's place toward each other whom they met. Centred rows have no angle."""
     at, angle, low, high = _angles(fit)
     names = (
@@ -53,7 +53,7 @@ def place_on_spectrum(fit: Fit) -> list[Placement]:
     ]
 
 
-def pair_labels(fit: Fit) -> list[str | None]:
+def pair_labels(fit: Figures) -> list[str | None]:
     """A label, or None, for each of the fit's pairs."""
     at, _, low, high = _angles(fit)
     labels = np.full(len(fit.pairs.source), None)
@@ -61,11 +61,11 @@ def pair_labels(fit: Fit) -> list[str | None]:
     return list(labels)
 
 
-def describe(fit: Fit, most_players: int) -> list[str]:
+def describe(fit: Figures, most_players: int) -> list[str]:
     """The labels that the intervals allow: by name, or as counts if the players are many."""
     title = "On the orientation spectrum, as far as the intervals allow:"
     if len(fit.players) > most_players:
-        counts = Counter(filter(None, pair_labels(fit) if OTHER in fit.columns else []))
+        counts = Counter(filter(None, [] if among_players(fit) else pair_labels(fit)))
         tally = [*counts.most_common(), ("unclear", len(fit.players) - counts.total())]
         listed = ", ".join(f"{count:,} {label}" for label, count in tally if count)
         return [title, f"  {listed}"] if counts else []
@@ -83,17 +83,15 @@ def describe(fit: Fit, most_players: int) -> list[str]:
     return [title, *lines] if lines else []
 
 
-def _angles(fit: Fit) -> tuple[Ints, Floats, Floats, Floats]:
+def _angles(fit: Figures) -> tuple[Ints, Floats, Floats, Floats]:
     """The pairs that have an angle, and each one's with its interval.
 
     The interval holds every direction in the box that the two weights' own intervals span.
     """
     pairs = fit.pairs
-    if fit.players == fit.columns:
-        own, wanted = pairs.source, pairs.source != pairs.target
-    else:
-        mine, theirs = fit.column_indices([SELF, OTHER])
-        own, wanted = np.full(len(pairs.source), mine), pairs.target == theirs
+    own = own_columns(fit)[pairs.source]
+    is_other = np.isin(pairs.target, columns_with(fit, Role.OTHERS)[:1])
+    wanted = pairs.target != own if among_players(fit) else is_other
     figures = pairs.weight, pairs.low, pairs.high
     selves = np.array([fit.look_up(figure, pairs.source, own) for figure in figures])
     at = np.flatnonzero(wanted & ~np.isnan(selves[0] + pairs.weight) & (not fit.centred))

@@ -6,8 +6,8 @@ import numpy as np
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned, counted, some
-from socialpref.inference.data.choices import SELF, indices_by_label
-from socialpref.inference.results.fit import Fit
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.results.figures import Figures, among_players, own_columns
 from socialpref.inference.results.relations import circles_of
 from socialpref.inference.results.spectrum import describe
 
@@ -19,11 +19,14 @@ _BY_CHANCE = (
 )
 
 
-def summarise(fit: Fit) -> str:
-    is_small = max(len(fit.players), len(fit.columns)) <= MOST_IN_A_GRID
+def is_small(fit: Figures) -> bool:
+    return max(len(fit.players), len(fit.columns)) <= MOST_IN_A_GRID
+
+
+def summarise(fit: Figures) -> str:
     sections = [
         _heading(fit),
-        _grid(fit) if is_small else _strongest(fit),
+        _grid(fit) if is_small(fit) else _strongest(fit),
         _parameters(fit),
         reading(fit),
         describe(fit, MOST_IN_A_GRID),
@@ -32,9 +35,9 @@ def summarise(fit: Fit) -> str:
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
 
 
-def reading(fit: Fit) -> list[str]:
+def reading(fit: Figures) -> list[str]:
     """Sentences that say only what the intervals support."""
-    if fit.players != fit.columns:
+    if not among_players(fit):
         return []
     lines = [f"{some(team)} favour each other." for team in fit.teams if len(team) > 1]
     if len(lines) > _STRONGEST:
@@ -54,13 +57,12 @@ def figure(weight: float, low: float, high: float) -> str:
     return f"{weight:+z.2f}" + ("" if np.isnan(low) else f" [{low:+z.2f}, {high:+z.2f}]")
 
 
-def _heading(fit: Fit) -> list[str]:
-    counts = [counted(fit.decisions, "decision")]
-    counts += [counted(fit.games, "game")] * bool(fit.games)
-    skipped = f"; {counted(len(fit.skipped), 'record')} skipped" * bool(fit.skipped)
-    intervals = ", with 95% intervals" * fit.pairs.has_intervals
+def _heading(fit: Figures) -> list[str]:
+    games = f" in {counted(fit.games, 'game')}" if fit.games else ""
+    skipped = f"; {counted(len(fit.skipped), 'record')} skipped" if fit.skipped else ""
+    intervals = ", with 95% intervals" if fit.pairs.has_intervals else ""
     lines = [
-        f"{fit.estimator}: {' in '.join(counts)}{skipped}",
+        f"{fit.estimator}: {counted(fit.decisions, 'decision')}{games}{skipped}",
         f"How much each player weighs each score, in rows of unit length{intervals}.",
     ]
     if fit.centred:
@@ -68,19 +70,17 @@ def _heading(fit: Fit) -> list[str]:
     return lines
 
 
-def _grid(fit: Fit) -> list[str]:
+def _grid(fit: Figures) -> list[str]:
     rows = zip(fit.players, fit.matrix, fit.low, fit.high, strict=True)
     return aligned([["", *fit.columns], *([name, *map(figure, *row)] for name, *row in rows)])
 
 
-def _strongest(fit: Fit) -> list[str]:
+def _strongest(fit: Figures) -> list[str]:
     """The pairs whose interval lies furthest from 0."""
     pairs = fit.pairs
     wanted = ~np.isnan(pairs.weight)
-    if fit.players == fit.columns:
-        wanted &= pairs.source != pairs.target
-    elif len(fit.columns) > 1:
-        wanted &= pairs.target != fit.column_indices([SELF])
+    if len(fit.columns) > 1:
+        wanted &= pairs.target != own_columns(fit)[pairs.source]
     shown = np.flatnonzero(wanted)[np.argsort(-pairs.sureness[wanted], kind="stable")[:_STRONGEST]]
     rows = [
         [fit.players[source], fit.columns[target], figure(weight, low, high), f"{evidence:,}"]
@@ -90,10 +90,10 @@ def _strongest(fit: Fit) -> list[str]:
     ]
     title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
     table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
-    return [title, *table, *[_BY_CHANCE] * (fit.players == fit.columns)]
+    return [title, *table, _BY_CHANCE] if among_players(fit) else [title, *table]
 
 
-def _parameters(fit: Fit) -> list[str]:
+def _parameters(fit: Figures) -> list[str]:
     if not fit.parameters or "types" in fit.details or len(fit.parameters) > 2 * MOST_IN_A_GRID:
         return []
     rows = [
@@ -104,7 +104,7 @@ def _parameters(fit: Fit) -> list[str]:
     return aligned([["", "estimate", "se"], *rows]) + loglik
 
 
-def _attitudes(fit: Fit) -> Iterator[str]:
+def _attitudes(fit: Figures) -> Iterator[str]:
     """What each player clearly feels, beyond what their team already says."""
     pairs = fit.pairs
     team_of = {name: team for team in fit.teams for name in team}

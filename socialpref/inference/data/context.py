@@ -1,0 +1,74 @@
+"""What a game says about its decisions besides the scores: its controls and its measures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from socialpref.base.arrays import Ints
+from socialpref.inference.data.ragged import rows_of, starts_of
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """Moves with the same scores are one option, but may differ in their controls. So the options
+    of D decisions have W *variants* in all. Single precision keeps a long log small.
+
+    Attributes:
+        starts: Where each decision's variants start, and where the last's end: ``(D + 1,)``.
+        options: Each variant's option, counted from its decision's first: ``(W,)``.
+        counts: How many moves each variant stands for: ``(W,)``.
+        chosen: The variant taken, counted from the decision's first: ``(D,)``.
+        controls: By name, each ``(W,)``.
+        measures: By name, how each column's party stood before the move: each ``(D, m)``.
+    """
+
+    starts: Ints
+    options: NDArray[np.int32]
+    counts: NDArray[np.float32]
+    chosen: Ints
+    controls: Mapping[str, NDArray[np.float32]]
+    measures: Mapping[str, NDArray[np.float32]]
+
+    def __getitem__(self, decisions: Ints) -> "Context":
+        variants = rows_of(self.starts, decisions)
+        return Context(
+            starts_of(self.starts[1:][decisions] - self.starts[:-1][decisions]),
+            self.options[variants],
+            self.counts[variants],
+            self.chosen[decisions],
+            {name: column[variants] for name, column in self.controls.items()},
+            {name: each[decisions] for name, each in self.measures.items()},
+        )
+
+    @staticmethod
+    def concatenate(parts: Sequence["Context"], width: int) -> "Context":
+        """What one game declares and another does not is 0 there."""
+
+        def measure(part: Context, name: str) -> Any:
+            known = part.measures.get(name, np.zeros((len(part.chosen), 0), np.float32))
+            return (
+                known
+                if known.shape[1] == width
+                else np.pad(known, [(0, 0), (0, width - known.shape[1])])
+            )
+
+        controls = dict.fromkeys(name for part in parts for name in part.controls)
+        measures = dict.fromkeys(name for part in parts for name in part.measures)
+        return Context(
+            starts_of(np.concatenate([part.starts[1:] - part.starts[:-1] for part in parts])),
+            np.concatenate([part.options for part in parts]),
+            np.concatenate([part.counts for part in parts]),
+            np.concatenate([part.chosen for part in parts]),
+            {
+                name: np.concatenate([part.controls.get(name, 0 * part.counts) for part in parts])
+                for name in controls
+            },
+            {name: np.concatenate([measure(part, name) for part in parts]) for name in measures},
+        )
+
+    def parents(self, option_starts: Ints) -> Ints:
+        """Each variant's row among all the options."""
+        return option_starts[:-1].repeat(np.diff(self.starts)) + self.options

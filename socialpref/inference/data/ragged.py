@@ -1,0 +1,28 @@
+"""Ragged arrays: runs of rows, each given by where it starts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from socialpref.base.arrays import Ints
+
+
+def starts_of(sizes: ArrayLike) -> Ints:
+    """Where each of some runs starts, and where the last ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def rows_of(starts: Ints, runs: Ints) -> Ints:
+    """The rows that belong to some runs, in their order."""
+    firsts = starts[:-1][runs]
+    sizes = starts[1:][runs] - firsts
+    packed = starts_of(sizes)
+    return np.arange(packed[-1]) + np.repeat(firsts - packed[:-1], sizes)
+
+
+def indices_by_label(labels: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct label, lowest first, with the indices that have it."""
+    order = np.argsort(labels, kind="stable")
+    distinct, firsts = np.unique(labels[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False)

@@ -1,0 +1,204 @@
+"""A fit in progress: a model, a solver and the data so far. Work waits until it is asked for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.parallel import one_thread
+from socialpref.display.wording import some
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import View
+from socialpref.inference.data.renumbering import check_alike
+from socialpref.inference.model.design import Design
+from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.model.lookahead import keep_trees, look_ahead
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.priors import Normal, Prior
+from socialpref.inference.results.assembly import NO_FIT, amended, assemble
+from socialpref.inference.results.figures import PlayerModels
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.solvers.newton import maximise
+from socialpref.inference.solvers.solver import Solver
+
+_NEGLIGIBLE = 0.02  # of a ply
+_MOST_ROUNDS = 8
+_SETTLED = 0.005  # the change in any weight
+
+
+@dataclass(eq=False)
+class Fitting:
+    """One fit.
+
+    Attributes:
+        depth: How many plies everyone looks ahead, where the solver does not see to that.
+        keys: Those of its estimator, as they were when it began.
+    """
+
+    model: Model
+    solver: Solver
+    depth: int = 1
+    spec: str = ""
+    view: View = "full"
+    keys: dict[str, Any] = field(default_factory=dict)
+    parts: list[Choices] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.depth > 1 and not self.model.is_plain:
+            raise SpecError("looking ahead needs rows alone: a linear utility, and no controls")
+
+    def add(self, choices: Choices) -> None:
+        """Take in more data, or raise ``InputError`` and stay as it was."""
+        for earlier in self.parts[:1]:
+            check_alike([earlier, choices])
+            odd = set(earlier.columns) ^ set(choices.columns)
+            if odd and any(part.columns != part.players for part in (earlier, choices)):
+                raise InputError(f"not all of these tables have the payoff {some(sorted(odd))}")
+        matrix = self.model.matrix(choices)
+        self.solver.observe(choices)
+        self.parts.append(choices)
+        for stale in ("matrix", "prior", "estimate", "result", "_temperatures"):
+            vars(self).pop(stale, None)
+        if len(self.parts) == 1:
+            self.matrix = matrix
+
+    @property
+    def choices(self) -> Choices:
+        self.parts[:] = [Choices.concatenate(self.parts)]
+        return self.parts[0]
+
+    @cached_property
+    def matrix(self) -> ModelMatrix:
+        return self.model.matrix(self.choices)
+
+    @cached_property
+    def prior(self) -> Prior:
+        return self.model.prior.learned_from(self.matrix)
+
+    @cached_property
+    def estimate(self) -> Fit:
+        with one_thread():
+            fit = self._solve(self.matrix)
+            return self._alternate(fit) if self.depth > 1 and len(self.choices) else fit
+
+    @cached_property
+    def result(self) -> Fit:
+        return self.estimate
+
+    def rows(self, players: Sequence[str]) -> Floats:
+        rows = self.solver.rows(players)
+        return (self.estimate if self.parts else NO_FIT).rows(players) if rows is None else rows
+
+    def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
+        drawn = self.solver.sample(players, count, rng)
+        return drawn or (self.estimate if self.parts else NO_FIT).sample(players, count, rng)
+
+    def forecast(self, choices: Choices) -> tuple[Floats, Floats]:
+        """The log probability of a move of each option, and of each move that was made.
+
+        Looking ahead tells apart the moves of an option. A depth between 1 and 2 may be either.
+        """
+        fit = self.estimate
+        by_option, by_decision = self._forecast(choices)
+        depths = fit.trait("depth", fit.player_indices(choices.players)[choices.player], 1)
+        deep = np.flatnonzero((depths > 1 + _NEGLIGIBLE) & choices.is_free)
+        if not len(deep):
+            return by_option, by_decision
+        ahead, parents = look_ahead(choices, deep, fit.rows, int(np.ceil(depths.max())))
+        further, made = self._forecast(ahead)
+        share = np.zeros(len(choices))
+        share[deep] = np.minimum(depths[deep] - 1, 1)
+        by_decision[deep] = _mix(by_decision[deep], made, share[deep])
+        further = _by_parent(further, ahead, parents, choices)
+        return _mix(by_option, further, share.repeat(choices.sizes)), by_decision
+
+    def weights(self, matrix: ModelMatrix) -> Floats:
+        """The chooser's unit row over each decision's columns; NaN where unknown: ``(D, m)``."""
+        fit = self.estimate
+        sources = fit.player_indices(matrix.players)[matrix.player]
+        targets = np.append(fit.column_indices(matrix.columns), -1)[matrix.parties]
+        return fit.look_up(fit.pairs.weight, sources[:, None], targets)
+
+    def log_proba(self, matrix: ModelMatrix, weights: Floats) -> Floats:
+        """Of each option, by the fitted traits and controls, were these the ``weights``."""
+        fit = self.estimate
+        players = fit.player_indices(matrix.players)[matrix.player]
+        if "precision" in fit.traits:
+            sharpness = fit.trait("precision", players, 0)[:, None], 1.0
+        else:
+            sharpness = self._temperatures
+        in_row = matrix.parties < len(matrix.row_columns)
+        thetas = np.where(in_row, weights * sharpness[0], self._habits(matrix) * sharpness[1])
+        thetas = np.where(np.isnan(thetas), self.prior.expected(matrix), thetas)
+        return log_probabilities(matrix, thetas, fit.trait("slip", players, 0))
+
+    def _forecast(self, choices: Choices) -> tuple[Floats, Floats]:
+        matrix = self.model.matrix(choices)
+        logs = self.solver.log_proba(matrix)
+        if logs is None:
+            logs = self.log_proba(matrix, self.weights(matrix))
+        if len(logs) == len(choices.values):
+            return logs, logs[matrix.taken]
+        assert choices.context is not None
+        return _by_parent(logs, matrix, choices.context.parents(choices.starts), choices), logs[
+            matrix.taken
+        ]
+
+    def _solve(self, matrix: ModelMatrix) -> Fit:
+        family = self.model.family
+        fit = assemble(matrix, family, self.spec, self.solver.solve(matrix, self.prior))
+        return amended(amended(fit, self.solver.report(family)), self.prior.report())
+
+    def _alternate(self, fit: Fit) -> Fit:
+        """Search under the last fit and fit what that finds, in turn. The likeliest round wins."""
+        choices, rounds = self.choices, []
+        kept, everything = keep_trees(choices, self.depth), np.arange(len(choices))
+        for _ in range(_MOST_ROUNDS):
+            ahead, _ = look_ahead(choices, everything, fit.rows, self.depth, kept)
+            last, fit = fit, self._solve(self.model.matrix(ahead))
+            rounds.append(fit)
+            if not np.any(np.abs(fit.pairs.weight - last.pairs.weight) > _SETTLED):
+                break
+        best = max(reversed(rounds), key=lambda each: each.loglik or 0)
+        depths = np.full(len(best.players), float(self.depth))
+        return replace(best, traits={**best.traits, "depth": depths})
+
+    def _habits(self, matrix: ModelMatrix) -> Floats:
+        """The chooser's coefficients outside the row, NaN if unknown or inside it: ``(D, m)``."""
+        fit, rest = self.estimate, matrix.columns[len(matrix.row_columns) :]
+        found = np.full((len(matrix.players), matrix.parties.shape[1]), np.nan)
+        for at, player in enumerate(matrix.players if rest else ()):
+            is_alone = rest[0] in fit.parameters and fit.player_indices([player])[0] >= 0
+            keys = (name if is_alone else f"{player}: {name}" for name in rest)
+            found[at, -len(rest) :] = [fit.parameters.get(key, [np.nan])[0] for key in keys]
+        return found[matrix.player]
+
+    @cached_property
+    def _temperatures(self) -> Any:
+        """For a fit without precisions: the scales of rows and habits that fit the data best."""
+        matrix = self.matrix
+        if not len(matrix):
+            return 0.0, 0.0
+        thetas = np.nan_to_num([self.weights(matrix), self._habits(matrix)])
+        utilities = np.einsum("vm,kvm->vk", matrix.values, thetas.repeat(matrix.sizes, axis=1))
+        design = Design.of(Model().matrix(matrix.with_columns(["row", "habits"], utilities)))
+        return (maximise(design, Normal.weak(2)).theta / design.units).clip(0)
+
+
+def _by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:
+    """From a move of each of some finer options, to the mean move of each of their parents."""
+    summed = np.full(len(choices.values), -np.inf)
+    np.logaddexp.at(summed, parents, logs + np.log(finer.counts))
+    return np.asarray(summed - np.log(choices.counts))
+
+
+def _mix(first: Floats, second: Floats, share: Floats) -> Floats:
+    """Mix two sets of log probabilities, giving ``share`` to the second."""
+    with np.errstate(divide="ignore"):
+        mixed: Floats = np.logaddexp(first + np.log1p(-share), second + np.log(share))
+    return mixed

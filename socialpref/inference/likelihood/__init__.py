@@ -1,1 +1,0 @@
-"""How probable the moves are under a row, and finding the row that makes them likeliest."""

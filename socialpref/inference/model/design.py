@@ -1,0 +1,171 @@
+"""A design: the decisions that share one vector of coefficients, laid out for a solver."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.model.likelihood import add_up_cells, options_of, scratch_for
+from socialpref.inference.model.matrix import Layout, ModelMatrix
+from socialpref.inference.model.priors import Normal, Prior
+
+MOST_DENSE = 400  # parameters; above this, information is a sparse matrix
+
+
+class Derivatives(NamedTuple):
+    """For each cell, at some θ: its log likelihood, its gradient and its Fisher information."""
+
+    logliks: Floats
+    gradients: Floats
+    informations: Floats
+
+    @property
+    def loglik(self) -> float:
+        return float(self.logliks.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """θ has an entry for each column that the decisions involve, in standard units. If players
+    slip, the logit of the rate follows them.
+
+    A *cell* is a run of decisions with the same parties and the same cluster. Derivatives are
+    added up by cell first, so their cost does not depend on how many parties there are in all.
+
+    Attributes:
+        decisions: Indices into ``matrix``.
+        weights: How many times each of them counts.
+        targets: For each coefficient, its index in ``matrix.columns``.
+        units: For each coefficient, the typical difference in its column.
+        cells: Where each cell starts in ``decisions``, and where the last ends.
+        slots: For each cell, the entry of θ that belongs to each column, and to the slip rate.
+        clusters: For each cell, its cluster, numbered from 0.
+    """
+
+    matrix: ModelMatrix
+    decisions: Ints
+    weights: Floats
+    targets: Ints
+    units: Floats
+    cells: Ints
+    slots: Ints
+    clusters: Ints
+
+    @classmethod
+    def of(
+        cls, matrix: ModelMatrix, decisions: Ints | None = None, *, clusters: Ints | None = None
+    ) -> Self:
+        """``clusters`` has an entry for every decision in ``matrix``."""
+        picked = np.arange(len(matrix)) if decisions is None else decisions
+        parties = matrix.parties[picked]
+        labels = np.zeros_like(picked) if clusters is None else clusters[picked]
+        changes = (parties[1:] != parties[:-1]).any(axis=1) | (labels[1:] != labels[:-1])
+        firsts = np.flatnonzero(np.concatenate([[len(picked) > 0], changes]))
+        # A column that only pads a smaller game is all zeros, so any parameter will do for it.
+        seated = np.where(parties[firsts] < 0, parties[firsts, :1], parties[firsts])
+        targets, slots = np.unique(seated, return_inverse=True)
+        for_slips = np.full((len(firsts), int(matrix.slip is not None)), len(targets))
+        return cls(
+            matrix,
+            picked,
+            np.ones(len(picked)),
+            targets,
+            matrix.units[targets],
+            np.append(firsts, len(picked)),
+            np.hstack([slots.reshape(seated.shape), for_slips]),
+            np.unique(labels[firsts], return_inverse=True)[1],
+        )
+
+    @property
+    def slips(self) -> bool:
+        return self.matrix.slip is not None
+
+    @property
+    def size(self) -> int:
+        return len(self.targets) + self.slips
+
+    @cached_property
+    def layout(self) -> Layout:
+        return self.matrix.layout(self.matrix.player[self.decisions[0]], self.targets)
+
+    @cached_property
+    def options(self) -> int:
+        return int(self.matrix.sizes[self.decisions].sum())
+
+    @cached_property
+    def tested(self) -> Ints:
+        """For each of ``slots``, the decisions in which the options differed in that column."""
+        differs = self.matrix.spreads[self.decisions] > 0
+        tested = np.zeros_like(self.slots)
+        tested[:, : differs.shape[1]] = np.add.reduceat(differs, self.cells[:-1], dtype=np.int64)
+        return tested
+
+    @cached_property
+    def evidence(self) -> Ints:
+        """For each coefficient, the decisions that bear on it."""
+        return self.gather(self.tested)[: len(self.targets)].astype(np.int64)
+
+    def normal(self, prior: Prior) -> Normal:
+        """The prior on all of θ."""
+        normal = prior.over(self.layout)
+        if self.matrix.slip is None:
+            return normal
+        return Normal(*map(np.append, normal, self.matrix.slip))
+
+    def by_decision(self) -> Self:
+        """With a cell for each decision."""
+        sizes, cells = np.diff(self.cells), np.arange(len(self.decisions) + 1)
+        slots, clusters = self.slots.repeat(sizes, axis=0), self.clusters.repeat(sizes)
+        return replace(self, cells=cells, slots=slots, clusters=clusters)
+
+    def derivatives(self, theta: Floats) -> Derivatives:
+        return self._add_up(theta, self.slots.shape[1])
+
+    def logliks(self, theta: Floats) -> Floats:
+        """Each cell's log likelihood alone, which is quicker."""
+        return self._add_up(theta, 0).logliks
+
+    def gather(self, by_cell: Any) -> Floats:
+        """Add up ``(cells, m)`` into one number for each parameter."""
+        return np.bincount(self.slots.ravel(), by_cell.ravel(), self.size).astype(np.float64)
+
+    def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Any:
+        """Add up ``(cells, m, m)`` into a matrix over the parameters, sparse if they are many."""
+        size = self.size
+        if size <= MOST_DENSE:
+            matrix = np.bincount(self._entries, by_cell.ravel(), size * size).astype(np.float64)
+            matrix[:: size + 1] += diagonal
+            return matrix.reshape(size, size)
+        from scipy import sparse
+
+        gathered = sparse.csr_array((by_cell.ravel(), divmod(self._entries, size)), (size, size))
+        return gathered + sparse.diags_array(np.broadcast_to(diagonal, size))
+
+    def cluster_gradients(self, gradients: Floats, cells: Bools | None = None) -> Floats:
+        """Add up the gradients of some cells by cluster: ``(clusters, parameters)``."""
+        count = int(self.clusters.max()) + 1
+        entries = (self.clusters[:, None] * self.size + self.slots).ravel()
+        kept = gradients if cells is None else gradients * cells[:, None]
+        sums = np.bincount(entries, kept.ravel(), count * self.size).astype(np.float64)
+        return sums.reshape(count, self.size)
+
+    def _add_up(self, theta: Floats, width: int) -> Derivatives:
+        cells = len(self.slots)
+        at = Derivatives(np.zeros(cells), np.zeros((cells, width)), np.zeros((cells, width, width)))
+        by_cell = self.cells, self.decisions, self.weights, theta[self.slots], self._scales
+        add_up_cells(options_of(self.matrix), by_cell, self._scratch, (*at,))
+        return at
+
+    @cached_property
+    def _entries(self) -> Ints:
+        return (self.slots[:, :, None] * self.size + self.slots[:, None, :]).ravel()
+
+    @cached_property
+    def _scales(self) -> Floats:
+        return np.append(1 / self.units, 1)[self.slots]
+
+    @cached_property
+    def _scratch(self) -> Floats:
+        return scratch_for(self.matrix.sizes[self.decisions], self.matrix.values.shape[1])

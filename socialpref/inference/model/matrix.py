@@ -1,0 +1,89 @@
+"""The model matrix: a column for each coefficient, a row for each option."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.roles import Role
+
+
+class Layout(NamedTuple):
+    """The coefficients of one player.
+
+    Attributes:
+        units: A typical difference between options in each column. Solvers and priors work in
+            these *standard units*, where a coefficient is the log odds for such a difference.
+        centred: Whether only differences between the row's weights count.
+    """
+
+    player: str
+    names: Sequence[str]
+    roles: Sequence[Role]
+    units: Floats
+    centred: bool
+
+    @property
+    def in_row(self) -> Bools:
+        return np.array([role.is_in_row for role in self.roles], dtype=np.bool_)
+
+    @property
+    def is_own(self) -> Bools:
+        return np.array(
+            [
+                role is Role.OWN or (role is Role.PARTY and name == self.player)
+                for name, role in zip(self.names, self.roles, strict=True)
+            ]
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ModelMatrix(Choices):
+    """Choices whose columns are a model's terms, and whose players are its groups.
+
+    The columns of the row come first. ``constant_sum`` speaks of those alone.
+
+    Attributes:
+        roles: One for each of ``columns``.
+        choosers: Who made each decision, whatever the grouping: an index into the data's players.
+        slip: If players slip, the prior mean and deviation of the logit of their rate.
+    """
+
+    roles: tuple[Role, ...]
+    choosers: Ints
+    slip: tuple[float, float] | None = None
+
+    _PER_DECISION = (*Choices._PER_DECISION, "choosers")
+
+    @cached_property
+    def row_columns(self) -> tuple[str, ...]:
+        return self.columns[: sum(role.is_in_row for role in self.roles)]
+
+    @property
+    def among_players(self) -> bool:
+        return self.roles[:1] == (Role.PARTY,)
+
+    @cached_property
+    def units(self) -> Floats:
+        """For each column, how far options typically differ in it where they do.
+
+        Players' scores share one figure, so that a prior in these units favours no direction.
+        """
+        shared = len(self.row_columns) if self.among_players or self.constant_sum else 0
+        units = np.full(len(self.columns), _typical(self.spreads[self.parties < shared]))
+        for column in range(shared, len(units)):
+            units[column] = _typical(self.spreads[self.parties == column])
+        return units
+
+    def layout(self, player: int, targets: Ints) -> Layout:
+        picked = targets.tolist()
+        names, roles = [self.columns[at] for at in picked], [self.roles[at] for at in picked]
+        return Layout(self.players[player], names, roles, self.units[targets], self.constant_sum)
+
+
+def _typical(spreads: Floats) -> float:
+    return float(np.median(spreads[spreads > 0])) if spreads.any() else 1.0

@@ -1,0 +1,120 @@
+"""Priors. Each gives a player's coefficients independent normal distributions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.base.confidence import Z_95
+from socialpref.base.specs import check_range
+from socialpref.inference.model.matrix import Layout, ModelMatrix
+
+WEAK_SD = 5.0  # in standard units
+SELFISH_SD = 0.5
+
+# As mean and standard deviation. Precision is in standard units, and runs from play that is nearly
+# random to play that is greedy.
+LOG_PRECISION = 4.0, 2.3
+LOGIT_SLIP = -3.0, 1.5
+
+_SD_RANGE = 1e-100, 1e100
+_SD_WITHOUT_INTERVAL = 0.3
+_LEAST_SD = 0.01
+
+
+class Normal(NamedTuple):
+    """One entry for each coefficient. An infinite ``sd`` says nothing."""
+
+    mean: Floats
+    sd: Floats
+
+    @classmethod
+    def weak(cls, size: int) -> "Normal":
+        return cls(np.zeros(size), np.full(size, WEAK_SD))
+
+
+class Prior(ABC):
+    """What is believed of a player before they move.
+
+    Attributes:
+        is_flat: Whether it gives way to maximum likelihood, wherever that is finite.
+    """
+
+    is_flat = False
+
+    @abstractmethod
+    def over(self, layout: Layout) -> Normal:
+        """For one player, in standard units."""
+
+    def learned_from(self, matrix: ModelMatrix) -> "Prior":
+        """A prior that depends on the data gives its fitted self."""
+        return self
+
+    def expected(self, matrix: ModelMatrix) -> Floats:
+        """For each decision, the coefficients of a player of whom nothing is known: ``(D, m)``."""
+        return np.zeros(matrix.parties.shape)
+
+    def report(self) -> dict[str, Any]:
+        """What it adds to the fit's ``details``, ``notes`` and ``warnings``."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Weak(Prior):
+    """Around 0, by ``sd`` in the columns' own units, or else by ``WEAK_SD``."""
+
+    sd: float | None = None
+    is_flat: bool = False
+
+    @staticmethod
+    def parse(key: float | str | None, label: str) -> "Weak":
+        """From the key ``prior``: ``auto``, ``none`` or a number."""
+        if isinstance(key, int | float):
+            check_range(f"{label}: prior", key, *_SD_RANGE)
+            return Weak(float(key))
+        return Weak(is_flat=key != "auto")
+
+    def over(self, layout: Layout) -> Normal:
+        weak = Normal.weak(len(layout.units))
+        if self.sd is None:
+            return weak
+        # A control's scale is the user's whim, so it keeps the prior that does not depend on it.
+        given = (self.sd * layout.units).clip(*_SD_RANGE)
+        return weak._replace(sd=np.where(layout.in_row, given, weak.sd))
+
+
+@dataclass(frozen=True)
+class Directions(Prior):
+    """On the weights of a unit row: uniform; within ``selfish_sd`` of selfish; or as ``earlier``.
+
+    Attributes:
+        earlier: Gives a player's fitted weights on some columns, and their intervals: ``(n, 3)``.
+    """
+
+    selfish_sd: float = np.inf
+    earlier: Callable[[str, Sequence[str]], Floats] | None = None
+
+    def over(self, layout: Layout) -> Normal:
+        mean, sd = np.zeros(len(layout.names)), np.full(len(layout.names), np.inf)
+        if self.earlier is not None:
+            weight, low, high = self.earlier(layout.player, layout.names).T
+            known, width = ~np.isnan(weight), high - low
+            if known.any() and layout.centred:
+                weight -= weight[known].mean()
+            if (length := np.linalg.norm(weight[known])) > 0:
+                spread = np.where(np.isnan(width), _SD_WITHOUT_INTERVAL, width / (2 * Z_95))
+                mean[known] = weight[known] / length
+                sd[known] = np.maximum(spread[known] / length, _LEAST_SD)
+        elif layout.is_own.any():
+            mean[layout.is_own], sd[layout.in_row] = 1, self.selfish_sd
+        return Normal(mean, sd)
+
+
+def slip_prior(rate: float | str) -> tuple[float, float] | None:
+    """The mean and deviation of the logit of a slip rate that is ``auto``, or given. None for 0."""
+    if isinstance(rate, str):
+        return LOGIT_SLIP
+    return (float(np.log(rate / (1 - rate))), 1e-5) if rate else None

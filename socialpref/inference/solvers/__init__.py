@@ -1,0 +1,1 @@
+"""Ways to fit a model. Each takes its matrix and its prior, and gives estimates."""

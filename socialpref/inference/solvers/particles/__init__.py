@@ -1,0 +1,1 @@
+"""An online posterior by sequential Monte Carlo, over rows, noise, depth and change."""

@@ -1,0 +1,185 @@
+"""Following rows that change: cut each player's decisions into eras, and learn each era's row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Ints
+from socialpref.display.wording import some
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.results.fit_file import plain
+from socialpref.inference.solvers.particles.change_points import Change, find_changes
+from socialpref.inference.solvers.particles.learner import Learner, Persona
+from socialpref.inference.solvers.particles.posterior import MOST_FOR_PARTICLES, Assumptions
+from socialpref.inference.solvers.reciprocity import reciprocity
+
+_CHANGES_TO_TELL = 6
+_GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear
+
+
+@dataclass
+class _Track:
+    """One player's free decisions, as indices into all of them, and the changes among them."""
+
+    decisions: Ints
+    changes: list[Change] = field(default_factory=list)
+    looked_at: int = 0
+
+
+class Drift:
+    """A first learner ignores change, and says how deep each player looks. Changes are sought in
+    the moves as it values them, and if there are any, a second learns all the eras together.
+    """
+
+    def __init__(self, assumptions: Assumptions) -> None:
+        self._steady = Learner(assumptions)
+        self._by_era: Learner | None = None
+        self._unfollowed: set[str] = set()
+        self._tracks: dict[str, _Track] = {}
+        self._learned = 0
+
+    @property
+    def learner(self) -> Learner:
+        """Has a persona for each era of each player."""
+        return self._by_era or self._steady
+
+    def latest(self, name: str) -> Persona:
+        return Persona(name, len(self._tracks[name].changes) if name in self._tracks else 0)
+
+    def learn(self, matrix: ModelMatrix) -> None:
+        """``matrix`` is everything so far. While the eras stand, only new moves are learned."""
+        start, self._learned = self._learned, len(matrix)
+        new = matrix[start:] if start else matrix
+        self._steady.learn(new)
+        moved = [
+            self._follow(matrix.players[player], decisions[matrix.is_free[decisions]])
+            for player, decisions in matrix.by_player()
+        ]
+        if not any(track.changes for track in self._tracks.values()):
+            self._by_era = None
+        elif any(moved) or self._by_era is None:
+            self._by_era = Learner(self._steady.assumptions)
+            self._by_era.learn(matrix, self._eras(matrix))
+        else:
+            self._by_era.learn(new, self._eras(matrix)[start:])
+
+    def report(self, matrix: ModelMatrix) -> dict[str, Any]:
+        """The ``details``, ``notes`` and ``warnings`` of a fit."""
+        changes = self._changes(matrix)
+        notes = [_told(change) for change in changes[-_CHANGES_TO_TELL:]]
+        if len(changes) > _CHANGES_TO_TELL:
+            notes.insert(0, f"Rows changed {len(changes):,} times. The latest changes:")
+        notes.append("The matrix has the latest rows." if changes else "No row seems to change.")
+        repaid = reciprocity(matrix) if matrix.among_players and len(matrix) else []
+        if names := [each.player for each in repaid if each.low > 0]:
+            notes.append(f"Favours and harms are paid back in kind by {some(names)}.")
+        crowded = (
+            f"changes are not followed for {some(sorted(self._unfollowed))}, "
+            f"who met more than {MOST_FOR_PARTICLES - 1} others"
+        )
+        details = {
+            "changes": changes,
+            "timeline": list(self._timeline(matrix)),
+            "reciprocity": [
+                dict(zip(each._fields, [each.player, *plain(each[1:])], strict=True))
+                for each in repaid
+            ],
+        }
+        warnings = [crowded] if self._unfollowed else []
+        return {"details": details, "notes": tuple(notes), "warnings": warnings}
+
+    def _changes(self, matrix: ModelMatrix) -> list[dict[str, Any]]:
+        """Every change in order of time, as JSON."""
+        found = sorted(
+            (track.decisions[change.decision], name, change)
+            for name, track in self._tracks.items()
+            for change in track.changes
+        )
+        return [
+            {
+                "player": name,
+                **_moment(matrix, decision),
+                "earliest": _moment(matrix, self._tracks[name].decisions[change.earliest]),
+                "latest": _moment(matrix, self._tracks[name].decisions[change.latest]),
+                "probability": change.probability,
+            }
+            for decision, name, change in found
+        ]
+
+    def _timeline(self, matrix: ModelMatrix) -> Iterator[dict[str, Any]]:
+        """Each era of each player, as JSON: its first and last decision, and its row."""
+        for name, track in self._tracks.items():
+            cuts = [change.decision for change in track.changes]
+            for era, decisions in enumerate(np.split(track.decisions, cuts)):
+                posterior = self.learner.posteriors[Persona(name, era)]
+                estimate = posterior.estimate(self.learner.units_of(posterior))
+                parties, row = list(compress(posterior.parties, estimate.in_row)), estimate.row()
+                yield {
+                    "player": name,
+                    "start": _moment(matrix, decisions[0]),
+                    "end": _moment(matrix, decisions[-1]),
+                    "decisions": len(decisions),
+                    **{
+                        key: dict(zip(parties, plain(getattr(row, key)), strict=True))
+                        for key in ("weight", "low", "high")
+                    },
+                }
+
+    def _follow(self, name: str, decisions: Ints) -> bool:
+        """Look for one player's changes anew. Returns whether the eras are no longer the same."""
+        posterior = self._steady.posteriors[Persona(name)]
+        if posterior.is_crowded:
+            self._unfollowed.add(name)
+        if posterior.is_crowded or not len(decisions):
+            return self._tracks.pop(name, None) is not None
+        track = self._tracks.setdefault(name, _Track(decisions))
+        track.decisions = decisions
+        if len(decisions) <= track.looked_at * _GROWTH_BETWEEN_LOOKS:
+            return False
+        found = find_changes(posterior.menus, posterior.basis, posterior.new_particles)
+        both = list(zip(found, track.changes, strict=False))
+        stand = len(found) == len(track.changes) and all(
+            now.earliest <= then.decision <= now.latest for now, then in both
+        )
+        if stand:
+            found = [now._replace(decision=then.decision) for now, then in both]
+        track.changes, track.looked_at = found, len(decisions)
+        return not stand
+
+    def _eras(self, matrix: ModelMatrix) -> Ints:
+        """For each decision and column, how many times that party had changed by then."""
+        count, times = len(matrix), np.arange(len(matrix))[:, None]
+        numbers = {name: index for index, name in enumerate(matrix.players)}
+        # One sorted list of (player, time) serves every look-up.
+        marks = np.sort(
+            [
+                numbers[name] * count + track.decisions[change.decision]
+                for name, track in self._tracks.items()
+                for change in track.changes
+            ]
+        )
+        whose = (
+            matrix.parties if matrix.among_players else matrix.player[:, None] + 0 * matrix.parties
+        )
+        origins = whose * count
+        return np.searchsorted(marks, origins + times, "right") - np.searchsorted(marks, origins)
+
+
+def _moment(matrix: ModelMatrix, decision: int) -> dict[str, int]:
+    """Games and moves count from 1. Live moves are counted as they were given."""
+    game, move = matrix.game[decision], matrix.move[decision]
+    if move < 0:
+        move = np.sum(matrix.game[:decision] == game)
+    return {"game": int(game) + 1, "move": int(move) + 1}
+
+
+def _told(change: dict[str, Any]) -> str:
+    def when(moment: dict[str, int]) -> str:
+        game = f"game {moment['game']}, " if moment["game"] else ""
+        return f"{game}move {moment['move']}"
+
+    span = f"between {when(change['earliest'])} and {when(change['latest'])}"
+    return f"{change['player']} changed at about {when(change)} ({span})."

@@ -1,0 +1,152 @@
+"""The solver that keeps a posterior for each player, and updates it as moves arrive."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, quote
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.ragged import rows_of
+from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.figures import PlayerModels
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.rows import central_direction
+from socialpref.inference.solvers.particles.drift import Drift
+from socialpref.inference.solvers.particles.learner import Learner, Persona
+from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
+from socialpref.inference.solvers.solver import Solver
+from socialpref.orientation import unit
+
+_DRAWS_FOR_A_ROW = 256
+_DRAWS_FOR_A_FORECAST = 64
+
+
+class SequentialMonteCarlo(Solver):
+    """``depth`` is None to weigh one ply against two. ``earlier`` is the fit behind the prior."""
+
+    def __init__(
+        self, model: Model, depth: int | None, seed: int, earlier: Fit | None, *, drifts: bool
+    ) -> None:
+        self._model, self._depth, self._seed = model, depth, seed
+        self._earlier, self._drifts = earlier, drifts
+        self._first: ModelMatrix | None = None
+        self._unlearned: list[Choices] = []
+        self._history: list[Choices] = []
+
+    def observe(self, choices: Choices) -> None:
+        if self._earlier is not None and self._earlier.scoring != choices.scoring:
+            raise InputError(
+                f"the prior was fitted under {quote(self._earlier.scoring)}, "
+                f"so its weights do not apply to {quote(choices.scoring)}"
+            )
+        if self._first is None:
+            self._first = self._model.matrix(choices)[:0]
+        self._unlearned.append(choices)
+
+    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
+        self._matrix = matrix
+        for name in matrix.players:
+            if (posterior := self._latest(name)) is not None:
+                yield posterior.estimate(self._learned.units_of(posterior))
+
+    def report(self, family: Family) -> dict[str, Any]:
+        matrix = self._matrix
+        fields = self._drift.report(matrix) if self._drifts else {}
+        if matrix.is_table or not matrix.among_players:
+            fields["loglik"] = float(self.log_proba(matrix)[matrix.taken].sum())
+        return fields
+
+    def log_proba(self, matrix: ModelMatrix) -> Floats:
+        """The posterior predictive: a mean over draws, so that uncertainty softens the forecast."""
+        rng, count = np.random.default_rng(0), _DRAWS_FOR_A_FORECAST
+        forecast = np.empty(len(matrix.values))
+        for player, decisions in matrix.by_player():
+            own = matrix[decisions]
+            met, slots = np.unique(own.parties, return_inverse=True)
+            names = [matrix.columns[party] for party in met]
+            posterior = self._belief(matrix.players[player], names, rng)
+            thetas, slips, _ = posterior.draw_over(names, count, rng)
+            thetas /= [self._learned.units.get(name, self._learned.unit) for name in names]
+            total = np.zeros(len(own.values))
+            for theta, slip in zip(thetas, slips, strict=True):
+                total += np.exp(log_probabilities(own, theta[slots], np.full(len(own), slip)))
+            forecast[rows_of(matrix.starts, decisions)] = np.log(total / count)
+        return forecast
+
+    def rows(self, players: Sequence[str]) -> Floats | None:
+        """The centre of each posterior. Under a uniform prior, a stranger is taken for selfish."""
+        if not self._weighs_players:
+            return None
+        rows, rng = np.eye(len(players)), np.random.default_rng(0)
+        for seat, name in enumerate(players):
+            posterior = self._latest(name)
+            if posterior is not None and posterior.seen:
+                thetas = posterior.draw_over(players, _DRAWS_FOR_A_ROW, rng)[0]
+                rows[seat] = central_direction(unit(thetas))
+            elif self._earlier is not None:
+                rows[seat] = self._earlier.rows(players)[seat]
+        return rows
+
+    def sample(
+        self, players: Sequence[str], count: int, rng: np.random.Generator
+    ) -> PlayerModels | None:
+        if not self._weighs_players:
+            return None
+        drawn = [
+            self._belief(name, players, rng).draw_over(players, count, rng) for name in players
+        ]
+        thetas, slips, depths = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
+        scale = 1 if self._first is None else self._learned.unit
+        return PlayerModels(unit(thetas), np.linalg.norm(thetas, axis=2) / scale, slips, depths)
+
+    @property
+    def _weighs_players(self) -> bool:
+        if self._first is not None:
+            return self._first.among_players
+        return self._model.grouping == "player" and self._model.family.features is None
+
+    def _latest(self, name: str) -> Posterior | None:
+        if self._first is None:
+            return None
+        posteriors = self._learned.posteriors
+        return posteriors.get(self._drift.latest(name) if self._drifts else Persona(name))
+
+    def _belief(self, name: str, players: Sequence[str], rng: np.random.Generator) -> Posterior:
+        return self._latest(name) or Posterior.of_stranger(name, players, self._assumptions(rng))
+
+    def _assumptions(self, rng: np.random.Generator) -> Assumptions:
+        can_look, first = self._weighs_players and self._model.is_plain, self._first
+        if first is None:
+            roles, centred = {}, False
+        else:
+            can_look &= not first.is_table and first.view == "full"
+            roles, centred = dict(zip(first.columns, first.roles, strict=True)), first.constant_sum
+        depths = (self._depth,) if self._depth else (1, 2) if can_look else (1,)
+        return Assumptions(self._model.prior, roles, depths, centred, rng)
+
+    @property
+    def _learned(self) -> Learner:
+        """The learner, once it has caught up."""
+        new, self._unlearned = self._unlearned, []
+        if new and self._drifts:
+            self._history = [Choices.concatenate([*self._history, *new])]
+            self._drift.learn(self._model.matrix(self._history[0]))
+        elif new:
+            self._learner.learn(self._model.matrix(Choices.concatenate(new)))
+        return self._drift.learner if self._drifts else self._learner
+
+    @cached_property
+    def _drift(self) -> Drift:
+        return Drift(self._assumptions(np.random.default_rng(self._seed)))
+
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(self._assumptions(np.random.default_rng(self._seed)))

@@ -1,0 +1,202 @@
+"""A posterior over the ways to split a table into teams."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.display.wording import some
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.particle_kernels import log_likelihoods
+from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.rows import Row
+from socialpref.inference.solvers.mode import Newton
+from socialpref.inference.solvers.solver import Solver
+from socialpref.orientation import unit
+
+Team: TypeAlias = tuple[int, ...]
+
+_MOST_SEATS = 8
+_SPLITS_TO_LIST = 5
+_TABLES_TO_TELL = 6
+_UNSURE = 0.9
+
+# The ways of playing that are weighed: every combination of these, the same for a whole table.
+_ON_PARTNERS = 1.0, 0.5
+_ON_OUTSIDERS = 0.0, -0.5, -1.0
+_PRECISIONS = 0.25 * 2.0 ** np.arange(8)  # log odds for a typical difference between options
+_SLIPS = 0.02, 0.1, 0.3
+_PARTNERS, _OUTSIDERS, _PRECISION, _SLIP = np.array(
+    list(itertools.product(_ON_PARTNERS, _ON_OUTSIDERS, _PRECISIONS, _SLIPS))
+).T
+
+
+class _Sitting(NamedTuple):
+    """The posterior for one set of players: ``joint`` is ``(splits, ways of playing)``."""
+
+    players: Ints
+    splits: list[tuple[Team, ...]]
+    joint: Floats
+    evidence: Ints
+
+
+@dataclass
+class SplitGrid(Solver):
+    """Sums over splits and ways of playing. Coefficients outside the row are held at their mode."""
+
+    size: int | None
+
+    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
+        if not matrix.among_players:
+            raise InputError("teams needs a payoff column for each player, named after them")
+        has_more = len(matrix.columns) > len(matrix.players)
+        modes = Newton().solve(matrix, prior) if has_more else ()
+        self._modes = {mode.layout.player: mode for mode in modes}
+        tables = [self._weigh(matrix, *seated) for seated in _by_table(matrix)]
+        self._ranked = [_likeliest_splits(table, matrix.players) for table in tables]
+        for player, targets, evidence, row, slip in _rows(tables, matrix):
+            layout = matrix.layout(player, targets)
+            estimate = Estimate(layout, evidence, row.weight, ready=row, traits={"slip": slip})
+            mode = self._modes.get(layout.player)
+            yield replace(estimate, beside=mode.parameters(None)) if mode else estimate
+
+    def report(self, family: Family) -> dict[str, Any]:
+        ranked = self._ranked
+        probability = float(np.prod([splits[0][1] for splits in ranked]))
+        thin = f"the evidence is thin or mixed: this split has a probability of {probability:.2g}"
+        listed = [
+            [{"teams": list(map(list, teams)), "probability": p} for teams, p in splits]
+            for splits in ranked
+        ]
+        return {
+            "teams": tuple(dict.fromkeys(team for splits in ranked for team in splits[0][0])),
+            "details": {"probability": probability, "splits": listed},
+            "notes": [_sentence(*splits[0]) for splits in ranked[:_TABLES_TO_TELL]],
+            "warnings": [thin] if probability < _UNSURE else [],
+        }
+
+    def _weigh(self, matrix: ModelMatrix, players: Ints, decisions: Ints) -> _Sitting:
+        seats = len(players)
+        if seats > _MOST_SEATS or seats % (self.size or 1):
+            names = some([matrix.players[player] for player in players])
+            why = f"more than {_MOST_SEATS}" if seats > _MOST_SEATS else f"not in {self.size}s"
+            raise InputError(f"teams cannot split {names}: they are {seats} players, {why}")
+        splits = _splits(tuple(range(seats)), self.size)
+        logliks = {team: np.zeros(len(_SLIP)) for split in splits for team in split}
+        evidence = np.zeros((seats, seats), dtype=np.int64)
+        for seat, player in enumerate(players):
+            own = decisions[(matrix.player[decisions] == player) & matrix.is_free[decisions]]
+            if not len(own):
+                continue
+            columns = np.append(players, np.arange(len(matrix.players), len(matrix.columns)))
+            slots = np.searchsorted(columns, matrix.parties[own])
+            menus = Menus.plain(matrix, own, slots, matrix.units[columns])
+            evidence[seat] = menus.evidence(len(columns))[:seats]
+            teams = [team for team in logliks if seat in team]
+            rows = [_directions(seat, team, seats, matrix.constant_sum) for team in teams]
+            thetas = np.concatenate([each.T * _PRECISION for each in rows], axis=1)
+            if mode := self._modes.get(matrix.players[player]):
+                thetas = np.vstack([thetas, np.tile(mode.mean[~mode.in_row, None], len(thetas.T))])
+            singles = (np.ascontiguousarray(a, np.float32) for a in (thetas, [_SLIP] * len(teams)))
+            found = log_likelihoods(menus, next(singles), next(singles).ravel())
+            for team, loglik in zip(teams, found.reshape(len(teams), -1), strict=True):
+                logliks[team] += loglik
+        joint = np.array([sum(logliks[team] for team in split) for split in splits])
+        joint = np.exp(joint - joint.max())
+        return _Sitting(players, splits, joint / joint.sum(), evidence)
+
+
+def _by_table(matrix: ModelMatrix) -> Iterator[tuple[Ints, Ints]]:
+    """Each set of players that sat together, with its decisions; the busiest first."""
+    seated = np.sort(np.where(matrix.parties < len(matrix.players), matrix.parties, -1), axis=1)
+    tables, which, counts = np.unique(seated, axis=0, return_inverse=True, return_counts=True)
+    decisions = np.split(np.argsort(which.ravel(), kind="stable"), np.cumsum(counts)[:-1])
+    for index in np.argsort(-counts, kind="stable"):
+        yield tables[index][tables[index] >= 0], decisions[index]
+
+
+@cache
+def _splits(seats: Team, size: int | None) -> list[tuple[Team, ...]]:
+    if not seats:
+        return [()]
+    found = []
+    for partners in range(len(seats)) if size is None else [size - 1]:
+        for others in itertools.combinations(seats[1:], partners):
+            rest = tuple(seat for seat in seats[1:] if seat not in others)
+            found += [((seats[0], *others), *split) for split in _splits(rest, size)]
+    return found
+
+
+@cache
+def _directions(seat: int, team: Team, seats: int, centre: bool) -> Floats:
+    """A team member's unit row under each way of playing: ``(ways, seats)``."""
+    rows = np.tile(_OUTSIDERS[:, None], seats)
+    rows[:, team] = _PARTNERS[:, None]
+    rows[:, seat] = 1
+    return unit(rows, centre=centre)
+
+
+def _likeliest_splits(
+    table: _Sitting, names: tuple[str, ...]
+) -> list[tuple[list[tuple[str, ...]], float]]:
+    probabilities = table.joint.sum(axis=1)
+    return [
+        (
+            [tuple(names[table.players[seat]] for seat in team) for team in table.splits[index]],
+            min(float(probabilities[index]), 1.0),
+        )
+        for index in np.argsort(-probabilities, kind="stable")[:_SPLITS_TO_LIST]
+    ]
+
+
+def _sentence(teams: list[tuple[str, ...]], probability: float) -> str:
+    split = " | ".join(", ".join(team) for team in teams)
+    figure = "above 0.999" if probability > 0.999 else f"{probability:.3f}"
+    return f"The likeliest split is {split}, with probability {figure}."
+
+
+def _rows(
+    tables: list[_Sitting], matrix: ModelMatrix
+) -> Iterator[tuple[int, Ints, Ints, Row, float]]:
+    """Each player's posterior mean row and quantiles, averaged over the tables they sat at."""
+    spread, centre = matrix.units[0], matrix.constant_sum
+    found: dict[int, list[tuple[Ints, Ints, Floats, Floats]]] = {}
+    for table in tables:
+        ways = table.joint.sum(axis=0)
+        traits = np.array([ways @ _PRECISION / spread, ways @ _SLIP])
+        for seat, player in enumerate(table.players.tolist()):
+            figures = _mean_and_quantiles(table, seat, centre)
+            found.setdefault(player, []).append(
+                (table.players, table.evidence[seat], figures, traits)
+            )
+    for player, sittings in sorted(found.items()):
+        parties, counts, figures, traits = map(np.hstack, zip(*sittings, strict=True))
+        targets, slots = np.unique(parties, return_inverse=True)
+        evidence = np.bincount(slots, counts).astype(np.int64)
+        with np.errstate(invalid="ignore"):
+            mean, low, high = (np.bincount(slots, counts * each) / evidence for each in figures)
+        weight = unit(mean, centre=centre)
+        precision, slip = traits.reshape(-1, 2).mean(axis=0)
+        ends = np.minimum(low, weight), np.maximum(high, weight)
+        row = Row(weight, *ends, precision * np.sqrt(np.nansum(mean**2)))
+        yield player, targets, evidence, row, slip
+
+
+def _mean_and_quantiles(table: _Sitting, seat: int, centre: bool) -> Floats:
+    """Of one player's unit row: ``(3, seats)``."""
+    chances: dict[Team, Floats] = {}
+    for split, joint in zip(table.splits, table.joint, strict=True):
+        team = next(team for team in split if seat in team)
+        chances[team] = chances.get(team, 0) + joint
+    rows = np.concatenate([_directions(seat, team, len(table.players), centre) for team in chances])
+    weights = np.concatenate(list(chances.values()))
+    ends = np.quantile(rows, [0.025, 0.975], axis=0, weights=weights, method="inverted_cdf")
+    return np.vstack([weights @ rows, ends])
