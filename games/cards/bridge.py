@@ -1,7 +1,8 @@
 """The card play of contract bridge."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from socialpref.rules.state import State
 from . import bridge_kernels
 from .bridge_kernels import DUMMY, SEATS, TRICKS_NEEDED
 from .contracts import SEAT_NAMES, Contract, read_seat
-from .deck import SUIT_CARDS, SUIT_WORDS, SUITS, read_hand
+from .deck import RANKS, SUIT_CARDS, SUIT_WORDS, SUITS, read_hand
 from .game import TrickGame
-from .layout import DECK, LEADER, MOVER, TRUMPS
+from .layout import DECK, LEADER, MOVER, TAKEN, TRUMPS
 from .measures import CONTROLS, TRUMP_CONTROLS
 
 _BOOK = 6  # A contract's level counts the tricks after these.
@@ -45,6 +46,10 @@ class Bridge(TrickGame):
     @property
     def seat_names(self) -> tuple[str, ...]:
         return SEAT_NAMES
+
+    @property
+    def _score_in_words(self) -> str:
+        return "the tricks that their own hand has taken or can expect"
 
     def link(self) -> Kernels:
         return self._link(bridge_kernels, {})
@@ -85,6 +90,33 @@ class Bridge(TrickGame):
         trumps = dict(zip(SUIT_CARDS, SUIT_WORDS, strict=True)).get(words[TRUMPS])
         strain = f"{trumps}s are trumps" if trumps else "no trumps"
         return f"{strain}; {SEAT_NAMES[words[DUMMY] - 2]} needs {words[TRICKS_NEEDED]} tricks"
+
+    def _heading(self, state: State) -> str:
+        words = state.words
+        if self.hand_size < len(RANKS):
+            return super()._heading(state)
+        strain = dict(zip(SUIT_CARDS, SUITS, strict=True)).get(words[TRUMPS], "NT")
+        return f"{words[TRICKS_NEEDED] - _BOOK}{strain}: {self._describe(state)}"
+
+    def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
+        """The contract and its result. Most deals stop at a claim, so the log gives the tricks."""
+        words = end.words.tolist()
+        declarer = (words[DUMMY] + 2) % SEATS
+        dummy, player = SEAT_NAMES[words[DUMMY]], SEAT_NAMES[declarer]
+        sheet = {
+            "contract": f"{Contract.read(logged['contract'])} by {player}",
+            "remark": f"{dummy} is dummy, and {player} picks its cards, so {dummy}'s row is empty.",
+        }
+        claimed = str(logged.get("result", ""))
+        if end.is_over:
+            tricks = (words[TAKEN + declarer] | words[TAKEN + words[DUMMY]]).bit_count() // SEATS
+        elif claimed in map(str, range(self.hand_size + 1)):
+            tricks = int(claimed)
+        else:
+            return sheet | {"result": "not recorded"}
+        over = tricks - words[TRICKS_NEEDED]
+        result = f"down {-over}" if over < 0 else f"made +{over}" if over else "made"
+        return sheet | {"result": result if end.is_over else f"{result}, claimed"}
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         return ["dummy"] if seat == words[DUMMY] else []

@@ -18,7 +18,9 @@ from socialpref.rules.state import State
 from ..turns import describe_turn
 from . import deck, layout
 from .deck import FRENCH, FULL_DECK, SUIT_STRIDE, SUIT_WORDS, Pack
-from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN
+from .drawing import CardTable, Seat, draw_svg
+from .faces import FRENCH_SUITS, Card, Suit
+from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN, TRUMPS
 from .measures import CHEAP_MEASURES, FORECASTS, PAIR_MEASURES, PLAYOUT_MEASURES
 from .playouts import draw_table
 
@@ -36,6 +38,7 @@ class TrickGame(Game):
     """
 
     _pack: ClassVar[Pack] = FRENCH
+    _suits: ClassVar[Mapping[str, Suit]] = FRENCH_SUITS
     whole_scores = "at the end"
     cheap_measures = len(CHEAP_MEASURES)
     pair_measure_names = PAIR_MEASURES
@@ -103,9 +106,7 @@ class TrickGame(Game):
         hands = [self._pack.show_hand(hand) for hand in words[HANDS : HANDS + self.players]]
         for seat, name in enumerate(self.seat_names):
             hand = hands[seat].ljust(max(self.hand_size + 10, *map(len, hands)))
-            tricks = words[TAKEN + seat].bit_count() // self.players
-            notes = ", ".join([f"tricks {tricks}", *self._seat_notes(words, seat)])
-            lines.append(f"{name}  {hand}  {notes}")
+            lines.append(f"{name}  {hand}  {self._notes(words, seat)}")
         in_order = [(words[LEADER] + place) % self.players for place in range(self.players)]
         table = [
             f"{self.seat_names[seat]} {self._pack.names[card]}"
@@ -115,6 +116,51 @@ class TrickGame(Game):
         if table:
             lines.append(f"table: {', '.join(table)}")
         return "\n".join([*lines, describe_turn(state)])
+
+    def picture(self, state: State, marks: Mapping[str, str]) -> str:
+        """Every hand face up. A card that is marked as ``made`` joins the trick."""
+        made = next((move for move, kind in marks.items() if kind == "made"), None)
+        return draw_svg(self._card_table(state, state, made), marks)
+
+    def _picture_after(self, state: State, move: str) -> str:
+        """A state forgets a trick once it is whole, so the last card needs the state before."""
+        after = state.play(move)
+        return draw_svg(self._card_table(after, state, move), {})
+
+    def _card_table(self, shown: State, before: State, move: str | None) -> CardTable:
+        """The hands of ``shown``, and the trick of ``before`` with any card that ``move`` adds."""
+        words, earlier = shown.words.tolist(), before.words.tolist()
+        trick = [earlier[PLAYED + seat] & earlier[TABLE] for seat in range(self.players)]
+        if move and before.mover >= 0 and (earlier[TABLE] or before.play(move).words[TABLE]):
+            hand = deck.cards_in(earlier[HANDS + before.mover])
+            trick[before.mover] = sum(1 << card for card in hand if self._pack.names[card] == move)
+        trumps = words[TRUMPS]
+        seats = [
+            Seat(
+                name,
+                self._notes(words, seat),
+                self._sorted(words[HANDS + seat] & ~trick[seat], trumps),
+                next(iter(self._sorted(trick[seat], trumps)), None),
+            )
+            for seat, name in enumerate(self.seat_names)
+        ]
+        best = max(trick, key=lambda card: (card & trumps, card & earlier[LED]))
+        taker = trick.index(best) if all(trick) and shown is not before else None
+        return CardTable(self._heading(shown), seats, self.hand_size, shown.mover, taker)
+
+    def _sorted(self, cards: int, trumps: int) -> list[Card]:
+        """Trumps first, then suit by suit, each from the top."""
+        order = sorted(deck.cards_in(cards), key=lambda card: (trumps >> card & 1, card))[::-1]
+        named = ((self._pack.names[card], bool(trumps >> card & 1)) for card in order)
+        return [Card(name, self._suits[name[0]], is_trump) for name, is_trump in named]
+
+    def _heading(self, state: State) -> str:
+        text = self._describe(state)
+        return text[0].upper() + text[1:]
+
+    def _notes(self, words: Sequence[int], seat: int) -> str:
+        tricks = words[TAKEN + seat].bit_count() // self.players
+        return ", ".join([f"tricks {tricks}", *self._seat_notes(words, seat)])
 
     @property
     def _deck(self) -> int:

@@ -27,6 +27,8 @@ class _Board:
     label: str = ""  # In a match, o1 and c1 are board 1 in the open and the closed room.
     deal: str | None = None
     names: str = ""
+    number: str = ""  # Outside a match, the heading has it.
+    claim: str = ""  # declarer's tricks
     calls: list[str] = field(default_factory=list)
     cards: list[str] = field(default_factory=list)
 
@@ -53,6 +55,10 @@ def _boards(lines: Iterable[str]) -> Iterator[_Board]:
             if not board.cards:  # Names that come later are those of the next board.
                 board.names = names
             _add(board, tag, value)
+        elif board and tag == "ah":
+            board.number = value.removeprefix("Board ")
+        elif board and tag == "mc":
+            board.claim = value
         elif board and tag in ("ub", "up") and value.isdecimal() and len(value) < 4:
             undone = board.calls if tag == "ub" else board.cards
             del undone[max(len(undone) - int(value), 0) :]
@@ -113,7 +119,8 @@ def _record(board: _Board, place: Place) -> GameRecord:
     names = [name.strip() for name in board.names.split(",")]
     if board.label.lower().startswith("c") and len(names) >= 2 * _SEATS:
         names = names[_SEATS:]
-    extra = {"board": board.label} if board.label else {}
+    labels = {"board": board.label or board.number, "result": board.claim}
+    extra = {key: text for key, text in labels.items() if text}
     return board_record(hands, contract, declarer, board.cards, _from_north(names), extra, place)
 
 

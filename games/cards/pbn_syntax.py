@@ -10,7 +10,7 @@ from socialpref.base.errors import quote
 from .boards import MAX_ENTRIES
 
 NAME_TAGS = ("north", "east", "south", "west")
-LABEL_TAGS = ("event", "date", "board", "room")
+LABEL_TAGS = ("event", "date", "board", "room", "result")
 SKIPPED_CALL, LEAD_OUT_OF_TURN = "^S", "^L"
 
 _SECTIONS = ("auction", "play")

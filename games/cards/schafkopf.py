@@ -1,7 +1,8 @@
 """The card play of Schafkopf."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 
 from . import schafkopf_kernels as kernels
+from .faces import GERMAN_SUITS
 from .game import TrickGame
 from .german_deck import (
     GERMAN,
@@ -50,12 +52,17 @@ class Schafkopf(TrickGame):
     constant_sum = kernels.ALL_POINTS
     control_names = CONTROLS + TRUMP_CONTROLS + kernels.POINT_CONTROLS
     _pack = GERMAN
+    _suits = GERMAN_SUITS
 
     playouts: int = 128
 
     def __post_init__(self) -> None:
         check_range(f"{self.name}: cards", self.cards, _FULL_HAND - len(_WORTHLESS), _FULL_HAND)
         super().__post_init__()
+
+    @property
+    def _score_in_words(self) -> str:
+        return "the card points that they have taken or can expect"
 
     def link(self) -> Kernels:
         return self._link(kernels, {})
@@ -89,13 +96,22 @@ class Schafkopf(TrickGame):
             return "wenz: the Unters are trumps"
         return f"Obers, Unters and {_suit_word(trumps)} are trumps"
 
+    def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
+        """A seat's points say nothing of who won, since the sides are not known."""
+        trumps, words = int(end.words[TRUMPS]), end.words.tolist()
+        points = ", ".join(str(_points(words[TAKEN + seat])) for seat in range(self.players))
+        contract = "wenz" if trumps == UNTERS else _suit_word(trumps)
+        return {"contract": contract, "result": f"points {points}"}
+
     def _one_of(self, suit: int) -> str:
         return "a trump" if suit & UNTERS == UNTERS else _suit_word(suit)
 
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
-        taken = words[TAKEN + seat]
-        points = sum(worth * (taken & cards).bit_count() for cards, worth in kernels.CARD_POINTS)
-        return [f"points {points}"]
+        return [f"points {_points(words[TAKEN + seat])}"]
+
+
+def _points(taken: int) -> int:
+    return sum(worth * (taken & cards).bit_count() for cards, worth in kernels.CARD_POINTS)
 
 
 def _suit_word(cards: int) -> str:

@@ -150,6 +150,9 @@ class Spades(SeriesGame):
         done = state.words[layout.HANDS_DONE]
         return f"after hand {done}" if state.is_over else f"hand {done + 1}"
 
+    def _heading(self, state: State) -> str:
+        return f"{super()._heading(state)}; spades are trumps"
+
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         bid = words[BIDS + seat]
         has_bid = words[MOVER] >= 0 and bid != NO_BID

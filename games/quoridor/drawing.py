@@ -5,8 +5,8 @@ from itertools import product
 from string import ascii_lowercase
 from typing import NamedTuple
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-_SEAT_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7")
+from ..palette import SEAT_COLOURS
+
 _INK, _GROOVE, _SQUARE, _WALL = "#20242c", "#d9cfbd", "#f7f2e8", "#5b4636"
 _PITCH, _GAP, _MARGIN = 50, 10, 30
 # Where a pointer picks a horizontal wall: a bow tie, which leaves the crossing's other halves.
@@ -59,11 +59,11 @@ def draw_svg(board: Board, starts: list[str], mover: int, marks: Mapping[str, st
     side = board.size * _PITCH + 2 * _MARGIN
     corner = -_MARGIN - _PITCH // 2
     top = corner - (board.size - 1) * _PITCH
-    colour = _SEAT_COLOURS[max(mover, 0)]
+    colour = SEAT_COLOURS[max(mover, 0)]
     parts = [
         f'<rect x="{corner}" y="{top}" width="{side}" height="{side}" rx="14" fill="{_GROOVE}"/>',
         *_squares(board.size),
-        *(_goal(board.size, start, _SEAT_COLOURS[seat]) for seat, start in enumerate(starts)),
+        *(_goal(board.size, start, SEAT_COLOURS[seat]) for seat, start in enumerate(starts)),
         *(_placed(wall, _bar(f'fill="{_WALL}"'), f'data-wall="{wall}"') for wall in board.walls),
         *(
             _placed(square, _pawn(seat, is_to_move=seat == mover), f'data-seat="{seat}"')
@@ -124,7 +124,7 @@ def _goal(size: int, start: str, colour: str) -> str:
 def _pawn(seat: int, *, is_to_move: bool) -> str:
     rim = f'stroke="{_INK}" stroke-width="3"' if is_to_move else 'stroke="#fff" stroke-width="2"'
     return (
-        f'<circle r="16" fill="{_SEAT_COLOURS[seat]}" {rim}/>'
+        f'<circle r="16" fill="{SEAT_COLOURS[seat]}" {rim}/>'
         f'<text y="6" font-size="17" font-weight="bold" fill="{_INK}">{seat}</text>'
     )
 

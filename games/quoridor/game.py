@@ -70,6 +70,11 @@ class Quoridor(Game):
         self.constant_sum = 0 if (self.players, self.evaluation) == (2, "lead") else None
 
     @property
+    def _score_in_words(self) -> str:
+        route = "the fewer steps to their goal, the higher"
+        return route if self.evaluation == "distance" else f"{route}, less the others' scores"
+
+    @property
     def default_mix(self) -> tuple[float, ...] | None:
         return (1, layout.WIN_BONUS, 0, 0, 0) if self.evaluation == "distance" else None
 

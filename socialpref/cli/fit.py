@@ -87,7 +87,7 @@ def fit(
             if wanted or explain:
                 from socialpref.report.study import Study
 
-                study = Study(result, model)
+                study = Study(result, model, files)
                 result = study.explained() if explain else result
             line = json_line(result.to_json()) if as_json or saved else ""
             if saved is not None:

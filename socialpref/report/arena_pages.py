@@ -7,15 +7,17 @@ from itertools import cycle, groupby
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from socialpref.arena.experiments.lab import Finding, Findings, findings_table, further_columns
 from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
-from socialpref.report.figures import FAVOURS, MARKERS, MUTED, OPPOSES, SERIES, short
-from socialpref.report.intervals import Line, draw_intervals, height_for
-from socialpref.report.page import Chart, Page, Section
+from socialpref.display.labels import short
+from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
+from socialpref.report.in_short import of_experiment
+from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
+from socialpref.report.page import Chart, Page, Section, is_narrow
 
 _LONGEST_SPEC = 44
 _MOST_AGENTS = 40  # in a chart
@@ -32,11 +34,11 @@ _METRICS = {
 def tournament_page(result: Tournament) -> Page:
     standings = sorted(result.standings, key=lambda row: -row.wins / max(row.games, 1))
     lines = [Line(_spec(row.agent), row.rate, row.low, row.high) for row in standings]
-    title = "Win rates" + f" of the best {_MOST_AGENTS}" * (len(lines) > _MOST_AGENTS)
+    title = f"Win rates of the best {_MOST_AGENTS}" if len(lines) > _MOST_AGENTS else "Win rates"
     rates = _shares(title, "games won, with 95% interval", lines[:_MOST_AGENTS])
     table = standings_table(standings)
     early = "The match stopped at a clear difference, so the lead may be overstated."
-    sections = [Section(title, early * result.stopped_early, [rates], table)]
+    sections = [Section(title, early if result.stopped_early else "", [rates], table)]
     first = result.standings[0].agent
     leads = [
         Line(
@@ -82,6 +84,7 @@ def experiment_page(result: Findings) -> Page:
         for group, label, *rest in findings_table(result.rows)
     ]
     sections = [
+        Section("In short", points=list(of_experiment(result))),
         Section("Win rates", charts=[chart]),
         Section("The figures", table=table),
         Section("How it was run", points=result.notes),
@@ -94,20 +97,21 @@ def comparison_page(result: Comparison) -> Page:
         return _claims_page(result)
     rows = [row for row in result.rows if not row.error]
     metrics = [name for name in _METRICS if any(getattr(row, name) for row in rows)]
-    across = min(len(metrics), 2) or 1
-    down = -(-len(metrics) // across) or 1
+    count = len(metrics) or 1
 
     def draw(figure: FigureBase) -> None:
-        panels = figure.subplots(down, across, squeeze=False)
+        across = 1 if is_narrow(figure) else min(count, 2)
+        panels = figure.subplots(-(-count // across), across, squeeze=False)
         for at, (axes, name) in enumerate(zip(panels.flat, metrics, strict=False)):
             lines = [
                 Line(_spec(row.estimator), *getattr(row, name) or _NOTHING)._replace(
-                    colour=FAVOURS if index < len(rows) - len(result.baselines) else MUTED
+                    colour=ACCENT if index < len(rows) - len(result.baselines) else MUTED
                 )
                 for index, row in enumerate(rows)
             ]
             draw_intervals(axes, lines, labelled=at % across == 0)
             axes.set_xlabel(_METRICS[name])
+            axes.locator_params(axis="x", nbins=4)
             if name in ("accuracy", "coverage"):
                 axes.xaxis.set_major_formatter(PercentFormatter(1))
             if name == "coverage":
@@ -115,14 +119,15 @@ def comparison_page(result: Comparison) -> Page:
         for axes in panels.flat[len(metrics) :]:
             axes.set_axis_off()
 
-    plot = [Chart("Estimators side by side", 8, down * height_for(len(rows)), draw)]
+    heights = -(-count // 2) * height_for(len(rows)), count * phone_height_for(len(rows))
+    plot = [Chart("Estimators side by side", 9, heights[0], draw, heights[1])]
     about = (
         "Lines are 95% intervals, and baselines are grey. The figures below pair the differences."
     )
     sections = [Section("Side by side", about, plot[:1])]
     if curved := [row for row in result.estimators if len(row.curve) > 1]:
-        title = "Learning as the moves come in"
-        plot.append(Chart(title, 6.5, 4, lambda figure: _curves(figure.subplots(), curved)))
+        title, height = "Learning as the moves come in", 3.6 + 0.2 * len(curved)
+        plot.append(Chart(title, 6.5, height, lambda it: _curves(it.subplots(), curved), height))
         sections.append(Section(title, charts=plot[1:]))
     sections.append(Section("The figures", text=result.summary().partition("\n\n")[2]))
     return Page("Estimators compared", result.description, plot, lambda: sections)
@@ -150,10 +155,11 @@ def _curves(axes: Axes, rows: Sequence[Performance]) -> None:
         axes.fill_between(moves, low, high, color=tint, alpha=0.15, lw=0)
         keys += axes.plot(moves, angle, marker=marker, color=tint, ms=5)
     axes.set(xscale="log", xlabel="moves seen", ylabel="degrees from the true rows", ylim=(0, None))
-    axes.set_xticks(moves, [f"{count:,.0f}" for count in moves])
+    axes.xaxis.set_major_locator(LogLocator(base=2, numticks=6))
+    axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.minorticks_off()
     axes.grid()
-    axes.legend(keys, [_spec(row.estimator) for row in rows])
+    axes.figure.legend(keys, [_spec(row.estimator) for row in rows], loc="outside lower center")
 
 
 def _shares(
@@ -174,9 +180,9 @@ def _shares(
         for (name, shares), (tint, marker) in zip((beside or {}).items(), styles, strict=False):
             axes.plot([*shares.values()], [*shares], marker, color=tint, mfc="none", label=name)
         if beside:
-            figure.legend(loc="outside lower center", ncols=len(beside))
+            figure.legend(loc="outside lower center", ncols=1 if is_narrow(figure) else len(beside))
 
-    return Chart(title, 8, height_for(len(lines)), draw)
+    return Chart(title, 8, height_for(len(lines)), draw, phone_height_for(len(lines)))
 
 
 def _shares_of(rows: dict[int, Finding], key: str) -> dict[int, float]:
@@ -188,4 +194,4 @@ def _spec(name: str) -> str:
 
 
 def _tint(low: float, high: float) -> str:
-    return FAVOURS if low > 0 else OPPOSES if high < 0 else MUTED
+    return ACCENT if low > 0 or high < 0 else MUTED

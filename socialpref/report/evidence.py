@@ -1,6 +1,7 @@
 """Finding the moves that most support a weight."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -99,7 +100,8 @@ class _Weigher:
             if key not in seen:
                 seen.add(key)
                 place = _place(self._choices, decisions[at])
-                yield _exhibit(choices, at, *rivals, place, float(support[at]))
+                exhibit = _exhibit(choices, at, *rivals, place, float(support[at]))
+                yield replace(exhibit, is_unselfish=bool(is_unselfish[at]))
 
 
 def _utilities(choices: Choices, rows: Floats) -> Floats:

@@ -9,6 +9,7 @@ from socialpref.base.text import printable
 from socialpref.display.wording import aligned
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.summary import figure
+from socialpref.report.position import Drawing, draw_position
 from socialpref.rules.state import State
 
 DECIMALS = 9  # to which scores count as tied
@@ -32,6 +33,7 @@ class Exhibit:
         otherwise: The best option by the fitted row, were this weight neutral.
         support: The log of how many times likelier the weight makes the choice.
         state: The position; None in a table.
+        is_unselfish: Whether the selfish option would have left the weight unserved.
     """
 
     place: str
@@ -42,20 +44,28 @@ class Exhibit:
     otherwise: Option
     support: float
     state: State | None
+    is_unselfish: bool = True
 
     @property
     def instead(self) -> Option:
-        """What to hold the choice against: the selfish one, unless that is the same."""
-        return self.selfish if self.selfish and self.selfish != self.made else self.otherwise
+        """What to hold the choice against: an option that treats the other party differently."""
+        is_telling = self.is_unselfish and self.selfish != self.made
+        return self.selfish if self.selfish and is_telling else self.otherwise
 
     def sentence(self) -> str:
         verb, done = ("chose", "chosen") if self.state is None else ("played", "played")
         text = f"{self.player} {verb} {self.made.name}."
         if self.selfish == self.made:
             text += " A selfish player could have done the same."
-        elif self.selfish is not None:
+        elif self.selfish is not None and self.is_unselfish:
             return f"{text} A selfish player would have {done} {self.selfish.name}."
         return f"{text} But for this weight, {self.otherwise.name} would have been best."
+
+    def drawing(self) -> Drawing | None:
+        if self.state is None:
+            return None
+        marks = {self.instead.name: "instead", self.made.name: "made"}
+        return draw_position(self.state, marks, self.parties)
 
     def seating(self) -> str:
         """Who is who on the board."""
@@ -79,6 +89,7 @@ class Exhibit:
 
     def to_json(self) -> dict[str, Any]:
         options = {"made": self.made, "selfish": self.selfish, "otherwise": self.otherwise}
+        options["instead"] = self.instead
         return {
             "place": self.place,
             "player": self.player,

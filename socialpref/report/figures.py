@@ -2,7 +2,9 @@
 
 import io
 import re
+import threading
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -11,19 +13,29 @@ from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from socialpref.base.text import printable
 from socialpref.report.page import Chart
 
-INK, MUTED, RULE = "#20242c", "#5f6672", "#dcdcdc"
-FAVOURS, OPPOSES = "#2166ac", "#c4462f"
-# Okabe and Ito's palette, which colour-blind readers can tell apart, with a shape for each too.
-SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
+INK, MUTED, RULE, FAINT, CARD = "#20242c", "#5f6672", "#dcdcdc", "#ececec", "#ffffff"
+INK_ON_COLOUR = "#111111"
+# Blue means for and red means against, so whatever else needs a colour takes one of the others.
+FAVOURS, OPPOSES, ACCENT = "#2166ac", "#c4462f", "#6a3fa0"
+SERIES = (ACCENT, "#e69f00", "#009e73", "#cc79a7", "#a08a5c", MUTED, INK)
 MARKERS = "osD^vPX*"
 
 _FONT = "DejaVu Sans"
 _PNG_DPI = 150
 _TITLE_INCHES = 0.35
-_NOT_XML = re.compile("[\ufffe\uffff]")
+_DRAWING = threading.Lock()  # The style is global, and the server draws in several threads.
+_THEMED = {  # as theme.css names them
+    INK: "ink",
+    MUTED: "muted",
+    RULE: "rule",
+    FAINT: "faint",
+    CARD: "card",
+    FAVOURS: "favours",
+    OPPOSES: "opposes",
+    ACCENT: "accent",
+}
 _STYLE = {
     "font.size": 9.5,
     "text.color": INK,
@@ -34,7 +46,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": "#ececec",
+    "grid.color": FAINT,
     "figure.constrained_layout.w_pad": 0.08,
     "figure.constrained_layout.h_pad": 0.08,
     "legend.frameon": False,
@@ -47,17 +59,10 @@ _STYLE = {
 }
 
 
-def short(name: str, most: int = 26) -> str:
-    """A name to fit a chart. It keeps its end, where alike names tend to differ."""
-    name = _NOT_XML.sub("\ufffd", printable(name))
-    tail = most // 3
-    return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
-
-
 def compose(charts: Sequence[Chart], *, titled: bool, has_own_fonts: bool) -> Figure:
     """Charts side by side. An SVG's viewer ``has_own_fonts`` for the characters that ours lack."""
     widths = [chart.width for chart in charts]
-    height = max(chart.height for chart in charts) + _TITLE_INCHES * titled
+    height = max(chart.height for chart in charts) + (_TITLE_INCHES if titled else 0)
     with _house_style():
         figure = Figure((sum(widths), height), layout="constrained")
         parts = figure.subfigures(1, len(charts), squeeze=False, width_ratios=widths)[0]
@@ -81,13 +86,31 @@ def render(charts: Sequence[Chart], kind: str, *, titled: bool) -> bytes:
 
 
 def inline_svg(chart: Chart) -> str:
+    """For a page: in the colours of its theme, and with no inline style, which the site forbids."""
     svg = render([chart], "svg", titled=False).decode()
-    return svg[svg.index("<svg") :]
+    # A hidden chart's clipping paths do not work, so no other chart may share their ids.
+    own = f"c{zlib.crc32(svg.encode()):x}-"
+
+    def adapted(tag: re.Match[str]) -> str:
+        themed = re.sub('#[0-9a-f]{6}(?=[;"])', lambda it: _variable(it[0]), tag[0])
+        themed = re.sub(' style="([^"]*)"', lambda it: _as_attributes(it[1]), themed)
+        return re.sub(r'( id="|href="#|url\(#)', rf"\g<1>{own}", themed)
+
+    return re.sub("<[^>]*>", adapted, re.sub("<style.*?</style>", "", svg[svg.index("<svg") :]))
+
+
+def _as_attributes(declarations: str) -> str:
+    pairs = (declaration.partition(":") for declaration in declarations.split(";"))
+    return "".join(f' {name.strip()}="{value.strip()}"' for name, _, value in pairs if value)
+
+
+def _variable(colour: str) -> str:
+    return f"var(--{_THEMED[colour]})" if colour in _THEMED else colour
 
 
 @contextmanager
 def _house_style() -> Iterator[None]:
-    with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+    with _DRAWING, style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         yield
 

@@ -10,10 +10,10 @@ from socialpref.inference import Fit
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, reading
-from socialpref.report import history, matrix_charts
-from socialpref.report.evidence import NONE_FOUND
+from socialpref.report import history, in_short, matrix_charts
 from socialpref.report.figures import SERIES
 from socialpref.report.page import Chart, Page, Section
+from socialpref.report.roster import roster_of_table
 from socialpref.report.spectrum_chart import spectrum
 from socialpref.report.study import Study
 
@@ -39,6 +39,7 @@ _SPECTRUM = (
     "The angle of a player's weights on their own score and on another's. Grey is where the"
     " interval is too wide for a label, or there is none."
 )
+_ROSTER = "In the order of their names. The browser's Find goes straight to one."
 _EVIDENCE = (
     "The choices that each weight explains best. They were picked for that, so they illustrate the"
     " estimate and do not test it; and poor play can look like kindness or spite. On a board, the"
@@ -53,7 +54,7 @@ def fit_page(study: Study) -> Page:
     facts = fit.summary().partition("\n")[0]
     plot = _main_charts(fit, ranked, _in_focus(study, ranked))
     title = "What players care about" if fit.scoring is None else "Who cares about whom"
-    return Page(title, facts, plot, lambda: list(_sections(study, ranked, plot)))
+    return Page(title, facts, plot, lambda: list(_sections(study, ranked, plot)), study.files)
 
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
@@ -70,8 +71,9 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
     pairs = "; ".join(f"{one} and {other}" for one, other in study.flagged[:_MOST_POINTS])
     more = f"; and {len(study.flagged) - _MOST_POINTS:,} more" * (len(study.flagged) > _MOST_POINTS)
-    if lines := [f"Flagged for favouring each other: {pairs}{more}."] if pairs else reading(fit):
-        yield Section("In short", points=lines)
+    lines = reading(fit) if is_square else in_short.of_table(fit)
+    lines = [f"Flagged for favouring each other: {pairs}{more}."] if pairs else lines
+    yield Section("In short", points=lines)
     about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
     about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))
     about += _CENTRED * (fit.centred and is_square) + _LEAGUE * (is_large and is_square)
@@ -90,13 +92,10 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
         yield Section("The parameters", "These are not scaled to unit length.", table=table)
     if places := place_on_spectrum(fit):
         yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
-    elif fit.centred:
-        why = "Centred rows have no place on it: the constant that was taken out would move them."
-        yield Section("The orientation spectrum", why)
     yield from _over_time(study, ranked)
-    if study.estimator is not None:
-        about = _EVIDENCE if study.evidence else NONE_FOUND
-        yield Section("The evidence", about, evidence=study.evidence)
+    yield Section("The evidence", _EVIDENCE, evidence=study.evidence)
+    if is_large and not is_square:
+        yield Section("Every player", _ROSTER, table=roster_of_table(fit))
     yield Section("The figures", text=fit.summary().partition("\n\n")[2])
     skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_POINTS]]
     if len(fit.skipped) > _MOST_POINTS:

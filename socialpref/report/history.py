@@ -1,7 +1,7 @@
 """The matrix over time: the eras that an estimator found, or else its fits of parts of the log."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.base import clone
 
 from socialpref.base.errors import InputError
+from socialpref.display.labels import short
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.results.figures import weights_at
-from socialpref.report.figures import MARKERS, MUTED, SERIES, short
-from socialpref.report.page import Chart
+from socialpref.report.figures import MARKERS, MUTED, SERIES
+from socialpref.report.page import Chart, is_narrow
 
 _PERIODS = 8
 _GAMES_FOR_PERIODS = 16  # With fewer, a period would hold too little to be fitted alone.
@@ -84,32 +85,43 @@ def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> Histor
 
 
 def history_chart(history: History, shown: Mapping[str, Sequence[str]]) -> Chart:
-    """A panel for each player in ``shown``, with a line for each of their columns."""
+    """A panel for each player in ``shown``, with a line for each of their columns.
+
+    If the players' columns differ, no legend could serve them all, so each line gets a panel.
+    """
     columns = list(dict.fromkeys(column for each in shown.values() for column in each))
-    share_a_legend = len(columns) <= len(SERIES)
-    across = min(len(shown), 3 if len(shown) > 4 else 2)
-    down = -(-len(shown) // across)
+    has_legend = all(list(own) == columns for own in shown.values())
+    panels = [(short(player), player, own) for player, own in shown.items()]
+    if not has_legend:
+        panels = [
+            (f"{short(player, 14)} → {short(column, 14)}", player, [column])
+            for player, own in shown.items()
+            for column in own
+        ]
+    wide = min(len(panels), 3 if len(panels) > 4 else 2)
 
     def draw(figure: FigureBase) -> None:
-        panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
-        keys: dict[str, Any] = {}
-        for axes, (player, own) in zip(panels.flat, shown.items(), strict=False):
-            for at, column in enumerate(own):
-                series = columns.index(column) if share_a_legend else at
-                keys[column] = _steps(axes, history.stretches.get((player, column), []), series)
+        across = 1 if is_narrow(figure) else wide
+        down = -(-len(panels) // across)
+        grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False)
+        for axes, (title, player, own) in zip(grid.flat, panels, strict=False):
+            keys = [
+                _steps(axes, history.stretches.get((player, column), []), series)
+                for series, column in enumerate(own)
+            ]
             axes.axhline(0, color=MUTED, lw=0.6)
-            axes.set(title=short(player), ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
+            axes.set(title=title, ylim=(-1.05, 1.05), yticks=[-1, 0, 1])
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-            if not share_a_legend:
-                axes.legend([keys[column] for column in own], list(_labels(own)), fontsize=8)
-        for axes in panels.flat[len(shown) :]:
+        for axes in grid.flat[len(panels) :]:
             axes.set_axis_off()
-        for axes in panels[-1]:
+        for axes in grid[-1]:
             axes.set_xlabel(history.unit)
-        if share_a_legend:
-            figure.legend(keys.values(), list(_labels(list(keys))), loc="outside right upper")
+        if has_legend:
+            labels = [f"on {short(column, 18)}" for column in columns]
+            figure.legend(keys, labels, loc="outside upper center", ncols=2 * min(across, 2))
 
-    return Chart("The matrix over time", 9, 2 * down + 0.4, draw)
+    height = 2 * -(-len(panels) // wide) + 0.6
+    return Chart("The matrix over time", 9, height, draw, 1.5 * len(panels) + 0.9)
 
 
 def _steps(axes: Axes, stretches: Sequence[Stretch], series: int) -> Any:
@@ -118,7 +130,3 @@ def _steps(axes: Axes, stretches: Sequence[Stretch], series: int) -> Any:
     axes.fill_between(times, low.repeat(2), high.repeat(2), color=tint, alpha=0.16, lw=0)
     axes.plot(times, weight.repeat(2), color=tint, lw=1.6)
     return axes.plot((start + end) / 2, weight, MARKERS[series], color=tint, ms=4.5)[0]
-
-
-def _labels(columns: Sequence[str]) -> Iterator[str]:
-    return (f"on {short(column)}" for column in columns)

@@ -12,11 +12,18 @@ from matplotlib.patches import FancyArrowPatch, Rectangle
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.display.heat_map import SCALE, colour, shade
+from socialpref.display.labels import short
 from socialpref.inference.results.figures import Pairs, weights_at
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.report.figures import FAVOURS, INK, MUTED, OPPOSES, RULE, short
-from socialpref.report.intervals import Line, draw_intervals, height_for, label_row
+from socialpref.report.figures import CARD, FAVOURS, INK, INK_ON_COLOUR, MUTED, OPPOSES, RULE
+from socialpref.report.intervals import (
+    Line,
+    draw_intervals,
+    height_for,
+    label_row,
+    phone_height_for,
+)
 from socialpref.report.page import Chart
 
 _MOST_LINKS, _MOST_IN_A_CROWD = 24, 12  # In a crowd, each link may bring two more names.
@@ -62,7 +69,7 @@ def whole_matrix(fit: Fit) -> Chart:
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
-        colours = LinearSegmentedColormap.from_list("weights", SCALE).with_extremes(bad="white")
+        colours = LinearSegmentedColormap.from_list("weights", SCALE).with_extremes(bad="none")
         known = np.where(np.isnan(fit.matrix), np.nan, shades)[order]
         image = axes.imshow(
             known if is_square else known.T, colours, vmin=-1, vmax=1, interpolation="none"
@@ -79,7 +86,7 @@ def whole_matrix(fit: Fit) -> Chart:
             label_row(axes, at, short(name))
 
     height = 6.2 if is_square else height_for(min(len(fit.columns), _MOST_LINES)) + 0.6
-    return Chart("Every weight", 7.4, height, draw)
+    return Chart("Every weight", 7.4, height, draw, 3.6 if is_square else height)
 
 
 def graph(fit: Fit, ranked: Pairs) -> Chart:
@@ -108,7 +115,8 @@ def graph(fit: Fit, ranked: Pairs) -> Chart:
 
     side = 6.4 if is_crowded else 3.6 if len(nodes) <= 6 else 5
     longest = max((len(short(fit.players[node])) for node in nodes), default=0)
-    return Chart("Who favours and opposes whom", side + _LETTER_INCHES * longest, side, draw)
+    width = side + _LETTER_INCHES * longest
+    return Chart("Who favours and opposes whom", width, side, draw, 4.4 if side > 4 else None)
 
 
 def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
@@ -125,7 +133,9 @@ def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
         axes.axvline(0, color=MUTED, lw=0.8)
         axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * fit.pairs.has_intervals)
 
-    return Chart("The surest weights", 7, height_for(len(lines)), draw)
+    return Chart(
+        "The surest weights", 7, height_for(len(lines)), draw, phone_height_for(len(lines))
+    )
 
 
 def pair_name(player: str, toward: str) -> str:
@@ -137,7 +147,7 @@ def _tint(weight: float) -> str:
 
 
 def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) -> None:
-    paint = "white" if np.isnan(weight) else colour(weight, low, high)
+    paint = CARD if np.isnan(weight) else colour(weight, low, high)
     rim = RULE if np.isnan(weight) else "none"
     axes.add_patch(Rectangle((x - 0.48, y - 0.475), 0.96, 0.95, fc=paint, ec=rim, lw=0.6))
     if np.isnan(weight):
@@ -145,13 +155,14 @@ def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) ->
         return
     text = f"{weight:+z.2f}".replace("-", "−")
     boldness = "bold" if low > 0 or high < 0 else "normal"
-    axes.text(x, y - 0.1 * (not np.isnan(low)), text, ha="center", va="center", weight=boldness)
+    place = x, y if np.isnan(low) else y - 0.1
+    axes.text(*place, text, ha="center", va="center", weight=boldness, color=INK_ON_COLOUR)
     if not np.isnan(low):
         level, reach = y + 0.26, 0.4
         scale = [x - reach, x + reach, np.nan, x, x], [level, level, np.nan, y + 0.18, y + 0.34]
-        axes.plot(*scale, color=INK, lw=0.6, alpha=0.4)
+        axes.plot(*scale, color=INK_ON_COLOUR, lw=0.6, alpha=0.4)
         bar = [x + reach * low, x + reach * high]
-        axes.plot(bar, [level, level], color=INK, lw=2.4, marker="o", ms=2.4, mew=0)
+        axes.plot(bar, [level, level], color=INK_ON_COLOUR, lw=2.4, marker="o", ms=2.4, mew=0)
 
 
 def _arrow(axes: Axes, start: Floats, end: Floats, weight: float, *, is_crowded: bool) -> None:

@@ -1,19 +1,15 @@
 """From a result to a file."""
 
 import os
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from socialpref.base.errors import InputError, SpecError, quote
-from socialpref.base.text import printable
 from socialpref.files import PathLike, check_can_write, replacing, write_text
+from socialpref.report.markup import self_contained
 from socialpref.report.page import Page
-from socialpref.report.position import draw_position
 
 if TYPE_CHECKING:
-    from jinja2 import Template
     from matplotlib.figure import Figure
 
 PAGE_SUFFIXES = (".html", ".htm")
@@ -27,12 +23,8 @@ def save_report(result: Any, path: PathLike, *, overwrite: bool = False) -> None
         result: A fitted estimator, a ``Fit``, or the result of a match, a comparison or an
             experiment. A ``Fit`` holds no moves, so its page has no evidence.
     """
-    from socialpref.report.figures import inline_svg
-
     check_target(path, PAGE_SUFFIXES, overwrite=overwrite)
-    style = (files(__package__) / "static" / "report.css").read_text(encoding="utf-8")
-    helpers = {"inline_svg": inline_svg, "draw_position": draw_position}
-    write_text(path, _template().render(page=_page_of(result), style=style, **helpers))
+    write_text(path, self_contained(_page_of(result)))
 
 
 def save_plot(result: Any, path: PathLike, *, overwrite: bool = False) -> None:
@@ -87,18 +79,3 @@ def _page_of(result: Any) -> Page:
             return arena_pages.comparison_page(result)
     kinds = "a fit, a fitted estimator, a tournament, a comparison or an experiment"
     raise InputError(f"expected {kinds}, not {quote(result)}")
-
-
-@cache
-def _template() -> "Template":
-    import jinja2
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html")

@@ -9,14 +9,37 @@ if TYPE_CHECKING:
 
     from socialpref.report.exhibits import Evidence
 
+PHONE_INCHES = 3.7
+_SMALLEST_SCALE = 0.7
+
 
 class Chart(NamedTuple):
-    """Something to draw on a figure, or on part of one, of a size in inches."""
+    """Something to draw on a figure, or on part of one, of a size in inches.
+
+    Attributes:
+        phone_height: Its height at a phone's width, if ``draw`` has a layout for that.
+    """
 
     title: str
     width: float
     height: float
     draw: Callable[["FigureBase"], None]
+    phone_height: float | None = None
+
+    @property
+    def scrolls(self) -> bool:
+        """Whether it would be too small to read, were it shrunk to fit a phone."""
+        return self.phone_height is None and self.width > PHONE_INCHES / _SMALLEST_SCALE
+
+    def on_a_phone(self) -> "Chart | None":
+        if self.phone_height is None:
+            return None
+        return self._replace(width=PHONE_INCHES, height=self.phone_height)
+
+
+def is_narrow(figure: "FigureBase") -> bool:
+    """Whether a chart is being drawn for a phone."""
+    return bool(figure.bbox.width / figure.dpi < PHONE_INCHES + 0.01)  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True)
@@ -25,6 +48,7 @@ class Section:
 
     Attributes:
         table: Rows of cells, the first being the header.
+        is_wordy: Whether the table holds words, and not figures.
         text: Text whose spacing matters.
     """
 
@@ -32,9 +56,14 @@ class Section:
     about: str = ""
     charts: Sequence[Chart] = ()
     table: Sequence[Sequence[str]] = ()
+    is_wordy: bool = False
     points: Sequence[str] = ()
     text: str = ""
     evidence: Sequence["Evidence"] = ()
+
+    def __bool__(self) -> bool:
+        """A section with nothing under its heading is left out."""
+        return bool(self.charts or self.table[1:] or self.points or self.text or self.evidence)
 
 
 class Page(NamedTuple):
@@ -44,3 +73,4 @@ class Page(NamedTuple):
     facts: str
     plot: Sequence[Chart]
     sections: Callable[[], Sequence[Section]]
+    files: Sequence[str] = ()

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from socialpref.inference.results.spectrum import SECTORS, Placement
-from socialpref.report.figures import FAVOURS, MUTED
-from socialpref.report.intervals import Line, draw_intervals, height_for
+from socialpref.report.figures import ACCENT, FAINT, MUTED
+from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
 from socialpref.report.matrix_charts import pair_name
-from socialpref.report.page import Chart
+from socialpref.report.page import Chart, is_narrow
 
 _MOST_LINES = 30
 _BINS = 72
@@ -29,13 +29,17 @@ def spectrum(places: Sequence[Placement]) -> Chart:
         axes = figure.subplots()
         (_count if is_crowded else _list)(axes, places)
         for centre in _CENTRES[::2]:
-            axes.axvspan(centre - _SECTOR / 2, centre + _SECTOR / 2, color="#f3f3f3", zorder=0)
-        names = [f"{SECTORS[round(centre / _SECTOR)]}\n{centre:.0f}°" for centre in _CENTRES]
-        axes.set_xticks(_CENTRES, [name.replace("-", "−") for name in names], size=8)
+            axes.axvspan(centre - _SECTOR / 2, centre + _SECTOR / 2, color=FAINT, zorder=0)
+        gap, turn = (" ", 90) if is_narrow(figure) else ("\n", 0)
+        names = [f"{SECTORS[round(centre / _SECTOR)]}{gap}{centre:.0f}°" for centre in _CENTRES]
+        axes.set_xticks(_CENTRES, [name.replace("-", "−") for name in names], size=9, rotation=turn)
         axes.set_xlim(_EDGES)
         axes.grid(visible=False)
 
-    return Chart("The orientation spectrum", 9, 3 if is_crowded else height_for(len(places)), draw)
+    lines = 8 if is_crowded else len(places)
+    return Chart(
+        "The orientation spectrum", 9, height_for(lines), draw, phone_height_for(lines) + 1
+    )
 
 
 def _list(axes: Axes, places: Sequence[Placement]) -> None:
@@ -43,7 +47,7 @@ def _list(axes: Axes, places: Sequence[Placement]) -> None:
     for at, place in enumerate(places):
         shift = _unrolled(place.angle) - place.angle
         angle, low, high = np.add([place.angle, place.low, place.high], shift)
-        tint = FAVOURS if place.label else MUTED
+        tint = ACCENT if place.label else MUTED
         lines.append(Line(pair_name(place.player, place.toward), angle, low, high, tint))
         for turn in (-_TURN, _TURN):  # An interval that runs off one end comes in at the other.
             axes.plot([low + turn, high + turn], [at, at], color=tint, lw=2, alpha=0.55)
@@ -61,12 +65,12 @@ def _count(axes: Axes, places: Sequence[Placement]) -> None:
         _BINS,
         range=_EDGES,
         stacked=True,
-        color=[FAVOURS, _UNCLEAR],
+        color=[ACCENT, _UNCLEAR],
         label=labels,
         rwidth=0.88,
     )
     axes.set_ylabel("count")
-    axes.legend()
+    axes.figure.legend(loc="outside upper center", ncols=1 if is_narrow(axes.figure) else 2)
 
 
 def _unrolled(angle: float) -> float:

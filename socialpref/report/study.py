@@ -1,9 +1,12 @@
 """A fit together with the estimator that still holds its moves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from socialpref.inference import Estimator, Fit
+from socialpref.inference.data.decisions import LoggedGame
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leaning_index, leanings
 from socialpref.report.evidence import NONE_FOUND, explain
@@ -16,6 +19,15 @@ _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 class Study:
     fit: Fit
     estimator: Estimator | None = None
+    paths: Sequence[str] = ()
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The names of the input files: those that the games came from, or else ``paths``."""
+        sources = self.estimator._fitted().choices.sources if self.estimator else ()
+        places = (it.record.place for it in sources if isinstance(it, LoggedGame))
+        paths = dict.fromkeys(place[0] for place in places if place) or self.paths
+        return [Path(path).name or path for path in paths]
 
     @cached_property
     def leanings(self) -> Pairs:

@@ -122,6 +122,10 @@ class Game(metaclass=_FixedOnceMade):
         return str(Spec(self.name, {"evaluation": evaluation} if evaluation else {}))
 
     @property
+    def _score_in_words(self) -> str:
+        return "as the game's evaluation has it"
+
+    @property
     def measure_names(self) -> tuple[str, ...]:
         """The ways in which the ``measures`` kernel says how each seat is doing."""
         return ()
@@ -177,6 +181,18 @@ class Game(metaclass=_FixedOnceMade):
     def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
         """The position as SVG, with some moves marked as ``made``, ``instead`` or ``legal``."""
         return None
+
+    def _picture_after(self, state: State, move: str) -> str | None:
+        """The position that a move leads to, with what is left to see of it: a whole trick, say."""
+        return self.picture(state.play(move), {})
+
+    def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
+        """For a list of games: a ``contract``, a ``result``, and a ``remark`` for who replays it.
+
+        Args:
+            logged: The record's setup and further keys.
+        """
+        return {}
 
     def why_illegal(self, state: State, code: int) -> str | None:
         """The rule that forbids a move, if the game can name it."""

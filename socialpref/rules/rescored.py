@@ -96,6 +96,12 @@ class RescoredGame(Game):
     def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
         return self.base.picture(self._in_base(state), marks)
 
+    def _picture_after(self, state: State, move: str) -> str | None:
+        return self.base._picture_after(self._in_base(state), move)
+
+    def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
+        return self.base._score_sheet(self._in_base(end), logged)
+
     def why_illegal(self, state: State, code: int) -> str | None:
         return self.base.why_illegal(self._in_base(state), code)
 

@@ -95,3 +95,13 @@ def test_a_flagged_pair_in_which_the_estimator_sees_nothing_stops_no_report(cli,
     fit = cli("fit", log, "--estimator", spec, "--pairs", "--explain", "--json").json
     assert fit["ranking"]["pairs"][0]["flagged"]
     assert all(each["weight"] for each in fit["evidence"])
+
+
+def test_every_exhibit_shows_something_done_to_the_other_party(fitted):
+    pairs = [("Ann", "Cy"), ("Cy", "Ann"), ("Di", "Ann"), ("Ann", "Di")]
+    for evidence in explain(fitted, pairs, moves=8):
+        assert evidence.exhibits
+        for exhibit in evidence.exhibits:
+            at = exhibit.parties.index(evidence.toward)
+            assert (exhibit.made.scores[at] - exhibit.instead.scores[at]) * evidence.weight > 0
+            assert exhibit.instead.name in exhibit.sentence()

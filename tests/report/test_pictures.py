@@ -50,7 +50,7 @@ def test_a_fits_page_has_every_part_and_names_stay_text(cli, log, tmp_path):
     page = Page(html)
     assert page.is_self_contained
     parts = ["The matrix", "The orientation spectrum", "The matrix over time", "The evidence"]
-    assert {*parts, "opposes", *ODD_NAMES[:2], ODD_NAMES[3]} <= set(page.texts)
+    assert {*parts, "From odd.jsonl", "opposes", *ODD_NAMES[:2], ODD_NAMES[3]} <= set(page.texts)
     assert set(ODD_NAMES[:2]) <= set(ElementTree.parse(svg).getroot().itertext())
 
 
@@ -111,7 +111,10 @@ def test_a_table_gets_a_page(tmp_path, players):
     names = [f"P{at % players}" for at in range(400)]
     choices = sp.Choices.from_arrays(payoffs, chosen, players=names, columns=["self", "other"])
     report.save_report(sp.make_estimator("logit").partial_fit(choices), tmp_path / "table.html")
-    assert {"The orientation spectrum", "payoffs"} <= set(Page(tmp_path / "table.html").texts)
+    texts = Page(tmp_path / "table.html").texts
+    assert {"In short", "The orientation spectrum", "payoffs"} <= set(texts)
+    assert any("on their own payoff is clearly positive" in text for text in texts)
+    assert set(names) <= set(texts)
 
 
 def test_a_game_of_one_move_gets_a_page(cli, tmp_path):

@@ -1,0 +1,57 @@
+"""The face of a card, as SVG. Suits are shapes, since fonts lack some and make emoji of others."""
+
+from typing import NamedTuple
+
+WIDTH, HEIGHT = 24, 34
+INK = "#20242c"
+
+_RED, _PAPER, _TRUMP_PAPER = "#c0261c", "#fff", "#ffefb8"
+_HEART = "M0 6C-9 0-6-6-3-6Q-1-6 0-3Q1-6 3-6C6-6 9 0 0 6Z"
+_SPADE = "M0-6C9 0 5 6 1 3L2 6H-2L-1 3C-5 6-9 0 0-6Z"
+_CLUB = "M-2-1A3 3 0 1 1 2-1A3 3 0 1 1 .8 2.6L2 6H-2L-.8 2.6A3 3 0 1 1-2-1Z"
+_ACORN = "M-3.5 0C-4-8 4-8 3.5 0ZM-5 1H5Q4 5 1 5V7H-1V5Q-4 5-5 1Z"
+_BELL = "M-5.5-1A5.5 5.5 0 0 1 5.5-1ZM-5.5.5H5.5A5.5 5 0 0 1 1.5 5L0 7L-1.5 5A5.5 5 0 0 1-5.5.5Z"
+
+
+class Suit(NamedTuple):
+    path: str
+    colour: str
+
+
+# By the letter in a card's name.
+FRENCH_SUITS = {
+    "S": Suit(_SPADE, INK),
+    "H": Suit(_HEART, _RED),
+    "D": Suit("M0-6.5L5 0L0 6.5L-5 0Z", _RED),
+    "C": Suit(_CLUB, INK),
+}
+GERMAN_SUITS = {
+    "E": Suit(_ACORN, "#6b4420"),
+    "G": Suit(_SPADE, "#17753a"),
+    "H": Suit(_HEART, _RED),
+    "S": Suit(_BELL, "#a36200"),
+}
+
+
+class Card(NamedTuple):
+    """``name`` is a suit's letter and a rank's."""
+
+    name: str
+    suit: Suit
+    is_trump: bool
+
+
+def face(card: Card) -> str:
+    """The card, with its centre at the origin."""
+    rank = card.name[1].replace("T", "10")
+    paper = _TRUMP_PAPER if card.is_trump else _PAPER
+    return (
+        outline(f'fill="{paper}"')
+        + f'<g fill="{card.suit.colour}"><text y="-2" font-size="15" font-weight="bold">{rank}'
+        f'</text><path transform="translate(0 8)" d="{card.suit.path}"/></g>'
+    )
+
+
+def outline(paint: str) -> str:
+    corner = f'x="{-WIDTH // 2}" y="{-HEIGHT // 2}"'
+    return f'<rect {corner} width="{WIDTH}" height="{HEIGHT}" rx="3" {paint}/>'

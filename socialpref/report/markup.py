@@ -1,0 +1,43 @@
+"""Templates and style sheets, for reports and for the site. In a template, users' text is text."""
+
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from socialpref.base.text import printable
+from socialpref.display.wording import counted, some
+from socialpref.report.page import Page
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+@cache
+def templates(*packages: str) -> "Environment":
+    """The reports' templates, and those of some further packages."""
+    import jinja2
+
+    from socialpref.report.figures import inline_svg
+
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*map(jinja2.PackageLoader, (*packages, __package__))]),
+        autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "some": some, "inline_svg": inline_svg}
+    return environment
+
+
+def static_files(*packages: str) -> dict[str, bytes]:
+    """The reports' static files by name, and those of some further packages."""
+    folders = (files(package) / "static" for package in (__package__, *packages))
+    return {file.name: file.read_bytes() for folder in folders for file in folder.iterdir()}
+
+
+def self_contained(page: Page) -> str:
+    static = static_files()
+    style = (static["theme.css"] + static["report.css"]).decode()
+    return templates().get_template("report.html").render(page=page, style=style)
