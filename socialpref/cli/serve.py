@@ -45,5 +45,6 @@ def serve(
         app = create_app(*shelves, estimator=estimator, seconds=seconds, host=host)
         if not server.is_private(listener):
             console.say("warning: there is no login: whoever reaches this port can play", "yellow")
-        print(f"Open {server.address_of(listener)} to play. Ctrl-C stops.", flush=True)
+        purpose = "for the findings" if logs else "to play"
+        print(f"Open {server.address_of(listener)} {purpose}. Ctrl-C stops.", flush=True)
         server.make_server(app).run([listener])

@@ -1,8 +1,7 @@
-"""The routes. A request holds numbers, menu keys, a name and a move, and nothing else."""
+"""The routes of games. A request holds numbers, menu keys, a name and a move, and nothing else."""
 
 import threading
 from collections.abc import Callable
-from importlib.resources import files
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, HTTPException, Path, Query, Request, Response
@@ -13,11 +12,15 @@ from starlette.exceptions import HTTPException as RefusedError
 
 from socialpref.base.errors import InputError
 from socialpref.base.text import printable
+from socialpref.inference import Fit
 from socialpref.logs import GameRecord
 from socialpref.logs.replay import Replay
+from socialpref.report.markup import static_files
 from socialpref.web import playing, views
+from socialpref.web.desk import desk_routes
 from socialpref.web.guard import Guard
 from socialpref.web.opponents import FIRST_CHOICE, MENU
+from socialpref.web.review import Review
 from socialpref.web.shelves import LoggedGames, NoSuchGameError, SavedGames
 
 _PAGE_LENGTH = 12
@@ -51,13 +54,20 @@ class Move(Turn):
 
 
 def create_app(
-    saved: SavedGames, logged: LoggedGames, *, estimator: str, seconds: float, host: str
+    saved: SavedGames,
+    logged: LoggedGames,
+    *,
+    estimator: str,
+    seconds: float,
+    host: str,
+    fit: Fit | None = None,
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, host=host)
     for kind in (InputError, RequestValidationError, RefusedError):
         app.add_exception_handler(kind, _one_line)
     shelves: dict[Shelf, SavedGames | LoggedGames] = {"games": saved, "logs": logged}
+    review = Review(logged, fit)
     # However many requests come, one game changes and one matrix is fitted at a time.
     changing, fitting = threading.Lock(), threading.Lock()
 
@@ -75,6 +85,7 @@ def create_app(
             "opponents": {key: {"label": it.label, "about": it.about} for key, it in MENU.items()},
             "chosen": FIRST_CHOICE,
             "folder": printable(str(saved.folder)),
+            "logs": len(logged.records),
         }
 
     @app.get("/api/{shelf}")
@@ -90,9 +101,11 @@ def create_app(
             return {"number": saved.add(playing.new_record(wanted.name, wanted.opponents))}
 
     @app.get("/api/{shelf}/{number}")
-    def position(shelf: Shelf, number: Number, at: int | None = None) -> Json:
-        played = shelves[shelf].open(number)
-        return views.position(played, _within(played, at), is_saved=shelf == "games")
+    def position(
+        shelf: Shelf, number: Number, at: int | None = None, instead: str | None = None
+    ) -> Json:
+        played, is_saved = shelves[shelf].open(number), shelf == "games"
+        return views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
 
     @app.get("/api/{shelf}/{number}/matrix")
     def matrix(shelf: Shelf, number: Number, at: int | None = None) -> Json:
@@ -110,13 +123,16 @@ def create_app(
             number, turn, lambda played: playing.after_agents_move(played, estimator, seconds)
         )
 
+    if logged.records:
+        review.start()
+        app.include_router(desk_routes(logged, review))
     _add_static_files(app)
     return app
 
 
 def _add_static_files(app: FastAPI) -> None:
     """They are read now, so that no request ever leads to a path."""
-    static = {file.name: file.read_bytes() for file in (files(__package__) / "static").iterdir()}
+    static = static_files(__package__)
 
     @app.get("/static/{name}")
     def static_file(name: str) -> Response:

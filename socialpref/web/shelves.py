@@ -2,15 +2,18 @@
 
 import itertools
 import re
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from socialpref.base.errors import InputError, warn
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs, write_logs
 from socialpref.logs.replay import Replay, replay, replay_all
+from socialpref.web.catalogue import Catalogue, Listing, listing_of
 
 MAX_SAVED_GAMES = 1_000
-MAX_LOGGED_GAMES = 10_000
+MAX_LOGGED_GAMES = 250_000
 
 _SAVED = re.compile(r"game-([0-9]{4})\.jsonl")
 
@@ -66,26 +69,30 @@ class LoggedGames:
     """The sound games of the logs that were named on the command line."""
 
     def __init__(self, logs: Logs | None) -> None:
-        self._game = None if logs is None else logs.game
-        self._records = [] if logs is None else _sound_records(logs)
+        self.game = None if logs is None else logs.game
+        self.records, listings, self.skipped = ([], [], []) if logs is None else _read(logs)
+        self.catalogue = Catalogue(listings)
 
     def numbers(self) -> Sequence[int]:
-        return range(1, len(self._records) + 1)
+        return range(1, len(self.records) + 1)
 
     def open(self, number: int) -> Replay:
         if number not in self.numbers():
             raise NoSuchGameError(number)
-        return replay(self._records[number - 1], self._game)
+        return replay(self.records[number - 1], self.game)
 
 
-def _sound_records(logs: Logs) -> list[GameRecord]:
-    records, skipped = [], []
+def _read(logs: Logs) -> tuple[list[GameRecord], list[Listing], list[Skipped]]:
+    records, listings, skipped = [], [], []
     outcomes = replay_all(logs)
     for outcome in itertools.islice(outcomes, MAX_LOGGED_GAMES):
         if isinstance(outcome, Skipped):
             skipped.append(outcome)
         else:
-            records.append(outcome.record)
+            # One copy of each move's name keeps a long log small.
+            moves = tuple(sys.intern(str(move)) for move in outcome.record.moves)
+            records.append(replace(outcome.record, moves=moves))
+            listings.append(listing_of(outcome))
     left_out = f"{len(skipped):,} of the records, the first being {skipped[0]}" if skipped else ""
     if not records:
         cause = left_out and f"; skipped {left_out}"
@@ -94,4 +101,4 @@ def _sound_records(logs: Logs) -> list[GameRecord]:
         warn(f"skipped {left_out}")
     if next(outcomes, None) is not None:
         warn(f"only the first {MAX_LOGGED_GAMES:,} records are shown")
-    return records
+    return records, listings, skipped

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.summary import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
-from socialpref.report.position import draw_position
+from socialpref.report.position import draw_replay
+from socialpref.web.catalogue import listing_of
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
 
@@ -25,29 +25,38 @@ _MOSTLY = 0.75  # The share of its interval that must lie on its side of 0.
 
 
 def listing(played: Replay) -> dict[str, Any]:
-    place, last = played.record.place, played.state(len(played.codes))
+    listed, last = listing_of(played), played.state(len(played.codes))
+    words = ("game", "place", "title", "contract", "result", "remark")
     return {
-        "game": printable(str(played.game)),
+        **{key: printable(getattr(listed, key)) for key in words},
         "players": _names(played),
-        "moves": len(played.codes),
+        "moves": listed.moves,
         "over": last.is_over,
         "winners": last.winners(),
-        "place": printable(f"{Path(place.file).name}, line {place.line}") if place else "",
     }
 
 
-def position(played: Replay, at: int, *, is_saved: bool) -> dict[str, Any]:
-    """The game after ``at`` moves. ``turn`` says whose move the page should ask for."""
+def position(played: Replay, at: int, *, is_saved: bool, instead: str | None) -> dict[str, Any]:
+    """The game after ``at`` moves. ``turn`` says whose move the page should ask for.
+
+    Args:
+        instead: A move to point out beside the one that came next.
+    """
     state, game = played.state(at), played.game
     is_live = is_saved and bool(opponents_in(played))
     turn = None
     if is_live and at == len(played.codes) and not state.is_over:
         turn = "person" if state.mover == PERSON else "agent"
     legal = state.moves() if turn == "person" else []
+    marks = dict.fromkeys(legal, "legal")
+    if instead is not None and at < len(played.codes) and instead in state.moves():
+        marks = {instead: "instead", game.move_name(int(played.codes[at])): "made"}
     board = getattr(game, "board", None) if game.name == GAME else None
     return {
         "game": printable(str(game)),
+        "listing": listing(played),
         "players": _names(played),
+        "seats": [printable(seat.split()[-1]) for seat in game.seat_names],
         "moves": [printable(game.move_name(code)) for code in played.codes.tolist()],
         "movers": played.movers.tolist(),
         "at": at,
@@ -57,8 +66,9 @@ def position(played: Replay, at: int, *, is_saved: bool) -> dict[str, Any]:
         "person": PERSON if is_live else None,
         "turn": turn,
         "legal": legal,
+        "instead": printable(instead) if instead and "made" in marks.values() else None,
         "walls": board(state).walls_left if board else None,
-        **draw_position(state, dict.fromkeys(legal, "legal"))._asdict(),
+        **draw_replay(played, at, marks, _names(played))._asdict(),
     }
 
 
@@ -81,6 +91,7 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
     truth = true_rows(played) if is_saved and played.state(at).is_over else {}
     return {
         "estimator": printable(learner.spec),
+        "scoring": played.game._score_in_words,
         "cells": [[_cell(*cell) for cell in row] for row in figures.tolist()],
         "reading": list(map(printable, lines)),
         "hunches": list(map(printable, hunches)),

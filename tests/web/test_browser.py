@@ -14,7 +14,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "<img src=x onerror=a()>"
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-expect.set_options(timeout=120_000)  # The first move may have to compile.
+expect.set_options(timeout=60_000)  # The first move may have to compile.
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +119,9 @@ def test_stepping_through_logs(visit, tmp_path):
     quoridor = sp.GameRecord("quoridor", ["e2", "b5", "e3h", "h5"], players=[MARKUP, *"BCD"])
     sp.write_logs([quoridor, *sp.play("pig:players=2", ["random"] * 2, 1).records], log)
     with visit(log) as page:
-        page.get_by_role("link", name=MARKUP).click()
+        page.get_by_role("link", name="Games", exact=True).click()
+        expect(page.get_by_role("link", name=MARKUP)).to_be_visible()
+        page.get_by_role("link", name="line 1").click()
         expect(page.locator("#reading")).to_contain_text("nothing is known")
         for _ in range(3):
             page.keyboard.press("ArrowRight")
@@ -130,7 +132,65 @@ def test_stepping_through_logs(visit, tmp_path):
         assert page.locator(".legal").count() == 0
 
         page.go_back()
-        page.get_by_role("link", name="pig").click()
+        page.get_by_role("link", name="line 2").click()
         page.get_by_label("To the latest move").click()
         expect(page.locator("#status")).to_contain_text("Won by")
         expect(page.locator("#board pre")).to_be_visible()
+
+
+def test_a_double_click_starts_one_game(visit, folder):
+    with visit() as page:
+        page.get_by_role("button", name="Start the game").dblclick()
+        await_turn(page, 0)
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_a_move_typed_while_looking_back_points_to_the_present(visit):
+    with visit() as page:
+        start_against_racers(page)
+        page.locator('[data-move="e2"]').click()
+        await_turn(page, 4)
+        page.get_by_label("To the start").click()
+        expect(page.locator("#status")).to_contain_text("Looking back")
+        page.get_by_label("Your move").fill("e3")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("You are looking back")
+        page.get_by_role("button", name="Back to the present").click()
+        await_turn(page, 4)
+        page.get_by_role("button", name="Play", exact=True).click()
+        await_turn(page, 8)
+        for word in ("score", "diagonal", "bold", "italics"):
+            expect(page.locator("#key")).to_contain_text(word)
+
+
+def test_the_matrix_says_when_it_lags_behind_the_board(visit, tmp_path):
+    sp.write_logs([sp.GameRecord("quoridor", ["e2", "b5", "e3h"])], log := tmp_path / "a.jsonl")
+    with visit(log, at="#logs/1/0") as page:
+        expect(page.locator("#reading")).to_contain_text("nothing is known")
+        held = []
+        page.route("**/matrix*", lambda route: held.append(route))
+        with page.expect_request("**/matrix*"):
+            page.get_by_label("To the latest move").click()
+        expect(page.locator("#catching-up")).to_contain_text("Catching up")
+        expect(page.locator("#reading")).to_have_css("opacity", "0.35")
+        held.pop().continue_()
+        expect(page.locator("#catching-up")).to_be_empty()
+
+
+def test_a_bridge_board_is_found_and_shown_as_a_card_table(visit, data):
+    with visit(data / "bridge" / "online-club.pbn", at="desk/games") as page:
+        page.get_by_label("Board").fill("7")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("status")).to_contain_text("found")
+        first = page.locator(".entries li").first
+        names = first.locator(".seats a").all_inner_texts()
+        first.get_by_role("link", name="Board 7").click()
+        expect(page.locator("#board [data-held]")).to_have_count(52)
+        for played in (1, 2, 3, 4, 1):
+            page.get_by_label("One move on").click()
+            expect(page.locator("#board [data-played]")).to_have_count(played)
+        assert page.locator("#board [data-name]").all_text_contents() == names
+        assert set(page.locator("#game .chip").all_inner_texts()) == set("NESW")
+        expect(page.locator("#remark")).to_contain_text("is dummy")
+        page.go_back()
+        expect(page.get_by_label("Board", exact=True)).to_have_value("7")

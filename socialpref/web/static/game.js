@@ -13,9 +13,10 @@ let wanted = 0; // the move that the latest step asked for
 let latest = 0; // counts requests, so that a slow answer cannot undo a later one
 let isFitting = false;
 
-export async function openGame(gamePath, at) {
+export async function openGame(gamePath, at, instead) {
   path = gamePath;
-  await update(ask(at === undefined ? path : `${path}?at=${at}`));
+  const query = `?at=${at}${instead ? `&instead=${instead}` : ""}`;
+  await update(ask(at === undefined ? path : path + query));
   byId("board").focus({ preventScroll: true });
 }
 
@@ -50,18 +51,23 @@ async function followWithMatrix() {
   if (isFitting) return;
   isFitting = true;
   byId("matrix").ariaBusy = true;
+  byId("catching-up").textContent = "Catching up with this position…";
   for (let fitted = null; view && fitted !== view; ) {
     fitted = view;
     const asked = path;
     await ask(`${path}/matrix?at=${view.at}`)
-      .then((matrix) => asked === path && drawMatrix(matrix, fitted.players))
+      .then((matrix) => asked === path && drawMatrix(matrix, fitted))
       .catch(showError);
   }
   byId("matrix").ariaBusy = isFitting = false;
+  byId("catching-up").textContent = "";
 }
 
 function play(move) {
-  if (view.turn !== "person") return;
+  if (view.turn !== "person") {
+    const why = view.turn ? "Wait for your turn" : "You are looking back. Return to the present";
+    return showError(new Error(`${why} to move.`));
+  }
   byId("move").value = "";
   update(ask(`${path}/move`, { at: view.at, move }));
 }
@@ -73,12 +79,16 @@ function stepTo(at) {
 }
 
 function draw() {
-  const { at, moves, person } = view;
+  const { at, instead, listing, moves, person } = view;
   const isLatest = at === moves.length;
   wanted = at;
-  history.replaceState(null, "", `#${path}${isLatest ? "" : `/${at}`}`);
+  const marked = instead ? `/${encodeURIComponent(instead)}` : "";
+  history.replaceState(null, "", `#${path}${isLatest ? "" : `/${at}${marked}`}`);
   byId("game").hidden = false;
   byId("status").textContent = status();
+  const facts = [listing.title, listing.contract, listing.result];
+  byId("about").textContent = person === null ? facts.filter(Boolean).join(" · ") : "";
+  byId("remark").textContent = listing.remark;
   byId("matrix-title").textContent =
     person === null ? "What this game shows so far" : "What the agents have concluded";
   drawBoard(view);
@@ -87,21 +97,25 @@ function draw() {
   Object.assign(byId("slider"), { max: moves.length, value: at });
   byId("count").textContent = `${at} / ${moves.length}`;
   byId("typed").hidden = byId("playing-help").hidden = person === null || view.over;
+  byId("present").hidden = isLatest;
   byId("pass").hidden = !view.legal.includes("pass");
 }
 
 function status() {
-  const { at, moves, mover, over, person, players, turn, winners } = view;
+  const { at, instead, listing, moves, mover, over, person, players, turn, winners } = view;
   if (over && winners.includes(person)) return "You win!";
+  if (at === moves.length && listing.contract) return `${listing.contract}: ${listing.result}`;
   if (over && !winners.length) return "The game is over, with no winner";
   if (over) return `Won by ${winners.map((seat) => players[seat]).join(" and ")}`;
   if (turn) return turn === "person" ? "Your move" : `${players[mover]} is thinking…`;
   if (at === moves.length) return "The log ends here";
-  return `Next: ${players[mover] ?? "chance"} plays ${moves[at]}`;
+  const next = `${players[mover] ?? "chance"} plays ${moves[at]}`;
+  if (instead) return `Here ${next}, not ${instead}`;
+  return `${person === null ? "Next" : "Looking back"}: ${next}`;
 }
 
 function playerCard(name, seat) {
-  const card = element("li", {}, chip(seat), element("span", { title: name }, name));
+  const card = element("li", {}, chip(seat, view.seats), element("span", { title: name }, name));
   card.classList.toggle("to-move", seat === view.mover);
   if (view.walls) {
     const left = view.walls[seat];
@@ -117,7 +131,7 @@ function drawMoves() {
   const list = byId("moves");
   const items = view.moves.map((move, index) => {
     const properties = { tabIndex: -1, onclick: () => stepTo(index + 1) };
-    const button = element("button", properties, chip(view.movers[index]), move);
+    const button = element("button", properties, chip(view.movers[index], view.seats), move);
     return element("li", { className: index < view.at ? "" : "ahead" }, button);
   });
   list.replaceChildren(...items);
@@ -139,7 +153,7 @@ byId("pass").onclick = () => play("pass");
 byId("first").onclick = () => stepTo(0);
 byId("back").onclick = () => stepTo(wanted - 1);
 byId("forward").onclick = () => stepTo(wanted + 1);
-byId("last").onclick = () => stepTo(Infinity);
+byId("last").onclick = byId("present").onclick = () => stepTo(Infinity);
 byId("slider").oninput = ({ target }) => stepTo(target.valueAsNumber);
 
 addEventListener("keydown", (event) => {

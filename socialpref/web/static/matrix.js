@@ -4,14 +4,16 @@ import { byId, chip, element } from "./page.js";
 
 const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
 
-export function drawMatrix({ cells, truth, reading, hunches, estimator }, players) {
+export function drawMatrix({ cells, truth, reading, hunches, estimator, scoring }, { players, seats }) {
+  const nameOf = (seat) => element("span", {}, players[seat] === seats[seat] ? "" : players[seat]);
   const header = (scope, seat) =>
-    element("th", { scope, title: players[seat] }, chip(seat), element("span", {}, players[seat]));
+    element("th", { scope, title: players[seat] }, chip(seat, seats), nameOf(seat));
   const rows = cells.map((row, from) =>
     element("tr", {}, header("row", from), ...row.map((it, to) => cell(it, truth[from]?.[to]))),
   );
   const columns = players.map((_, seat) => header("col", seat));
   byId("matrix").replaceChildren(element("tr", {}, element("td"), ...columns), ...rows);
+  byId("scoring").textContent = scoring;
   byId("estimator").textContent = `Estimator: ${estimator}.`;
   byId("reading").replaceChildren(
     ...reading.map((line) => element("li", {}, line)),

@@ -8,8 +8,9 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
-export function chip(seat) {
-  const made = element("span", { className: "chip" }, seat < 0 ? "?" : seat);
+/** A seat's colour, with its name among `seats`: the same as on the board. */
+export function chip(seat, seats = []) {
+  const made = element("span", { className: "chip" }, seat < 0 ? "?" : (seats[seat] ?? seat));
   made.dataset.seat = seat;
   return made;
 }
