@@ -116,4 +116,4 @@ def compare(
         result.save(out, overwrite=overwrite)
     if all(row.error for row in result.estimators):
         raise InputError("no estimator could be fitted")
-    wanted.save(result)
+    wanted.save(result, files or ())

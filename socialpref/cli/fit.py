@@ -87,7 +87,7 @@ def fit(
             if wanted or explain:
                 from socialpref.report.study import Study
 
-                study = Study(result, model, files)
+                study = Study(result, model)
                 result = study.explained() if explain else result
             line = json_line(result.to_json()) if as_json or saved else ""
             if saved is not None:
@@ -102,7 +102,7 @@ def fit(
             if saved is None and not console.is_read():
                 break
     if wanted:
-        wanted.save(study)
+        wanted.save(study, files)
 
 
 def _report_skipped(skipped: Sequence["Skipped"]) -> None:

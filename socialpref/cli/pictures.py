@@ -1,5 +1,6 @@
 """The ``--report`` and ``--plot`` options, which several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -34,13 +35,14 @@ class Pictures:
     def __bool__(self) -> bool:
         return self._report is not None or self._plot is not None
 
-    def save(self, result: object) -> None:
+    def save(self, result: object, files: Sequence[str] = ()) -> None:
         if not self:
             return
         from socialpref.report import save_plot, save_report
+        from socialpref.report.output import Sourced
 
         for path, save in ((self._report, save_report), (self._plot, save_plot)):
             if path is not None:
                 with console.progress("Drawing"):
-                    save(result, path, overwrite=self._overwrite)
+                    save(Sourced(result, files), path, overwrite=self._overwrite)
                 console.say(f"Wrote {path}.", style="dim")

@@ -18,6 +18,7 @@ from socialpref.comparison.figures import (
     flat,
 )
 from socialpref.comparison.summary import (
+    FigureTable,
     claims_table,
     curve_table,
     paragraphs,
@@ -88,17 +89,21 @@ class Comparison:
 
     def summary(self) -> str:
         """The figures as text tables."""
-        return paragraphs(
-            [self.description],
-            claims_table(self.claims),
-            prediction_table(self.rows, self, self.decisions) if self.baselines else (),
-            recovery_table(self.rows, self),
-            curve_table(self.estimators),
-            [f"{row.estimator} failed: {row.error}" for row in self.rows if row.error],
-            self.notes,
-        )
+        tables = (table.lines() for table in self._tables())
+        return paragraphs([self.description], *tables, self._failures(), self.notes)
 
     __str__ = summary
+
+    def _tables(self) -> list[FigureTable]:
+        return [
+            *claims_table(self.claims),
+            *(prediction_table(self.rows, self, self.decisions) if self.baselines else ()),
+            *recovery_table(self.rows, self),
+            *curve_table(self.estimators),
+        ]
+
+    def _failures(self) -> list[str]:
+        return [f"{row.estimator} failed: {row.error}" for row in self.rows if row.error]
 
     def __repr__(self) -> str:
         return f"<Comparison: {', '.join(row.estimator for row in self.estimators)}>"

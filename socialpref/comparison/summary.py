@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from socialpref.base.text import printable
 from socialpref.comparison.figures import ClaimRate, Figure, Metric, Performance
@@ -28,15 +28,26 @@ class Ranking(Protocol):
     def against_best(self, metric: Metric, estimator: str) -> Figure | None: ...
 
 
+class FigureTable(NamedTuple):
+    """Cells under a header. The first ``labels`` columns are text."""
+
+    title: str
+    rows: list[list[str]]
+    labels: int = 1
+
+    def lines(self) -> list[str]:
+        return [f"{self.title}:", *aligned(self.rows, self.labels)]
+
+
 def paragraphs(*sections: Iterable[str]) -> str:
-    """Each section's lines, with a template line between those that have any."""
+    """Each section's lines, with a blank line between those that have any."""
     texts = ("\n".join(map(printable, lines)) for lines in sections)
     return "\n\n".join(filter(None, texts))
 
 
 def prediction_table(
     rows: Sequence[Performance], ranking: Ranking, decisions: int
-) -> Iterator[str]:
+) -> Iterator[FigureTable]:
     headings = ["log likelihood", "against the best", "accuracy", "against the best", "seconds"]
     cells = [
         [
@@ -48,22 +59,22 @@ def prediction_table(
         for row in rows
         if not row.error
     ]
-    yield f"Predicting {decisions:,} held-out moves (higher is better; 95% intervals):"
-    yield from aligned([["", *headings], *cells])
+    title = f"Predicting {decisions:,} held-out moves (higher is better; 95% intervals)"
+    yield FigureTable(title, [["", *headings], *cells])
 
 
-def claims_table(rates: Sequence[ClaimRate]) -> Iterator[str]:
+def claims_table(rates: Sequence[ClaimRate]) -> Iterator[FigureTable]:
     rows: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for rate in rates:
         rows[rate.source, rate.claim].append(_figure("share", rate.share))
     if rows:
         columns = dict.fromkeys(f"{rate.styles}, {counted(rate.games, 'game')}" for rate in rates)
-        yield "The share of tables at which a claim was made (95% intervals):"
+        title = "The share of tables at which a claim was made (95% intervals)"
         cells = ([*labels, *shares] for labels, shares in rows.items())
-        yield from aligned([["", "", *columns], *cells], labels=2)
+        yield FigureTable(title, [["", "", *columns], *cells], labels=2)
 
 
-def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[str]:
+def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[FigureTable]:
     cells = [
         [
             row.estimator,
@@ -75,18 +86,17 @@ def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[st
         if row.angle
     ]
     if cells:
-        yield "Finding the true rows (a lower angle is better; coverage should be near 95%):"
-        yield from aligned([["", "angle", "against the best", "coverage", "width"], *cells])
+        title = "Finding the true rows (a lower angle is better; coverage should be near 95%)"
+        yield FigureTable(title, [["", "angle", "against the best", "coverage", "width"], *cells])
 
 
-def curve_table(estimators: Sequence[Performance]) -> Iterator[str]:
+def curve_table(estimators: Sequence[Performance]) -> Iterator[FigureTable]:
     if rows := [row for row in estimators if row.curve]:
-        yield "Angle by moves seen:"
         header = ["", *(f"{point.moves:,.0f}" for point in rows[0].curve)]
         cells = [
             [row.estimator, *(f"{angle.value:.0f}°" for _, angle in row.curve)] for row in rows
         ]
-        yield from aligned([header, *cells])
+        yield FigureTable("Angle by moves seen", [header, *cells])
 
 
 def _pair(ranking: Ranking, metric: Metric, row: Performance) -> tuple[str, str]:

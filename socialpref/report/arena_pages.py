@@ -1,7 +1,7 @@
 """The pages of a tournament, an experiment and a comparison of estimators."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle, groupby
 
 import numpy as np
@@ -129,7 +129,7 @@ def comparison_page(result: Comparison) -> Page:
         title, height = "Learning as the moves come in", 3.6 + 0.2 * len(curved)
         plot.append(Chart(title, 6.5, height, lambda it: _curves(it.subplots(), curved), height))
         sections.append(Section(title, charts=plot[1:]))
-    sections.append(Section("The figures", text=result.summary().partition("\n\n")[2]))
+    sections += _figures(result)
     return Page("Estimators compared", result.description, plot, lambda: sections)
 
 
@@ -143,9 +143,16 @@ def _claims_page(result: Comparison) -> Page:
             if (rate.source, rate.claim) == (source, claim)
         ]
     chart = _shares("Claims", "share of tables, with 95% interval", lines)
-    figures = Section("The figures", text=result.summary().partition("\n\n")[2])
-    sections = [Section("How often each claim was made", charts=[chart]), figures]
+    sections = [Section("How often each claim was made", charts=[chart]), *_figures(result)]
     return Page("False and true findings", result.description, [chart], lambda: sections)
+
+
+def _figures(result: Comparison) -> Iterator[Section]:
+    for title, rows, labels in result._tables():
+        heading, _, about = title.removesuffix(")").partition(" (")
+        table = [[": ".join(filter(None, row[:labels])), *row[labels:]] for row in rows]
+        yield Section(heading, about and f"{about[0].upper()}{about[1:]}.", table=table)
+    yield Section("Notes", points=[*result._failures(), *result.notes])
 
 
 def _curves(axes: Axes, rows: Sequence[Performance]) -> None:

@@ -26,16 +26,19 @@ def of_table(fit: Fit) -> list[str]:
 def of_experiment(result: Findings) -> Iterator[str]:
     """The best and the worst of each group, and whether chance could explain the gap."""
     for group, members in groupby(result.rows, lambda row: row.group):
-        best, *others = sorted(members, key=lambda row: -row.rate)
-        if not others:
+        ranked = sorted(members, key=lambda row: -row.rate)
+        best, worst = ranked[0], ranked[-1]
+        if best is worst:
             yield f"{group}: {_wins(best)}."
-            continue
-        doubt = "" if best.low > others[-1].high else " Their intervals overlap."
-        yield f"{group}: {_wins(best)}, the most; {_wins(others[-1])}, the least.{doubt}"
+        elif max(row.low for row in ranked) > min(row.high for row in ranked):
+            yield f"{group}: the win rate runs from {_wins(worst)} to {_wins(best)}."
+        else:
+            rates = " to ".join(dict.fromkeys(percent(row.rate) for row in (worst, best)))
+            yield f"{group}: win rates of {rates}, with intervals that all overlap."
 
 
 def _wins(row: Finding) -> str:
-    return f"{row.label} wins {percent(row.rate)}"
+    return f"{percent(row.rate)} for {row.label}"
 
 
 def _of_column(fit: Fit, column: int) -> str:

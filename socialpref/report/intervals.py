@@ -41,6 +41,7 @@ def draw_intervals(axes: Axes, lines: Sequence[Line], *, labelled: bool = True) 
     axes.set(yticks=[], ylim=(max(len(lines), 1) - 0.4, -0.8))
     axes.spines["left"].set_visible(False)
     axes.grid(axis="x")
+    axes.locator_params(axis="x", nbins=5 if is_narrow(axes.figure) else 9)
 
 
 def label_row(axes: Axes, at: float, label: str, weight: str = "normal") -> None:

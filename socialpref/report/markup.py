@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from socialpref.base.text import printable
@@ -27,8 +28,18 @@ def templates(*packages: str) -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "some": some, "inline_svg": inline_svg}
+    environment.filters |= {
+        "counted": counted,
+        "some": some,
+        "file_name": _file_name,
+        "inline_svg": inline_svg,
+    }
     return environment
+
+
+def _file_name(path: str) -> str:
+    """A page may be passed on, so it does not say which folders its author has."""
+    return "standard input" if path == "-" else Path(path).name or path
 
 
 def static_files(*packages: str) -> dict[str, bytes]:

@@ -1,8 +1,9 @@
 """From a result to a file."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.files import PathLike, check_can_write, replacing, write_text
@@ -14,6 +15,13 @@ if TYPE_CHECKING:
 
 PAGE_SUFFIXES = (".html", ".htm")
 PLOT_SUFFIXES = (".png", ".svg")
+
+
+class Sourced(NamedTuple):
+    """A result with the paths that it was read from, which not every result remembers."""
+
+    result: Any
+    paths: Sequence[str]
 
 
 def save_report(result: Any, path: PathLike, *, overwrite: bool = False) -> None:
@@ -65,6 +73,9 @@ def _page_of(result: Any) -> Page:
     from socialpref.report.study import Study
 
     match result:
+        case Sourced():
+            page = _page_of(result.result)
+            return page._replace(files=page.files or result.paths)
         case Study():
             return fit_page(result)
         case Estimator():

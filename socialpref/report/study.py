@@ -1,9 +1,7 @@
 """A fit together with the estimator that still holds its moves."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.data.decisions import LoggedGame
@@ -19,15 +17,13 @@ _MOST_FLAGGED = 3  # pairs to explain, each in both directions
 class Study:
     fit: Fit
     estimator: Estimator | None = None
-    paths: Sequence[str] = ()
 
     @cached_property
     def files(self) -> list[str]:
-        """The names of the input files: those that the games came from, or else ``paths``."""
+        """Those that the games came from."""
         sources = self.estimator._fitted().choices.sources if self.estimator else ()
         places = (it.record.place for it in sources if isinstance(it, LoggedGame))
-        paths = dict.fromkeys(place[0] for place in places if place) or self.paths
-        return [Path(path).name or path for path in paths]
+        return list(dict.fromkeys(place[0] for place in places if place))
 
     @cached_property
     def leanings(self) -> Pairs:

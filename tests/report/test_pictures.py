@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -115,6 +116,14 @@ def test_a_table_gets_a_page(tmp_path, players):
     assert {"In short", "The orientation spectrum", "payoffs"} <= set(texts)
     assert any("on their own payoff is clearly positive" in text for text in texts)
     assert set(names) <= set(texts)
+
+
+def test_a_comparisons_page_names_its_file_and_has_no_empty_part(cli, log, tmp_path):
+    cli(
+        "compare", log, "--estimator", "delta", "--jobs", 1, "--report", html := tmp_path / "a.html"
+    )
+    assert {"From games.jsonl", "against the best"} <= set(Page(html).texts)
+    assert not re.search(r"</h2>\s*(<p[^>]*>[^<]*</p>\s*)?</section>", html.read_text())
 
 
 def test_a_game_of_one_move_gets_a_page(cli, tmp_path):
