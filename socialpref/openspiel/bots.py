@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from socialpref.base.specs import check_range
 from socialpref.openspiel.game import OpenSpielGame
 from socialpref.openspiel.rules import SEEDS, resample
 from socialpref.rules.game import Game
+from socialpref.rules.sealed import SealedMoves, without_sealed_moves
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
 
@@ -43,6 +45,8 @@ class OpenSpielAgent(Agent):
     def choose(self, state: State) -> str:
         self._take_turn(state)
         position = State._wrap(self._game, state._words)
+        if self._game.simultaneous:
+            position = without_sealed_moves(position, int(self.rng.integers(SEEDS)))
         action = self._bot.step(self._game.unwrap(position).clone())
         return self._game.moves_by_action(position).get(action, f"action {action}")
 
@@ -69,7 +73,7 @@ class OpenSpielAgent(Agent):
         elif self.bot == "random":
             self._bot = pyspiel.make_uniform_random_bot(seat, seed)
         elif self.bot == "ismcts" or self._game.hidden:
-            self._bot = _ismcts(native, exploration, self.simulations, seed)
+            self._bot = _ismcts(self._game, exploration, self.simulations, seed)
         else:
             evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
             self._bot = pyspiel.MCTSBot(
@@ -87,6 +91,8 @@ class OpenSpielAgent(Agent):
 class AgentBot(pyspiel.Bot):  # type: ignore[misc]
     """One of our agents as a ``pyspiel.Bot``. It learns from ``inform_action``, if that is called.
 
+    Where players move at once, it learns from each state's history instead.
+
     Args:
         game: A ``pyspiel.Game``, or an ``OpenSpielGame`` to choose its options.
         agent: An agent or its spec.
@@ -103,12 +109,15 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         return self._seat
 
     def restart(self) -> None:
+        self._sealed, self._moves_read = SealedMoves(), 0
         self.agent.begin(self.game, self._seat, seed=int(self._rng.integers(SEEDS)))
 
     def restart_at(self, state: Any) -> None:
         self.restart()
 
     def inform_action(self, state: Any, player_id: int, action: int) -> None:
+        if self.game.simultaneous:
+            return
         position = self.game.wrap(state)
         moves = self.game.moves_by_action(position)
         if action not in moves:
@@ -116,13 +125,27 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
         self.agent.observe(position, moves[action])
 
     def step(self, state: Any) -> int:
+        if self.game.simultaneous:
+            position = self._catch_up(state)
+            return self.game.action(position, self.agent.choose(position))
         position = self.game.wrap(state)
         move = self.agent.choose(position)
         self.agent.observe(position, move)
         return self.game.action(position, move)
 
+    def _catch_up(self, native: Any) -> State:
+        """Tell the agent of the stages that are over, and return its turn in this one."""
+        position, made = self.game._replay(native)
+        for each in made[self._moves_read :]:
+            for revealed in self._sealed.reveal(*each):
+                self.agent.observe(*revealed)
+        self._moves_read = len(made)
+        while native.is_simultaneous_node() and 0 <= position.mover < self._seat:
+            position = position.play(position.moves()[0])
+        return without_sealed_moves(position, len(made))
 
-def _ismcts(game: Any, exploration: float, simulations: int, seed: int) -> Any:
+
+def _ismcts(game: OpenSpielGame, exploration: float, simulations: int, seed: int) -> Any:
     """The bot in Python, because the one in C++ seeds its samples from the clock."""
     from open_spiel.python.algorithms import ismcts, mcts
 
@@ -130,12 +153,16 @@ def _ismcts(game: Any, exploration: float, simulations: int, seed: int) -> Any:
     evaluator = mcts.RandomRolloutEvaluator(random_state=draws)
     most_visited = ismcts.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
     bot = ismcts.ISMCTSBot(
-        game,
+        game.native,
         evaluator,
         exploration,
         simulations,
         random_state=draws,
         final_policy_type=most_visited,
     )
-    bot.set_resampler(lambda state, seat: resample(state, seat, rng))
+
+    def resample_stage(native: Any, seat: int) -> Any:
+        return game.unwrap(game.wrap(native).sample_hidden(seat, int(rng.integers(SEEDS))))
+
+    bot.set_resampler(resample_stage if game.simultaneous else partial(resample, rng=rng))
     return bot

@@ -14,6 +14,7 @@ import pyspiel
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.limits import MAX_NESTING, MIB
+from socialpref.openspiel.rules import TURN_BASED
 
 _LONGEST_TEXT = 2_000
 _TRIAL_SECONDS = 30
@@ -29,6 +30,8 @@ with contextlib.suppress(ImportError, ValueError):
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 random.seed(0)
 game = pyspiel.load_game(sys.argv[1])
+if game.get_type().dynamics == pyspiel.GameType.Dynamics.SIMULTANEOUS:
+    game = pyspiel.convert_to_turn_based(game)
 for _ in range(3 * (game.get_type().dynamics == pyspiel.GameType.Dynamics.SEQUENTIAL)):
     state = game.new_initial_state()
     while not state.is_terminal() and state.move_number() < 2000:
@@ -48,6 +51,7 @@ def load_game(text: str, players: int | None = None) -> Any:
     if players is not None:
         parameters["players"] = players
     _check_parameters(parameters)
+    parameters = _turns_outermost(parameters)
     # What is loaded is written from what was checked, so the two cannot be read differently.
     checked = _write(parameters)
     if pyspiel.game_parameters_from_string(checked) != parameters:
@@ -84,6 +88,17 @@ def _check_parameters(parameters: Mapping[str, Any]) -> None:
                 f"openspiel: {key} could make OpenSpiel open a file, so no spec or log may set "
                 "it; in Python, pass game=pyspiel.load_game(…)"
             )
+
+
+def _turns_outermost(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Move the turn-based form outside any game that wraps it, where its stages can be seen."""
+    name, inner = parameters["name"], parameters.get("game")
+    if not isinstance(inner, dict) or name in (TURN_BASED, "normal_form_extensive_game"):
+        return parameters
+    inner = _turns_outermost(inner)
+    if inner["name"] != TURN_BASED or "game" not in inner:
+        return parameters
+    return {"name": TURN_BASED, "game": {**parameters, "game": inner["game"]}}
 
 
 def _may_name_a_file(key: str, default: object) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS
 from socialpref.rules.game import Setup
 
 SEEDS = 2**31
+TURN_BASED = "turn_based_simultaneous_game"
 
 _Kind = pyspiel.GameType
 _SPACE = re.compile(r"\s+")
@@ -48,7 +50,7 @@ class Rules:
             self.chances = self._chances
         if kind.chance_mode == _Kind.ChanceMode.SAMPLED_STOCHASTIC:
             self.draw_setup = self._draw_seed
-        if hidden and kind.information != _Kind.Information.PERFECT_INFORMATION:
+        if hidden and self._hides_something():
             self.sample_hidden = self._sample_hidden
 
     def start(self, setup: Setup | None = None) -> Any:
@@ -77,14 +79,18 @@ class Rules:
     def play(self, state: Any, move: Move) -> Any:
         return state.child(move.action)
 
-    def evaluate(self, state: Any) -> Floats:
+    def evaluate(self, state: Any, part: int = 0, parts: int = 1) -> Floats:
         """The seeds are the same for every position, so that luck differs little between moves."""
         if state.is_terminal() or not self._playouts:
             return np.array(state.returns())
-        bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(self.players)]
-        ends = [pyspiel.evaluate_bots(state.clone(), bots, seed) for seed in range(self._playouts)]
+        seats, seeds = range(self.players), range(part, max(self._playouts, parts), parts)
+        bots = [pyspiel.make_uniform_random_bot(seat, seat + part * len(seats)) for seat in seats]
+        ends = [pyspiel.evaluate_bots(state.clone(), bots, seed) for seed in seeds]
         mean: Floats = np.mean(ends, axis=0)
         return mean
+
+    def _hides_something(self) -> bool:
+        return bool(self._game.get_type().information != _Kind.Information.PERFECT_INFORMATION)
 
     def _chances(self, state: Any) -> dict[Move, float]:
         actions, probabilities = zip(*state.chance_outcomes(), strict=True)
@@ -95,6 +101,38 @@ class Rules:
 
     def _sample_hidden(self, state: Any, seat: int, rng: np.random.Generator) -> Any:
         return resample(state, seat, rng)
+
+
+class SimultaneousRules(Rules):
+    """For a ``turn_based_simultaneous_game``, which is given each stage's moves all at once."""
+
+    simultaneous = True
+
+    def __init__(self, game: Any, playouts: int, *, hidden: bool) -> None:
+        super().__init__(game, playouts, hidden=hidden)
+        self.scoring = self.scoring.replace(TURN_BASED, self._inner_kind().short_name)
+
+    def mover(self, state: Any) -> Any:
+        inner = state.simultaneous_game_state()
+        if not inner.is_simultaneous_node():
+            return super().mover(state)
+        return [seat for seat in range(self.players) if inner.legal_actions(seat)]
+
+    def moves(self, state: Any, seat: int) -> list[Move]:  # type: ignore[override]
+        return _named(state, state.simultaneous_game_state().legal_actions(seat), seat)
+
+    def play(self, state: Any, move: Move | tuple[Move, ...]) -> Any:
+        following = state.clone()
+        for each in move if isinstance(move, tuple) else (move,):
+            following.apply_action(each.action)
+        return following
+
+    def _hides_something(self) -> bool:
+        return bool(self._inner_kind().information == _Kind.Information.IMPERFECT_INFORMATION)
+
+    def _inner_kind(self) -> Any:
+        state = self._game.new_initial_state()
+        return state.simultaneous_game_state().get_game().get_type()
 
 
 def resample(state: Any, seat: int, rng: np.random.Generator) -> Any:
@@ -108,9 +146,10 @@ def resample(state: Any, seat: int, rng: np.random.Generator) -> Any:
         ) from None
 
 
-def _named(state: Any, actions: Iterable[int]) -> list[Move]:
+def _named(state: Any, actions: Iterable[int], seat: int | None = None) -> list[Move]:
     """Actions that OpenSpiel calls alike get their numbers too."""
-    names = {action: _SPACE.sub("_", state.action_to_string(action).strip()) for action in actions}
+    name_of = partial(state.action_to_string, state.current_player() if seat is None else seat)
+    names = {action: _SPACE.sub("_", name_of(action).strip()) for action in actions}
     uses = Counter(names.values())
     moves = []
     for action, name in names.items():

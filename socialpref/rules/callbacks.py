@@ -14,6 +14,7 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.rules.guard import Guard, write_numbers
 from socialpref.rules.kernels import CHANCE, OVER
+from socialpref.rules.stages import PartScores, class_name
 
 _OPTIONAL_METHODS = {
     "chance": "chances",
@@ -73,6 +74,17 @@ class Callbacks:
 
         return self.guard.address("evaluate", write_scores)
 
+    def expecting(self, scores: PartScores) -> int:
+        """The address of an ``options`` kernel for rules that are ``Staged``."""
+
+        def write_options(state: int, found: int, out: int) -> int:
+            position = self._position(state)
+            means = self._rules.options(position.state, [*self._legal(position).values()], scores)
+            ctypes.memmove(out, means.tobytes(), means.nbytes)
+            return self._moves(state, found)
+
+        return self.guard.address("options", write_options)
+
     def adopt(self, states: Ints) -> None:
         """Let go of the objects in a buffer of states when the buffer goes."""
         first = states.ctypes.data
@@ -92,6 +104,10 @@ class Callbacks:
             return OVER
         if seat == "chance" and hasattr(self._rules, "chances"):
             return CHANCE
+        if isinstance(seat, tuple | list | range | set):
+            raise self._fault(
+                "mover() returned several seats; set simultaneous = True in the class"
+            )
         if seat not in range(self._players):
             raise self._fault(
                 f"mover() returned {quote(seat)}; it must return a seat from 0 to "
@@ -200,10 +216,10 @@ class Callbacks:
         return self.codes[name]
 
     def _write(self, method: str, numbers: Sequence[float], address: int, count: int) -> None:
-        write_numbers(numbers, address, count, f"{type(self._rules).__name__}.{method}")
+        write_numbers(numbers, address, count, f"{class_name(self._rules)}.{method}")
 
     def _fault(self, message: str) -> InputError:
-        return InputError(f"{type(self._rules).__name__}.{message}")
+        return InputError(f"{class_name(self._rules)}.{message}")
 
 
 def _forget(positions: dict[int, _Position], addresses: range) -> None:

@@ -213,7 +213,7 @@ def _contents(state: State) -> object:
         game = game.base
     if not isinstance(game, PythonGame):
         return state.words.tolist()
-    return _frozen(game.unwrap(State._wrap(game, state._words)))
+    return _frozen(game._load(State._wrap(game, state._words)))
 
 
 def _frozen(value: Any) -> object:

@@ -101,5 +101,5 @@ class PlayoutGame(RescoredGame):
         if not (isinstance(plain, PythonGame) and hasattr(plain.rules, needed)):
             self._evaluator = by_playouts(self.base, self._playouts)
             return self._evaluator.replacing(base)
-        evaluate = PlainPlayouts(plain.rules, plain, self._playouts)
+        evaluate = PlainPlayouts(plain._in_turns, plain, self._playouts)
         return base._replace(evaluate=plain._callbacks.evaluating(evaluate), evaluate_rules=0)

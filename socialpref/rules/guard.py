@@ -2,7 +2,7 @@
 
 import ctypes
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -63,12 +63,16 @@ def raised_by_game(error: BaseException) -> bool:
     return _RAISED_BY_GAME in getattr(error, "__notes__", ())
 
 
-def write_numbers(numbers: Sequence[float], address: int, count: int, source: str) -> None:
+def write_numbers(numbers: Iterable[float], address: int, count: int, source: str) -> None:
     """Hand a kernel exactly ``count`` finite numbers, which the function ``source`` returned."""
+    (ctypes.c_double * count).from_address(address)[:] = [*checked_numbers(numbers, count, source)]
+
+
+def checked_numbers(numbers: Iterable[float], count: int, source: str) -> list[float]:
     try:
         values = [float(number) for number in numbers]
     except (TypeError, ValueError, OverflowError):
         values = []
     if len(values) != count or not all(abs(value) <= MAX_SCORE for value in values):
         raise InputError(f"{source}() returned {quote(numbers)}, not {count} finite numbers")
-    (ctypes.c_double * count).from_address(address)[:] = [*values]
+    return values

@@ -14,6 +14,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import check_range
 from socialpref.rules.game import Game
+from socialpref.rules.stages import class_name
 
 _MOST_PLAYOUTS = 1_000
 _MOST_DRAWS = 1_000  # A longer play-out goes round its draws again.
@@ -55,9 +56,10 @@ class PlainPlayouts:
         self._draws: list[list[float]] = playouts.draws(game).tolist()
         self._counts_wins = playouts.result == "wins"
 
-    def __call__(self, state: Any) -> Sequence[float]:
+    def __call__(self, state: Any, part: int = 0, parts: int = 1) -> Sequence[float]:
         result: Callable[[Any], Any] = self._shares if self._counts_wins else self._rules.evaluate
-        playouts = self._draws[:1] if self._rules.mover(state) is None else self._draws
+        share = self._draws[part % len(self._draws) :: parts]
+        playouts = share[:1] if self._rules.mover(state) is None else share
         ends = [result(self._end(state, draws)) for draws in playouts]
         return [sum(column) / len(ends) for column in zip(*ends, strict=True)]
 
@@ -87,7 +89,7 @@ class PlainPlayouts:
         return [(seat in sharing) / len(sharing) for seat in seats]
 
     def _fault(self, message: str) -> InputError:
-        return InputError(f"{type(self._rules).__name__}.{message}")
+        return InputError(f"{class_name(self._rules)}.{message}")
 
 
 def _by_chance(chances: dict[Any, float], draw: float) -> Any:

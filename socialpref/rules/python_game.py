@@ -16,6 +16,7 @@ from socialpref.rules.evaluators import by_mix
 from socialpref.rules.game import Game, Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.playouts import PlainPlayouts, Playouts
+from socialpref.rules.stages import PartScores, Staged
 from socialpref.rules.state import State
 
 _REQUIRED = ("players", "start", "mover", "moves", "play")
@@ -39,7 +40,8 @@ class PythonGame(Game):
     ``"chance"``; ``sample_hidden(state, seat, rng)``; ``give_turn(state, seat)``;
     ``draw_setup(rng)``, whose result ``start`` then takes; ``max_branching``; ``max_length``;
     ``measures(state)``, ``pair_measures(state)`` and ``controls(state, move)``, each a dict by
-    name; ``default_mix``, the weights of the measures in the scores, by name.
+    name; ``default_mix``, the weights of the measures in the scores, by name; ``simultaneous``,
+    which ``Staged`` describes.
     """
 
     state_size = 1
@@ -59,7 +61,8 @@ class PythonGame(Game):
         spec = spec or Spec(
             "python", {"class": f"{type(rules).__module__}.{title}", **_options(rules)}
         )
-        self.rules = rules
+        self.rules, self.simultaneous = rules, getattr(rules, "simultaneous", False) is True
+        self._in_turns = Staged(rules) if self.simultaneous else rules
         self.name = spec.name  # type: ignore[misc]
         self.options = dict(spec.options)
         self.players = size("players", 0, MAX_SEATS)
@@ -102,12 +105,14 @@ class PythonGame(Game):
     def link(self) -> Kernels:
         sizes = self.players, self.width, self.state_size, self.max_branching
         kernels = Kernels(*sizes, rules=0, evaluate=0, **self._callbacks.addresses())
+        if self.simultaneous:
+            kernels = kernels._replace(options=self._callbacks.expecting(self._part_scores()))
         if self._mix and not hasattr(self.rules, "evaluate"):
             self._evaluator = by_mix(self, kernels, self._mix)
             return self._evaluator.replacing(kernels)
-        evaluate = PlainPlayouts(self.rules, self, _PLAYOUTS) if self.plays_out else None
+        evaluate = PlainPlayouts(self._in_turns, self, _PLAYOUTS) if self.plays_out else None
         return kernels._replace(
-            evaluate=self._callbacks.evaluating(evaluate or self.rules.evaluate)
+            evaluate=self._callbacks.evaluating(evaluate or self._in_turns.evaluate)
         )
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
@@ -118,9 +123,17 @@ class PythonGame(Game):
 
     def unwrap(self, state: State) -> Any:
         """The class's own value for a state."""
-        if state.game is not self:
-            raise InputError("that state belongs to another game")
-        return self._callbacks.load(state._words.ctypes.data)
+        return self._load(state).state if self.simultaneous else self._load(state)
+
+    def is_mid_stage(self, state: State) -> bool:
+        return self.simultaneous and bool(self._load(state).sealed)
+
+    def forecast(self, state: State) -> list[tuple[int, State]]:
+        if not self.simultaneous:
+            return super().forecast(state)
+        with self.running():
+            guesses = self._in_turns.forecast(self._load(state))
+        return [(weight, self._store(guess)) for weight, guess in guesses]
 
     def move_name(self, code: int) -> str:
         return self._callbacks.names[code]
@@ -129,7 +142,7 @@ class PythonGame(Game):
         return self._callbacks.codes.get(name)
 
     def draw(self, state: State) -> str:
-        return str(getattr(self.rules, "draw", str)(self.unwrap(state)))
+        return str(getattr(self._in_turns, "draw", str)(self._load(state)))
 
     def new_states(self, count: int) -> Ints:
         states = super().new_states(count)
@@ -143,12 +156,31 @@ class PythonGame(Game):
     def failed(self) -> bool:
         return self._callbacks.guard.error is not None
 
+    def _load(self, state: State) -> Any:
+        if state.game is not self:
+            raise InputError("that state belongs to another game")
+        return self._callbacks.load(state._words.ctypes.data)
+
+    def _store(self, value: Any) -> State:
+        words = self.new_states(1)[0]
+        self._callbacks.store(value, words.ctypes.data)
+        return State._wrap(self, words)
+
     def _start(self, setup: Setup) -> Any:
-        return self.rules.start(setup) if hasattr(self.rules, "draw_setup") else self.rules.start()
+        rules = self._in_turns
+        return rules.start(setup) if hasattr(rules, "draw_setup") else rules.start()
+
+    def _part_scores(self) -> PartScores:
+        rules = self._in_turns
+        if self.plays_out:
+            return PlainPlayouts(rules, self, _PLAYOUTS)
+        if hasattr(rules, "evaluate"):
+            return lambda stage, *_: rules.evaluate(stage)
+        return lambda stage, *_: self._store(stage).scores()
 
     def _find_names(self) -> dict[str, tuple[str, ...]]:
         """The keys that ``measures`` and its kin return at the first decision of a game."""
-        rules, names = self.rules, {}
+        rules, names = self._in_turns, {}
         methods = [method for method in _BY_NAME if callable(getattr(rules, method, None))]
         if not methods:
             return {}
@@ -163,7 +195,7 @@ class PythonGame(Game):
             move = list(rules.moves(state))[:1] if method == "controls" else []
             found = getattr(rules, method)(state, *move)
             if not isinstance(found, Mapping) or not all(isinstance(key, str) for key in found):
-                title = type(rules).__name__
+                title = type(self.rules).__name__
                 raise InputError(f"{title}.{method}() returned {quote(found)}, not a dict by name")
             names[method] = tuple(found)
         return names
@@ -179,7 +211,7 @@ class PythonGame(Game):
         return tuple(convert(mix.get(name, 0), float, label) for name in self.measure_names)
 
     def _new_callbacks(self) -> Callbacks:
-        return Callbacks(self.rules, self.players, self.max_branching, self._names)
+        return Callbacks(self._in_turns, self.players, self.max_branching, self._names)
 
     def __getstate__(self) -> dict[str, Any]:
         linked = ("_callbacks", "_evaluator")

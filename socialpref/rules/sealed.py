@@ -1,5 +1,7 @@
 """Keeping a move from the other players until all who move at the same time have done so."""
 
+import random
+
 from socialpref.rules.state import State
 
 
@@ -19,8 +21,9 @@ class SealedMoves:
 
 
 def without_sealed_moves(state: State, seed: int) -> State:
-    """``state``, with guesses for the others' moves in this stage, if those are its only secret."""
-    game = state.game
-    return (
-        state.sample_hidden(state.mover, seed) if game.simultaneous and not game.hidden else state
-    )
+    """``state``, with guesses for the others' moves in this stage. Any other secret stays."""
+    if not state.game.simultaneous:
+        return state
+    weights, guesses = zip(*state.game.forecast(state), strict=True)
+    guess: State = random.Random(seed).choices(guesses, weights)[0]
+    return guess

@@ -105,7 +105,7 @@ class Searcher:
         codes, values, reached = self._codes[:count].copy(), self._scores[:count].copy(), 1
 
         deepest = min(self._deepest, self._game.moves_left(states[0]) or self._deepest)
-        depths = range(1 if len(states) > 1 else 2, deepest + 1)
+        depths = range(1 if len(states) > 1 and self._game.hidden else 2, deepest + 1)
         if self._budget.can_run_out or not depths:
             allowance.spent = count
         else:
