@@ -78,7 +78,7 @@ def test_a_name_is_read_rightly_or_refused_wherever_it_comes(tmp_path, lead):
     for encoding, names in FOREIGN.items():
         for name in names:
             assert read(name, "utf-8") == f"{name},1\n"
-            with pytest.raises(InputError, match=r"line 2: .*--encoding"):
+            with pytest.raises(InputError, match=r"line 2: .*encoding="):
                 read(name, encoding)
 
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from socialpref.base.errors import InputError, needs_extra, quote
+from socialpref.base.hints import argument
 
 _TASKS_PER_THREAD = 4
 _CONNECT_SECONDS = 10
@@ -23,7 +24,7 @@ class ClusterError(InputError):
 
 
 def on_dask(task: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
-    with needs_extra("dask", "--scheduler"):
+    with needs_extra("dask", argument("scheduler")):
         from distributed import Client, KilledWorker
 
     try:

@@ -7,9 +7,13 @@ from contextvars import ContextVar
 _in_command = ContextVar("in_command", default=False)
 
 
+def in_command() -> bool:
+    return _in_command.get()
+
+
 @contextmanager
-def as_flags() -> Iterator[None]:
-    token = _in_command.set(True)
+def as_flags(flags: bool = True) -> Iterator[None]:
+    token = _in_command.set(flags)
     try:
         yield
     finally:
@@ -17,7 +21,13 @@ def as_flags() -> Iterator[None]:
 
 
 def argument(name: str, value: object = None) -> str:
-    """``--game pig`` within a command, and otherwise ``game="pig"``."""
-    if _in_command.get():
-        return f"--{name}" if value is None else f"--{name} {value}"
-    return f"{name}=" if value is None else f'{name}="{value}"'
+    """``--game pig`` within a command, and otherwise ``game="pig"``.
+
+    A pair is an entry of a dict: ``--columns player=id``, or ``columns={"player": "id"}``.
+    """
+    if value is None or value is True:
+        return f"--{name}" if in_command() else f"{name}={value or ''}"
+    if isinstance(value, tuple):
+        key, entry = value
+        return f"--{name} {key}={entry}" if in_command() else f'{name}={{"{key}": "{entry}"}}'
+    return f"--{name} {value}" if in_command() else f'{name}="{value}"'

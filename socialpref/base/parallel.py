@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 from socialpref.base.cluster import on_dask
 from socialpref.base.errors import InputError, SocialprefWarning, warn
+from socialpref.base.hints import as_flags, in_command
 from socialpref.base.imports import ImportedFiles
 
 Item = TypeVar("Item")
@@ -42,7 +43,7 @@ def ordered_map(
         if len(start) < 2:
             yield from map(function, items)
             return
-    task = partial(_on_worker, ImportedFiles(), function)
+    task = partial(_on_worker, ImportedFiles(), in_command(), function)
     outcomes = (
         _on_cores(task, items, jobs) if scheduler is None else on_dask(task, items, scheduler)
     )
@@ -83,9 +84,9 @@ def _thread_pools() -> Any:
 
 
 def _on_worker(
-    _: ImportedFiles, function: Callable[[Item], Result], item: Item
+    _: ImportedFiles, flags: bool, function: Callable[[Item], Result], item: Item
 ) -> tuple[Result, list[str]]:
-    with warnings.catch_warnings(record=True) as caught:
+    with as_flags(flags), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", SocialprefWarning)
         result = function(item)
     ours = (str(each.message) for each in caught if each.category is SocialprefWarning)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 from socialpref.files.paths import display_name
 from socialpref.files.streams import Stream, open_bytes
@@ -58,7 +59,8 @@ def check_legible(text: str, name: str = "", first_line: int = 1) -> None:
         raise InputError(
             (f"{name}, line {line}: " if name else "")
             + "this is damaged, or is not UTF-8, UTF-16, UTF-32 or Western Windows-1252; "
-            "name the encoding, as in --encoding shift-jis or --encoding latin-1"
+            f"name the encoding, as in {argument('encoding', 'shift-jis')} "
+            f"or {argument('encoding', 'latin-1')}"
         )
 
 
@@ -97,7 +99,8 @@ def _decode(stream: Stream, name: str, encoding: str | None) -> Iterator[str]:
             yield decoder.decode(block)
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
-        raise InputError(f"{name}: not {encoding} ({error}); is --encoding right?") from None
+        hint = f"is {argument('encoding')} right?"
+        raise InputError(f"{name}: not {encoding} ({error}); {hint}") from None
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:

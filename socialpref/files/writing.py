@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from socialpref.base.errors import InputError
+from socialpref.base.hints import argument
 from socialpref.files.paths import PathLike, possible
 
 
@@ -20,7 +21,7 @@ def check_can_write(path: PathLike, *, overwrite: bool) -> None:
     if not target.parent.is_dir():
         raise InputError(f"{target}: there is no folder {target.parent}")
     if target.is_file() and not overwrite:
-        raise InputError(f"{target} exists; pass --overwrite to replace it")
+        raise InputError(f"{target} exists; pass {argument('overwrite', True)} to replace it")
 
 
 @contextmanager

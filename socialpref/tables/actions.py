@@ -5,9 +5,10 @@ import pandas as pd
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_OPTIONS, MAX_TABLE_ROWS
 from socialpref.tables.cells import Cells, labelled
-from socialpref.tables.columns import ACTION, RENAME, Columns
+from socialpref.tables.columns import ACTION, Columns, rename_hint
 from socialpref.tables.header import text_of
 from socialpref.tables.menus import Menus
 from socialpref.tables.numbers import MISSING
@@ -22,14 +23,16 @@ def made_menus(columns: Columns, actions: list[str] | Steps) -> Menus:
     table = columns.table
     roles = ["chosen"] if "chosen" in columns.recipe.columns else ["choice", "chosen"]
     at = next((at for at in map(columns.role, roles) if at is not None), None)
-    at = table.require("choice", RENAME.format("choice")) if at is None else at
+    at = table.require("choice", rename_hint("choice")) if at is None else at
     if isinstance(actions, Steps):
         low, step, sizes, chosen = _stepped(columns, at, actions)
     else:
         values, chosen = _listed(table, at, actions)
         sizes = np.full(len(table), len(values))
     if sizes.sum() > MAX_TABLE_ROWS:
-        raise InputError(f"{table.name}: --actions makes more than {MAX_TABLE_ROWS:,} options")
+        raise InputError(
+            f"{table.name}: {argument('actions')} makes more than {MAX_TABLE_ROWS:,} options"
+        )
     rows = np.arange(len(table)).repeat(sizes)
     slots = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows]
     action = (
@@ -45,7 +48,7 @@ def _listed(table: Table, at: int, actions: list[str]) -> tuple[Cells, Ints]:
         spelled, recorded = [f"{number + 0:.7g}" for number in numbers], table.numbers(at)
         table.blame_cells(np.isnan(recorded), at, " or ".join(actions[:5]))
         if len(set(spelled)) < len(spelled):
-            raise SpecError(f"--actions names a number twice: {quote(actions)}")
+            raise SpecError(f"{argument('actions')} names a number twice: {quote(actions)}")
         answers = labelled(recorded, lambda number: f"{number + 0:.7g}")
         return numbers, match_answers(table, at, answers, spelled)
     words = [action.casefold() for action in actions]

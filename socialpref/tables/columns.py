@@ -8,6 +8,7 @@ import pandas as pd
 
 from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.tables.cells import Cells
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import key_of
@@ -16,7 +17,10 @@ from socialpref.tables.roles import NAMING, ROLES
 from socialpref.tables.table import Table
 
 ACTION = "action"
-RENAME = "; if it has another name, pass --columns {}=NAME"
+
+
+def rename_hint(role: str) -> str:
+    return f"; if it has another name, pass {argument('columns', (role, 'NAME'))}"
 
 
 class Columns:
@@ -126,8 +130,9 @@ class Columns:
         for name in where.names:
             if (name == ACTION and self.recipe.actions) or name in dict(self.pending):
                 raise SpecError(
-                    f"--where picks rows, but {quote(name)} differs by option; to leave options "
-                    "out, --define a column and pass it as --columns available=NAME"
+                    f"{argument('where')} picks rows, but {quote(name)} differs by option; to "
+                    f"leave options out, make a column with {argument('define')} "
+                    f"and pass it as {argument('columns', ('available', 'NAME'))}"
                 )
         earlier, self.inputs = self.inputs, set()
         wanted = self.evaluate(where, "where")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_PLAYERS
 from socialpref.files.places import Skipped
 from socialpref.tables.actions import made_menus
@@ -129,7 +130,8 @@ def _labels(columns: Columns) -> dict[str, Labels]:
         for heading in (name for name in table.header if _PEOPLE.fullmatch(key_of(name))):
             table.warnings.append(
                 f"there is no player column, so one player made every decision; if "
-                f"{quote(heading)} tells people apart, pass --columns player={heading}"
+                f"{quote(heading)} tells people apart, "
+                f"pass {argument('columns', ('player', heading))}"
             )
             break
     return labels

@@ -50,8 +50,10 @@ class Formula:
         compared: The texts that it compares something with.
     """
 
-    def __init__(self, expression: str, label: str) -> None:
-        self.label, self.names = f"{label}{quote(expression)}", list[str]()
+    def __init__(self, expression: str, given_as: str, defines: str = "") -> None:
+        written = f"{defines}={expression}" if defines else expression
+        self.label = given_as + ("" if given_as.endswith("=") else " ") + quote(written)
+        self.names: list[str] = []
         try:
             tree = ast.parse(_TOKEN.sub(self._respell, expression).strip(), mode="eval")
             self.compared = {*_texts_compared(tree)}

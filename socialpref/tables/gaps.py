@@ -6,6 +6,7 @@ import numpy as np
 
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.errors import quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_SCORE
 from socialpref.display.wording import counted
 from socialpref.tables.header import text_of
@@ -44,7 +45,7 @@ def _look_for_gaps(menus: Menus, at: int, *, is_in_formula: bool) -> None:
         if (found := np.flatnonzero(rows & ~np.isin(table.rows, list(table.faults)))).size:
             table.warnings.append(
                 f"{table.place(found[0])}: {quote(table.header[at])} {cause} "
-                f"({counted(len(found), 'row')} in all); --where can leave such rows out"
+                f"({counted(len(found), 'row')} in all); {argument('where')} can leave such rows out"
             )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_COLUMNS, MIB
 from socialpref.display.wording import some
 
@@ -113,6 +114,6 @@ def pick_part(headers: Mapping[str, Header], name: str, wanted: Wanted, noun: st
     if rivals and most:
         warn(
             f"{name}: only the {noun} {quote(first)} is read, not {some([*map(quote, rivals)])}; "
-            "--table picks another"
+            f"{argument('table')} picks another"
         )
     return first

@@ -15,6 +15,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.tables.header import text_of
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "#N/A", ".", "-"})
@@ -32,7 +33,6 @@ _WITH_MARK = {
     )
     for mark, other in _OTHER.items()
 }
-_ASK = 'say which mark is the decimal one, with --decimal "." or --decimal ","'
 
 
 class Readings(NamedTuple):
@@ -87,14 +87,14 @@ def decimal_mark(
         raise InputError(
             f"{place(row)}: {quote(cell)} fits only {quote(mark)} as the decimal mark, but "
             f"{shown[other] + doubtful[other]:,} other cells suggest {quote(other)}; "
-            f"correct it, or {_ASK}"
+            f"correct it, or {_ask()}"
         )
     if not doubtful or (list(doubtful) == [usual] and (is_fixed or separator == ",")):
         return usual
     mark = next(iter(doubtful))
     row, cell = examples[mark, False]
     small, large = cell.replace(",", "."), cell.replace(mark, "")
-    raise InputError(f"{place(row)}: {quote(cell)} may mean {small} or {large}; {_ASK}")
+    raise InputError(f"{place(row)}: {quote(cell)} may mean {small} or {large}; {_ask()}")
 
 
 def usual_mark(separator: str) -> str:
@@ -130,3 +130,7 @@ def _parse(cell: Any) -> tuple[float, ...]:
         else math.nan
         for mark, pattern in _WITH_MARK.items()
     )
+
+
+def _ask() -> str:
+    return f"say which mark is the decimal one, with {argument('decimal')}"

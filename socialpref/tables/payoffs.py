@@ -7,6 +7,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.display.wording import some
 from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus
@@ -29,7 +30,8 @@ def find_payoffs(menus: Menus, players: Collection[str]) -> dict[str, str]:
     elif recipe.actions or SELF in defined:
         if SELF not in menus:
             raise InputError(
-                f'{table.name}: --actions needs payoffs, as in --define "self=10-action"'
+                f"{table.name}: {argument('actions')} needs payoffs, "
+                f"as in {argument('define', ('self', '10-action'))}"
             )
         others = {key: name for key, name in defined.items() if key.startswith(OTHER)}
         names = {SELF: SELF} | ({OTHER: OTHER} if OTHER in (others or menus) else {}) | others
@@ -65,13 +67,17 @@ def _by_default(menus: Menus, players: set[str], defined: set[str]) -> list[str]
         if cause := _why_no_payoff(menus, menus.numbers(key), has_sure):
             keys.remove(key)
             table.warnings.append(
-                f"{name} {cause}, so it is not a payoff; --payoffs overrides this"
+                f"{name} {cause}, so it is not a payoff; {argument('payoffs')} overrides this"
             )
     if has_sure and (more := [key for key in unsure if key in keys and not key.startswith(OTHER)]):
         listed = some([quote(_as_written(menus, key)) for key in more])
-        table.warnings.append(f"also taken as payoffs: {listed}; --payoffs picks them yourself")
+        table.warnings.append(
+            f"also taken as payoffs: {listed}; {argument('payoffs')} picks them yourself"
+        )
     if not keys:
-        raise InputError(f"{table.name}: no column of numbers to take as payoffs; pass --payoffs")
+        raise InputError(
+            f"{table.name}: no column of numbers to take as payoffs; pass {argument('payoffs')}"
+        )
     return sorted(keys, key=lambda key: (key != SELF, key != OTHER))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.hints import argument
 from socialpref.files import distinct, expand
 from socialpref.tables.cells import Cells
 from socialpref.tables.decisions import ChoiceTable, decisions_in
@@ -44,7 +45,7 @@ def read_choice_tables(
     if parts[1:] and parts[0].columns_used.get(SESSION) == "ignored":
         warn(
             "z-Tree numbers each session's subjects from 1; to keep them apart, "
-            f"pass --columns player={SESSION}+Subject"
+            f"pass {argument('columns', ('player', f'{SESSION}+Subject'))}"
         )
     return _with_all_extras(parts) if parts[1:] else parts
 
@@ -56,7 +57,7 @@ def _like(first: ChoiceTable, part: ChoiceTable) -> ChoiceTable:
             if key_of(name) not in others:
                 raise InputError(
                     f"{quote(name)} is a payoff in {has.name}, but not in {lacks.name}; "
-                    "fit them apart, or pick shared columns with --payoffs"
+                    f"fit them apart, or pick shared columns with {argument('payoffs')}"
                 )
     payoffs = part.payoffs[:, [*map(keys[1].index, keys[0])]]
     return replace(part, payoffs=payoffs, columns=first.columns)

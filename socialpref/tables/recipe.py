@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from socialpref.base.errors import SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.roles import KNOWN, NAMING, USUAL_PLAYERS
@@ -41,7 +42,7 @@ class Recipe:
             _columns(columns or {}),
             None if actions is None else _actions(actions),
             _definitions(define or {}),
-            None if where is None else Formula(str(where), "--where "),
+            None if where is None else Formula(str(where), argument("where")),
         )
 
     def wanted(self, decimal: str | None, encoding: str | None, part: str | None) -> Wanted:
@@ -61,28 +62,29 @@ class Recipe:
 def _payoffs(payoffs: Iterable[str] | str) -> list[str]:
     names = [*map(text_of, payoffs.split(",") if isinstance(payoffs, str) else payoffs)]
     if not names or len({*map(key_of, names)}) < len(names):
-        raise SpecError("--payoffs must name each column once")
+        raise SpecError(f"{argument('payoffs')} must name each column once")
     return names
 
 
 def _columns(columns: Mapping[str, str]) -> dict[str, str]:
     for name in columns:
         if key_of(name) not in KNOWN:
-            raise SpecError(f"--columns renames {', '.join(sorted(KNOWN))}; not {quote(name)}")
+            known = ", ".join(sorted(KNOWN))
+            raise SpecError(f"{argument('columns')} renames {known}; not {quote(name)}")
     if len({*map(key_of, columns.values())}) < len(columns):
-        raise SpecError("--columns gives one column two meanings")
+        raise SpecError(f"{argument('columns')} gives one column two meanings")
     return {key_of(ours): text_of(theirs).strip("`") for ours, theirs in columns.items()}
 
 
 def _actions(actions: Iterable[Any] | str) -> list[str] | Steps:
     if isinstance(actions, str) and (found := _RANGE.fullmatch(actions.strip())):
-        return Steps(*(Formula(end, "--actions ") for end in found.groups("1")))
+        return Steps(*(Formula(end, argument("actions")) for end in found.groups("1")))
     items = actions.split(",") if isinstance(actions, str) else actions
     listed = [text_of(item).strip("'\"") for item in items]
     if len(listed) < 2 or not all(listed) or len({*map(str.casefold, listed)}) < len(listed):
         raise SpecError(
-            "--actions takes two or more different actions, such as accept,reject or 0..100; "
-            f"not {quote(actions)}"
+            f"{argument('actions')} takes two or more different actions, such as accept,reject "
+            f"or 0..100; not {quote(actions)}"
         )
     return listed
 
@@ -94,6 +96,7 @@ def _definitions(define: Mapping[str, Any] | Iterable[str] | str) -> list[tuple[
     for item in [define] if isinstance(define, str) else define:
         name, _, expression = (part.strip() for part in item.partition("="))
         if not name or not expression or expression[0] == "=" or name == "action":
-            raise SpecError(f"--define takes NAME=FORMULA, as in self=10-action; not {quote(item)}")
-        definitions.append((name.strip("`"), Formula(expression, f"--define {name}=")))
+            example = argument("define", ("self", "10-action"))
+            raise SpecError(f"give a name and a formula, as in {example}; not {quote(item)}")
+        definitions.append((name.strip("`"), Formula(expression, argument("define"), name)))
     return definitions

@@ -7,9 +7,10 @@ import numpy as np
 
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.display.wording import some
 from socialpref.tables.cells import Labels, labelled
-from socialpref.tables.columns import ACTION, RENAME, Columns
+from socialpref.tables.columns import ACTION, Columns, rename_hint
 from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus, splits
 from socialpref.tables.roles import SELF
@@ -32,7 +33,8 @@ def listed_menus(columns: Columns, labels: Sequence[Ints]) -> Menus:
     )
     if answer is None:
         flags = [at for at, key in enumerate(table.keys) if key.startswith(("choice_", "chosen_"))]
-        advice = RENAME.format("chosen") + ", or --actions if a row holds only what was done"
+        advice = rename_hint("chosen")
+        advice += f", or {argument('actions')} if a row holds only what was done"
         answer = flags[0] if len(flags) == 1 else table.require("chosen", advice)
         columns.used[answer] = "choice"
     if table.is_missing(answer).all():
@@ -41,8 +43,9 @@ def listed_menus(columns: Columns, labels: Sequence[Ints]) -> Menus:
         return menus
     if (decision := columns.role("decision")) is None:
         example = quote(f"self_{table.codes(answer).categories[0]}")
-        advice = f"; a table with one row a decision needs columns such as {example}, or --actions"
-        decision = table.require("decision", RENAME.format("decision") + advice)
+        advice = f"; a table with one row a decision needs columns such as {example}"
+        advice += f", or {argument('actions')}"
+        decision = table.require("decision", rename_hint("decision") + advice)
     sizes, rows = _group([table.identifiers(decision), *labels])
     marks = table.marks(answer)
     if (unread := np.isnan(marks)).any():
@@ -65,7 +68,8 @@ def match_answers(table: Table, at: int, answers: Labels, options: list[str]) ->
     if strays.any() and (is_shifted or is_recoded):
         raise InputError(
             f"{table.place(int(strays.argmax()))}: {quote(table.header[at])} is coded "
-            f"{some(sorted(found))}, but the options are {offered}; recode it with --define"
+            f"{some(sorted(found))}, but the options are {offered}; "
+            f"recode it with {argument('define')}"
         )
     table.blame(strays, lambda row: f"the choice is {quote(table.text(row, at))}, not {offered}")
     table.blame_cells(answers.codes < 0, at)

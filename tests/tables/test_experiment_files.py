@@ -100,7 +100,7 @@ def test_a_formula_can_say_which_actions_were_available(read):
         ("Di,Cy,2,3,low", "the choice is '3', not in 0..2"),
         ("Di,Cy,2,0.5,low", "the choice is '0.5', not in 0..2"),
         ("Di,Cy,2,,low", "'gave' is empty"),
-        ("Di,Cy,two,1,low", "--actions 'pie' gives no number"),
+        ("Di,Cy,two,1,low", "actions='pie' gives no number"),
         ("Di,Cy,1e9,1,low", "0..1000000000 is not 1 to 100,000 actions"),
     ],
 )
@@ -134,21 +134,21 @@ def test_a_text_that_no_cell_has_is_pointed_out(read):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"define": {"self": "pi - action"}}, "no column 'pi' .* --define self=.*mean 'pie'"),
-        ({"define": {"self": "pie -"}}, "'pie -' is not a formula"),
+        ({"define": {"self": "pi - action"}}, "no column 'pi' .* define='self=.*mean 'pie'"),
+        ({"define": {"self": "pie -"}}, "'self=pie -' is not a formula"),
         ({"define": {"self": "who * action"}}, "'who' holds text"),
-        ({"define": {"self": "who"}}, "self='who' gives no number"),
+        ({"define": {"self": "who"}}, "'self=who' gives no number"),
         ({"define": {"self": "open(pie)"}}, "no function 'open'"),
         ({"define": {"self": "(pie).sum()"}}, "is not a formula"),
         ({"define": {"self": "min(pie)"}}, "cannot be worked out"),
-        ({"define": {"other": "action"}}, "--actions needs payoffs"),
-        ({"define": ["self"]}, "NAME=FORMULA"),
+        ({"define": {"other": "action"}}, "actions= needs payoffs"),
+        ({"define": ["self"]}, "a name and a formula"),
         ({"where": "pie = 2"}, "write =="),
         ({"where": "pie > 9"}, "keeps no row"),
-        ({"where": "action > 0"}, "available=NAME"),
+        ({"where": "action > 0"}, '{"available": "NAME"}'),
         ({"actions": "1"}, "two or more"),
         ({"actions": "1,2"}, "'gave' is coded 0 and 1"),
-        ({"columns": {"player": "who"}}, "--columns choice=NAME"),
+        ({"columns": {"player": "who"}}, 'columns={"choice": "NAME"}'),
     ],
 )
 def test_a_mistake_in_the_recipe_is_named(read, change, message):

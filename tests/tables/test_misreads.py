@@ -137,7 +137,7 @@ def test_a_further_column_is_a_payoff_with_a_word():
 @pytest.mark.parametrize("name", ["subject", "Participant ID", "sid"])
 def test_people_are_not_taken_for_one_without_a_word(name):
     (warning,) = read_choices(wide().assign(**{name: np.arange(40) // 10})).warnings
-    assert f"--columns player={name}" in warning
+    assert f'columns={{"player": "{name}"}}' in warning
 
 
 def test_a_code_for_a_missing_value_is_pointed_out(read):
@@ -199,6 +199,6 @@ def test_a_copy_of_a_table_is_counted_once(tmp_path):
 
 def test_another_encoding_is_refused_until_it_is_named(cli, read, tmp_path):
     data = LONG.replace("Ben Ray", "吉田").encode("shift_jis")
-    with pytest.raises(InputError, match=r"line 2: .*--encoding"):
+    with pytest.raises(InputError, match=r"line 2: .*encoding="):
         read(data)
     assert cli("fit", tmp_path / "t.csv", "--encoding=sjis", "--json").json["players"] == ["吉田"]

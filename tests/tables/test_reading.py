@@ -150,7 +150,7 @@ def test_a_decision_that_may_have_lost_a_row_is_not_used(read):
     [
         ("", "the file is empty"),
         (HEADER, "no rows below the header"),
-        (CLEAN.replace("chosen", "picked"), "no column 'chosen' among .*--columns chosen=NAME"),
+        (CLEAN.replace("chosen", "picked"), "no column 'chosen' among .*columns=..chosen"),
         (CLEAN.replace("decision", "nr"), "no column 'decision'"),
         (CLEAN.replace("other", "Self"), "two columns are called 'Self'"),
         (marked("1", "1"), "line 2: 2 of this decision's 2 options are chosen"),
@@ -192,7 +192,7 @@ def test_other_cells_tell_thousands_from_decimals(read, separator, cells, values
 
 def test_a_number_in_doubt_is_asked_about(read):
     text = "decision;chosen;self\n1;1;450\n1;0;1.250\n"
-    with pytest.raises(InputError, match=r"line 3: '1.250' may mean 1.250 or 1250.*--decimal"):
+    with pytest.raises(InputError, match=r"line 3: '1.250' may mean 1.250 or 1250.*decimal="):
         read(text)
     assert [read(text, decimal=mark).values[1, 0] for mark in ".,"] == [1.25, 1250]
 
