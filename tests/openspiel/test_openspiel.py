@@ -24,6 +24,8 @@ OH_HELL = "openspiel:game=oh_hell(num_tricks_fixed=3,num_cards_per_suit=4),playo
         "openspiel:game=kuhn_poker,players=3",
         "openspiel:game=misere(game=nim(pile_sizes=1;2;3))",
         "openspiel:game=turn_based_simultaneous_game(game=goofspiel(num_cards=3)),hidden=false",
+        "openspiel:game=goofspiel(num_cards=3),players=3,playouts=2",
+        "openspiel:game=matrix_rps",
         "openspiel:game=negotiation,hidden=false,playouts=2",
         OH_HELL,
     ],
@@ -129,7 +131,6 @@ def test_an_agent_that_does_not_suit_says_why(game, agent, cause):
         ("oh_hell(players=3", "parentheses"),
         ("misere(game=" * 99 + ")" * 99, "too deep"),
         ("crossword", "cannot list"),
-        ("goofspiel", "turn_based_simultaneous_game"),
     ],
     ids=lambda value: value[:25],
 )
