@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from socialpref.agents.seating import Seating
+from socialpref.agents.witness import Move, Witness
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.files import read_json
@@ -50,12 +51,14 @@ class Belief:
         """Draws of how everyone plays. Without uncertainty, all are greedy for ``matrix``."""
         from socialpref.inference import PlayerModels
 
-        rows = np.repeat(self.matrix(own_row)[None], count, axis=0)
-        shape, drawn = rows.shape[:2], self._sample(count, rng)
+        game = self._seating.game
+        shape, drawn = (count, game.players), self._sample(count, rng)
         if drawn is None:
+            rows = np.repeat(self.matrix(own_row)[None], count, axis=0)
             return PlayerModels(rows, np.full(shape, np.inf), np.zeros(shape), np.ones(shape, int))
-        others = np.arange(shape[1]) != self._seating.seat
-        rows[:, others, : shape[1]] = drawn.rows[:, others]
+        rows = np.zeros((*shape, game.width))
+        rows[:, :, : game.players] = drawn.rows
+        rows[:, self._seating.seat] = own_row
         return PlayerModels(rows, drawn.precision, drawn.slip, drawn.depth)
 
     def _rows(self) -> Floats:
@@ -138,31 +141,30 @@ class Fitted(Belief):
 class Learned(Belief):
     """Rows that an estimator learns from the moves as they are made.
 
-    A move's options show its player's hand. So where cards are hidden, a game is learned from
-    only once it is over, which helps only an agent that remembers.
+    Where cards are hidden, a hand is learned from once it is over. Until the first one is, a second
+    estimator learns from the moves in deals that the agent imagines, and is then thrown away.
     """
 
     def __init__(self, estimator: "Estimator", *, remember: bool) -> None:
-        self._blank, self._remember = estimator, remember
-        self.estimator = copy.deepcopy(estimator)
-        self._unlearned: list[tuple[State, str]] = []
+        self._blank, self._remember = copy.deepcopy(estimator), remember
+        self._estimator: Estimator | None = None
         self._games = 0
 
     def begin(self, seating: Seating) -> None:
         super().begin(seating)
         if not self._remember:
-            self.estimator = copy.deepcopy(self._blank)
-        self._unlearned = []
+            self._estimator = None
+        self._provisional: Estimator | None = None
+        self._witness = Witness(seating.seat)
         self._games += self._remember
 
     def observe(self, state: State, move: str) -> None:
-        if state.mover >= 0:
-            self._unlearned.append((state, move))
+        self._witness.observe(state, move)
 
     def finish(self) -> None:
+        self._witness.finish()
         if self._remember:
-            self._learn()
-        self._unlearned = []
+            self._estimator = self._taught(self._estimator, self._witness.known())
 
     def _rows(self) -> Floats:
         return self._up_to_date().rows(self._seating.players)
@@ -171,17 +173,21 @@ class Learned(Belief):
         return self._up_to_date().sample(self._seating.players, count, rng)
 
     def _up_to_date(self) -> "Estimator":
-        if not self._seating.game.hidden:
-            self._learn()
-        return self.estimator
+        self._estimator = self._taught(self._estimator, self._witness.known())
+        if self._estimator is not None:
+            return self._estimator
+        self._provisional = self._taught(self._provisional, self._witness.imagined())
+        return self._blank if self._provisional is None else self._provisional
 
-    def _learn(self) -> None:
+    def _taught(self, estimator: "Estimator | None", moves: list[Move]) -> "Estimator | None":
+        """None stands for one that has seen nothing."""
         from socialpref.inference import Choices
 
-        moves, self._unlearned = self._unlearned, []
         for state, move in moves:
+            estimator = copy.deepcopy(self._blank) if estimator is None else estimator
             seen = Choices.from_move(state, move, self._seating.players, game_index=self._games)
-            self.estimator.partial_fit(seen)
+            estimator.partial_fit(seen)
+        return estimator
 
 
 def make_belief(

@@ -9,6 +9,7 @@ from socialpref.agents.composed import ComposedAgent, composed_of
 from socialpref.agents.rows import Row, RowKey, read_row
 from socialpref.agents.seating import Seating
 from socialpref.agents.sos import SosSearch
+from socialpref.agents.witness import Witness
 from socialpref.base.arrays import Floats
 from socialpref.base.limits import MAX_SCORE
 from socialpref.base.specs import check_range
@@ -24,7 +25,7 @@ class ReactingRow(Row):
 
     A move is a favour if it leaves this player better off than the mover's average legal move
     would, and a harm if worse. Where cards are hidden the other moves would show the mover's hand,
-    so they are judged only once the game is over.
+    so they are judged only once the hand is over.
 
     Attributes:
         strength: The weight that a full feeling adds or takes away.
@@ -47,28 +48,27 @@ class ReactingRow(Row):
         return memory
 
     def observe(self, state: State, move: str) -> None:
-        if state.mover >= 0 and state.mover != self._seating.seat:
-            self._unjudged.append((state, move))
-            if not state.game.hidden:
-                self._judge()
+        self._witness.observe(state, move)
+        self._judge()
 
     def finish(self) -> None:
+        self._witness.finish()
         self._judge()
 
     def begin(self, seating: Seating, rng: np.random.Generator, given: Floats | None) -> None:
         super().begin(seating, rng, given)
         if not self.remember:
             self._memory = {}
-        self._unjudged: list[tuple[State, str]] = []
+        self._witness = Witness(seating.seat)
         self._neutral = np.array(self.weights, dtype=np.float64)
         self._judge()
 
     def _judge(self) -> None:
         seat, names = self._seating.seat, self._seating.players
-        for state, move in self._unjudged:
-            name = names[state.mover]
-            self._memory[name] = self._recall(self._memory.get(name, 0), _deed(state, move, seat))
-        self._unjudged = []
+        for state, move in self._witness.known():
+            if state.mover != seat:
+                name, done = names[state.mover], _deed(state, move, seat)
+                self._memory[name] = self._recall(self._memory.get(name, 0), done)
         feelings = np.array([self._feeling(self._memory.get(name, 0)) for name in names])
         feelings[seat] = 0
         self.weights = self._neutral.copy()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
+from socialpref.agents.witness import Witness
 from socialpref.orientation import angle
 
 NAMES = ["Ann", "Ben", "Cy", "Di"]
@@ -49,7 +50,7 @@ def test_a_stranger_gets_a_warning_and_the_prior(fit_file):
 def test_a_pooled_fit_knows_everyone(records):
     pooled = sp.make_estimator("logit:pool=true").fit(records)
     matrix = seated("sos", belief=pooled).assumed_matrix()
-    assert matrix[1, 0] == matrix[2, 3] != 0
+    assert matrix[1, 0] == pytest.approx(matrix[2, 3]) != 0
 
 
 def test_a_fit_under_another_evaluation_is_refused(fit_file):
@@ -67,16 +68,68 @@ def test_a_learned_belief_lasts_a_game_unless_it_is_remembered(remember):
     assert (angle(agent.assumed_matrix()[0], [1, 0, 0, 0]) > 1) == remember
 
 
-def test_nothing_is_learned_from_hidden_cards_until_the_game_ends():
-    agent = seated("sos:belief=delta,deals=1,remember=true", game="bridge")
-    state, rng = agent.seating.game.start(), np.random.default_rng(0)
-    for _ in range(12):
-        move = state.random_move(rng)
+def watching(agent, state, moves):
+    for move in moves:
         agent.observe(state, move)
         state = state.play(move)
-    assert (agent.assumed_matrix() == np.eye(4)).all()
-    agent.finish(state)
-    assert (agent.assumed_matrix() != np.eye(4)).any()
+    return agent.assumed_matrix()
+
+
+def random_moves(state, count, seed):
+    rng, moves = np.random.default_rng(seed), []
+    for _ in range(count):
+        moves.append(state.random_move(rng))
+        state = state.play(moves[-1])
+    return moves
+
+
+def can_play(state, moves):
+    for move in moves:
+        if move not in state.moves():
+            return False
+        state = state.play(move)
+    return True
+
+
+@pytest.mark.parametrize("game", ["bridge:cards=6", "hearts:cards=6,passing=none"])
+def test_within_a_hand_it_learns_only_from_what_it_can_see(game):
+    start = sp.make_game(game).start(seed=1)
+    moves = random_moves(start, 8, seed=0)
+    deals = (start.sample_hidden(0, seed) for seed in range(20_000))
+    other = next(deal for deal in deals if can_play(deal, moves))
+    assert other.words.tolist() != start.words.tolist()
+    first, second = (
+        watching(seated("sos:belief=delta,deals=1", game=game), deal, moves)
+        for deal in (start, other)
+    )
+    assert (first != np.eye(4)).any()
+    assert first.tolist() == second.tolist()
+
+
+def test_once_a_hand_is_over_it_learns_from_the_real_cards():
+    game = "hearts:cards=5,passing=none,target=100"
+    state = start = sp.make_game(game).start(seed=2)
+    moves, told = random_moves(start, 20, seed=0), sp.make_estimator("delta")
+    for move in moves:
+        told.partial_fit(sp.Choices.from_move(state, move, NAMES))
+        state = state.play(move)
+    assert not state.is_over
+    learned = watching(seated("sos:belief=delta,deals=1", game=game), start, moves)
+    assert (learned != np.eye(4)).any()
+    np.testing.assert_allclose(learned[1:], told.rows(NAMES)[1:])
+
+
+def test_cards_passed_face_down_are_held_back_until_the_game_ends():
+    state, witness = sp.make_game("hearts:cards=5,target=100").start(seed=2), Witness(0)
+    moves = random_moves(state, 12 + 20, seed=0)
+    for made, move in enumerate(moves):
+        witness.observe(state.play(*moves[:made]), move)
+        if made == 10:
+            assert {before.mover for before, _ in witness.imagined()} == {0}
+    known = [move for _, move in witness.known()]
+    assert known[-20:] == moves[12:]
+    witness.finish()
+    assert [move for _, move in witness.known()][:6] == moves[3:9]
 
 
 @pytest.mark.parametrize(

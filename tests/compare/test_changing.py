@@ -58,10 +58,10 @@ def test_a_grudge_changes_the_move():
     assert state.play(agent.choose(state)).scores()[1] < state.scores()[1]
 
 
-def test_hidden_hands_are_judged_only_after_the_game():
+def test_hidden_hands_are_judged_only_after_the_hand():
     agents = ["reciprocator:depth=1,deals=1,remember=true,name=Ann"] + ["random"] * 3
     first, second = sp.play("hearts:cards=5", agents, 2).records
-    assert "orientation_changes" not in first.extra
+    assert [change[0] for change in first.extra["orientation_changes"]] == [len(first.moves)]
     assert sum(map(bool, second.orientations[second.players.index("Ann")])) > 1
 
 
