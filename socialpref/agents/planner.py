@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from socialpref.agents.composed import ComposedAgent, composed_of
 from socialpref.agents.search import Search, Viewpoint
+from socialpref.agents.witness import Witness
 from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS
 from socialpref.base.specs import check_range
 from socialpref.orientation import unit
@@ -16,8 +17,12 @@ from socialpref.rules.meter import Meter
 from socialpref.rules.state import State
 from socialpref.search.halving import Plan, successive_halving
 from socialpref.search.playouts import PLY_COST, Models, new_scratch
+from socialpref.search.reactions import RATES
 from socialpref.search.result import SearchResult
 from socialpref.search.sure_win import quickest_win
+
+if TYPE_CHECKING:
+    from socialpref.inference.analyses.reactions import ReactionFilter
 
 _DEFAULT_WORK = 2_000_000
 _WORK_PER_SECOND = 20_000_000
@@ -41,6 +46,8 @@ class PlayoutSearch(Search):
         horizon: Plies after which a play-out is scored where it stands. By default it is as far
             as leaves the budget enough play-outs.
         model_depth: The plies that the others are taken to look ahead. By default the belief says.
+        reactions: Where the belief is learned, learn also who pays back favours and harms.
+        remember: Keep that from game to game, for as long as the same players meet.
     """
 
     nodes: int | None = None
@@ -49,6 +56,8 @@ class PlayoutSearch(Search):
     candidates: int = 24
     horizon: int | None = None
     model_depth: Literal[1, 2] | None = None
+    reactions: bool = True
+    remember: bool = False
 
     _UNCOPIED = ("_scratch",)
 
@@ -57,9 +66,27 @@ class PlayoutSearch(Search):
         check_range("seconds", self.seconds, 0)
         check_range("candidates", self.candidates, 1, MAX_OPTIONS)
         check_range("horizon", self.horizon, 1, MAX_GAME_LENGTH)
+        self._filter: ReactionFilter | None = None
 
     def prepare(self, game: Game) -> None:
         self._scratch = new_scratch(game)
+
+    def begin(self, view: Viewpoint) -> None:
+        self._witness, players = Witness(view.seating.seat), view.seating.players
+        if not (self.reactions and view.learns):
+            self._filter = None
+            return
+        from socialpref.inference.analyses.reactions import ReactionFilter
+
+        if not (self.remember and self._filter and self._filter.players == sorted(players)):
+            self._filter = ReactionFilter(players)
+        self._filter.begin(players)
+
+    def observe(self, state: State, move: str) -> None:
+        if self._filter is not None:
+            self._witness.observe(state, move)
+            for known in self._witness.known():
+                self._filter.learn(*known)
 
     def run(self, state: State, view: Viewpoint) -> SearchResult:
         game, seat = state.game, state.mover
@@ -93,12 +120,25 @@ class PlayoutSearch(Search):
     def _models(self, view: Viewpoint) -> Models:
         drawn = view.models(_MODELS)
         depth = np.full_like(drawn.depth, self.model_depth) if self.model_depth else drawn.depth
-        return Models(
+        shape = depth.shape
+        models = Models(
             unit(drawn.rows),
             np.array(drawn.precision, dtype=np.float64),
             np.array(drawn.slip, dtype=np.float64),
             np.array(depth, dtype=np.int64),
+            strength=np.zeros(shape),
+            rates=np.zeros((*shape, len(RATES))),
+            standings=np.zeros((*shape, shape[1])),
         )
+        if self._filter is not None:
+            deeper = ((drawn.depth > 1).sum(axis=0) + 0.01) / (_MODELS + 0.02)
+            found = self._filter.sample(_MODELS, view.rng, view.seating.seat, deeper)
+            chosen = found.chosen
+            models.rows[chosen, : shape[1]] = found.rows[chosen]
+            models.depth[chosen] = self.model_depth or 1
+            for name in ("precision", "slip", "strength", "rates", "standings"):
+                getattr(models, name)[chosen] = getattr(found, name)[chosen]
+        return models
 
 
 @composed_of(PlayoutSearch)

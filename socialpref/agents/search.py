@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from socialpref.agents.beliefs import Belief
+from socialpref.agents.beliefs import Belief, Learned
 from socialpref.agents.rows import Row
 from socialpref.agents.seating import Seating
 from socialpref.base.arrays import Floats
@@ -26,10 +26,11 @@ class Viewpoint:
     Attributes:
         seating: The ``game``, the agent's ``seat`` and the ``players``' names.
         rng: The source of all chance, so that a match repeats from its seed.
+        learns: Whether the agent's belief is learned during play, rather than given.
     """
 
     def __init__(self, seating: Seating, rng: np.random.Generator, row: Row, belief: Belief):
-        self.seating, self.rng = seating, rng
+        self.seating, self.rng, self.learns = seating, rng, isinstance(belief, Learned)
         self._row, self._belief = row, belief
 
     @property

@@ -13,6 +13,9 @@ from socialpref.search.result import SearchResult
 
 _MOST_DRAWS_IN_A_ROUND = 150  # Where play-outs are short, more would tell nothing new.
 _DRAWS_TO_BE_SURE = 24
+# For the move that the play-outs' own policy would make, over the root of the number of draws.
+# The best of many noisy means is mostly luck, and would spend walls on nothing.
+_HEAD_START = 1.5
 _MARGIN_WEIGHT = 2.0  # Of the whole range of margins, against one win
 
 
@@ -42,6 +45,7 @@ def successive_halving(
     moves, scores = state.options()
     alive = _shortlist(scores, _margins(scores, own, plan.rivalry), rng)[: plan.candidates]
     codes = np.array([state.code(moves[index]) for index in alive])
+    greedy = alive[0]
     seed = int(rng.integers(2**62))
     draws: list[Floats] = []  # Each is (len(alive), SCORES + width).
     playouts, rounds = 0, math.ceil(math.log2(len(alive)))
@@ -63,7 +67,8 @@ def successive_halving(
             if not draws:
                 break
             results = np.array(draws)
-            kept = np.argsort(-_rewards(results, plan), kind="stable")[: (len(alive) + 1) // 2]
+            rewards = _rewards(results, plan) + (alive == greedy) * _HEAD_START / len(draws) ** 0.5
+            kept = np.argsort(-rewards, kind="stable")[: (len(alive) + 1) // 2]
             alive, codes, draws = alive[kept], codes[kept], list(results[:, kept])
             always_wins = plan.for_wins and results[:, kept[0], WON].min() >= own.max() > 0
             if meter.stopped or (always_wins and len(draws) >= _DRAWS_TO_BE_SURE):

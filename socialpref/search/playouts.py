@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.rules import calls
 from socialpref.rules.game import Game
 from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import CHANCE, OVER, Kernels
 from socialpref.rules.meter import spend
 from socialpref.rules.primitives import mix, random_below, random_float
+from socialpref.search.reactions import deed, standing_after
+from socialpref.search.stack import assign
 
 WON, MARGIN, SCORES = range(3)  # A play-out's outcome
 
@@ -22,16 +24,25 @@ _TIE = 1e-9
 
 
 class Models(NamedTuple):
-    """Draws of how everyone plays: rows ``(draws, players, width)``, the rest by draw and seat."""
+    """Draws of how everyone plays and reacts, all by draw and seat. See ``reactions.py``."""
 
-    rows: Floats
+    rows: Floats  # (draws, players, width): the fixed part
     precision: Floats
     slip: Floats
     depth: Ints
+    strength: Floats
+    rates: Floats  # (draws, players, 3)
+    standings: Floats  # (draws, players, players): of each column's seat, with each row's
 
 
 class Scratch(NamedTuple):
-    """Buffers. Those with two rows have one for the mover's options and one for the replies."""
+    """Buffers. Those with two rows have one for the mover's options and one for the replies.
+
+    Attributes:
+        rows: Everyone's, as they now are: ``(players, width)``.
+        deeds: What each row's seat did to each column's by its latest move.
+        is_sealed: For each seat, whether that move is still to be judged.
+    """
 
     states: Ints
     moves: Ints
@@ -39,6 +50,11 @@ class Scratch(NamedTuple):
     utilities: Floats
     stream: Ints
     vector: Floats
+    rows: Floats
+    standings: Floats
+    deeds: Ints
+    is_sealed: Bools
+    simultaneous: bool
 
 
 _DEAL, _NOW, _AFTER, _SPARE = range(4)
@@ -52,6 +68,11 @@ def new_scratch(game: Game) -> Scratch:
         utilities=np.zeros((2, game.max_branching)),
         stream=np.zeros(1, dtype=np.int64),
         vector=np.zeros(game.width),
+        rows=np.zeros((game.players, game.width)),
+        standings=np.zeros((game.players, game.players)),
+        deeds=np.zeros((game.players, game.players), dtype=np.int64),
+        is_sealed=np.zeros(game.players, dtype=np.bool_),
+        simultaneous=bool(game.simultaneous),
     )
 
 
@@ -80,20 +101,33 @@ def try_moves(
     own, state = models.rows[draw, me], scratch.states[_NOW]
     calls.sample_hidden(game, root, me, mix(seed, 0) & (2**63 - 1), scratch.states[_DEAL])
     for index in range(len(candidates)):
+        reacts = _reset(scratch, models, draw)
+        if reacts:
+            count = _rate_options(game, scratch, scratch.states[_DEAL], own, 0)
+            for chosen in range(count):
+                if scratch.moves[0, chosen] == candidates[index]:
+                    _note_deeds(scratch, me, chosen, count)
         calls.play(game, scratch.states[_DEAL], candidates[index], state)
         plies, seat = 1, calls.mover(game, state)
         while seat != OVER and plies < horizon:
             scratch.stream[0] = mix(seed, plies)
+            # Where seats move at once, a stage is over by the time that one of them moves again.
+            if reacts and (not scratch.simultaneous or seat == CHANCE or scratch.is_sealed[seat]):
+                _react(scratch, models, draw)
             if seat == CHANCE:
-                chances = scratch.utilities[0]
-                move, work = (
-                    calls.draw_chance(game, state, scratch.moves[0], chances, scratch.stream),
-                    0,
-                )
-            elif seat == me:
-                move, work = _own_move(game, scratch, own, rivalry)
+                chances, work = scratch.utilities[0], 0
+                move = calls.draw_chance(game, state, scratch.moves[0], chances, scratch.stream)
             else:
-                move, work = _modelled_move(game, scratch, models, draw, seat)
+                if seat == me:
+                    chosen, count = _own_move(game, scratch, own, rivalry)
+                    work = count
+                else:
+                    # Later, a second ply costs five times the work and foretells little more.
+                    is_deep = models.depth[draw, seat] > 1 and plies < game.players
+                    chosen, count, work = _modelled_move(game, scratch, models, draw, seat, is_deep)
+                move = scratch.moves[0, chosen]
+                if reacts:
+                    _note_deeds(scratch, seat, chosen, count)
             if spend(meter, work + PLY_COST):
                 return False
             calls.play(game, state, move, state)
@@ -110,6 +144,46 @@ def try_moves(
 
 
 @helper
+def _reset(scratch: Scratch, models: Models, draw: int) -> bool:
+    """Set everyone's row to what it is at the root. Returns whether anyone reacts."""
+    reacts = False
+    for seat in range(len(scratch.rows)):
+        strength = models.strength[draw, seat]
+        reacts |= strength != 0
+        scratch.is_sealed[seat] = False
+        assign(scratch.rows[seat], models.rows[draw, seat])
+        assign(scratch.standings[seat], models.standings[draw, seat])
+        for other in range(len(scratch.rows)):
+            scratch.rows[seat, other] += strength * scratch.standings[seat, other]
+    return reacts
+
+
+@helper
+def _note_deeds(scratch: Scratch, mover: int, chosen: int, count: int) -> None:
+    """Compare the option that was taken with all ``count`` of them."""
+    scratch.is_sealed[mover] = True
+    for seat in range(len(scratch.deeds)):
+        total = 0.0
+        for index in range(count):
+            total += scratch.scores[0, index, seat]
+        scratch.deeds[mover, seat] = deed(scratch.scores[0, chosen, seat], total / count)
+
+
+@helper
+def _react(scratch: Scratch, models: Models, draw: int) -> None:
+    """Move everyone's row by the deeds that have come to light."""
+    for mover in range(len(scratch.deeds)):
+        for seat in range(len(scratch.deeds) if scratch.is_sealed[mover] else 0):
+            strength, rates = models.strength[draw, seat], models.rates[draw, seat]
+            if strength and seat != mover:
+                done = scratch.deeds[mover, seat]
+                standing = standing_after(scratch.standings[seat, mover], done, rates)
+                scratch.standings[seat, mover] = standing
+                scratch.rows[seat, mover] = models.rows[draw, seat, mover] + strength * standing
+        scratch.is_sealed[mover] = False
+
+
+@helper
 def _margin(scores: Floats, own: Floats, rivalry: Floats) -> float:
     """The planner's utility, less that of its best rival: a race is won by a margin."""
     best = -math.inf
@@ -121,7 +195,7 @@ def _margin(scores: Floats, own: Floats, rivalry: Floats) -> float:
 
 @helper
 def _own_move(game: Kernels, scratch: Scratch, own: Floats, rivalry: Floats) -> tuple[int, int]:
-    """The first of the options with the best margin, and the work that took."""
+    """The first of the options with the best margin, and how many there were."""
     scores = scratch.scores[0]
     count = calls.options(
         game, scratch.states[_NOW], scratch.moves[0], scores, scratch.states[_SPARE]
@@ -131,23 +205,25 @@ def _own_move(game: Kernels, scratch: Scratch, own: Floats, rivalry: Floats) -> 
         value = _margin(scores[index], own, rivalry)
         if value > best_margin + _TIE:
             best, best_margin = index, value
-    return scratch.moves[0, best], count
+    return best, count
 
 
 @helper
 def _modelled_move(
-    game: Kernels, scratch: Scratch, models: Models, draw: int, seat: int
-) -> tuple[int, int]:
-    utilities = scratch.utilities[0]
-    work = count = _rate_options(game, scratch, scratch.states[_NOW], models.rows[draw, seat], 0)
-    if random_float(scratch.stream) < models.slip[draw, seat]:
-        return scratch.moves[0, random_below(scratch.stream, count)], work
-    if models.depth[draw, seat] > 1 and count > 1:
-        work += _look_at_replies(game, scratch, models.rows[draw], seat, count)
-        count = min(count, _SHORTLIST)
-    return scratch.moves[
-        0, _choose(utilities, count, models.precision[draw, seat], scratch.stream)
-    ], work
+    game: Kernels, scratch: Scratch, models: Models, draw: int, seat: int, is_deep: bool
+) -> tuple[int, int, int]:
+    """The option taken, the number of them, and the work that it took."""
+    stream = scratch.stream
+    work = listed = count = _rate_options(
+        game, scratch, scratch.states[_NOW], scratch.rows[seat], 0
+    )
+    if random_float(stream) < models.slip[draw, seat]:
+        return random_below(stream, count), count, work
+    if is_deep and count > 1:
+        work += _look_at_replies(game, scratch, scratch.rows, seat, count)
+        listed = min(count, _SHORTLIST)
+    chosen = _choose(scratch.utilities[0], listed, models.precision[draw, seat], stream)
+    return chosen, count, work
 
 
 @helper
@@ -168,6 +244,9 @@ def _look_at_replies(game: Kernels, scratch: Scratch, rows: Floats, seat: int, c
         pick = place + _choose(utilities[place:], count - place, math.inf, scratch.stream)
         moves[place], moves[pick] = moves[pick], moves[place]
         utilities[place], utilities[pick] = utilities[pick], utilities[place]
+        assign(scratch.vector, scratch.scores[0, place])
+        assign(scratch.scores[0, place], scratch.scores[0, pick])
+        assign(scratch.scores[0, pick], scratch.vector)
         calls.play(game, scratch.states[_NOW], moves[place], after)
         replier = calls.mover(game, after)
         if replier >= 0:
