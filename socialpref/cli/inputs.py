@@ -134,6 +134,7 @@ class Source:
                 logs,
                 by="seat" if self.by == By.SEAT else "name",
                 view=model.view,
+                measures=model._start().learns_mix,
                 jobs=1 if self.jobs is None and is_small and model.view == "full" else self.jobs,
                 scheduler=self.scheduler,
                 progress=advance,

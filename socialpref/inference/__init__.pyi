@@ -13,6 +13,8 @@ from .pairwise import Pairwise as Pairwise
 from .registry import make_estimator as make_estimator
 from .results.figures import PlayerModels as PlayerModels
 from .results.fit import Fit as Fit, load_fit as load_fit
+from .results.sides import GameSides as GameSides
 from .results.spectrum import place_on_spectrum as place_on_spectrum
 from .ridge import Ridge as Ridge
+from .sides import Sides as Sides
 from .teams import Teams as Teams

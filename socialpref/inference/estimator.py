@@ -76,7 +76,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def fit(self, data: Any, y: None = None) -> Self:
         """Forget everything, fit ``data``, and give the fit's warnings."""
         fitting = self._start()
-        fitting.add(as_choices(data, fitting.view))
+        fitting.add(as_choices(data, fitting.view, measures=fitting.learns_mix))
         fit = fitting.estimate
         self._fitting = fitting
         if fit.skipped:
@@ -93,7 +93,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             fitting, earlier = self._start(), fitting.parts
             for part in earlier:
                 fitting.add(as_choices(part, fitting.view))
-        fitting.add(as_choices(data, fitting.view))
+        fitting.add(as_choices(data, fitting.view, measures=fitting.learns_mix))
         self._fitting = fitting
         return self
 

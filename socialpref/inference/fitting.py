@@ -37,6 +37,7 @@ class Fitting:
 
     Attributes:
         depth: How many plies everyone looks ahead, where the solver does not see to that.
+        learns_mix: Whether it needs every measure after each move.
         keys: Those of its estimator, as they were when it began.
     """
 
@@ -45,6 +46,7 @@ class Fitting:
     depth: int = 1
     spec: str = ""
     view: View = "full"
+    learns_mix: bool = False
     keys: dict[str, Any] = field(default_factory=dict)
     parts: list[Choices] = field(default_factory=list)
 
@@ -114,7 +116,7 @@ class Fitting:
         share = np.zeros(len(choices))
         share[deep] = np.minimum(depths[deep] - 1, 1)
         by_decision[deep] = _mix(by_decision[deep], made, share[deep])
-        further = _by_parent(further, ahead, parents, choices)
+        further = by_parent(further, ahead, parents, choices)
         return _mix(by_option, further, share.repeat(choices.sizes)), by_decision
 
     def weights(self, matrix: ModelMatrix) -> Floats:
@@ -145,7 +147,7 @@ class Fitting:
         if len(logs) == len(choices.values):
             return logs, logs[matrix.taken]
         assert choices.context is not None
-        return _by_parent(logs, matrix, choices.context.parents(choices.starts), choices), logs[
+        return by_parent(logs, matrix, choices.context.parents(choices.starts), choices), logs[
             matrix.taken
         ]
 
@@ -190,7 +192,7 @@ class Fitting:
         return (maximise(design, Normal.weak(2)).theta / design.units).clip(0)
 
 
-def _by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:
+def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:
     """From a move of each of some finer options, to the mean move of each of their parents."""
     summed = np.full(len(choices.values), -np.inf)
     np.logaddexp.at(summed, parents, logs + np.log(finer.counts))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from sklearn.base import clone
 
-from socialpref.base.errors import InputError, quote
+from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import LoggedGame
 from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.data.seats import game_label
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.results.fit import Fit
 
@@ -18,11 +18,6 @@ def fit_each_game(model: Estimator, choices: Choices) -> Iterator[Fit]:
     if (choices.game < 0).any():
         raise InputError("fitting each game alone needs a game log, or a table with a game column")
     for game, decisions in indices_by_label(choices.game):
-        source = choices.sources[game]
         alone = replace(choices[decisions].compact(), skipped=(), warnings=())
         result = clone(model).partial_fit(alone).result_
-        if isinstance(source, LoggedGame):
-            label = str(source.record.place or f"game {game + 1}")
-        else:
-            label = f"game {quote(source[-1] if isinstance(source, tuple) else source)}"
-        yield replace(result, details={**result.details, "source": label})
+        yield replace(result, details={**result.details, "source": game_label(choices, game)})

@@ -15,6 +15,7 @@ ESTIMATORS: Registry[type[Estimator]] = Registry(
         "mixture": "socialpref.inference.mixture:Mixture",
         "pairwise": "socialpref.inference.pairwise:Pairwise",
         "ridge": "socialpref.inference.ridge:Ridge",
+        "sides": "socialpref.inference.sides:Sides",
         "teams": "socialpref.inference.teams:Teams",
     },
 )

@@ -19,6 +19,8 @@ from socialpref.rules.state import State
 
 Evaluation = Callable[[State], Sequence[float]]
 
+SCORE = "score"  # In a mix, the game's own evaluation, unless a measure has this name.
+
 _MOVE_COST = 10  # Listing the moves and making one, in a compiled game: see ``Game.node_cost``.
 
 

@@ -21,11 +21,11 @@ SPECS = [
     *("delta", "logit", "bayes", "teams", "ridge", "pairwise", "mixture:types=2"),
     *("logit:depth=2", "logit:slip=0.1", "bayes:drift=auto,depth=1"),
 ]
-every_estimator = pytest.mark.parametrize("spec", SPECS)
+every_estimator = pytest.mark.parametrize("spec", [*SPECS, "sides"])
 
 
 def test_no_estimator_is_left_out():
-    assert {spec.partition(":")[0] for spec in SPECS} == set(ESTIMATORS.names())
+    assert {spec.partition(":")[0] for spec in SPECS} | {"sides"} == set(ESTIMATORS.names())
 
 
 @every_estimator
@@ -64,7 +64,8 @@ def test_agents_can_ask_before_any_data_and_about_strangers(spec):
         assert [each.shape for each in models] == [(7, 3, 3), (7, 3), (7, 3), (7, 3)]
         np.testing.assert_allclose(np.linalg.norm(models.rows, axis=2), 1)
         assert (models.precision >= 0).all()
-        assert asked.rows(["Ann", "Zoe", "Cy"])[1].tolist() == [0, 1, 0]
+        if spec != "sides":  # It has one row for everyone.
+            assert asked.rows(["Ann", "Zoe", "Cy"])[1].tolist() == [0, 1, 0]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def test_each_game_of_a_log_is_fitted_as_if_it_were_alone(spec):
         assert fit.to_json()["pairs"] == alone["pairs"]
 
 
-@every_estimator
+@pytest.mark.parametrize("spec", SPECS)
 def test_it_fits_on_one_thread_and_gives_the_others_back(spec, monkeypatch):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}

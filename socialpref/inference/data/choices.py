@@ -33,6 +33,7 @@ class Choices(Decisions):
         jobs: int | None = 1,
         scheduler: str | None = None,
         progress: Callable[[int], object] | None = None,
+        measures: bool = False,
     ) -> "Choices":
         """Replay ``Logs``, records or a path, one batch of games at a time.
 
@@ -41,8 +42,12 @@ class Choices(Decisions):
             game: A game or its spec, for records that name none or one that no log may name.
             jobs: Processes to replay on; or give the address of a Dask ``scheduler``.
             progress: Called with the number of records that each batch held.
+            measures: Work out the game's measures after every move now, and not anew for each
+                estimator that learns their mix.
         """
-        return from_games.from_logs(Choices, logs, by, view, game, jobs, scheduler, progress)
+        return from_games.from_logs(
+            Choices, logs, by, view, game, jobs, scheduler, progress, measures
+        )
 
     @staticmethod
     def from_move(

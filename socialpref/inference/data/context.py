@@ -1,14 +1,45 @@
 """What a game says about its decisions besides the scores: its controls and its measures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from socialpref.base.arrays import Ints
 from socialpref.inference.data.ragged import rows_of, starts_of
+
+
+class Measures(NamedTuple):
+    """All K of a game's measures, of each of m parties, around the moves of D decisions.
+
+    Attributes:
+        after: ``(rows, K, m)``, with a row for each move, variant or option.
+        before: ``(D, K, m)``.
+        default_mix: Each one's weight in the game's scores, if those are such a sum: ``(K,)``.
+    """
+
+    names: tuple[str, ...]
+    after: NDArray[Any]
+    before: NDArray[Any]
+    default_mix: tuple[float, ...] | None
+
+    @staticmethod
+    def concatenate(parts: Sequence["Measures"], width: int) -> "Measures":
+        """Only the measures that all the games have are kept."""
+        names = tuple(name for name in parts[0].names if all(name in at.names for at in parts))
+
+        def joined(field: str) -> Any:
+            each = (getattr(at, field)[:, [*map(at.names.index, names)]] for at in parts)
+            return np.concatenate(
+                [np.pad(at, [(0, 0), (0, 0), (0, width - at.shape[2])]) for at in each]
+            )
+
+        is_alike = len({(at.names, at.default_mix) for at in parts}) == 1
+        return Measures(
+            names, joined("after"), joined("before"), parts[0].default_mix if is_alike else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +54,7 @@ class Context:
         chosen: The variant taken, counted from the decision's first: ``(D,)``.
         controls: By name, each ``(W,)``.
         measures: By name, how each column's party stood before the move: each ``(D, m)``.
+        outcomes: Every measure after each variant. It costs time, so only ``measured`` adds it.
     """
 
     starts: Ints
@@ -31,6 +63,7 @@ class Context:
     chosen: Ints
     controls: Mapping[str, NDArray[np.float32]]
     measures: Mapping[str, NDArray[np.float32]]
+    outcomes: Measures | None = None
 
     def __getitem__(self, decisions: Ints) -> "Context":
         variants = rows_of(self.starts, decisions)
@@ -41,6 +74,16 @@ class Context:
             self.chosen[decisions],
             {name: column[variants] for name, column in self.controls.items()},
             {name: each[decisions] for name, each in self.measures.items()},
+            (at := self.outcomes)
+            and at._replace(after=at.after[variants], before=at.before[decisions]),
+        )
+
+    def narrowed(self, seats: slice) -> "Context":
+        return replace(
+            self,
+            measures={name: each[:, seats] for name, each in self.measures.items()},
+            outcomes=(at := self.outcomes)
+            and at._replace(after=at.after[..., seats], before=at.before[..., seats]),
         )
 
     @staticmethod
@@ -57,6 +100,7 @@ class Context:
 
         controls = dict.fromkeys(name for part in parts for name in part.controls)
         measures = dict.fromkeys(name for part in parts for name in part.measures)
+        outcomes = [part.outcomes for part in parts if part.outcomes]
         return Context(
             starts_of(np.concatenate([part.starts[1:] - part.starts[:-1] for part in parts])),
             np.concatenate([part.options for part in parts]),
@@ -67,6 +111,7 @@ class Context:
                 for name in controls
             },
             {name: np.concatenate([measure(part, name) for part in parts]) for name in measures},
+            Measures.concatenate(outcomes, width) if len(outcomes) == len(parts) else None,
         )
 
     def parents(self, option_starts: Ints) -> Ints:

@@ -16,7 +16,7 @@ from socialpref.base.parallel import batched, ordered_map
 from socialpref.base.specs import convert
 from socialpref.inference.data.decisions import By, Kind, LoggedGame, View
 from socialpref.inference.data.names import one_name_a_seat
-from socialpref.inference.data.options import as_seen, options_at
+from socialpref.inference.data.options import Measure, measures_at, options_at, relisted
 from socialpref.inference.data.renumbering import concatenate
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs
 from socialpref.logs.replay import Replay, replay_all
@@ -35,6 +35,7 @@ def from_logs(
     jobs: int | None,
     scheduler: str | None,
     progress: Callable[[int], object] | None,
+    measures: bool,
 ) -> Kind:
     by, view = convert(by, By, "by"), convert(view, View, "view")
     if isinstance(logs, str | os.PathLike):
@@ -45,7 +46,15 @@ def from_logs(
 
     parts: list[Kind] = []
     skipped: list[Skipped] = []
-    work = partial(_from_batch, kind, by=by, view=view, game=game, strict=strict)
+    work = partial(
+        _from_batch,
+        kind,
+        by=by,
+        view=view,
+        game=game,
+        strict=strict,
+        measure=measures_at if measures else None,
+    )
     batches = batched(_entries(logs), _RECORDS_PER_BATCH)
     for part, left_out in ordered_map(work, batches, jobs=jobs, scheduler=scheduler):
         parts += [] if part is None else [part]
@@ -94,6 +103,7 @@ def _from_batch(
     view: View,
     game: Any,
     strict: bool,
+    measure: Measure | None,
 ) -> tuple[Kind | None, list[Skipped]]:
     parts, skipped = [], []
     for outcome in replay_all(entries, game):
@@ -101,24 +111,24 @@ def _from_batch(
             if strict:
                 raise InputError(str(outcome))
             skipped.append(outcome)
-        elif len(part := _from_replay(kind, outcome, by)):
+        elif len(part := _from_replay(kind, outcome, by, measure if view == "full" else None)):
             parts.append(part)
         else:
             skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
     if not parts:
         return None, skipped
     choices = concatenate(parts)
-    return as_seen(choices) if view == "player" else choices, skipped
+    return relisted(choices, view, measure) if view == "player" else choices, skipped
 
 
-def _from_replay(kind: type[Kind], played: Replay, by: By) -> Kind:
+def _from_replay(kind: type[Kind], played: Replay, by: By, measure: Measure | None) -> Kind:
     game, record = played.game, played.record
     # One copy of each move's name; and neither the true rows nor other keys that might hold them.
     moves = tuple(sys.intern(str(move)) for move in record.moves)
     source = LoggedGame(game, replace(record, moves=moves, orientations=None, extra={}))
     names = game.seat_names if by == "seat" else played.players
     return _from_positions(
-        kind, game, played.states[:-1], played.codes, played.movers, names, source
+        kind, game, played.states[:-1], played.codes, played.movers, names, source, measure
     )
 
 
@@ -130,13 +140,14 @@ def _from_positions(
     movers: Ints,
     names: Sequence[str],
     source: Hashable,
+    measure: Measure | None = None,
 ) -> Kind:
     """The decisions among some consecutive moves of one game."""
     moves = np.flatnonzero((movers >= 0) & game.is_evidence(states))
     names, warnings = one_name_a_seat(names, game.seat_names)
     seats = movers[moves]
     return kind(
-        **options_at(game, states[moves], codes[moves]),
+        **options_at(game, states[moves], codes[moves], measure=measure),
         player=seats,
         own=seats,
         parties=np.arange(game.players)[None].repeat(len(moves), axis=0),

@@ -24,7 +24,8 @@ class Scratch(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """As in ``Decisions`` and ``Context``. A variant is its option's number, then its controls.
+    """As in ``Decisions`` and ``Context``. A variant is its option's number, then its controls,
+    then anything further.
 
     ``sizes`` and ``chosen`` have a column for options and one for variants.
     """
@@ -41,11 +42,20 @@ class Listing(NamedTuple):
 
 @kernel
 def list_options(
-    game: Kernels, states: Ints, codes: Ints, samples: int, scratch: Scratch, out: Listing
-) -> None:
-    """List the options of each state, in which move ``codes[d]`` was made."""
+    game: Kernels,
+    states: Ints,
+    codes: Ints,
+    samples: int,
+    further: Floats,
+    scratch: Scratch,
+    out: Listing,
+) -> int:
+    """List the options of each state, in which move ``codes[d]`` was made.
+
+    ``further`` has a row for each move in turn, unless it has no columns. Returns their number.
+    """
     found, scores, variant = scratch.moves[0], scratch.scores[0], scratch.variant
-    end = last = 0
+    end = last = listed = 0
     for decision in range(len(states)):
         state = states[decision]
         _measure(game, state, scratch.pair_measures, out.measures[decision])
@@ -59,11 +69,64 @@ def list_options(
             option = tally(scores[move], game.players, out.values, out.counts, start, end, option)
             variant[0] = option - start
             calls.controls(game, state, found[move], variant[1:])
+            for column in range(further.shape[1]):
+                variant[len(variant) - further.shape[1] + column] = further[listed + move, column]
             kind = tally(variant, len(variant), out.variants, out.variant_counts, first, last, kind)
             end, last = max(end, option + 1), max(last, kind + 1)
             if found[move] == codes[decision]:
                 out.chosen[decision, 0], out.chosen[decision, 1] = option - start, kind - first
         out.sizes[decision, 0], out.sizes[decision, 1] = end - start, last - first
+        listed += count
+    return listed
+
+
+@kernel
+def list_measures(
+    game: Kernels, states: Ints, samples: int, scratch: Scratch, after: Floats, before: Floats
+) -> int:
+    """Add every measure of every seat after each move in turn, and before, into zeroed arrays.
+
+    With ``samples``, each is a mean over the same states as an option's scores. Returns how many
+    moves there were.
+    """
+    legal, found = scratch.moves[0], scratch.moves[1]
+    sample, child, measures = scratch.states[0], scratch.states[1], scratch.variant
+    kinds, listed = len(measures) // game.players, 0
+    for decision in range(len(states)):
+        state = states[decision]
+        count = calls.moves(game, state, legal)
+        for move in range(count + 1):  # The last is the state's own.
+            sums, seen = after[listed + move] if move < count else before[decision], 0
+            for index in range(max(samples, 1)):
+                if samples:
+                    calls.sample_hidden(
+                        game, state, calls.mover(game, state), _seed(count, index), sample
+                    )
+                start = sample if samples else state
+                if move < count:
+                    if samples and not _is_legal(game, sample, legal[move], found):
+                        continue
+                    calls.play(game, start, legal[move], child)
+                calls.measures(game, child if move < count else start, kinds, measures)
+                seen += 1
+                for cell in range(len(measures)):
+                    sums[cell] += (measures[cell] - sums[cell]) / seen
+        listed += count
+    return listed
+
+
+@helper
+def _is_legal(game: Kernels, state: Ints, move: int, found: Ints) -> bool:
+    is_legal = False
+    for index in range(calls.moves(game, state, found)):
+        is_legal |= found[index] == move
+    return is_legal
+
+
+@helper
+def _seed(moves: int, sample: int) -> int:
+    seed: int = mix(moves, sample) & (2**62 - 1)
+    return seed
 
 
 @helper
@@ -89,7 +152,7 @@ def _average_options(
         for column in range(game.players):
             sums[move, column] = seen[move, column] = 0
     for index in range(samples):
-        calls.sample_hidden(game, state, seat, mix(count, index) & (2**62 - 1), sample)
+        calls.sample_hidden(game, state, seat, _seed(count, index), sample)
         listed = calls.options(game, sample, found, scores, scratch.states[1])
         calls.evaluate(game, sample, scores[listed])
         for option in range(listed + 1):

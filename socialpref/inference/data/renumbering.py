@@ -28,7 +28,7 @@ def compact(choices: Kind) -> Kind:
         choices,
         values=np.ascontiguousarray(choices.values[:, seats]),
         before=choices.before[:, seats],
-        context=choices.context and _narrowed(choices.context, seats),
+        context=choices.context and choices.context.narrowed(seats),
         players=names,
         columns=names if are_players else choices.columns,
         sources=tuple(choices.sources[index] for index in games),
@@ -87,10 +87,6 @@ def concatenate(parts: Sequence[Kind]) -> Kind:
         skipped=tuple({id(entry): entry for part in parts for entry in part.skipped}.values()),
         warnings=tuple(dict.fromkeys(line for part in parts for line in part.warnings)),
     )
-
-
-def _narrowed(context: Context, seats: slice) -> Context:
-    return replace(context, measures={name: at[:, seats] for name, at in context.measures.items()})
 
 
 def _number(keys: Iterable[Key], numbers: dict[Key, int]) -> Ints:

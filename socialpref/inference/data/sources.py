@@ -30,9 +30,9 @@ from socialpref.tables.opening import SUFFIXES, binary_format, is_frame, open_ta
 from socialpref.tables.roles import KNOWN
 
 
-def as_choices(data: Any, view: View = "full") -> Choices:
+def as_choices(data: Any, view: View = "full", *, measures: bool = False) -> Choices:
     """From whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
-    return _read(data, view, read_choices)
+    return _read(data, view, read_choices, measures)
 
 
 def as_menus(data: Any, view: View) -> tuple[Choices, Bools]:
@@ -42,7 +42,9 @@ def as_menus(data: Any, view: View) -> tuple[Choices, Bools]:
     return choices, np.concatenate(sound or [np.ones(len(choices), dtype=np.bool_)])
 
 
-def _read(data: Any, view: View, read_tables: Callable[..., Choices]) -> Choices:
+def _read(
+    data: Any, view: View, read_tables: Callable[..., Choices], measures: bool = False
+) -> Choices:
     if isinstance(data, Choices):
         check_sound(data)
         return as_seen(data) if view == "player" and data.view == "full" else data
@@ -55,8 +57,8 @@ def _read(data: Any, view: View, read_tables: Callable[..., Choices]) -> Choices
         with rereadable(find_files(given)) as paths:
             if are_choice_tables(paths):
                 return read_tables(*paths)
-            return Choices.from_logs(read_logs(paths), view=view)
-    return Choices.from_logs(data, view=view)
+            return Choices.from_logs(read_logs(paths), view=view, measures=measures)
+    return Choices.from_logs(data, view=view, measures=measures)
 
 
 def find_files(paths: Iterable[PathLike], game: Any = None) -> list[str]:

@@ -1,9 +1,9 @@
 """The model matrix: a column for each coefficient, a row for each option."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -78,6 +78,20 @@ class ModelMatrix(Choices):
         for column in range(shared, len(units)):
             units[column] = _typical(self.spreads[self.parties == column])
         return units
+
+    def of_values(self, values: Floats) -> Self:
+        """The same decisions with other columns, which have neither names nor roles."""
+        width = values.shape[1]
+        return replace(
+            self,
+            values=values,
+            before=np.broadcast_to(np.nan, (len(self), width)),
+            own=np.full(len(self), -1),
+            parties=np.broadcast_to(np.arange(width), (len(self), width)),
+            columns=(*map(str, range(width)),),
+            roles=(),
+            constant_sum=False,
+        )
 
     def layout(self, player: int, targets: Ints) -> Layout:
         picked = targets.tolist()

@@ -1,0 +1,85 @@
+"""Hidden partners, in games whose teams are drawn afresh each time."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from socialpref.base.errors import InputError, SpecError
+from socialpref.base.parallel import one_thread
+from socialpref.inference.data.decisions import View
+from socialpref.inference.data.sources import as_choices
+from socialpref.inference.estimator import Estimator, _public
+from socialpref.inference.fitting_sides import SidesFitting
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.sides import parse_sizes
+from socialpref.inference.model.utilities import LINEAR
+from socialpref.inference.results.fit import Fit, load_fit
+from socialpref.inference.results.shared_play import SharedPlay
+from socialpref.inference.results.sides import GameSides
+from socialpref.inference.solvers.mode import Newton
+from socialpref.rules.evaluated import SCORE
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Sides(Estimator):
+    """Learns from all the games how partners treat each other, and gives each game its own split.
+
+    No game's teams need be known. Every split starts out equal.
+
+    Attributes:
+        sizes: Of the sides, such as ``2+2`` or ``1+3``; by default two halves.
+        mix: ``learn`` weighs each of the game's measures; ``default`` goes by its scores alone.
+        controls: As for ``ConditionalLogit``. ``auto`` is all of a game's own.
+        prior: An earlier fit of ``sides``, or its file. Games are then read by what it learned.
+        by_move: Also give each split's probability after every decision.
+    """
+
+    name = "sides"
+
+    sizes: str | None = None
+    mix: Literal["learn", "default"] = "learn"
+    controls: str | None = "auto"
+    prior: str | Fit | None = None
+    by_move: bool = False
+    view: View = "full"
+
+    @_public
+    def read(self, data: Any = None, *, by_move: bool = False) -> list[GameSides]:
+        """The sides of each game of ``data``, with nothing learned from it; or of those fitted."""
+        fitting = self._fitted() if self.prior is None or data is None else self._current()
+        assert isinstance(fitting, SidesFitting)
+        with one_thread():
+            return fitting.read(
+                None
+                if data is None
+                else as_choices(data, fitting.view, measures=fitting.learns_mix),
+                by_move=by_move,
+            )
+
+    def _plan(self) -> SidesFitting:
+        sizes = None if self.sizes is None else parse_sizes(self.sizes)
+        earlier, learns_mix, controls = None, self.mix == "learn", self.controls
+        if self.prior is not None:
+            try:
+                earlier = self.prior if isinstance(self.prior, Fit) else load_fit(self.prior)
+                shared = SharedPlay.of(earlier)
+            except (InputError, TypeError) as error:
+                raise SpecError(
+                    f"sides: prior must be a fit of sides or its file: {error}"
+                ) from None
+            if sizes not in (None, shared.sizes) or (self.mix, controls) != ("learn", "auto"):
+                raise SpecError("sides: a prior brings its own sizes, mix and controls")
+            if shared.view != self.view:
+                raise SpecError(
+                    f"sides: the prior was fitted with view={shared.view}; give that too"
+                )
+            sizes, learns_mix = shared.sizes, shared.measures != (SCORE,)
+            controls = "auto" if shared.scoring and self.terms() else "+".join(shared.controls)
+        return SidesFitting(
+            Model.of(LINEAR, None if controls == "auto" else controls, self.terms()),
+            Newton(),
+            sizes=sizes,
+            learns_mix=learns_mix,
+            all_controls=controls == "auto",
+            by_move=self.by_move,
+            earlier=earlier,
+        )

@@ -1,0 +1,135 @@
+import json
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax, softmax
+
+import socialpref as sp
+from socialpref.inference import Choices, Sides, load_fit
+from socialpref.inference.model import sides as model
+from socialpref.inference.model.sides import parse_sizes, splits_into
+
+_MOVES, _OPTIONS = 16, 4
+
+
+def tables(sizes, games, on_partner=1.0, on_opponent=-1.0, seed=0):
+    """A table of logit players whose sides are drawn for each game; the drawn splits; and the
+    posterior of someone who knows the weights.
+    """
+    rng, splits, seats = np.random.default_rng(seed), splits_into(sizes), sum(sizes)
+    drawn = rng.integers(len(splits), size=games)
+    rows = np.full((len(splits), seats, seats), on_opponent)
+    for number, split in enumerate(splits):
+        for side in split:
+            rows[number][np.ix_(side, side)] = on_partner
+    rows[:, range(seats), range(seats)] = 1
+    values = rng.normal(0, 0.5, (games, _MOVES, _OPTIONS, seats))
+    movers = np.arange(_MOVES) % seats
+    logs = log_softmax(np.einsum("gdom,sdm->gdso", values, rows[:, movers]), axis=3)
+    true = logs[range(games), :, drawn]
+    chosen = (true + rng.gumbel(size=true.shape)).argmax(axis=2)
+    known = softmax(np.take_along_axis(logs, chosen[..., None, None], 3).sum(axis=(1, 3)), axis=1)
+    names = np.array([f"p{seat}" for seat in range(seats)])
+    choices = Choices.from_arrays(
+        values.reshape(-1, _OPTIONS, seats),
+        chosen.ravel(),
+        players=np.tile(names[movers], games),
+        games=np.arange(games).repeat(_MOVES),
+        columns=names.tolist(),
+    )
+    return choices, drawn, known
+
+
+def chances(games):
+    return np.array([game.probabilities for game in games])
+
+
+@cache
+def deals():
+    return sp.play("schafkopf", ["social:depth=1,deals=1,noise=0.2"] * 4, 24, seed=0).records
+
+
+@pytest.mark.parametrize(("sizes", "count"), [("2+2", 3), ("3+1", 4), ("2+2+2", 15), ("1+1+2", 6)])
+def test_every_split_is_listed_once(sizes, count):
+    splits = splits_into(parse_sizes(sizes))
+    assert len(splits) == len({frozenset(map(frozenset, split)) for split in splits}) == count
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (1, 3), (2, 3)])
+def test_without_labels_it_comes_close_to_knowing_the_weights(sizes):
+    choices, _, known = tables(sizes, 150)
+    fitted = Sides(sizes="+".join(map(str, sizes))).fit(choices)
+    assert np.abs(chances(fitted.read()) - known).mean() < 0.02
+    np.testing.assert_allclose(fitted.orientation_[0], np.array([1, 1, -1]) / 3**0.5, atol=0.07)
+
+
+@pytest.mark.parametrize("on_others", [0.0, -0.5])
+def test_where_nobody_has_a_partner_it_claims_no_more_than_a_guess(on_others):
+    fitted = Sides().fit(tables((2, 2), 150, on_others, on_others)[0])
+    assert chances(fitted.read()).max(axis=1).mean() < 0.36
+    assert "no sign of sides" in fitted.result_.warnings[0]
+
+
+def test_move_by_move_ends_where_the_game_does_and_never_looks_ahead():
+    fitted, (new, _, _) = Sides().fit(tables((2, 2), 60)[0]), tables((2, 2), 1, seed=1)
+    [whole], [half] = fitted.read(new, by_move=True), fitted.read(new[:8])
+    np.testing.assert_allclose(whole.by_move[-1], fitted.read(new)[0].probabilities)
+    np.testing.assert_allclose(whole.by_move[7], half.probabilities)
+    assert whole.moves.tolist() == [*range(1, _MOVES + 1)]
+
+
+def test_a_saved_fit_reads_one_new_game(tmp_path, cli):
+    sp.write_logs(deals()[:1], tmp_path / "new.jsonl")
+    fitted = Sides().fit(deals()[1:])
+    fitted.result_.save(tmp_path / "fit.json")
+    spec = f"sides:prior={tmp_path / 'fit.json'},by_move=true"
+    [game] = cli("fit", tmp_path / "new.jsonl", "--estimator", spec, "--json").json["sides"]
+    [wanted] = fitted.read(deals()[:1])
+    assert (game["teams"], game["probability"]) == (wanted.teams, pytest.approx(wanted.probability))
+    assert len(game["by_move"]["moves"]) == 32
+    with pytest.raises(sp.InputError, match="do not apply"):
+        Sides(prior=load_fit(tmp_path / "fit.json")).fit(tables((2, 2), 2)[0])
+
+
+@pytest.mark.parametrize("key", ["mixes", "mean", "information", "sizes", "chance_of_sides"])
+@pytest.mark.parametrize("value", [[], [[-1.0, 0.0]], "x", None])
+def test_a_damaged_fit_is_refused(key, value, tmp_path):
+    document = Sides().fit(tables((2, 2), 3)[0]).result_.to_json()
+    document["shared"][key] = value
+    (tmp_path / "fit.json").write_text(json.dumps(document))
+    with pytest.raises(sp.InputError, match="prior must be"):
+        sp.make_estimator("sides", prior=str(tmp_path / "fit.json"))
+
+
+def test_the_true_teams_are_out_of_reach():
+    labelled = [replace(record, extra={"teams": [[0, 1], [2, 3]]}) for record in deals()[:6]]
+    assert Sides().fit(labelled).result_.to_json() == Sides().fit(deals()[:6]).result_.to_json()
+
+
+def test_no_seat_is_special():
+    choices, order = tables((2, 2), 40)[0], np.array([0, 2, 1, 3])
+    swapped = replace(
+        choices,
+        values=choices.values[:, order].copy(),
+        player=order[choices.player],
+        own=order[choices.own],
+    )
+    plain, other = (chances(Sides().fit(each).read()) for each in (choices, swapped))
+    np.testing.assert_allclose(plain[:, [1, 0, 2]], other, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"),
+    [("8+8", "6,435 splits"), ("4", "two or more"), ("1+1", "partners"), ("2+3", "need 5 players")],
+)
+def test_sizes_that_cannot_be_fitted_are_refused(sizes, message):
+    with pytest.raises(sp.InputError, match=message):
+        Sides(sizes=sizes).fit(tables((2, 2), 2)[0])
+
+
+def test_too_much_work_is_refused(monkeypatch):
+    monkeypatch.setattr(model, "MOST_WEIGHINGS", 100)
+    with pytest.raises(sp.InputError, match="3 splits times 128 options"):
+        Sides().fit(tables((2, 2), 2)[0])
