@@ -14,6 +14,7 @@ MAX_BROKEN_RECORDS = 1_000_000  # in the logs of one fit
 MAX_SEATS = 32
 MAX_PLAYERS = 1_000_000  # names in one fit
 MAX_OPTIONS = 100_000  # in one decision
+MAX_COVARIATES = 60  # columns that a formula makes
 MAX_GAME_LENGTH = 100_000  # moves
 MAX_DEPTH = 1_000  # plies of search
 MAX_SCORE = 1e100  # so that sums of products of scores stay finite

@@ -33,6 +33,7 @@ class Bayes(Estimator):
         drift: ``auto`` finds where each row changed, and reports the latest rows.
         seed: For the particles.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
+        covariates: What the weights vary with, likewise.
     """
 
     name = "bayes"
@@ -41,6 +42,7 @@ class Bayes(Estimator):
     pool: bool = False
     utility: Utility = LINEAR
     controls: str | None = None
+    covariates: str | None = None
     depth: int | Literal["auto"] = "auto"
     drift: Literal["auto", "none"] | None = "none"
     view: View = "full"
@@ -51,7 +53,9 @@ class Bayes(Estimator):
         check_range("bayes: depth", depth, 1, MAX_DEPTH)
         check_range("bayes: seed", self.seed, 0)
         prior, earlier = self._prior()
-        model = Model.of(self.utility, self.controls, self.terms(), self.pool, prior)
+        model = Model.of(
+            self.utility, self.controls, self.terms(), self.pool, prior, None, self.covariates
+        )
         if depth not in (None, 1) and (self.pool or not model.is_plain):
             raise SpecError("bayes: looking ahead goes with neither pool, utility nor controls")
         drifts = self.drift == "auto"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.renumbering import check_alike
+from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.lookahead import keep_trees, look_ahead
@@ -23,6 +24,7 @@ from socialpref.inference.model.priors import Normal, Prior
 from socialpref.inference.results.assembly import NO_FIT, amended, assemble
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.solvers.identification import remedy
 from socialpref.inference.solvers.newton import maximise
 from socialpref.inference.solvers.solver import Solver
 
@@ -53,6 +55,8 @@ class Fitting:
     def __post_init__(self) -> None:
         if self.depth > 1 and not self.model.is_plain:
             raise SpecError("looking ahead needs rows alone: a linear utility, and no controls")
+        if not (self.model.family.curve.is_linear or self.solver.fits_curves):
+            raise SpecError("ces is not linear in its parameters, so it needs logit or mixture")
 
     def add(self, choices: Choices) -> None:
         """Take in more data, or raise ``InputError`` and stay as it was."""
@@ -61,7 +65,9 @@ class Fitting:
             odd = set(earlier.columns) ^ set(choices.columns)
             if odd and any(part.columns != part.players for part in (earlier, choices)):
                 raise InputError(f"not all of these tables have the payoff {some(sorted(odd))}")
-        matrix = self.model.matrix(choices)
+        # One batch may hold only one level of a covariate.
+        whole = Choices.concatenate([*self.parts, choices]) if self.model.covariates else choices
+        matrix = self.model.matrix(whole)
         self.solver.observe(choices)
         self.parts.append(choices)
         for stale in ("matrix", "prior", "estimate", "result", "_temperatures"):
@@ -140,7 +146,7 @@ class Fitting:
         return log_probabilities(matrix, thetas, fit.trait("slip", players, 0))
 
     def _forecast(self, choices: Choices) -> tuple[Floats, Floats]:
-        matrix = self.model.matrix(choices)
+        matrix = self.model.matrix(choices, self.matrix if self.model.covariates else None)
         logs = self.solver.log_proba(matrix)
         if logs is None:
             logs = self.log_proba(matrix, self.weights(matrix))
@@ -153,7 +159,8 @@ class Fitting:
 
     def _solve(self, matrix: ModelMatrix) -> Fit:
         family = self.model.family
-        fit = assemble(matrix, family, self.spec, self.solver.solve(matrix, self.prior))
+        advice = cache(lambda: remedy(family, self.choices))
+        fit = assemble(matrix, family, self.spec, self.solver.solve(matrix, self.prior), advice)
         return amended(amended(fit, self.solver.report(family)), self.prior.report())
 
     def _alternate(self, fit: Fit) -> Fit:
@@ -174,10 +181,12 @@ class Fitting:
         """The chooser's coefficients outside the row, NaN if unknown or inside it: ``(D, m)``."""
         fit, rest = self.estimate, matrix.columns[len(matrix.row_columns) :]
         found = np.full((len(matrix.players), matrix.parties.shape[1]), np.nan)
+        are_ratios = [*map(self.model.family.owns, rest, matrix.roles[len(matrix.row_columns) :])]
         for at, player in enumerate(matrix.players if rest else ()):
             is_alone = rest[0] in fit.parameters and fit.player_indices([player])[0] >= 0
-            keys = (name if is_alone else f"{player}: {name}" for name in rest)
-            found[at, -len(rest) :] = [fit.parameters.get(key, [np.nan])[0] for key in keys]
+            keys = (name if is_alone else f"{player}: {name}" for name in (*rest, SIGMA))
+            *values, sigma = (fit.parameters.get(key, [np.nan])[0] for key in keys)
+            found[at, -len(rest) :] = values * np.where(are_ratios, sigma, 1)
         return found[matrix.player]
 
     @cached_property

@@ -26,12 +26,14 @@ class ConditionalLogit(Estimator):
             ``population`` to learn it from all the players, and so shrink those seen rarely.
         pool: Fit one θ for everyone. In a game, that is a weight on ``self`` and one on ``other``.
         utility: What is weighed: the scores (``linear``), ``fehr-schmidt``, ``charness-rabin``,
-            or a function from each option's columns to features.
+            ``ideal-point``, ``ces``, or a function from each option's columns to features.
         controls: Columns of a table, or a game's own controls, as ``a+b``. They are fitted and
             reported, and stay out of the row.
+        covariates: A formula over a table's columns, such as ``kin+C(treatment)``. The weights on
+            others, or the family's parameters, vary with it.
         slip: The share of moves that are made at random; ``auto`` fits it in game logs.
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
-            table, where there are enough.
+            table, where there are enough. It may also be any column of a table.
         depth: Plies that the players look ahead, each knowing the others' rows.
     """
 
@@ -41,6 +43,7 @@ class ConditionalLogit(Estimator):
     pool: bool = False
     utility: Utility = LINEAR
     controls: str | None = None
+    covariates: str | None = None
     slip: float | Literal["auto", "none"] | None = "none"
     cluster: Cluster | None = "auto"
     depth: int = 1
@@ -53,5 +56,7 @@ class ConditionalLogit(Estimator):
         prior = (
             EmpiricalBayes() if self.prior == "population" else Weak.parse(self.prior, self.name)
         )
-        model = Model.of(self.utility, self.controls, self.terms(), self.pool, prior, self.slip)
+        model = Model.of(
+            self.utility, self.controls, self.terms(), self.pool, prior, self.slip, self.covariates
+        )
         return Fitting(model, Newton(self.cluster), self.depth)

@@ -28,6 +28,8 @@ class Mixture(Estimator):
         prior: On each type's coefficients, as for ``ConditionalLogit``.
         seed: Draws the starting points.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
+        covariates: A formula. What is fixed for each person moves the odds of the types, and the
+            rest moves each type's weights.
     """
 
     name = "mixture"
@@ -37,11 +39,17 @@ class Mixture(Estimator):
     prior: float | Literal["auto", "none"] | None = "auto"
     seed: int = 0
     controls: str | None = None
+    covariates: str | None = None
     view: View = "full"
 
     def _plan(self) -> Fitting:
         check_range("mixture: types", self.types, 1, _MOST_TYPES)
         check_range("mixture: seed", self.seed, 0)
         prior = Weak.parse(self.prior, self.name)
-        model = Model.of(self.utility, self.controls, self.terms(), prior=prior)
-        return Fitting(replace(model, grouping="anonymous"), FiniteMixture(self.types, self.seed))
+        model = Model.of(
+            self.utility, self.controls, self.terms(), prior=prior, covariates=self.covariates
+        )
+        return Fitting(
+            replace(model, grouping="anonymous", has_types=True),
+            FiniteMixture(self.types, self.seed),
+        )

@@ -4,6 +4,7 @@ Where a result is meant to change, ``python -m tests.golden.cases`` stores them 
 """
 
 import json
+import sys
 import warnings
 from dataclasses import replace
 from functools import cache
@@ -72,7 +73,10 @@ def figures(case):
 
 
 if __name__ == "__main__":
-    with (FOLDER / "fits.jsonl").open("w", encoding="utf-8") as file:
-        for case in CASES:
+    path = FOLDER / "fits.jsonl"
+    lines = {json.loads(line)[0]: line for line in path.read_text(encoding="utf-8").splitlines()}
+    for case in CASES:  # All of them, or those that hold one of the words given.
+        if any(word in case for word in sys.argv[1:] or [""]):
             short = {k: [float(f"{x:.6g}") for x in each] for k, each in figures(case).items()}
-            print(json.dumps([case, short], separators=(",", ":")), file=file)
+            lines[case] = json.dumps([case, short], separators=(",", ":"))
+    path.write_text("".join(f"{lines[case]}\n" for case in CASES), encoding="utf-8")

@@ -62,6 +62,7 @@ class Decisions:
         columns: The names of its columns: the players again, or a table's own.
         sources: For each game, its ``LoggedGame`` or its label.
         extras: Further columns of a table, for utility families: each ``(V,)``.
+        columns_used: The part that each column of a table played, by its heading.
         context: A game's own controls and measures.
         scoring: What the scores mean; None for a table.
         constant_sum: Whether all the options of a decision have the same total.
@@ -84,6 +85,7 @@ class Decisions:
     columns: tuple[str, ...]
     sources: tuple[Hashable, ...] = ()
     extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    columns_used: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
     scoring: str | None = None
     constant_sum: bool = False

@@ -97,4 +97,10 @@ def _as_choices(table: "ChoiceTable") -> Choices:
             parties=parties,
             own=own,
         )
-    return replace(choices, extras=table.extras, skipped=table.skipped, warnings=table.warnings)
+    return replace(
+        choices,
+        extras=table.extras,
+        columns_used=table.columns_used,
+        skipped=table.skipped,
+        warnings=table.warnings,
+    )

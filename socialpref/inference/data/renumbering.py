@@ -81,6 +81,7 @@ def concatenate(parts: Sequence[Kind]) -> Kind:
         extras={
             name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
         },
+        columns_used={name: use for part in parts for name, use in part.columns_used.items()},
         context=Context.concatenate(contexts, width) if len(contexts) == len(parts) else None,
         scoring=" + ".join(sorted(scorings)) or None,
         constant_sum=all(part.constant_sum for part in parts),

@@ -7,7 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.inference.model.likelihood import add_up_cells, options_of, scratch_for
+from socialpref.inference.model.likelihood import (
+    add_up_cells,
+    log_probabilities,
+    options_of,
+    scratch_for,
+)
 from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.priors import Normal, Prior
 
@@ -121,11 +126,11 @@ class Design:
         return replace(self, cells=cells, slots=slots, clusters=clusters)
 
     def derivatives(self, theta: Floats) -> Derivatives:
-        return self._add_up(theta, self.slots.shape[1])
+        return self.at_cells(theta[self.slots])
 
     def logliks(self, theta: Floats) -> Floats:
         """Each cell's log likelihood alone, which is quicker."""
-        return self._add_up(theta, 0).logliks
+        return self.at_cells(theta[self.slots], derivatives=False).logliks
 
     def gather(self, by_cell: Any) -> Floats:
         """Add up ``(cells, m)`` into one number for each parameter."""
@@ -151,12 +156,25 @@ class Design:
         sums = np.bincount(entries, kept.ravel(), count * self.size).astype(np.float64)
         return sums.reshape(count, self.size)
 
-    def _add_up(self, theta: Floats, width: int) -> Derivatives:
-        cells = len(self.slots)
+    def at_cells(self, thetas: Floats, *, derivatives: bool = True) -> Derivatives:
+        """Given for each cell its own θ, in the order of its ``slots``."""
+        cells, width = len(self.slots), self.slots.shape[1] if derivatives else 0
         at = Derivatives(np.zeros(cells), np.zeros((cells, width)), np.zeros((cells, width, width)))
-        by_cell = self.cells, self.decisions, self.weights, theta[self.slots], self._scales
-        add_up_cells(options_of(self.matrix), by_cell, self._scratch, (*at,))
+        options, decisions, scales = options_of(self.matrix), self.decisions, self._scales
+        if self.matrix.curve:
+            own = self._own_options
+            each = thetas.repeat(np.diff(own.starts[self.cells]), axis=0)
+            values = _linearised(own, each, self.units, gradient=derivatives)
+            options, decisions = (own.starts, values, own.counts, own.chosen), np.arange(len(own))
+            thetas = _on_linearised(self.matrix, thetas, values.shape[1])
+            scales = np.ones_like(thetas)
+        by_cell = self.cells, decisions, self.weights, np.ascontiguousarray(thetas), scales
+        add_up_cells(options, by_cell, self._scratch, (*at,))
         return at
+
+    @cached_property
+    def _own_options(self) -> ModelMatrix:
+        return self.matrix[self.decisions]
 
     @cached_property
     def _entries(self) -> Ints:
@@ -169,3 +187,30 @@ class Design:
     @cached_property
     def _scratch(self) -> Floats:
         return scratch_for(self.matrix.sizes[self.decisions], self.matrix.values.shape[1])
+
+
+def option_logs(
+    matrix: ModelMatrix, thetas: Floats, units: Floats, slips: Floats | None = None
+) -> Floats:
+    """Each option's log probability, given for each decision a θ in some standard units."""
+    if not matrix.curve:
+        return log_probabilities(matrix, thetas / units, slips)
+    values = _linearised(matrix, thetas.repeat(matrix.sizes, axis=0), units, gradient=False)
+    weights = _on_linearised(matrix, thetas, values.shape[1])
+    return log_probabilities(replace(matrix, values=values), weights, slips)
+
+
+def _linearised(options: ModelMatrix, thetas: Floats, units: Floats, *, gradient: bool) -> Floats:
+    """A curve's utility, any derivatives of it, and the controls, all in standard units."""
+    assert options.curve is not None
+    rest = slice(options.curve.size, None)
+    curved = options.curve.linearised(options, thetas, units, gradient=gradient)
+    return np.hstack([curved, options.values[:, rest] / units[rest]])
+
+
+def _on_linearised(matrix: ModelMatrix, thetas: Floats, width: int) -> Floats:
+    """The weights that give the utility again from those columns: 1 on the first."""
+    assert matrix.curve is not None
+    curved = np.zeros((len(thetas), width - len(matrix.columns) + matrix.curve.size))
+    curved[:, 0] = 1
+    return np.hstack([curved, thetas[:, matrix.curve.size :]])

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.roles import Role
+from socialpref.inference.model.curves import Curve, kept_as
+
+_SLOPE_FREEDOM = 5  # A pooled slope is a study's result, so a prior holds it back this much less.
 
 
 class Layout(NamedTuple):
@@ -19,6 +22,7 @@ class Layout(NamedTuple):
         units: A typical difference between options in each column. Solvers and priors work in
             these *standard units*, where a coefficient is the log odds for such a difference.
         centred: Whether only differences between the row's weights count.
+        curve: What the coefficients mean, if they are on their family's own scale.
     """
 
     player: str
@@ -26,6 +30,7 @@ class Layout(NamedTuple):
     roles: Sequence[Role]
     units: Floats
     centred: bool
+    curve: Curve | None = None
 
     @property
     def in_row(self) -> Bools:
@@ -51,11 +56,17 @@ class ModelMatrix(Choices):
         roles: One for each of ``columns``.
         choosers: Who made each decision, whatever the grouping: an index into the data's players.
         slip: If players slip, the prior mean and deviation of the logit of their rate.
+        curve: Set where the utility is not θ · columns. The columns then only stand for it.
+        encoding: How the covariates were made, so that further data can be made alike.
+        personal: The covariates that make no slope, since they bear on a person's type.
     """
 
     roles: tuple[Role, ...]
     choosers: Ints
     slip: tuple[float, float] | None = None
+    curve: Curve | None = None
+    encoding: Any = None
+    personal: tuple[str, ...] = ()
 
     _PER_DECISION = (*Choices._PER_DECISION, "choosers")
 
@@ -77,6 +88,11 @@ class ModelMatrix(Choices):
         units = np.full(len(self.columns), _typical(self.spreads[self.parties < shared]))
         for column in range(shared, len(units)):
             units[column] = _typical(self.spreads[self.parties == column])
+        if self.encoding is not None and len(self.players) == 1:
+            units[[role is Role.SLOPE for role in self.roles]] /= _SLOPE_FREEDOM
+        if curve := self.curve:  # Its parameters are pure numbers.
+            typical = [_typical(abs(self.extras[kept_as(key)])) for key in curve.covariates]
+            units[1 : curve.size] = [1] * len(curve.names) + typical * len(curve.names)
         return units
 
     def of_values(self, values: Floats) -> Self:
@@ -90,13 +106,17 @@ class ModelMatrix(Choices):
             parties=np.broadcast_to(np.arange(width), (len(self), width)),
             columns=(*map(str, range(width)),),
             roles=(),
+            curve=None,
+            encoding=None,
             constant_sum=False,
         )
 
     def layout(self, player: int, targets: Ints) -> Layout:
         picked = targets.tolist()
         names, roles = [self.columns[at] for at in picked], [self.roles[at] for at in picked]
-        return Layout(self.players[player], names, roles, self.units[targets], self.constant_sum)
+        return Layout(
+            self.players[player], names, roles, self.units[targets], self.constant_sum, self.curve
+        )
 
 
 def _typical(spreads: Floats) -> float:

@@ -6,13 +6,16 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import split_by_controls
 from socialpref.inference.data.roles import Role, roles_of
+from socialpref.inference.model.covariates import Covariates, marked
+from socialpref.inference.model.curves import kept_as
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior, Weak, slip_prior
-from socialpref.inference.model.terms import Controls, Term, stacked
+from socialpref.inference.model.terms import Controls, Slopes, Term, stacked
 from socialpref.inference.model.utilities import Family, Utility
 
 Grouping: TypeAlias = Literal["player", "anonymous", "everyone"]
@@ -28,6 +31,9 @@ class Model:
         grouping: Who has a θ. Each ``player``; each player, but with one weight for all the others
             (``anonymous``); or ``everyone`` together, likewise.
         slip: The share of moves made at random. ``auto`` is fitted in games, and 0 in tables.
+        covariates: What the weights on others, or the family's parameters, vary with.
+        own_scale: Whether θ holds a family's parameters, even where it could be linear.
+        has_types: Whether a covariate that is fixed for each person is kept to explain their type.
     """
 
     family: Family = field(default_factory=Family)
@@ -36,6 +42,9 @@ class Model:
     grouping: Grouping = "player"
     prior: Prior = field(default_factory=Weak)
     slip: float | Literal["auto"] = 0.0
+    covariates: Covariates | None = None
+    own_scale: bool = False
+    has_types: bool = False
 
     @staticmethod
     def of(
@@ -45,6 +54,7 @@ class Model:
         pool: bool = False,
         prior: Prior | None = None,
         slip: float | str | None = None,
+        covariates: str | None = None,
     ) -> "Model":
         """From the keys that estimators share."""
         rate: Any = 0.0 if slip in (None, "none") else slip
@@ -52,14 +62,18 @@ class Model:
             raise SpecError(f"slip must be auto, none, or a rate from 0 to under 1, not {rate}")
         family, habits = Family.named(utility), Controls.parse(controls)
         grouping: Grouping = "everyone" if pool else "player"
-        return Model(family, habits, (*terms,), grouping, prior or Weak(), rate)
+        formula = Covariates(covariates) if covariates else None
+        return Model(family, habits, (*terms,), grouping, prior or Weak(), rate, formula)
 
     @property
     def is_plain(self) -> bool:
         """Whether the columns are the scores and nothing else."""
-        return self.family.features is None and not (self.controls.names or self.terms)
+        return self.family.features is None and not (
+            self.controls.names or self.terms or self.covariates
+        )
 
-    def matrix(self, choices: Choices) -> ModelMatrix:
+    def matrix(self, choices: Choices, like: ModelMatrix | None = None) -> ModelMatrix:
+        """For data to predict, pass the matrix that was fitted as ``like``."""
         choices = self._without_controls_as_payoffs(choices)
         if self.controls.names:
             choices = split_by_controls(choices)
@@ -76,9 +90,36 @@ class Model:
             choosers=choices.player,
             slip=None if self.slip == "auto" and choices.is_table else slip_prior(self.slip),
         )
+        matrix = replace(
+            matrix, columns_used=marked(choices.columns_used, self.controls.names, "control")
+        )
+        moving: dict[str, Floats] = {}
+        if self.covariates:
+            encoded = self.covariates.encode(choices, None if like is None else like.encoding)
+            personal = encoded.personal(choices) if self.has_types else ()
+            matrix = replace(
+                matrix,
+                extras={**matrix.extras, **{kept_as(k): v for k, v in encoded.values.items()}},
+                columns_used=marked(matrix.columns_used, encoded.inputs, "covariate"),
+                encoding=encoded.spec,
+                personal=personal if like is None else like.personal,
+            )
+            if moving := {k: v for k, v in encoded.values.items() if k not in matrix.personal}:
+                matrix = extended(matrix, Slopes(self.family.varying(row), moving), choices)
+        if self.family.ratios and (self.own_scale or not self.family.curve.is_linear):
+            matrix = self._curved(matrix, (*moving,))
         for term in (self.controls, *self.terms) if self.controls.names else self.terms:
             matrix = extended(matrix, term, choices)
         return matrix
+
+    def _curved(self, matrix: ModelMatrix, covariates: tuple[str, ...]) -> ModelMatrix:
+        names = tuple(self.family.ratios[name] for name in matrix.row_columns[1:])
+        curve = self.family.curve(names, covariates)
+        # The last column of a true curve is its bend, which is no weight in a row.
+        roles = (
+            matrix.roles if curve.is_linear else (*matrix.roles[:2], Role.SLOPE, *matrix.roles[3:])
+        )
+        return replace(matrix, curve=curve, roles=roles)
 
     def _without_controls_as_payoffs(self, choices: Choices) -> Choices:
         """A table's reader takes any column of numbers for a payoff, unless it is told."""

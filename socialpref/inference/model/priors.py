@@ -79,7 +79,7 @@ class Weak(Prior):
 
     def over(self, layout: Layout) -> Normal:
         weak = Normal.weak(len(layout.units))
-        if self.sd is None:
+        if self.sd is None or layout.curve:
             return weak
         # A control's scale is the user's whim, so it keeps the prior that does not depend on it.
         given = (self.sd * layout.units).clip(*_SD_RANGE)

@@ -58,6 +58,23 @@ class Controls(Term):
         return [at for at, name in enumerate(columns) if _key(name) in map(_key, self.names)]
 
 
+@dataclass(frozen=True)
+class Slopes(Term):
+    """Each of some weighed columns times each covariate, as ``other:kin``."""
+
+    weighed: Mapping[str, Floats]
+    covariates: Mapping[str, Floats]
+
+    role = "slope"
+
+    def columns(self, choices: Choices) -> Mapping[str, Any]:
+        return {
+            f"{name}:{title}": column * covariate
+            for name, column in self.weighed.items()
+            for title, covariate in self.covariates.items()
+        }
+
+
 def stacked(columns: Any, choices: Choices, kind: str) -> Floats:
     """Check what a term or a utility gave, and lay it out as ``(options, columns)``."""
     if not isinstance(columns, Mapping) or not 0 < len(columns) <= _MOST_COLUMNS:

@@ -1,6 +1,6 @@
 """Utility families: features of an option that a player weighs, in place of the bare scores.
 
-Each family is linear in its features, so every solver fits it as it would fit scores.
+Each family but ``ces`` is linear in its features, so every solver fits it as it would fit scores.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +14,7 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.imports import import_object
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.roles import OTHER, SELF, Role, roles_of
+from socialpref.inference.model.curves import IDEAL, SIGMA, ConstantElasticity, Curve
 from socialpref.inference.model.terms import stacked
 
 Features: TypeAlias = Callable[[Mapping[str, Floats]], Mapping[str, Any]]
@@ -28,23 +29,27 @@ class Family:
     """The term that makes up the row: the scores as they are, or some ``features`` of them.
 
     Attributes:
-        ratios: By feature, the name of its weight where the weight on self is 1.
+        ratios: By feature, the name of its weight where the weight on the first is 1.
+        curve: How those parameters give the utility, on their own scale.
+        needs: What the options must offer for them to be told apart.
     """
 
     features: Features | None = None
     ratios: Mapping[str, str] = field(default_factory=dict)
+    curve: type[Curve] = Curve
+    needs: str = ""
 
     @staticmethod
     def named(utility: Utility) -> "Family":
         """From the key ``utility``."""
         if isinstance(utility, str):
-            if family := _FAMILIES.get(utility.lower().replace("_", "-")):
+            if family := FAMILIES.get(utility.lower().replace("_", "-")):
                 return family
             if "." in utility:
                 utility = import_object(utility)
         if not callable(utility):
             raise SpecError(
-                f"unknown utility {quote(utility)}; valid: {', '.join(_FAMILIES)}, "
+                f"unknown utility {quote(utility)}; valid: {', '.join(FAMILIES)}, "
                 "or your own function as MODULE_OR_FILE.function"
             )
         return Family(utility)
@@ -56,15 +61,41 @@ class Family:
         values = stacked(found, choices, "feature")
         return choices.with_columns([*map(str, found)], values)
 
+    def varying(self, row: Choices) -> dict[str, Floats]:
+        """What covariates move: by parameter, the column that it weighs."""
+        if row.columns == row.players:
+            return {OTHER: row.pooled().values[:, 1]}
+        roles = roles_of(row.columns, row.players)
+        wanted = (
+            [Role.OTHERS]
+            if self.features is None and Role.OTHERS in roles
+            else [Role.OTHERS, Role.FEATURE]
+        )
+        moved = {
+            self.ratios.get(name, name): row.values[:, at]
+            for at, (name, role) in enumerate(zip(row.columns, roles, strict=True))
+            if (name in self.ratios if self.ratios else role in wanted)
+        }
+        if not moved:
+            raise InputError("covariates move the weights on others, so they need a payoff other")
+        return moved
+
+    def owns(self, name: str, role: Role) -> bool:
+        """Whether a coefficient is in the row, or is a slope of one of the family's parameters."""
+        return role.is_in_row or (role is Role.SLOPE and name.split(":")[0] in self.ratios.values())
+
     def parameters(self, names: Sequence[str], theta: Floats) -> tuple[list[str], Floats, Floats]:
-        """The family's own parameters from a row's coefficients, with the Jacobian between them."""
+        """The family's parameters from the coefficients that it owns, with their Jacobian."""
         identity = np.eye(len(theta))
         if not self.ratios:
             return list(names), theta, identity
         with np.errstate(all="ignore"):
             ratios = theta[1:] / theta[0]
             slopes = (identity[1:] - np.outer(ratios, identity[0])) / theta[0]
-        titles = [*(self.ratios[name] for name in names[1:]), "sigma"]
+        titles = [*(self.ratios.get(name, name) for name in names[1:]), SIGMA]
+        if titles == [IDEAL, SIGMA]:  # Without a peak between the ends, the better end is ideal.
+            ratios = ratios.clip(-0.5, 0.5) if theta[0] > 0 else np.sign(theta[1:]) / 2
+        ratios[:1] += 0.5 if titles[0] == IDEAL else 0
         return titles, np.append(ratios, theta[0]), np.vstack([slopes, identity[0]])
 
 
@@ -85,11 +116,43 @@ def charness_rabin(option: Mapping[str, Floats]) -> dict[str, Floats]:
     return features | {name: option[name] * gap for name in ("kind", "unkind") if name in option}
 
 
-_FAMILIES = {
+def ideal_point(option: Mapping[str, Floats]) -> dict[str, Floats]:
+    """U = −(s − ideal)², where s is one's own share of all that the option pays."""
+    _check_amounts(option, "ideal-point")
+    own, others = option[SELF], option[_OTHERS]
+    total = own + np.nansum(others, axis=1)
+    equal = 1 / (1 + np.isfinite(others).sum(axis=1))  # Nothing for anyone is an equal split.
+    share = np.divide(own, total, out=equal, where=total > 0)
+    return {"evenness": -((share - 0.5) ** 2), "own share": 2 * share}
+
+
+def ces(option: Mapping[str, Floats]) -> dict[str, Floats]:
+    """The terms of its expansion around an equal split, which say what the options can test."""
+    _check_amounts(option, "ces")
+    own, other = option[SELF], option[OTHER]
+    return {SELF: own, OTHER: other, "rho": (own - other) ** 2 / np.maximum(own + other, 1e-300)}
+
+
+def _check_amounts(option: Mapping[str, Floats], name: str) -> None:
+    if (least := min(option[SELF].min(initial=0), np.nanmin(option[_OTHERS], initial=0))) < 0:
+        raise InputError(f"{name} needs payoffs of 0 or more, and one is {least:g}")
+
+
+_BOTH_SIDES = "options that differ in their total, with the chooser both ahead and behind"
+
+FAMILIES = {
     LINEAR: Family(),
-    "fehr-schmidt": Family(fehr_schmidt, {"envy": "alpha", "guilt": "beta"}),
+    "fehr-schmidt": Family(fehr_schmidt, {"envy": "alpha", "guilt": "beta"}, needs=_BOTH_SIDES),
     "charness-rabin": Family(
-        charness_rabin, {"behind": "alpha", "ahead": "beta", "kind": "gamma", "unkind": "delta"}
+        charness_rabin,
+        {"behind": "alpha", "ahead": "beta", "kind": "gamma", "unkind": "delta"},
+        needs=_BOTH_SIDES,
+    ),
+    "ideal-point": Family(
+        ideal_point, {"own share": IDEAL}, needs="options with three or more different shares"
+    ),
+    "ces": Family(
+        ces, {OTHER: "share", "rho": "rho"}, ConstantElasticity, "two or more prices of giving"
     ),
 }
 

@@ -1,12 +1,13 @@
 """From each player's estimate to a Fit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from socialpref.base.limits import MAX_SEATS
 from socialpref.display.wording import some
 from socialpref.inference.data.names import lookalikes
 from socialpref.inference.model.matrix import ModelMatrix
@@ -22,12 +23,22 @@ _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] 
 NO_FIT = Fit(estimator="", players=(), columns=(), pairs=_NO_PAIRS)
 
 
-def assemble(matrix: ModelMatrix, family: Family, spec: str, estimates: Iterable[Estimate]) -> Fit:
-    """Takes the estimates one at a time, since a league's covariances would fill the memory."""
+def assemble(
+    matrix: ModelMatrix,
+    family: Family,
+    spec: str,
+    estimates: Iterable[Estimate],
+    remedy: Callable[[], str] = str,
+) -> Fit:
+    """Takes the estimates one at a time, since a league's covariances would fill the memory.
+
+    ``remedy`` says what would identify the family's parameters, if some prove unknown.
+    """
     sources = {name: at for at, name in enumerate(matrix.players)}
     targets = {name: at for at, name in enumerate(matrix.row_columns)}
     # Weights on the players of a game are in the matrix already, and would be too many to list.
-    listed = None if matrix.among_players and not matrix.is_table else family
+    is_crowd = not matrix.is_table or len(matrix.players) > MAX_SEATS
+    listed = None if matrix.among_players and is_crowd else family
     rows, logliks, warnings = [_NO_PAIRS], [], _Warnings()
     traits: dict[str, Any] = defaultdict(lambda: np.full(len(sources), np.nan))
     parameters: dict[str, Parameters] = {}
@@ -41,6 +52,11 @@ def assemble(matrix: ModelMatrix, family: Family, spec: str, estimates: Iterable
         for name, value in {**scale, **estimate.traits}.items():
             traits[name][sources[player]] = value
         parameters[player] = estimate.parameters(listed)
+        named = parameters[player].named
+        if unknown := [at for at in family.ratios.values() if np.isnan(named.get(at, [0])[0])]:
+            verb = "is" if len(unknown) == 1 else "are"
+            warning = f"for {{}}, {some(unknown)} {verb} unknown: {remedy()}"
+            estimate = replace(estimate, warnings=[*estimate.warnings, warning])
         logliks.append(estimate.loglik)
         warnings.note(estimate, names, rows[-1])
     pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
@@ -58,6 +74,7 @@ def assemble(matrix: ModelMatrix, family: Family, spec: str, estimates: Iterable
         scoring=matrix.scoring,
         centred=matrix.constant_sum,
         skipped=matrix.skipped,
+        columns_used=matrix.columns_used,
         warnings=(*matrix.warnings, *warnings.sentences(matrix, fitted=parameters)),
         loglik=None if None in logliks or not logliks else float(np.sum(np.array(logliks))),
         **flat_parameters(parameters),

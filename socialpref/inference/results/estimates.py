@@ -15,6 +15,7 @@ from socialpref.inference.results.figures import Parameter
 from socialpref.inference.results.rows import Covariance, Row, known_part, normal_row, sampled_row
 from socialpref.orientation import unit
 
+_MOVED = 1e-6
 _MOST_COVARIED = 32  # parameters of one player; more keep only their errors, so a fit stays small
 
 
@@ -49,6 +50,7 @@ class Estimate:
         ready: The row, where a solver gives that directly.
         beside: Likewise, the parameters outside the row.
         has_scale: Whether the coefficients are log odds, so that their length is a precision.
+        blind: Mixes of the coefficients that no choice depended on, one in each row.
         warnings: Each has ``{}`` where the names of the players whom it concerns will go.
     """
 
@@ -64,6 +66,7 @@ class Estimate:
     loglik: float | None = None
     traits: Mapping[str, float] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    blind: Floats | None = None
 
     @cached_property
     def in_row(self) -> Bools:
@@ -74,6 +77,14 @@ class Estimate:
         if self.ready is not None:
             return self.ready
         at, centre = np.flatnonzero(self.in_row), self.layout.centred
+        if curve := self.layout.curve:
+            assert self.covariance is not None
+            weights, jacobian = curve.row(self.mean, self.layout.units[0])
+            whole = _Part(self.covariance, np.arange(len(self.mean)), np.ones(len(self.mean)))
+            spread = jacobian @ np.transpose([whole @ each for each in jacobian])
+            return normal_row(
+                self.evidence[at] > 0, weights, spread, centre=False, critical=self.critical
+            )
         known, widest = self.evidence[at] > 0, self.layout.units[at].max()
         scales = widest / self.layout.units[at]
         theta = self.mean[at] * scales
@@ -105,14 +116,28 @@ class Estimate:
         """The names and values of :meth:`parameters`, and their Jacobian in the coefficients."""
         at = self._listed(family)
         names, known = [self.layout.names[each] for each in at], self.evidence[at] > 0
-        centred = known & self.in_row[at] & self.layout.centred
-        projection = np.diag(known) - np.outer(centred, centred) / max(centred.sum(), 1)
-        jacobian = projection / self.layout.units[at]
-        theta, row = jacobian @ self.mean[at], slice(self.in_row[at].sum())
-        if family is not None:
-            names[row], theta[row], slopes = family.parameters(names[row], theta[row])
-            known[row] = np.isfinite(theta[row]) & ((slopes != 0) <= known[row]).all(axis=1)
-            jacobian[row] = np.nan_to_num(slopes, posinf=0, neginf=0) @ jacobian[row]
+        if curve := self.layout.curve:
+            names, theta, slopes = curve.parameters(names, self.mean, self.layout.units)
+            known[: curve.size] &= known[0]
+            order = np.r_[1 : curve.size, 0, curve.size : len(at)]  # σ follows the rest.
+            names, theta, jacobian = [names[i] for i in order], theta[order], np.diag(slopes)[order]
+            known = known[order]
+        else:
+            centred = known & self.in_row[at] & self.layout.centred
+            projection = np.diag(known) - np.outer(centred, centred) / max(centred.sum(), 1)
+            jacobian = projection / self.layout.units[at]
+            theta = jacobian @ self.mean[at]
+            if family is not None:
+                row = slice(sum(map(family.owns, names, self.layout.roles)))
+                names[row], theta[row], slopes = family.parameters(names[row], theta[row])
+                known[row] = np.isfinite(theta[row]) & ((slopes != 0) <= known[row]).all(axis=1)
+                jacobian[row] = np.nan_to_num(slopes, posinf=0, neginf=0) @ jacobian[row]
+        if self.blind is not None and len(self.blind):
+            moves = abs(jacobian @ self.blind[:, at].T).max(axis=1) > _MOVED * abs(jacobian).max(
+                axis=1
+            )
+            # Plain weights stay: the warning names their direction, and the row shows the rest.
+            known &= ~moves | (self.in_row[at] & (not (family and family.ratios)))
         return names, np.where(known, theta, np.nan), jacobian
 
     def _listed(self, family: Family | None) -> Ints:

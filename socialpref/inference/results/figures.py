@@ -86,6 +86,7 @@ class Figures:
         centred: Whether the scores have a constant sum, so that each row was centred.
         parameters: A table's coefficients and any controls, not normalised.
         covariance: Of the parameters: a block for each player, or one for all the types.
+        columns_used: The part that each column of a table played, or ``ignored``.
         details: An estimator's further results as plain JSON values, each a key of ``to_json``.
         notes: An estimator's further sentences for the summary.
     """
@@ -108,6 +109,7 @@ class Figures:
     notes: tuple[str, ...] = ()
     roles: Mapping[str, Role] = field(default_factory=dict)
     covariance: tuple[Block, ...] = ()
+    columns_used: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not all(name in self.roles for name in self.columns):  # As in an older file.

@@ -51,6 +51,7 @@ def to_json(fit: Figures) -> dict[str, Any]:
         "skipped": [entry.to_json() for entry in fit.skipped],
         "warnings": list(fit.warnings),
         "notes": list(fit.notes),
+        **({"columns_used": dict(fit.columns_used)} if fit.columns_used else {}),
         **fit.details,
     }
 
@@ -124,6 +125,7 @@ class _Document(_Strict):
     skipped: list[_Skipped] = []
     warnings: list[str] = []
     notes: list[str] = []
+    columns_used: dict[str, str] = {}
 
 
 def read_fields(document: Any) -> dict[str, Any]:
@@ -144,7 +146,7 @@ def read_fields(document: Any) -> dict[str, Any]:
         raise InputError(f"a team has {quote(min(strangers))}, who is not among the players")
     known = {"format", *_Document.model_fields}
     return {
-        **{key: getattr(read, key) for key in (*_AS_THEY_ARE, "roles", "loglik")},
+        **{key: getattr(read, key) for key in (*_AS_THEY_ARE, "roles", "loglik", "columns_used")},
         "players": players,
         "columns": columns,
         "pairs": _pairs(read, players, columns),

@@ -11,6 +11,7 @@ from socialpref.orientation import unit
 _ONE_SIDED = ONE_SIDED_Z_95 / Z_95
 _NEAR_AN_AXIS = 0.9
 _WEISZFELD_STEPS = 4
+_ROUNDING = 1e-9
 
 
 class Covariance(Protocol):
@@ -54,6 +55,9 @@ def normal_row(
         low, high = np.where(at_bound, _fieller(theta, rest, *margins * _ONE_SIDED**2), (low, high))
     most = np.sqrt(1 - centre / max(known.sum(), 1))
     weight = unit(theta)
+    if known.sum() - centre == 1:  # The row has only a sign, as where a fixed pie is split.
+        is_clear = theta**2 > margins[0]
+        low, high = np.where(is_clear, weight, -most), np.where(is_clear, weight, most)
     low, high = np.minimum(low.clip(-most), weight), np.maximum(high.clip(max=most), weight)
     weight, low, high = (np.where(known, figures, np.nan) for figures in (weight, low, high))
     precision = float(np.linalg.norm(theta)) if known.any() else np.nan
@@ -116,7 +120,7 @@ def _fieller(
     sines, cosines = own**2 - own_margin, rest**2 - rest_margin
     a, b, c = (sines + cosines) / 2, (cosines - sines) / 2, shared - own * rest
     amplitude = np.hypot(b, c)
-    bounded = a + amplitude > 0
+    bounded = a + amplitude > _ROUNDING * amplitude  # A flat ellipse around 0 gives exactly 0.
     half = np.arccos(np.clip(a / np.where(amplitude > 0, amplitude, 1), -1, 1)) / 2
     estimate = np.arctan2(rest, own)
     middle = estimate + (np.arctan2(-c, -b) / 2 - estimate + np.pi / 2) % np.pi - np.pi / 2

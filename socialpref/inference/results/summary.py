@@ -8,6 +8,7 @@ from socialpref.base.text import printable
 from socialpref.display.wording import aligned, counted, some
 from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.results.figures import Figures, among_players, own_columns
+from socialpref.inference.results.listing import columns_used, parameters
 from socialpref.inference.results.relations import circles_of
 from socialpref.inference.results.spectrum import describe
 
@@ -27,10 +28,11 @@ def summarise(fit: Figures) -> str:
     sections = [
         _heading(fit),
         _grid(fit) if is_small(fit) else _strongest(fit),
-        _parameters(fit),
+        parameters(fit),
         reading(fit),
         describe(fit, MOST_IN_A_GRID),
         fit.notes,
+        columns_used(fit),
     ]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
 
@@ -91,17 +93,6 @@ def _strongest(fit: Figures) -> list[str]:
     title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
     table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
     return [title, *table, _BY_CHANCE] if among_players(fit) else [title, *table]
-
-
-def _parameters(fit: Figures) -> list[str]:
-    if not fit.parameters or "types" in fit.details or len(fit.parameters) > 2 * MOST_IN_A_GRID:
-        return []
-    rows = [
-        [name, *("unknown" if np.isnan(number) else f"{number:.5g}" for number in parameter)]
-        for name, parameter in fit.parameters.items()
-    ]
-    loglik = [] if fit.loglik is None else [f"Log likelihood: {fit.loglik:.2f}"]
-    return aligned([["", "estimate", "se"], *rows]) + loglik
 
 
 def _attitudes(fit: Figures) -> Iterator[str]:

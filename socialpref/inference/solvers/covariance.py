@@ -12,9 +12,11 @@ from socialpref.inference.results.rows import Covariance
 from socialpref.inference.solvers.newton import Optimum, solve
 
 ENOUGH_CLUSTERS = 20
+MANY_CLUSTERS = 50  # With fewer, the sandwich is too thin, and a table gets the jackknife.
 
 _DRAWS = 64
-_NULL = 1e-9  # an eigenvalue of the information, as a share of the largest
+_STRETCH = 1.25
+_FAR = 30
 
 
 class Errors(NamedTuple):
@@ -40,35 +42,56 @@ def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CL
     count = len(np.unique(design.clusters[robust]))
     if count < enough:
         return Errors(inverse)
+    meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
+    if count < MANY_CLUSTERS and design.matrix.is_table:
+        shifts = _left_out(design, mode, robust, information)
+        covariance = inverse @ meat @ inverse + shifts.T @ shifts * (count - 1) / count
+        return Errors(covariance, t_95(count), count)
     gradients = design.cluster_gradients(mode.at.gradients, robust)
-    meat = gradients.T @ gradients * count / (count - 1)
-    meat += design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
+    meat += gradients.T @ gradients * count / (count - 1)
     return Errors(inverse @ meat @ inverse, t_95(count), count)
 
 
-def unidentified_direction(design: Design, mode: Optimum) -> Floats | None:
-    """A mix of tested coefficients that no choice depends on, apart from a constant sum's."""
-    known = np.flatnonzero(design.evidence)
-    if design.size > MOST_DENSE or len(known) < 2:
-        return None
-    centred = design.layout.in_row[known] & design.layout.centred
+def widened(design: Design, prior: Normal, mode: Optimum) -> Errors:
+    """For separated choices. The posterior then fills a cone, and curvature sees only its nearest
+    wall. So each axis of the errors is stretched to where the log posterior does fall away.
+    """
+    precision = prior.sd**-2
+    sizes, axes = np.linalg.eigh(design.gather_matrix(mode.at.informations, precision))
 
-    def search(informations: Floats) -> Floats | None:
-        information = design.gather_matrix(informations)[np.ix_(known, known)]
-        information += np.outer(centred, centred) * information.trace() / len(known) ** 2
-        sizes, directions = np.linalg.eigh(information)
-        if sizes[0] > _NULL * sizes[-1]:
-            return None
-        direction = np.zeros(len(design.targets))
-        direction[known] = directions[:, 0] / design.units[known]
-        leading = direction[np.abs(direction) > (1 - 1e-6) * np.abs(direction).max()][0]
-        blind: Floats = direction / leading
-        return blind
+    def log_posterior(theta: Floats) -> float:
+        return float(design.logliks(theta).sum() - precision @ (theta - prior.mean) ** 2 / 2)
 
-    # At the mode, an option that is never taken can seem absent. At zero, none does.
-    if search(mode.at.informations) is None:
-        return None
-    return search(design.derivatives(np.zeros(design.size)).informations)
+    # If every choice is explained, the cone's whole width shows only far along it.
+    is_complete = design.logliks(_FAR * mode.theta).sum() >= mode.at.loglik and not design.slips
+    radial, length = np.argmax(abs(mode.theta @ axes)), np.linalg.norm(mode.theta)
+    floor = log_posterior(mode.theta) - Z_95**2 / 2
+
+    def is_plausible(step: Floats, across: bool) -> bool:
+        if across and np.linalg.norm(step) < length:
+            far = design.logliks(_FAR * (mode.theta + step)).sum()
+            if far > mode.at.loglik - Z_95**2 / 2:
+                return True
+        return log_posterior(mode.theta + step) > floor
+
+    errors = sizes.clip(precision.min()) ** -0.5
+    for at, axis in enumerate(axes.T):
+        across = is_complete and at != radial and not design.matrix.curve
+        for side in Z_95 * axis, -Z_95 * axis:
+            while is_plausible(_STRETCH * errors[at] * side, across):
+                errors[at] *= _STRETCH
+    return Errors(axes * errors**2 @ axes.T)
+
+
+def _left_out(design: Design, mode: Optimum, robust: Bools, information: Floats) -> Floats:
+    """How far θ would move without each cluster, by one Newton step."""
+    shifts = []
+    gradients = design.cluster_gradients(mode.at.gradients, robust)
+    for cluster in np.unique(design.clusters[robust]):
+        inside = robust & (design.clusters == cluster)
+        own = design.gather_matrix(mode.at.informations * inside[:, None, None])
+        shifts.append(solve(information - own, gradients[cluster]))
+    return np.array(shifts)
 
 
 def _well_covered(design: Design, enough: int) -> Bools:

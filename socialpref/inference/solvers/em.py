@@ -11,7 +11,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
-from socialpref.inference.solvers.newton import maximise
+from socialpref.inference.solvers.newton import maximise, solve
 
 _STARTS, _FINALISTS = 12, 3
 _TRIAL_STEPS, _MOST_LEAPS = 6, 300
@@ -26,11 +26,13 @@ class Types(NamedTuple):
 
     Attributes:
         thetas: ``(K, m)``.
+        odds: The log odds of each type, as coefficients on the players' ``traits``: ``(K, q)``.
         shares: Of the population: ``(K,)``.
         memberships: The probability that each player is of each type: ``(P, K)``.
     """
 
     thetas: Floats
+    odds: Floats
     shares: Floats
     memberships: Floats
     loglik: float
@@ -43,10 +45,14 @@ class ExpectationMaximisation:
     """Finds the types from several starts.
 
     The design has one cell for each player, and the same columns in each.
+
+    Attributes:
+        traits: For each player, 1 and any covariates of their type, standardised: ``(P, q)``.
     """
 
     design: Design
     prior: Normal
+    traits: Floats
 
     def find(self, count: int, rng: np.random.Generator) -> Types:
         """The best of several runs, with the commonest type first."""
@@ -60,22 +66,24 @@ class ExpectationMaximisation:
         order = np.argsort(-best.shares, kind="stable")
         return best._replace(
             thetas=best.thetas[order],
+            odds=best.odds[order] - best.odds[order[0]],
             shares=best.shares[order],
             memberships=best.memberships[:, order],
         )
 
     def covariance(self, types: Types) -> Floats:
-        """Of each type's θ in turn and then the K shares, clustered by player if there are enough.
+        """Of each type's θ in turn the K shares and the later types' odds.
 
-        Information is Louis's: that of the complete data, less the variance of their score.
+        It is clustered by player if there are enough. Information is Louis's: that of the complete
+        data, less the variance of their score.
         """
         (count, width), players = types.thetas.shape, len(self._players)
         thetas, logits = slice(count * width), slice(count * width, None)
-        size = count * width + count - 1  # The first type's log odds are fixed at 0.
-        precision = np.append(np.tile(self.prior.sd**-2, count), np.zeros(count - 1))
-        share_slopes = (np.diag(types.shares) - np.outer(types.shares, types.shares))[:, 1:]
+        chances, traits = np.exp(log_shares(self.traits, types.odds)), self.traits
+        size = count * width + types.odds[1:].size  # The first type's log odds are fixed at 0.
+        precision = np.append(np.tile(self.prior.sd**-2, count), np.tile(self._pull, count - 1))
         information, scores = np.diag(precision), np.zeros((players, size))
-        information[logits, logits] += players * share_slopes[1:]
+        information[logits, logits] += self._odds_information(chances)
         for kind, (theta, belongs) in enumerate(
             zip(types.thetas, types.memberships.T, strict=True)
         ):
@@ -83,7 +91,9 @@ class ExpectationMaximisation:
             at = self.design.derivatives(theta)
             complete = np.zeros((players, size))
             complete[:, own] = at.gradients
-            complete[:, logits] = (np.eye(count)[kind] - types.shares)[1:]
+            complete[:, logits] = (
+                (np.eye(count)[kind] - chances)[:, 1:, None] * traits[:, None]
+            ).reshape(players, -1)
             information[own, own] += np.tensordot(belongs, at.informations, 1)
             information -= complete.T * belongs @ complete
             scores += belongs[:, None] * complete
@@ -94,11 +104,36 @@ class ExpectationMaximisation:
             meat = scores.T @ scores * players / (players - 1) + np.diag(precision)
             robust = inverse @ meat @ inverse
             # A type of a few players fits them so well that their scores understate its errors.
-            few = np.append(types.shares.repeat(width), types.shares[1:]) * players < width + 1
+            sizes = np.append(types.shares.repeat(width), types.shares[1:].repeat(traits.shape[1]))
+            few = sizes * players < width + 1
             inverse = robust + inverse * np.outer(few, few)
-        change = np.zeros((size + 1, size))
-        change[thetas, thetas], change[logits, logits] = np.eye(count * width), share_slopes
-        return change @ inverse @ change.T
+        by_odds = np.einsum("pkl,pq->klq", _slopes(chances)[:, :, 1:], traits) / players
+        of_shares = np.zeros((count, size))
+        of_shares[:, logits] = by_odds.reshape(count, -1)
+        change = np.vstack([np.eye(size)[thetas], of_shares, np.eye(size)[logits]])
+        return np.asarray(change @ inverse @ change.T)
+
+    @cached_property
+    def _pull(self) -> Floats:
+        """The precision of the prior on one type's odds. Only covariates have any."""
+        return np.append(0, Normal.weak(self.traits.shape[1] - 1).sd ** -2)
+
+    def _odds_information(self, chances: Floats) -> Floats:
+        slopes, size = _slopes(chances)[:, 1:, 1:], (chances.shape[1] - 1) * len(self._pull)
+        information: Floats = np.einsum(
+            "pkl,pq,pr->kqlr", slopes, self.traits, self.traits, optimize=True
+        )
+        return information.reshape(size, size)
+
+    def _better_odds(self, types: Types) -> Floats:
+        if self.traits.shape[1] == 1:
+            return np.asarray(np.log(types.memberships.sum(axis=0) + _FEWEST)[:, None])
+        odds, chances = types.odds - types.odds[0], np.exp(log_shares(self.traits, types.odds))
+        slope = ((types.memberships - chances).T @ self.traits - self._pull * odds)[1:]
+        ridge = np.diag(np.tile(self._pull + _FEWEST, len(slope)))
+        step = solve(self._odds_information(chances) + ridge, slope.ravel())
+        odds[1:] += step.reshape(slope.shape) / abs(step).max(initial=1)
+        return np.asarray(odds)
 
     @cached_property
     def _players(self) -> list[Ints]:
@@ -109,7 +144,7 @@ class ExpectationMaximisation:
         founders = rng.choice(len(self._players), count, replace=False)
         designs = (Design.of(self.design.matrix, self._players[founder]) for founder in founders)
         thetas = np.array([maximise(design, near).theta for design in designs])
-        return self._expect(thetas, np.full(count, 1 / count))
+        return self._expect(thetas, np.zeros((count, self.traits.shape[1])))
 
     def _try_out(self, types: Types) -> Types:
         for _ in range(_TRIAL_STEPS):
@@ -138,22 +173,35 @@ class ExpectationMaximisation:
         for kind, belongs in enumerate(types.memberships.T):
             weighted = replace(self.design, weights=belongs.repeat(sizes))
             thetas[kind] = maximise(weighted, self.prior, thetas[kind], steps=1).theta
-        members = types.memberships.sum(axis=0) + _FEWEST
-        return self._expect(thetas, members / members.sum())
+        return self._expect(thetas, self._better_odds(types))
 
     def _as_point(self, types: Types) -> Floats:
-        """All in log odds: a row for each type, with its share last."""
-        return np.column_stack([types.thetas, np.log(types.shares)])
+        """All in log odds: a row for each type, with its own odds last."""
+        return np.column_stack([types.thetas, types.odds])
 
     def _at_point(self, point: Floats) -> Types:
-        odds = np.exp(point[:, -1] - point[:, -1].max()) + _FEWEST
-        return self._expect(point[:, :-1], odds / odds.sum())
+        return self._expect(point[:, : self.design.size], point[:, self.design.size :])
 
-    def _expect(self, thetas: Floats, shares: Floats) -> Types:
-        joint = np.transpose([self.design.logliks(theta) for theta in thetas]) + np.log(shares)
+    def _expect(self, thetas: Floats, odds: Floats) -> Types:
+        odds = odds - np.logaddexp.reduce(odds[:, 0]) * np.eye(1, odds.shape[1])
+        odds[:, 0] = odds[:, 0].clip(np.log(_FEWEST))
+        before = log_shares(self.traits, odds)
+        joint = np.transpose([self.design.logliks(theta) for theta in thetas]) + before
         each = np.logaddexp.reduce(joint, axis=1)
-        log_posterior = each.sum() - np.sum((thetas / self.prior.sd) ** 2) / 2
-        return Types(thetas, shares, np.exp(joint - each[:, None]), each.sum(), log_posterior)
+        penalty = np.sum((thetas / self.prior.sd) ** 2) + np.sum(self._pull * (odds - odds[0]) ** 2)
+        shares, memberships = np.exp(before).mean(axis=0), np.exp(joint - each[:, None])
+        return Types(thetas, odds, shares, memberships, each.sum(), each.sum() - penalty / 2)
+
+
+def log_shares(traits: Floats, odds: Floats) -> Floats:
+    """The log probability of each type, for people of whom only these traits are known."""
+    logits = traits @ odds.T
+    return np.asarray(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+
+
+def _slopes(chances: Floats) -> Floats:
+    """Each player's softmax Jacobian: ``(P, K, K)``."""
+    return chances[:, :, None] * (np.eye(chances.shape[1]) - chances[:, None])
 
 
 def _inverse(information: Floats) -> Floats:

@@ -7,22 +7,28 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design
+from socialpref.base.errors import InputError, quote
+from socialpref.inference.model.covariates import column_of, marked
+from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Normal, Prior
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.covariance import (
     ENOUGH_CLUSTERS,
+    MANY_CLUSTERS,
     Errors,
     errors,
-    unidentified_direction,
+    widened,
 )
+from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve, without_prior
 from socialpref.inference.solvers.solver import Solver
 
-Cluster: TypeAlias = Literal["auto", "game", "player", "none"]
+Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
 
+_FEWEST_CLUSTERS = 5  # of people, in a pooled table
+_MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
 _SEPARATED = (
     "separation: some mix of the scores is never given up by {}, "
@@ -35,31 +41,79 @@ _BIASED = "Least squares is biased where players choose sharply; its intervals l
 class Newton(Solver):
     cluster: Cluster | None = "auto"
 
+    fits_curves = True
+
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        self._matrix, clusters = matrix, self._clusters(matrix)
+        self._matrix, self._modes = matrix, dict[str, Floats]()
+        self._by, self._enough, clusters = self._clusters(matrix)
+        self._counts: list[int] = []
         for _, decisions in matrix.by_player():
             yield self._estimate(Design.of(matrix, decisions, clusters=clusters), prior)
 
     def report(self, family: Family) -> dict[str, Any]:
-        """A game declares its constant sum, but in a table it may come as a surprise."""
-        if not (self._matrix.is_table and self._matrix.constant_sum):
+        matrix = self._matrix
+        if not (matrix.is_table and self._counts):
             return {}
-        ones = ",".join("1" * len(self._matrix.row_columns))
-        warning = (
-            f"the payoffs have a constant sum, so the direction ({ones}) is unidentified; "
-            "weights are centred, and only their differences count"
+        counts = [count for count in self._counts if count]
+        errors = {"cluster": self._by if counts else None, "clusters": min(counts, default=0)}
+        fields: dict[str, Any] = {"details": {"errors": errors}, "notes": [self._errors_used()]}
+        if self._by not in ("game", "player"):
+            fields["columns_used"] = marked(matrix.columns_used, (self._by,), "cluster")
+        if matrix.constant_sum:  # A game declares that, but in a table it may come as a surprise.
+            ones = (
+                ",".join("1" * len(matrix.row_columns))
+                if len(matrix.row_columns) <= _MOST_TO_SPELL
+                else "1,…,1"
+            )
+            fields["warnings"] = [
+                f"the payoffs have a constant sum, so the direction ({ones}) is unidentified; "
+                "weights are centred, and only their differences count"
+            ]
+        return fields
+
+    def log_proba(self, matrix: ModelMatrix) -> Floats | None:
+        """A row does not say all of a curve. Of a stranger nothing is known."""
+        if not matrix.curve:
+            return None
+        width = len(matrix.columns)
+        known = np.array([name in self._modes for name in matrix.players])
+        modes = np.array(
+            [
+                self._modes.get(name, np.zeros(width + (matrix.slip is not None)))
+                for name in matrix.players
+            ]
         )
-        return {"warnings": [warning]}
+        slips = np.where(known, 0 if matrix.slip is None else 1 / (1 + np.exp(-modes[:, -1])), 1.0)
+        return option_logs(
+            matrix, modes[matrix.player, :width], self._matrix.units, slips[matrix.player]
+        )
+
+    def _errors_used(self) -> str:
+        counts = [count for count in self._counts if count]
+        if not counts:
+            return "Errors are the model's, which takes every decision to be independent."
+        low, high = min(counts), max(counts)
+        many = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+        how = ", by the jackknife as they are few" if low < MANY_CLUSTERS else ""
+        rest = len(self._counts) - len(counts)
+        others = f" Those of {rest:,} of the players are the model's." if rest else ""
+        return f"Errors are clustered by {self._by} ({many} clusters{how}).{others}"
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         normal, mode, warnings = self._optimum(design, design.normal(prior), prior.is_flat)
-        if (direction := unidentified_direction(design, mode)) is not None:
-            warnings.append(_unidentified(design, direction))
-        is_forced = self.cluster in ("game", "player")
-        found = self._errors(design, normal, mode, 2 if is_forced else ENOUGH_CLUSTERS)
-        if is_forced and found.clusters < ENOUGH_CLUSTERS:
+        if design.matrix.curve:
+            self._modes[design.layout.player] = mode.theta
+        if len(blind := unidentified(design, mode)) and not design.matrix.curve:
+            warnings.append(_unidentified(design, blind[0] / design.units))
+        if _SEPARATED in warnings and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
+            found = widened(design, normal, mode)
+        else:
+            found = self._errors(design, normal, mode, self._enough)
+        self._counts.append(found.clusters)
+        if self._enough < _FEWEST_CLUSTERS and found.clusters < ENOUGH_CLUSTERS:
             outcome = "rough" if found.clusters else "not clustered"
-            warnings.append(f"too few {self.cluster}s to cluster by: errors for {{}} are {outcome}")
+            what = f"{self._by}s" if self._by in ("game", "player") else f"values of {self._by}"
+            warnings.append(f"too few {what} to cluster by: errors for {{}} are {outcome}")
         return Estimate(
             design.layout,
             design.evidence,
@@ -69,6 +123,7 @@ class Newton(Solver):
             loglik=mode.at.loglik,
             traits={"slip": 1 / (1 + np.exp(-mode.theta[-1]))} if design.slips else {},
             warnings=warnings,
+            blind=blind,
         )
 
     def _optimum(
@@ -90,19 +145,34 @@ class Newton(Solver):
     def _errors(self, design: Design, prior: Normal, mode: Optimum, enough: int) -> Errors:
         return errors(design, prior, mode, enough)
 
-    def _clusters(self, matrix: ModelMatrix) -> Ints | None:
-        by = self.cluster
+    def _clusters(self, matrix: ModelMatrix) -> tuple[str, int, Ints | None]:
+        """What errors are clustered by, how many clusters that takes, and each decision's."""
+        by = self.cluster or "none"
         if by == "auto":
             is_pooled = matrix.is_table and len(matrix.players) == 1
-            by = "player" if is_pooled and matrix.choosers.max() + 1 >= ENOUGH_CLUSTERS else "game"
-        return {"game": matrix.game, "player": matrix.choosers}.get(str(by))
+            if is_pooled and len(np.unique(matrix.choosers)) >= _FEWEST_CLUSTERS:
+                return "player", _FEWEST_CLUSTERS, matrix.choosers
+            return "game", ENOUGH_CLUSTERS, matrix.game
+        if by == "none":
+            return "game", ENOUGH_CLUSTERS, None
+        if by in ("game", "player"):
+            return by, 2, matrix.game if by == "game" else matrix.choosers
+        label = f"cluster={quote(by)}"
+        labels = np.unique(column_of(matrix, by, label).astype(str), return_inverse=True)[1]
+        firsts = labels[matrix.starts[:-1]]
+        if (labels != firsts.repeat(matrix.sizes)).any():
+            raise InputError(f"{label}: that column differs between the options of a decision")
+        return by, 2, firsts
 
 
 class LeastSquares(Newton):
     """Newton's first step from zero, where the logit's gradient is Xᵀy and its information XᵀX."""
 
+    fits_curves = False
+
     def report(self, family: Family) -> dict[str, Any]:
-        return super().report(family) | {"notes": [_BIASED]}
+        fields = super().report(family)
+        return fields | {"notes": [*fields.get("notes", ()), _BIASED]}
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         return replace(super()._estimate(design, prior), has_scale=False, loglik=None)
@@ -130,6 +200,7 @@ class LeastSquares(Newton):
 
 def _unidentified(design: Design, direction: Floats) -> str:
     what = "some mix of weights"
+    direction = direction / direction[abs(direction) > (1 - 1e-6) * abs(direction).max()][0]
     if len(direction) <= _MOST_TO_SPELL:
         entries = ", ".join(f"{entry:z.3g}" for entry in direction.round(6))
         what = f"the direction ({entries}) of ({', '.join(design.layout.names)})"

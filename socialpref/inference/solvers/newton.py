@@ -13,7 +13,7 @@ from socialpref.inference.model.priors import WEAK_SD, Normal
 _TOLERANCE, _ROUGH_TOLERANCE = 1e-5, 5e-3
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
-_LONGEST_WITH_SLIPS = 3.0  # Slips bound the loss, so a wild step could be accepted on a plateau.
+_LONGEST_WITH_SLIPS = 3.0  # or on a curve: a wild step could there be accepted on a plateau
 _ALMOST_FLAT = 1e5 * WEAK_SD  # enough to keep the Hessian invertible
 _PROBING_STEPS = 8
 _STILL_RUNNING = 0.02
@@ -57,7 +57,7 @@ def maximise(
             moved = np.einsum("cij,cj->ci", at.informations, step[design.slots])
             logliks = at.logliks + np.sum((at.gradients - moved / 2) * step[design.slots], axis=1)
             return Optimum(theta + step, Derivatives(logliks, at.gradients - moved, at[2]), 0.0)
-        if design.slips:
+        if design.slips or design.matrix.curve:
             step *= min(1, _LONGEST_WITH_SLIPS / length)
         floor = log_posterior(theta, at) - 1e-12 * abs(at.loglik)
         for _ in range(_MOST_HALVINGS):

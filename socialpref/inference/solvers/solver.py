@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from socialpref.inference.results.figures import PlayerModels
 
 class Solver(ABC):
     """One is made for each fit, so it may keep what it has worked out."""
+
+    fits_curves: ClassVar[bool] = False
 
     @abstractmethod
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterable[Estimate]:

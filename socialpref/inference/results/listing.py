@@ -1,0 +1,67 @@
+"""The parts of a summary that list a fit's parameters and a table's columns."""
+
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from socialpref.display.wording import aligned
+from socialpref.inference.results.figures import Figures, Parameter, among_players
+
+_MOST_LINES = 24  # of players' own parameters
+_MOST_IGNORED = 30
+_WIDTH = 100
+
+
+def by_owner(fit: Figures) -> dict[str, dict[str, Parameter]]:
+    """The parameters under each player's name, and those of no one player under ``""``."""
+    players, found = set(fit.players), defaultdict[str, dict[str, Parameter]](dict)
+    for key, parameter in fit.parameters.items():
+        # A name may itself hold the separator, so the longest that fits is the owner's.
+        cuts = (at for at in range(len(key), 0, -1) if key.startswith(": ", at))
+        cut = next((at for at in cuts if key[:at] in players), 0)
+        found[key[:cut]][key[cut + 2 :] if cut else key] = parameter
+    return dict(found)
+
+
+def parameters(fit: Figures) -> list[str]:
+    if not fit.parameters or "types" in fit.details:
+        return []
+    owned = by_owner(fit)
+    shared = owned.pop("", {})
+    is_short = sum(map(len, owned.values())) <= _MOST_LINES
+    listed = fit.parameters if is_short else shared
+    rows = [[name, *map(_number, parameter)] for name, parameter in listed.items()]
+    lines = aligned([["", "estimate", "se"], *rows]) if rows else []
+    if not is_short and not among_players(fit):
+        lines += [""] * bool(lines) + _quartiles(owned)
+    return lines + ([f"Log likelihood: {fit.loglik:.2f}"] if lines and fit.loglik else [])
+
+
+def columns_used(fit: Figures) -> list[str]:
+    headings = defaultdict(list)
+    for heading, part in fit.columns_used.items():
+        headings[part].append(heading)
+    if len(ignored := headings.pop("ignored", [])) > _MOST_IGNORED:
+        ignored[_MOST_IGNORED:] = [f"and {len(ignored) - _MOST_IGNORED:,} more"]
+    parts = [*headings.items(), *([("ignored", ignored)] if ignored else [])]
+    text = "; ".join(f"{part}: {', '.join(names)}" for part, names in parts)
+    return textwrap.wrap(f"Columns used. {text}.", _WIDTH, break_on_hyphens=False) if text else []
+
+
+def _quartiles(owned: Mapping[str, Mapping[str, Parameter]]) -> list[str]:
+    estimates = defaultdict[str, list[float]](list)
+    for each in owned.values():
+        for name, parameter in each.items():
+            estimates[name] += [] if np.isnan(parameter.estimate) else [parameter.estimate]
+    rows = [
+        [name, f"{len(known):,}", *map(_number, np.quantile(known or np.nan, [0.25, 0.5, 0.75]))]
+        for name, known in list(estimates.items())[:_MOST_LINES]
+    ]
+    title = "Players' own parameters (--out FILE.csv lists each player's):"
+    return [title, *aligned([["", "players", "lower quartile", "median", "upper quartile"], *rows])]
+
+
+def _number(number: float) -> str:
+    return "unknown" if np.isnan(number) else f"{number:z.5g}"
