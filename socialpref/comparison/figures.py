@@ -24,6 +24,37 @@ class CurvePoint(NamedTuple):
     angle: Figure
 
 
+class CalibrationBin(NamedTuple):
+    """So many ``games`` whose likeliest split was ``claimed`` with about the same probability."""
+
+    games: int
+    claimed: float
+    right: Figure
+
+
+@dataclass(frozen=True)
+class SidesScore:
+    """How well the sides of so many held-out ``games`` were named, each from its own moves.
+
+    Attributes:
+        accuracy: The share of games whose likeliest split was the true one.
+        claimed: The mean probability given to the likeliest split.
+        log_score: The mean log probability given to the true one, in nats.
+    """
+
+    games: int
+    accuracy: Figure
+    claimed: Figure
+    log_score: Figure
+    calibration: tuple[CalibrationBin, ...]
+
+    def figures(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"sides_games": self.games}
+        for name in ("accuracy", "claimed", "log_score"):
+            record |= flat(f"sides_{name}", getattr(self, name))
+        return record
+
+
 @dataclass(frozen=True)
 class Performance:
     """How one estimator or baseline did. A figure that it cannot have is None.
@@ -38,6 +69,7 @@ class Performance:
         seconds: The median processor time of one fit.
         curve: The angle as the moves come in. The last point is ``angle``.
         error: Why it failed, in which case it has no figures.
+        sides: Where it names sides, and the log has the true ones.
     """
 
     estimator: str
@@ -49,6 +81,7 @@ class Performance:
     seconds: float | None = None
     curve: tuple[CurvePoint, ...] = ()
     error: str | None = None
+    sides: SidesScore | None = None
 
 
 @dataclass(frozen=True)

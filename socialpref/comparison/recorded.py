@@ -11,6 +11,7 @@ import numpy as np
 from socialpref.base.arrays import Bools, Ints
 from socialpref.base.errors import InputError, SpecError
 from socialpref.base.parallel import ordered_map
+from socialpref.comparison.partners import TrueSides, read_teams
 from socialpref.comparison.trial import (
     Outcome,
     Trial,
@@ -35,8 +36,10 @@ Split: TypeAlias = Literal["random", "forward"]
 _MANY_UNSEEN = 0.1  # of the held-out moves
 
 
-def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[GameTruth]]:
-    """The decisions in any kind of data; and apart from them, what it says of the true rows."""
+def read(
+    data: Any, by: By, game: Any, *, strict: bool
+) -> tuple[Choices, list[GameTruth], TrueSides]:
+    """The decisions in any kind of data; and apart from them, its true rows and teams."""
     if isinstance(data, str | os.PathLike | GameRecord):
         data = [data]
     elif isinstance(data, Iterator):
@@ -50,9 +53,10 @@ def read(data: Any, by: By, game: Any, *, strict: bool) -> tuple[Choices, list[G
     if isinstance(data, Choices) or is_frame(data):
         if game is not None or by == "seat":
             raise SpecError("game and by=seat are for game logs, not for tables or Choices")
-        return as_choices(data), []
+        return as_choices(data), [], {}
     choices = Choices.from_logs(data, by=by, game=game)
-    return choices, read_truth(data.entries() if isinstance(data, Logs) else data, choices)
+    entries = data.entries if isinstance(data, Logs) else lambda: data
+    return choices, read_truth(entries(), choices), read_teams(entries(), choices)
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,7 @@ class Recording:
 
     choices: Choices
     truth: Sequence[GameTruth]
+    teams: TrueSides
     folds: int
     split: Split
     most_games: int
@@ -123,7 +128,8 @@ class Recording:
     def _trials(self, views: Views) -> Iterator[Trial]:
         for seen, held in self._splits:
             scored = held & self.choices.is_free
-            yield Trial(select(views, seen), select(views, scored), self._units[1][scored])
+            units = self._units[1][scored]
+            yield Trial(select(views, seen), select(views, scored), units, teams=self.teams)
         for games, span in self._spans:
             yield Trial(select(views, span), checkpoints=checkpoints(games, span))
 

@@ -24,6 +24,7 @@ from socialpref.comparison.summary import (
     paragraphs,
     prediction_table,
     recovery_table,
+    sides_table,
 )
 from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
@@ -98,6 +99,7 @@ class Comparison:
         return [
             *claims_table(self.claims),
             *(prediction_table(self.rows, self, self.decisions) if self.baselines else ()),
+            *sides_table(self.estimators),
             *recovery_table(self.rows, self),
             *curve_table(self.estimators),
         ]
@@ -113,7 +115,9 @@ class Comparison:
 
         def with_curve(row: Performance) -> dict[str, Any]:
             curve = [{"moves": moves, **flat("angle", angle)} for moves, angle in row.curve]
-            return {**self._record(row), "curve": curve}
+            bins = row.sides.calibration if row.sides else ()
+            calibration = [at._asdict() | flat("right", at.right) for at in bins]
+            return {**self._record(row), "curve": curve, "calibration": calibration}
 
         return vars(self) | {
             "estimators": [with_curve(row) for row in self.estimators],
@@ -161,6 +165,8 @@ class Comparison:
         record |= {"width": row.width, "seconds": row.seconds}
         for metric in METRICS:
             record |= flat(f"{metric}_vs_best", self.against_best(metric, row.estimator))
+        if scores := [each.sides for each in self.rows if each.sides]:
+            record |= row.sides.figures() if row.sides else dict.fromkeys(scores[0].figures())
         return record | {"error": row.error}
 
 

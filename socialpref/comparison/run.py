@@ -7,6 +7,7 @@ from socialpref.base.errors import SpecError, quote, warn
 from socialpref.base.specs import check_range, convert
 from socialpref.comparison.baselines import Selfish, Uniform
 from socialpref.comparison.honest.audit import AUDITS, Audit
+from socialpref.comparison.partners import specialists
 from socialpref.comparison.recorded import Recording, Split, read
 from socialpref.comparison.result import Comparison
 from socialpref.comparison.scenarios import SCENARIOS
@@ -84,11 +85,11 @@ def compare(
     else:
         if scenario is not None or games is not None:
             raise SpecError("scenario and games are for a simulation, so they go with no data")
-        choices, truth = read(data, by, game, strict=strict)
+        choices, truth, teams = read(data, by, game, strict=strict)
         study = Recording(
-            choices, truth, folds or _FOLDS, split, trials or _GAMES_TO_FIT_ALONE, seed
+            choices, truth, teams, folds or _FOLDS, split, trials or _GAMES_TO_FIT_ALONE, seed
         )
-        usual = _FOR_TABLES if choices.is_table else _FOR_LOGS
+        usual = _FOR_TABLES if choices.is_table else (*_FOR_LOGS, *specialists(teams))
         skipped, notes = choices.skipped, [*study.notes()]
         if skipped:
             warn(f"skipped {len(skipped):,} of the records, first {skipped[0]}")

@@ -90,6 +90,23 @@ def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[Fi
         yield FigureTable(title, [["", "angle", "against the best", "coverage", "width"], *cells])
 
 
+def sides_table(rows: Sequence[Performance]) -> Iterator[FigureTable]:
+    cells = [
+        [
+            row.estimator,
+            f"{score.games:,}",
+            _figure("accuracy", score.accuracy),
+            _figure("accuracy", score.claimed),
+            _figure("loglik", score.log_score),
+        ]
+        for row in rows
+        if (score := row.sides)
+    ]
+    if cells:
+        title = "Naming each held-out game's sides (the probability claimed should match accuracy)"
+        yield FigureTable(title, [["", "games", "accuracy", "claimed", "log score"], *cells])
+
+
 def curve_table(estimators: Sequence[Performance]) -> Iterator[FigureTable]:
     if rows := [row for row in estimators if row.curve]:
         header = ["", *(f"{point.moves:,.0f}" for point in rows[0].curve)]

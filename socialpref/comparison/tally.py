@@ -11,15 +11,18 @@ from socialpref.base.confidence import t_95
 from socialpref.base.statistics import win_rate_interval
 from socialpref.comparison.figures import (
     METRICS,
+    CalibrationBin,
     CurvePoint,
     Difference,
     Figure,
     Metric,
     Performance,
+    SidesScore,
 )
 from socialpref.comparison.trial import Outcome
 
 _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
+_BIN_EDGES = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97
 
 
 class Sample(NamedTuple):
@@ -84,6 +87,29 @@ def _performance(
         width=width,
         seconds=float(np.median([outcome.seconds for outcome in timed])),
         curve=tuple(_curve(outcomes)) if "angle" in figures else (),
+        sides=sides_score(np.concatenate([outcome.verdicts for outcome in outcomes])),
+    )
+
+
+def sides_score(verdicts: Floats) -> SidesScore | None:
+    if not len(verdicts):
+        return None
+
+    def share(hits: Floats) -> Figure:
+        return Figure(float(hits.mean()), *win_rate_interval(hits, np.ones(len(hits))))
+
+    hits, claimed, logs = verdicts.T
+    games, bins = np.arange(len(hits)), np.digitize(claimed, _BIN_EDGES)
+    calibration = (
+        CalibrationBin(int(within.sum()), float(claimed[within].mean()), share(hits[within]))
+        for within in bins == np.unique(bins)[:, None]
+    )
+    return SidesScore(
+        len(games),
+        share(hits),
+        Sample(claimed, games).mean(0, 1),
+        Sample(logs, games).mean(-np.inf, 0),
+        (*calibration,),
     )
 
 

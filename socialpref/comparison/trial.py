@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,10 +13,11 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import one_thread
 from socialpref.comparison.metrics import Recovery, hits, recovery
+from socialpref.comparison.partners import TrueSides, verdicts
 from socialpref.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
-from socialpref.inference.data.options import as_seen
+from socialpref.inference.data.options import as_seen, measured
 from socialpref.inference.estimator import Estimator
 
 T = TypeVar("T")
@@ -40,12 +41,14 @@ class Trial:
     Attributes:
         units: For each held-out move, the independent unit that it belongs to, such as its game.
         checkpoints: Where to stop and look at the rows. The last is at the end of ``seen``.
+        teams: The true sides, for the held-out games that have them.
     """
 
     seen: Views
     held_out: Views | None = None
     units: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     checkpoints: Sequence[Checkpoint] = ()
+    teams: TrueSides = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,14 @@ class Outcome:
         predictions: For each held-out move, its unit, log probability and hit: ``(moves, 3)``.
         moves: The moves seen at each checkpoint.
         recoveries: For each checkpoint, one for each player whose row is known.
+        verdicts: On the sides of each held-out game, as ``partners.verdicts`` gives them.
     """
 
     seconds: float = 0.0
     predictions: Floats = field(default_factory=lambda: np.empty((0, 3)))
     moves: Sequence[int] = ()
     recoveries: Sequence[Sequence[Recovery]] = ()
+    verdicts: Floats = field(default_factory=lambda: np.empty((0, 3)))
     error: str | None = None
 
 
@@ -70,6 +75,8 @@ def views_for(estimators: Sequence[Estimator], choices: Choices) -> Views:
     views = {estimator.view: choices for estimator in estimators}
     if "player" in views and choices.view == "full" and not choices.is_table:
         views["player"] = as_seen(choices)
+    for view in {estimator.view for estimator in estimators if estimator._start().learns_mix}:
+        views[view] = measured(views[view])
     return views
 
 
@@ -116,12 +123,16 @@ def _outcome(trial: Trial, template: Estimator) -> Outcome:
         fit = estimator.fit(so_far)._estimate()
         seconds = time.process_time() - start
         recoveries.append([recovery(fit, *each, centre=seen.constant_sum) for each in rows.items()])
-    return Outcome(
+    outcome = Outcome(
         seconds,
         _predictions(trial, estimator),
         [checkpoint.moves for checkpoint in trial.checkpoints],
         recoveries,
     )
+    if trial.held_out is None or not trial.teams:
+        return outcome
+    held_out = trial.held_out[template.view]
+    return replace(outcome, verdicts=verdicts(estimator, held_out, trial.teams))
 
 
 def _predictions(trial: Trial, estimator: Estimator) -> Floats:

@@ -33,21 +33,29 @@ class GameTruth(NamedTuple):
 
 def read_truth(entries: Iterable[GameRecord | Skipped], choices: Choices) -> list[GameTruth]:
     """The truth about each game that has it. ``choices`` were made from ``entries``."""
-    bounds = np.searchsorted(choices.game, np.arange(len(choices.sources) + 1)).tolist()
-    records = (entry for entry in entries if isinstance(entry, GameRecord))
     games, faults = [], []
-    for number, source in enumerate(choices.sources):
-        assert isinstance(source, LoggedGame)
-        record = next((each for each in records if _is_same_game(each, source.record)), None)
-        if record is not None and record.orientations:
-            decisions = range(bounds[number], bounds[number + 1])
+    for _, record, seats, decisions in with_sources(entries, choices):
+        if record.orientations:
             try:
-                games.append(_game_truth(record, source.game.players, decisions, choices))
+                games.append(_game_truth(record, seats, decisions, choices))
             except InputError as error:
                 faults.append(Skipped(record.place, str(error)))
     if faults:
         warn(f"the true rows of {len(faults):,} games cannot be used, first {faults[0]}")
     return games
+
+
+def with_sources(
+    entries: Iterable[GameRecord | Skipped], choices: Choices
+) -> Iterator[tuple[int, GameRecord, int, range]]:
+    """For each game of ``choices``: its number, its record as logged, its seats and decisions."""
+    bounds = np.searchsorted(choices.game, np.arange(len(choices.sources) + 1)).tolist()
+    records = (entry for entry in entries if isinstance(entry, GameRecord))
+    for number, source in enumerate(choices.sources):
+        assert isinstance(source, LoggedGame)
+        record = next((each for each in records if _is_same_game(each, source.record)), None)
+        if record is not None:
+            yield number, record, source.game.players, range(bounds[number], bounds[number + 1])
 
 
 def rows_at(games: Sequence[GameTruth], decision: int) -> Rows:

@@ -14,6 +14,7 @@ from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
 from socialpref.display.labels import short
+from socialpref.report import calibration
 from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.in_short import of_experiment
 from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
@@ -129,6 +130,9 @@ def comparison_page(result: Comparison) -> Page:
         title, height = "Learning as the moves come in", 3.6 + 0.2 * len(curved)
         plot.append(Chart(title, 6.5, height, lambda it: _curves(it.subplots(), curved), height))
         sections.append(Section(title, charts=plot[1:]))
+    if naming := [row for row in result.estimators if row.sides]:
+        plot.append(chart := calibration.calibration_chart(naming))
+        sections.append(Section(chart.title, calibration.ABOUT, [chart]))
     sections += _figures(result)
     return Page("Estimators compared", result.description, plot, lambda: sections)
 

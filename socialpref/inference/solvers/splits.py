@@ -68,8 +68,12 @@ class SplitGrid(Solver):
             mode = self._modes.get(layout.player)
             yield replace(estimate, beside=mode.parameters(None)) if mode else estimate
 
+    def posterior(self) -> list[tuple[list[tuple[str, ...]], float]]:
+        """After :meth:`solve`: every split of the busiest table, with its probability."""
+        return self._ranked[0]
+
     def report(self, family: Family) -> dict[str, Any]:
-        ranked = self._ranked
+        ranked = [splits[:_SPLITS_TO_LIST] for splits in self._ranked]
         probability = float(np.prod([splits[0][1] for splits in ranked]))
         thin = f"the evidence is thin or mixed: this split has a probability of {probability:.2g}"
         listed = [
@@ -153,7 +157,7 @@ def _likeliest_splits(
             [tuple(names[table.players[seat]] for seat in team) for team in table.splits[index]],
             min(float(probabilities[index]), 1.0),
         )
-        for index in np.argsort(-probabilities, kind="stable")[:_SPLITS_TO_LIST]
+        for index in np.argsort(-probabilities, kind="stable")
     ]
 
 
