@@ -36,10 +36,10 @@ from .layout import (
     WALLS_LEFT,
     WIN_BONUS,
 )
-from .paths import NO_ROUTE, board, distance, neighbours, route
-from .walls import behind, free_places, legal_places
+from .paths import board, distance, measure_detours, neighbours
+from .walls import free_places, legal_places
 
-_CUT_WORDS = 2 * MAX_PLAYERS
+_BYTE = 8
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:
@@ -59,13 +59,16 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
     north, east = board(rules, state)
     seat = state[MOVER]
     steps = scratch_ints(MAX_PLAYERS)
-    horizontal_cuts, vertical_cuts = scratch_ints(_CUT_WORDS), scratch_ints(_CUT_WORDS)
+    free, detours = scratch_ints(4), scratch_ints(PASS)
+    if state[WALLS_LEFT + seat]:
+        store(free, 0, free_places(rules, state, HORIZONTAL))
+        store(free, 2, free_places(rules, state, VERTICAL))
+        for code in range(HORIZONTAL, PASS):
+            detours[code] = 0
     for other in range(rules[PLAYERS]):
         pawn, goal = state[PAWNS + other], _goal(rules, other)
         if state[WALLS_LEFT + seat]:
-            steps[other], across, along = route(pawn, goal, north, east)
-            store(horizontal_cuts, 2 * other, across)
-            store(vertical_cuts, 2 * other, along)
+            steps[other] = measure_detours(pawn, goal, north, east, free, detours, other * _BYTE)
         else:
             steps[other] = distance(pawn, goal, north, east)
 
@@ -81,8 +84,11 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
     steps[seat] = own_steps
 
     if state[WALLS_LEFT + seat]:
-        count = _add_walls(rules, state, HORIZONTAL, steps, horizontal_cuts, found, scores, count)
-        count = _add_walls(rules, state, VERTICAL, steps, vertical_cuts, found, scores, count)
+        walls = count
+        count = _list(
+            load(free, 2), VERTICAL, found, _list(load(free, 0), HORIZONTAL, found, count)
+        )
+        _score_walls(rules, steps, detours, found, scores, walls, count)
     if count == 0:
         found[0] = PASS
         _score(rules, steps, scores, 0)
@@ -217,38 +223,20 @@ def _pawn_targets(rules: Any, state: Any, north: Cells, east: Cells) -> Cells:
 
 
 @helper
-def _add_walls(
-    rules: Any, state: Any, kind: int, steps: Any, cuts: Any, found: Any, scores: Any, count: int
-) -> int:
-    """Append the legal walls of one direction. ``cuts`` has those that cut each seat's route."""
+def _score_walls(
+    rules: Any, steps: Any, detours: Any, found: Any, scores: Any, start: int, stop: int
+) -> None:
+    """``detours`` has a word for each wall, with a byte for the steps that it adds to each seat."""
     players = rules[PLAYERS]
-    north, east = board(rules, state)
-    free = free_places(rules, state, kind)
-    cutting = no_cells()
-    for seat in range(players):
-        cutting |= load(cuts, 2 * seat)
-
     unchanged, longer = scratch_floats(MAX_PLAYERS), scratch_ints(MAX_PLAYERS)
     _score(rules, steps, unchanged, 0)
-    while free:
-        found[count] = kind + first(free)
-        wall = free & ~without_first(free)
-        free = without_first(free)
-        if not wall & cutting:
+    for row in range(start, stop):
+        added = detours[found[row]]
+        if added:
+            for seat in range(MAX_PLAYERS):
+                longer[seat] = steps[seat] + (added >> seat * _BYTE & 255)
+            _score(rules, longer, scores, row)
+        else:
             for seat in range(MAX_PLAYERS):
                 if seat < players:
-                    scores[count * players + seat] = unchanged[seat]
-            count += 1
-            continue
-        new_north, new_east = behind(north, east, kind, wall)
-        for seat in range(players):
-            longer[seat] = steps[seat]
-            if wall & load(cuts, 2 * seat):
-                goal = _goal(rules, seat)
-                longer[seat] = distance(state[PAWNS + seat], goal, new_north, new_east)
-                if longer[seat] == NO_ROUTE:
-                    break
-        else:
-            _score(rules, longer, scores, count)
-            count += 1
-    return count
+                    scores[row * players + seat] = unchanged[seat]

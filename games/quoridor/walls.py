@@ -7,7 +7,7 @@ from socialpref.rules.jit import helper
 from ..bitboard import Cells, load, without_first
 from ..race import PLAYERS
 from .layout import GOALS, HORIZONTAL, HORIZONTALS, PAWNS, STRIDE, VERTICALS, WALL_CELLS
-from .paths import NO_ROUTE, behind_horizontal, behind_vertical, board, distance
+from .paths import NO_ROUTE, behind, board, distance
 
 
 @helper
@@ -34,14 +34,6 @@ def legal_places(rules: Any, state: Any, kind: int) -> Cells:
                 legal &= ~wall
                 break
     return legal
-
-
-@helper
-def behind(north: Cells, east: Cells, kind: int, wall: Cells) -> tuple[Cells, Cells]:
-    """The board with one more wall."""
-    if kind == HORIZONTAL:
-        return behind_horizontal(north, wall), east
-    return north, behind_vertical(east, wall)
 
 
 @helper

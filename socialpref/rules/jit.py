@@ -37,6 +37,12 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A helper that is copied into each call, for one too large for LLVM to do so unasked."""
+    options = {"forceinline": True, **_OPTIONS}
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **options)(function))
+
+
 def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
     """Define an operation by the LLVM code that it emits: numba's ``intrinsic``, typed."""
     return _refuse if numba.config.DISABLE_JIT else cast(Callable[..., Any], intrinsic(typer))

@@ -171,3 +171,18 @@ def test_impossible_options_are_refused(options):
 @pytest.mark.parametrize("options", ["", "players=2,evaluation=lead", "size=3", "size=11,walls=30"])
 def test_the_contract_holds(options):
     assert sp.check_game(f"quoridor:{options}", games=2) is None
+
+
+@pytest.mark.parametrize(
+    "options", ["size=5,walls=4", "size=11,walls=15,evaluation=lead", "players=2"]
+)
+def test_options_in_a_maze_are_the_scores_after_each_move(options):
+    """``options`` finds each wall's detour from partial floods, and ``scores`` floods afresh."""
+    game, rng = sp.make_game(f"quoridor:{options},max_moves=60"), np.random.default_rng(0)
+    for _ in range(3):
+        state = game.start()
+        while not state.is_over:
+            moves, scores = state.options()
+            assert moves == state.moves()
+            assert scores.tolist() == [state.play(move).scores().tolist() for move in moves]
+            state = state.play(state.random_move(rng))
