@@ -13,6 +13,7 @@ from socialpref.rules.state import State
 
 from . import bridge_kernels
 from .bridge_kernels import DUMMY, SEATS, TRICKS_NEEDED
+from .bridge_playouts import draws_in_lanes
 from .contracts import SEAT_NAMES, Contract, read_seat
 from .deck import RANKS, SUIT_CARDS, SUIT_WORDS, SUITS, read_hand
 from .game import TrickGame
@@ -84,6 +85,9 @@ class Bridge(TrickGame):
         """Dummy chooses nothing, and crediting declarer would give the partnership away."""
         chosen: Bools = states[:, MOVER] != states[:, DUMMY]
         return chosen
+
+    def _draws(self) -> Ints:
+        return draws_in_lanes(self.playouts)
 
     def _describe(self, state: State) -> str:
         words = state.words

@@ -6,16 +6,19 @@ from socialpref.rules.jit import helper
 from socialpref.rules.kernels import OVER
 from socialpref.rules.primitives import copy, popcount, scratch_ints
 
+from .bridge_playouts import add_playouts
 from .hidden import redeal
 from .layout import CARDS, GONE, HANDS, MAX_PLAYERS, MOVER, OWN_STATE, TABLE, TAKEN
 from .measures import (
+    AFTER_HAND,
+    AFTER_TRICK,
     add_tricks,
     pair_measures,  # noqa: F401 (a kernel)
     write_controls,
-    write_measures,
+    write_counted_measures,
     write_trump_controls,
 )
-from .playouts import play_out, playout_count
+from .playouts import is_open, playout_count
 from .tricks import (
     held,
     legal_cards,
@@ -60,7 +63,12 @@ def options(rules: Any, state: Any, found: Any, scores: Any) -> int:
 
 
 def measures(rules: Any, state: Any, count: int, out: Any) -> None:
-    write_measures(rules, state, count, out, play_out, add_tricks)
+    write_counted_measures(rules, state, count, out, add_tricks)
+    if count > AFTER_TRICK:
+        after_trick, after_hand = scratch_ints(SEATS), scratch_ints(SEATS)
+        playouts = _count_tricks(rules, state, after_trick, after_hand)
+        _share_out(rules, after_trick, playouts, out, AFTER_TRICK * SEATS)
+        _share_out(rules, after_hand, playouts, out, AFTER_HAND * SEATS)
 
 
 def controls(rules: Any, state: Any, move: int, out: Any) -> None:
@@ -104,15 +112,27 @@ def _play(rules: Any, state: Any, card: int, child: Any) -> None:
 @helper
 def _score(rules: Any, state: Any, scores: Any, start: int) -> None:
     """Write each seat's tricks from ``scores[start]`` on. Sums stay whole until the last step."""
-    after_trick, after_hand, taken = scratch_ints(SEATS), scratch_ints(SEATS), scratch_ints(SEATS)
+    after_trick, after_hand = scratch_ints(SEATS), scratch_ints(SEATS)
+    count = _count_tricks(rules, state, after_trick, after_hand)
     for seat in range(SEATS):
-        taken[seat] = 0
+        after_hand[seat] += after_trick[seat]
+    _share_out(rules, after_hand, 2 * count, scores, start)
+
+
+@helper
+def _count_tricks(rules: Any, state: Any, after_trick: Any, after_hand: Any) -> int:
+    """Each seat's tricks at the two horizons, summed over the play-outs. Returns their number."""
     count = playout_count(rules, state)
-    for number in range(count):
-        play_out(rules, state, number, after_trick, after_hand)
-        for seat in range(SEATS):
-            taken[seat] += popcount(after_trick[seat]) + popcount(after_hand[seat])
-    dealt = 2 * count * SEATS * rules[CARDS]
-    share = (dealt - taken[0] - taken[1] - taken[2] - taken[3]) / SEATS
     for seat in range(SEATS):
-        scores[start + seat] = (taken[seat] + share) / (2 * count * SEATS)
+        after_trick[seat] = after_hand[seat] = count * popcount(state[TAKEN + seat]) // SEATS
+    if is_open(rules, state):
+        add_playouts(rules, state, after_trick, after_hand)
+    return count
+
+
+@helper
+def _share_out(rules: Any, tricks: Any, count: int, out: Any, start: int) -> None:
+    """From ``tricks`` in ``count`` hands to the mean, with an equal share of those not taken."""
+    share = (count * rules[CARDS] - tricks[0] - tricks[1] - tricks[2] - tricks[3]) / SEATS
+    for seat in range(SEATS):
+        out[start + seat] = (tricks[seat] + share) / count

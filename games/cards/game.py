@@ -181,10 +181,13 @@ class TrickGame(Game):
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         return []
 
+    def _draws(self) -> Ints:
+        return draw_table(self.playouts)
+
     def _link(self, module: ModuleType, slots: Mapping[int, int]) -> Kernels:
         """Link ``module``, with these constants beside those that every trick game has."""
         playouts = self.playouts if self.evaluation == "expected" else 0
-        constants = np.concatenate([np.zeros(layout.DRAWS, np.int64), draw_table(self.playouts)])
+        constants = np.concatenate([np.zeros(layout.DRAWS, np.int64), self._draws()])
         shared = {layout.PLAYERS: self.players, layout.CARDS: self.hand_size}
         for slot, value in {**shared, layout.PLAYOUTS: playouts, **slots}.items():
             constants[slot] = value

@@ -54,6 +54,24 @@ def write_measures(
     seat would score with the cards in ``taken`` and an equal share of the rest.
     """
     players = rules[PLAYERS]
+    write_counted_measures(rules, state, count, out, add_scores)
+    if count <= AFTER_TRICK:
+        return
+
+    after_trick, after_hand = scratch_ints(MAX_PLAYERS), scratch_ints(MAX_PLAYERS)
+    playouts = playout_count(rules, state)
+    for number in range(playouts):
+        play_out(rules, state, number, after_trick, after_hand)
+        add_scores(rules, state, after_trick, out, AFTER_TRICK * players)
+        add_scores(rules, state, after_hand, out, AFTER_HAND * players)
+    for cell in range(AFTER_TRICK * players, (AFTER_HAND + 1) * players):
+        out[cell] /= playouts
+
+
+@helper
+def write_counted_measures(rules: Any, state: Any, count: int, out: Any, add_scores: Any) -> None:
+    """As ``write_measures``, with zeros for those that take play-outs."""
+    players = rules[PLAYERS]
     for cell in range(count * players):
         out[cell] = 0
     table = state[TABLE]
@@ -75,17 +93,6 @@ def write_measures(
             rules, state, seat, table, odds[seat] if table else 1.0, out, BY_ODDS, add_scores
         )
     _add_taking(rules, state, winning, table, 1.0, out, TO_STRONGEST, add_scores)
-    if count <= AFTER_TRICK:
-        return
-
-    after_trick, after_hand = scratch_ints(MAX_PLAYERS), scratch_ints(MAX_PLAYERS)
-    playouts = playout_count(rules, state)
-    for number in range(playouts):
-        play_out(rules, state, number, after_trick, after_hand)
-        add_scores(rules, state, after_trick, out, AFTER_TRICK * players)
-        add_scores(rules, state, after_hand, out, AFTER_HAND * players)
-    for cell in range(AFTER_TRICK * players, (AFTER_HAND + 1) * players):
-        out[cell] /= playouts
 
 
 @helper

@@ -49,7 +49,7 @@ def draw_table(playouts: int) -> Ints:
 @helper
 def playout_count(rules: Any, state: Any) -> int:
     """How many calls of :func:`play_out` to average."""
-    count: int = rules[PLAYOUTS] if _is_open(rules, state) else 1
+    count: int = rules[PLAYOUTS] if is_open(rules, state) else 1
     return count
 
 
@@ -61,7 +61,7 @@ def play_out(rules: Any, state: Any, number: int, after_trick: Any, after_hand: 
     """
     for seat in range(MAX_PLAYERS):
         after_trick[seat] = after_hand[seat] = state[TAKEN + seat]
-    if not _is_open(rules, state):
+    if not is_open(rules, state):
         return
     leader, gone, trumps = state[LEADER], state[GONE], state[TRUMPS]
     # Most games have no such trumps, and their play-outs are quicker for knowing it.
@@ -92,7 +92,7 @@ def pick(cards: int, draw: int) -> int:
 
 
 @helper
-def _is_open(rules: Any, state: Any) -> bool:
+def is_open(rules: Any, state: Any) -> bool:
     return bool(rules[PLAYOUTS] and state[MOVER] >= 0 and held(state))
 
 
