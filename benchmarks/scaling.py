@@ -36,12 +36,14 @@ def compare(work: str, usual: list[object], tenfold: list[object]) -> None:
         report(f"{work}: {what}", after / before, at_most=10, detail=detail)
 
 
-def write_league(records: list[sp.GameRecord], games: int, path: Path) -> Path:
+def write_league(
+    records: list[sp.GameRecord], games: int, path: Path, players: int | None = None
+) -> Path:
     """A log of any size, made by seating drawn names at a few real games."""
     rng = np.random.default_rng(0)
 
     def renamed(record: sp.GameRecord) -> sp.GameRecord:
-        drawn = rng.choice(games // GAMES_PER_PLAYER, 4, replace=False)
+        drawn = rng.choice(players or games // GAMES_PER_PLAYER, 4, replace=False)
         return dataclasses.replace(record, players=[f"p{at}" for at in drawn], orientations=None)
 
     sp.write_logs((renamed(records[index % len(records)]) for index in range(games)), path)

@@ -45,7 +45,8 @@ def _look_for_gaps(menus: Menus, at: int, *, is_in_formula: bool) -> None:
         if (found := np.flatnonzero(rows & ~np.isin(table.rows, list(table.faults)))).size:
             table.warnings.append(
                 f"{table.place(found[0])}: {quote(table.header[at])} {cause} "
-                f"({counted(len(found), 'row')} in all); {argument('where')} can leave such rows out"
+                f"({counted(len(found), 'row')} in all); "
+                f"{argument('where')} can leave such rows out"
             )
 
 
