@@ -13,7 +13,7 @@ from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
 
 if TYPE_CHECKING:
-    from socialpref.inference import Choices, Estimator, Fit
+    from socialpref.inference import Choices, Estimator, Fit, PairRanking
     from socialpref.logs import Skipped
 
 _SKIPPED_TO_SHOW = 10
@@ -77,13 +77,13 @@ def fit(
     _report_skipped(choices.skipped)
 
     if pairs and not (as_json or out or wanted or explain):
-        _show_pairs(choices, fdr)
+        _show_pairs(model, choices, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
         for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
             if pairs:
-                result = _with_pairs(result, choices, fdr)
+                result = _with_pairs(result, model, fdr)
             if wanted or explain:
                 from socialpref.report.study import Study
 
@@ -139,23 +139,24 @@ def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
         warn(f"the fits of {warned - 1:,} more games have warnings; --json lists them")
 
 
-def _show_pairs(choices: "Choices", fdr: float) -> None:
-    from socialpref.inference import rank_pairs
+def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
     from socialpref.inference.data.names import lookalikes
 
     for message in (*choices.warnings, *lookalikes(choices.players)):
         warn(message)
-    with console.progress("Ranking pairs"):
-        ranking = rank_pairs(choices, fdr)
-    console.show(ranking.summary())
+    console.show(_ranking(model.partial_fit(choices), fdr).summary())
 
 
-def _with_pairs(result: "Fit", choices: "Choices", fdr: float) -> "Fit":
-    from socialpref.inference import rank_pairs
-
-    with console.progress("Ranking pairs"):
-        ranking = rank_pairs(choices, fdr)
+def _with_pairs(result: "Fit", model: "Estimator", fdr: float) -> "Fit":
+    ranking = _ranking(model, fdr)
     return _adding(result, {"ranking": ranking.to_json()}, ranking.summary().split("\n"))
+
+
+def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
+    from socialpref.inference.analyses.collusion import rank_screened
+
+    with console.progress("Ranking pairs"):
+        return rank_screened(model._fitted().screening, fdr)
 
 
 def _with_slider(result: "Fit", choices: "Choices") -> "Fit":

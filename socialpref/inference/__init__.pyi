@@ -1,5 +1,4 @@
 from .analyses.collusion import rank_pairs as rank_pairs
-from .analyses.pair_ranking import PairRanking as PairRanking
 from .analyses.slider import SliderScore as SliderScore, score_slider as score_slider
 from .bayes import Bayes as Bayes
 from .data.choices import Choices as Choices
@@ -13,6 +12,7 @@ from .pairwise import Pairwise as Pairwise
 from .registry import make_estimator as make_estimator
 from .results.figures import PlayerModels as PlayerModels
 from .results.fit import Fit as Fit, load_fit as load_fit
+from .results.pair_ranking import PairRanking as PairRanking
 from .results.sides import GameSides as GameSides
 from .results.spectrum import place_on_spectrum as place_on_spectrum
 from .ridge import Ridge as Ridge

@@ -14,6 +14,8 @@ from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.renumbering import check_alike
+from socialpref.inference.findings import claims
+from socialpref.inference.findings.screening import Screening
 from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.likelihood import log_probabilities
@@ -70,7 +72,7 @@ class Fitting:
         matrix = self.model.matrix(whole)
         self.solver.observe(choices)
         self.parts.append(choices)
-        for stale in ("matrix", "prior", "estimate", "result", "_temperatures"):
+        for stale in ("matrix", "prior", "estimate", "screening", "result", "_temperatures"):
             vars(self).pop(stale, None)
         if len(self.parts) == 1:
             self.matrix = matrix
@@ -96,7 +98,17 @@ class Fitting:
 
     @cached_property
     def result(self) -> Fit:
-        return self.estimate
+        """The estimate, with the tests of its claims if it is of named players."""
+        fit, choices = self.estimate, self.choices
+        is_named = choices.columns == choices.players and self.model.grouping != "everyone"
+        if not (is_named and len(choices)):
+            return fit
+        tested = amended(fit, claims.tested(self.screening))
+        return replace(tested, teams=fit.teams or tested.teams)
+
+    @cached_property
+    def screening(self) -> Screening:
+        return Screening(self.choices, self.model)
 
     def rows(self, players: Sequence[str]) -> Floats:
         rows = self.solver.rows(players)

@@ -44,7 +44,7 @@ class ConditionalLogit(Estimator):
     utility: Utility = LINEAR
     controls: str | None = None
     covariates: str | None = None
-    slip: float | Literal["auto", "none"] | None = "none"
+    slip: float | Literal["auto", "none"] | None = "auto"
     cluster: Cluster | None = "auto"
     depth: int = 1
     view: View = "full"

@@ -1,11 +1,13 @@
 """A posterior over the ways to split a table into teams."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from socialpref.base.limits import MAX_SEATS
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
 from socialpref.inference.estimator import Estimator
+from socialpref.inference.findings.team_support import TeamSupport
 from socialpref.inference.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR
@@ -14,9 +16,10 @@ from socialpref.inference.solvers.splits import SplitGrid
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Teams(Estimator):
-    """Everyone weighs their own team's scores above the outsiders'. Every split starts out equal.
+    """Everyone weighs their own team's scores above the outsiders'.
 
-    Each set of players that sat together is split on its own evidence.
+    Each set of players that sat together is split on its own evidence. Every split is weighed
+    against there being no teams, whatever the players' styles and skill.
 
     Attributes:
         size: Players in a team; by default any number, so that some may be alone.
@@ -31,4 +34,11 @@ class Teams(Estimator):
 
     def _plan(self) -> Fitting:
         check_range("teams: size", self.size, 1, MAX_SEATS)
-        return Fitting(Model.of(LINEAR, self.controls, self.terms()), SplitGrid(self.size))
+        solver = SplitGrid(self.size)
+        fitting = Fitting(Model.of(LINEAR, self.controls, self.terms()), solver)
+        solver.support = partial(_support, fitting)
+        return fitting
+
+
+def _support(fitting: Fitting) -> TeamSupport:
+    return TeamSupport(fitting.screening)

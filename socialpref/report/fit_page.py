@@ -8,8 +8,9 @@ from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.reading import reading
 from socialpref.inference.results.spectrum import place_on_spectrum
-from socialpref.inference.results.summary import MOST_IN_A_GRID, reading
+from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import history, in_short, matrix_charts
 from socialpref.report.figures import SERIES
 from socialpref.report.page import Chart, Page, Section

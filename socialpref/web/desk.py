@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
-from socialpref.inference.results.summary import reading
+from socialpref.inference.results.reading import reading
 from socialpref.report.markup import templates
 from socialpref.web.catalogue import Search
 from socialpref.web.review import Review

@@ -11,7 +11,7 @@ from socialpref.display.heat_map import colour
 from socialpref.display.wording import some
 from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
-from socialpref.inference.results.summary import reading
+from socialpref.inference.results.reading import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_replay

@@ -56,6 +56,8 @@ def choices_of(data):
 
 def figures(case):
     data, spec = case.split()
+    if data != "table" and spec.startswith("logit"):  # The first release fitted no slips.
+        spec += ",slip=none" if ":" in spec else ":slip=none"
     with warnings.catch_warnings(action="ignore", category=sp.SocialprefWarning):
         estimator = sp.make_estimator(spec).fit(choices_of(data))
     fit = estimator.result_

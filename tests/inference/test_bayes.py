@@ -169,7 +169,7 @@ def test_a_league_of_many_names():
     thetas = rng.uniform(-3, 3, (30, 30))
     choices = rechosen(reseated(repeated(league(), 8), 30, rng), thetas, rng, slip=0.1)
     bayes = Bayes(depth=1).fit(choices)
-    fit, plain = bayes.result_, ConditionalLogit().fit(choices).result_
+    fit, plain = bayes.result_, ConditionalLogit(slip="none").fit(choices).result_
     assert angle(fit.matrix, thetas).mean() < angle(plain.matrix, thetas).mean()
     assert 0.9 < covered(fit, thetas).mean() < 0.99
     assert np.median(fit.traits["slip"]) == pytest.approx(0.1, abs=0.04)

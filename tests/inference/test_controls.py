@@ -129,7 +129,7 @@ def test_a_users_own_estimator_gets_one_column_for_each_player():
             gains = choices.values[choices.taken] - means
             return gains.mean(axis=0), np.cov(gains.T) / len(gains)
 
-    choices = Choices.from_logs(league())
+    choices = league()
     fit = Advantage().fit(choices).result_
     for player, decisions in choices.by_player():
         total = np.zeros(len(choices.players))

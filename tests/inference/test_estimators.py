@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -92,8 +93,8 @@ def test_each_game_of_a_log_is_fitted_as_if_it_were_alone(spec):
     estimator = sp.make_estimator(spec)
     fits = fit_each_game(estimator, Choices.from_logs(records))
     for record, fit in zip(records, fits, strict=True):
-        alone = clone(estimator).fit(record).result_.to_json()
-        assert fit.to_json()["pairs"] == alone["pairs"]
+        alone = clone(estimator).fit(record).result_
+        pd.testing.assert_frame_equal(fit.to_frame(), alone.to_frame(), rtol=1e-9)
 
 
 @pytest.mark.parametrize("spec", SPECS)

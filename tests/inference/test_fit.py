@@ -7,9 +7,7 @@ from hypothesis import given, strategies as st
 
 import socialpref as sp
 from socialpref.inference import ConditionalLogit, load_fit
-from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.fit import from_json
-from socialpref.inference.results.relations import clear_teams
 from tests.inference.simulations import NAMES, league, repeated, reseated
 
 FORMAT_1 = {
@@ -136,22 +134,3 @@ def test_many_players_get_pairs_instead_of_a_grid():
     document = fit.to_json()
     assert document["matrix"] is None
     np.testing.assert_array_equal(from_json(document).matrix, fit.matrix)
-
-
-@pytest.mark.parametrize(
-    ("matrix", "margin", "teams"),
-    [
-        (np.kron(np.eye(2), np.ones((2, 2))), 0.1, [(0, 1), (2, 3)]),
-        (np.kron(np.eye(2), np.ones((2, 2))), 0.8, []),
-        (np.kron(np.eye(2), np.ones((3, 3))), 0.1, [(0, 1, 2), (3, 4, 5)]),
-        (np.eye(4) + np.eye(4, k=1), 0.1, []),
-        (np.ones((2, 2)), 0.1, []),
-    ],
-)
-def test_a_team_is_clear_and_mutual_and_has_outsiders(matrix, margin, teams):
-    source, target = np.indices(matrix.shape).reshape(2, -1)
-    weight = matrix.ravel()
-    assert (
-        clear_teams(Pairs(source, target, weight, weight - margin, weight + margin, source))
-        == teams
-    )

@@ -239,11 +239,11 @@ def test_a_player_who_met_hundreds_gets_the_dense_answer(monkeypatch):
     thetas = rng.uniform(-2, 2, (700, 700))
     choices = rechosen(choices, thetas, rng)
     choices = choices[choices.player == 0]
-    sparse = fitted(choices, cluster="none")
+    sparse = fitted(choices, cluster="none", slip="none")
     assert len(sparse.pairs.weight) > design.MOST_DENSE
     for module in (design, covariance):
         monkeypatch.setattr(module, "MOST_DENSE", 10**4)
-    dense = fitted(choices, cluster="none")
+    dense = fitted(choices, cluster="none", slip="none")
     np.testing.assert_allclose(sparse.pairs.weight, dense.pairs.weight, atol=1e-6)
     widths = [fit.pairs.high - fit.pairs.low for fit in (sparse, dense)]
     assert np.nanmax(np.abs(widths[0] / widths[1] - 1)) < 0.15

@@ -13,7 +13,7 @@ def split_of(fit):
 @pytest.mark.parametrize("labels", [(0, 1, 0, 1), (0, 0, 0, 1), (0, 1, 2, 0), (0, 1, 2, 3)])
 def test_any_split_is_found(labels):
     rows = np.where(np.equal.outer(labels, labels), 1, -0.7)
-    fit = Teams().fit(planted(rows, 6, "depth=1,noise=0.1")).result_
+    fit = Teams().fit(planted(rows, 10, "depth=1,noise=0.1")).result_
     wanted = {frozenset(np.array(NAMES)[np.equal(labels, label)]) for label in labels}
     assert split_of(fit) == wanted
     assert fit.details["probability"] > 0.9

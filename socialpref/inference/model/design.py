@@ -132,6 +132,15 @@ class Design:
         """Each cell's log likelihood alone, which is quicker."""
         return self.at_cells(theta[self.slots], derivatives=False).logliks
 
+    @property
+    def is_concave(self) -> bool:
+        """Whether the log likelihood is, so that a long step toward its top is safe."""
+        return not (self.slips or self.matrix.curve)
+
+    def scatter(self, theta: Floats) -> Floats:
+        """From one number for each parameter, those of each cell: ``(cells, m)``."""
+        return theta[self.slots]
+
     def gather(self, by_cell: Any) -> Floats:
         """Add up ``(cells, m)`` into one number for each parameter."""
         return np.bincount(self.slots.ravel(), by_cell.ravel(), self.size).astype(np.float64)

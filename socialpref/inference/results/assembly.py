@@ -15,7 +15,6 @@ from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate, Parameters
 from socialpref.inference.results.figures import Block, Pairs, Parameter
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.relations import clear_teams
 
 _THIN = 10  # decisions in which the options differed
 _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))
@@ -60,7 +59,6 @@ def assemble(
         logliks.append(estimate.loglik)
         warnings.note(estimate, names, rows[-1])
     pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
-    teams = clear_teams(pairs) if matrix.among_players and pairs.has_intervals else []
     return Fit(
         estimator=spec,
         players=matrix.players,
@@ -68,7 +66,6 @@ def assemble(
         roles=dict(zip(matrix.columns, matrix.roles, strict=True)),
         pairs=pairs,
         traits=dict(traits),
-        teams=tuple(tuple(matrix.players[member] for member in team) for team in teams),
         games=matrix.games,
         decisions=int(matrix.is_free.sum()),
         scoring=matrix.scoring,

@@ -11,6 +11,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
 from socialpref.inference.data.roles import EVERYONE, Role, roles_of
+from socialpref.inference.results.findings import Finding, ModelCheck, Stance
 from socialpref.logs.record import Skipped
 from socialpref.orientation import unit
 
@@ -81,6 +82,11 @@ class Figures:
         roles: What each column means, and each coefficient outside the row, by name.
         traits: By name, a number for each player, such as ``precision``, ``slip`` and ``depth``.
         teams: Groups whose members clearly favour one another.
+        findings: Who favours or opposes whom, once situations are allowed for; the surest first.
+        adjusted_for: The names of those situations. Empty if nothing was put to the test.
+        detectable: The extra weight on a rival that a typical test finds four times in five.
+        stances: By player, how they treat everyone.
+        check: How well held-out moves are predicted, if there are enough.
         decisions: The moves that were evidence, so no forced ones.
         scoring: What the scores meant; None for a table.
         centred: Whether the scores have a constant sum, so that each row was centred.
@@ -110,6 +116,11 @@ class Figures:
     roles: Mapping[str, Role] = field(default_factory=dict)
     covariance: tuple[Block, ...] = ()
     columns_used: Mapping[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+    adjusted_for: tuple[str, ...] = ()
+    detectable: float | None = None
+    stances: Mapping[str, Stance] = field(default_factory=dict)
+    check: ModelCheck | None = None
 
     def __post_init__(self) -> None:
         if not all(name in self.roles for name in self.columns):  # As in an older file.

@@ -1,7 +1,7 @@
 """A fit as JSON, and back. ``docs/fit-format.md`` describes the format."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
@@ -12,6 +12,7 @@ from socialpref.base.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
 from socialpref.files import json_ready
 from socialpref.inference.data.roles import Role
 from socialpref.inference.results.figures import Block, Figures, Pairs, Parameter
+from socialpref.inference.results.findings import Finding, ModelCheck, Stance
 from socialpref.inference.results.spectrum import pair_labels
 from socialpref.logs.record import Place, Skipped
 
@@ -20,7 +21,8 @@ MOST_IN_A_MATRIX = 500
 
 _FIGURES = ("weight", "low", "high")
 _PAIR_KEYS = ("from", "to", *_FIGURES, "evidence", "label")
-_AS_THEY_ARE = ("estimator", "scoring", "centred", "games", "decisions")
+_AS_THEY_ARE = ("estimator", "scoring", "centred", "games", "decisions", "detectable")
+_FINDING_KEYS = ("from", "to", *Finding._fields[2:])
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
 
 
@@ -45,6 +47,10 @@ def to_json(fit: Figures) -> dict[str, Any]:
         "pairs": [dict(zip(_PAIR_KEYS, pair, strict=True)) for pair in listed],
         "traits": {name: plain(values) for name, values in fit.traits.items()},
         "teams": [list(team) for team in fit.teams],
+        "findings": [json_ready(dict(zip(_FINDING_KEYS, f, strict=True))) for f in fit.findings],
+        "stances": {name: json_ready(each._asdict()) for name, each in fit.stances.items()},
+        "adjusted_for": list(fit.adjusted_for),
+        "check": fit.check and fit.check._asdict(),
         "parameters": {name: json_ready(each._asdict()) for name, each in fit.parameters.items()},
         "covariance": [json_ready(block._asdict()) for block in fit.covariance],
         "loglik": None if fit.loglik is None else plain(fit.loglik),
@@ -87,6 +93,31 @@ class _Pair(_Strict):
     evidence: _Count = 0
 
 
+class _Finding(_Strict):
+    source: str = Field(alias="from")
+    to: str
+    kind: Literal["favours", "opposes"]
+    z: float
+    p: float = Field(ge=0, le=1)
+    caveat: Literal["seating"] | None = None
+    effect: float | None = None
+    error: float | None = None
+
+
+class _Stance(_Strict):
+    weight: _Weight = None
+    low: _Weight = None
+    high: _Weight = None
+
+
+class _Check(_Strict):
+    moves: _Count
+    chance: float = Field(lt=0)
+    selfish: float
+    weights: float
+    name_blind: float
+
+
 class _Parameter(_Strict):
     estimate: float | None = None
     se: float | None = None
@@ -117,6 +148,11 @@ class _Document(_Strict):
     pairs: list[_Pair] | None = None
     traits: dict[str, list[float | None]] = {}
     teams: list[_Names] = []
+    findings: list[_Finding] = []
+    stances: dict[str, _Stance] = {}
+    adjusted_for: list[str] = []
+    detectable: float | None = None
+    check: _Check | None = None
     games: _Count = 0
     decisions: _Count = 0
     parameters: dict[str, _Parameter] = {}
@@ -142,8 +178,14 @@ def read_fields(document: Any) -> dict[str, Any]:
         cause = fault["msg"].removeprefix("Value error, ").replace("Input", "it")
         raise InputError(f"{place} is {quote(fault['input'])}; {cause}") from None
     players, columns = tuple(read.players), tuple(read.columns or read.players)
-    if strangers := {name for team in read.teams for name in team}.difference(players):
-        raise InputError(f"a team has {quote(min(strangers))}, who is not among the players")
+    named = {
+        "a team": {name for team in read.teams for name in team},
+        "a finding": {name for each in read.findings for name in (each.source, each.to)},
+        "stances": {*read.stances},
+    }
+    for part, names in named.items():
+        if strangers := names.difference(players):
+            raise InputError(f"{part} has {quote(min(strangers))}, who is not among the players")
     known = {"format", *_Document.model_fields}
     return {
         **{key: getattr(read, key) for key in (*_AS_THEY_ARE, "roles", "loglik", "columns_used")},
@@ -152,8 +194,15 @@ def read_fields(document: Any) -> dict[str, Any]:
         "pairs": _pairs(read, players, columns),
         "traits": {name: _trait(name, each, len(players)) for name, each in read.traits.items()},
         "teams": tuple(map(tuple, read.teams)),
+        "findings": tuple(
+            Finding(f.source, f.to, f.kind, f.z, f.p, f.caveat, *_numbers(f.effect, f.error))
+            for f in read.findings
+        ),
+        "stances": {k: Stance(*_numbers(s.weight, s.low, s.high)) for k, s in read.stances.items()},
+        "adjusted_for": tuple(read.adjusted_for),
+        "check": read.check and ModelCheck(**read.check.model_dump()),
         "parameters": {
-            name: Parameter(*np.array([each.estimate, each.se], np.float64).tolist())
+            name: Parameter(*_numbers(each.estimate, each.se))
             for name, each in read.parameters.items()
         },
         "covariance": tuple(
@@ -168,6 +217,10 @@ def read_fields(document: Any) -> dict[str, Any]:
         "notes": tuple(read.notes),
         "details": json_ready({key: each for key, each in document.items() if key not in known}),
     }
+
+
+def _numbers(*values: float | None) -> list[float]:
+    return [math.nan if value is None else value for value in values]
 
 
 def _pairs(read: _Document, players: tuple[str, ...], columns: tuple[str, ...]) -> Pairs:

@@ -62,10 +62,15 @@ def pair_labels(fit: Figures) -> list[str | None]:
 
 
 def describe(fit: Figures, most_players: int) -> list[str]:
-    """The labels that the intervals allow: by name, or as counts if the players are many."""
+    """The labels that the intervals allow: by name, or as counts if the players are many.
+
+    There are none toward named players, where a label would read as a finding.
+    """
+    if among_players(fit):
+        return []
     title = "On the orientation spectrum, as far as the intervals allow:"
     if len(fit.players) > most_players:
-        counts = Counter(filter(None, [] if among_players(fit) else pair_labels(fit)))
+        counts = Counter(filter(None, pair_labels(fit)))
         tally = [*counts.most_common(), ("unclear", len(fit.players) - counts.total())]
         listed = ", ".join(f"{count:,} {label}" for label, count in tally if count)
         return [title, f"  {listed}"] if counts else []

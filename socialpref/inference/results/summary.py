@@ -1,21 +1,22 @@
 """A fit in words: the figures, and below them a plain reading."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
 
 import numpy as np
 
 from socialpref.base.text import printable
-from socialpref.display.wording import aligned, counted, some
-from socialpref.inference.data.ragged import indices_by_label
+from socialpref.display.wording import aligned, counted
 from socialpref.inference.results.figures import Figures, among_players, own_columns
 from socialpref.inference.results.listing import columns_used, parameters
-from socialpref.inference.results.relations import circles_of
+from socialpref.inference.results.reading import adjustment, check_in_words, check_warnings, reading
 from socialpref.inference.results.spectrum import describe
 
 MOST_IN_A_GRID = 12
 _STRONGEST = 15
+_LINE_LENGTH = 100
+_STANCES = "Stance, the weight on every rival alike. Holding rivals back can be how one wins."
 _BY_CHANCE = (
-    "Among so many, some look strong by chance. --pairs allows for that, "
+    "Among so many, some look strong by chance. The findings allow for that, "
     "and logit:prior=population shrinks them."
 )
 
@@ -29,28 +30,14 @@ def summarise(fit: Figures) -> str:
         _heading(fit),
         _grid(fit) if is_small(fit) else _strongest(fit),
         parameters(fit),
-        reading(fit),
+        _findings(fit),
+        _stances(fit),
         describe(fit, MOST_IN_A_GRID),
         fit.notes,
+        _check(fit),
         columns_used(fit),
     ]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
-
-
-def reading(fit: Figures) -> list[str]:
-    """Sentences that say only what the intervals support."""
-    if not among_players(fit):
-        return []
-    lines = [f"{some(team)} favour each other." for team in fit.teams if len(team) > 1]
-    if len(lines) > _STRONGEST:
-        lines[_STRONGEST:] = [f"So do the members of {len(lines) - _STRONGEST:,} more teams."]
-    if not fit.pairs.has_intervals:
-        return lines or ["There are no intervals, so nothing here is known to be more than chance."]
-    if len(fit.players) <= MOST_IN_A_GRID:
-        lines += _attitudes(fit)
-    elif not lines:
-        return ["No group clearly favours its own members above everyone else."]
-    return lines or ["No one clearly favours or opposes anyone."]
 
 
 def figure(weight: float, low: float, high: float) -> str:
@@ -95,24 +82,23 @@ def _strongest(fit: Figures) -> list[str]:
     return [title, *table, _BY_CHANCE] if among_players(fit) else [title, *table]
 
 
-def _attitudes(fit: Figures) -> Iterator[str]:
-    """What each player clearly feels, beyond what their team already says."""
-    pairs = fit.pairs
-    team_of = {name: team for team in fit.teams for name in team}
-    for player, row in indices_by_label(pairs.source):
-        name = fit.players[player]
-        said = team_of.get(name, (name,))
+def _findings(fit: Figures) -> list[str]:
+    return [*reading(fit), *(_wrapped(adjustment(fit)) if fit.adjusted_for else [])]
 
-        def listed(targets: Sequence[int], said: Sequence[str] = said) -> str:
-            return some([fit.players[at] for at in targets if fit.players[at] not in said])
 
-        if fit.centred:
-            if len(said) == 1 and (circle := next(circles_of(pairs, player, row), None)):
-                yield f"{name} weighs {listed(circle)} above the other players."
-            continue
-        feelings = {
-            "favours": listed(pairs.target[row[pairs.low[row] > 0]].tolist()),
-            "opposes": listed(pairs.target[row[pairs.high[row] < 0]].tolist()),
-        }
-        if clauses := [f"{verb} {whom}" for verb, whom in feelings.items() if whom]:
-            yield f"{name} {', and '.join(clauses)}."
+def _stances(fit: Figures) -> list[str]:
+    if not 0 < len(fit.stances) <= MOST_IN_A_GRID:
+        return []
+    rows = [[f"  {name}", figure(*stance)] for name, stance in fit.stances.items()]
+    return [_STANCES, *aligned(rows)]
+
+
+def _check(fit: Figures) -> list[str]:
+    if fit.check is None:
+        return []
+    doubts = (f"Beware: {warning}." for warning in check_warnings(fit.check))
+    return _wrapped(" ".join([check_in_words(fit.check), *doubts]))
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _LINE_LENGTH)

@@ -1,6 +1,6 @@
 """The MAP estimate under a normal prior, by damped Newton steps (Fisher scoring, with slips)."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,6 +21,21 @@ _MANY_OPTIONS = 200_000
 _SAMPLE_EVERY = 16
 
 
+class Problem(Protocol):
+    """What Newton's method needs of a design. ``Design`` describes each."""
+
+    @property
+    def slips(self) -> bool: ...
+    @property
+    def is_concave(self) -> bool: ...
+    @property
+    def options(self) -> int: ...
+    def derivatives(self, theta: Floats) -> Derivatives: ...
+    def scatter(self, theta: Floats) -> Floats: ...
+    def gather(self, by_cell: Floats) -> Floats: ...
+    def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Any: ...
+
+
 class Optimum(NamedTuple):
     """The posterior's mode, the likelihood's derivatives there, and the step still to take."""
 
@@ -34,7 +49,7 @@ class Optimum(NamedTuple):
 
 
 def maximise(
-    design: Design, prior: Normal, start: Floats | Optimum | None = None, steps: int = _MOST_STEPS
+    design: Problem, prior: Normal, start: Floats | Optimum | None = None, steps: int = _MOST_STEPS
 ) -> Optimum:
     """The information is positive definite, so halving a step always finds a rise."""
     if isinstance(start, Optimum):
@@ -54,10 +69,10 @@ def maximise(
         step = solve(design.gather_matrix(at.informations, precision), slope)
         length = float(np.abs(step).max())
         if length < tolerance:
-            moved = np.einsum("cij,cj->ci", at.informations, step[design.slots])
-            logliks = at.logliks + np.sum((at.gradients - moved / 2) * step[design.slots], axis=1)
+            moved = np.einsum("cij,cj->ci", at.informations, design.scatter(step))
+            logliks = at.logliks + np.sum((at.gradients - moved / 2) * design.scatter(step), axis=1)
             return Optimum(theta + step, Derivatives(logliks, at.gradients - moved, at[2]), 0.0)
-        if design.slips or design.matrix.curve:
+        if not design.is_concave:
             step *= min(1, _LONGEST_WITH_SLIPS / length)
         floor = log_posterior(theta, at) - 1e-12 * abs(at.loglik)
         for _ in range(_MOST_HALVINGS):
@@ -100,9 +115,11 @@ def solve(matrix: Any, vector: Floats) -> Floats:
     return solution
 
 
-def _first_guess(design: Design, prior: Normal) -> Floats:
+def _first_guess(design: Problem, prior: Normal) -> Floats:
     """On a large problem, the early steps need only a sample of it."""
     theta = prior.mean.copy()
+    if not isinstance(design, Design):
+        return theta
     if design.options < _MANY_OPTIONS or len(design.decisions) < 100 * _SAMPLE_EVERY * design.size:
         return theta
     sample = Design.of(design.matrix, design.decisions[::_SAMPLE_EVERY])

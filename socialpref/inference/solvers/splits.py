@@ -1,8 +1,8 @@
 """A posterior over the ways to split a table into teams."""
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -23,11 +23,13 @@ from socialpref.inference.solvers.solver import Solver
 from socialpref.orientation import unit
 
 Team: TypeAlias = tuple[int, ...]
+Support: TypeAlias = Callable[[Sequence[int], Sequence[int]], float]
 
 _MOST_SEATS = 8
 _SPLITS_TO_LIST = 5
 _TABLES_TO_TELL = 6
 _UNSURE = 0.9
+_DOUBT_GIVEN_A_SIZE = 0.05  # the odds that the grid has been misled, which are otherwise even
 
 # The ways of playing that are weighed: every combination of these, the same for a whole table.
 _ON_PARTNERS = 1.0, 0.5
@@ -50,9 +52,14 @@ class _Sitting(NamedTuple):
 
 @dataclass
 class SplitGrid(Solver):
-    """Sums over splits and ways of playing. Coefficients outside the row are held at their mode."""
+    """Sums over splits and ways of playing. Coefficients outside the row are held at their mode.
+
+    Attributes:
+        support: Gives the function that weighs a team, at some table, against name-blind play.
+    """
 
     size: int | None
+    support: Callable[[], Support] = field(init=False)
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         if not matrix.among_players:
@@ -60,7 +67,8 @@ class SplitGrid(Solver):
         has_more = len(matrix.columns) > len(matrix.players)
         modes = Newton().solve(matrix, prior) if has_more else ()
         self._modes = {mode.layout.player: mode for mode in modes}
-        tables = [self._weigh(matrix, *seated) for seated in _by_table(matrix)]
+        support = self.support()
+        tables = [self._weigh(matrix, *seated, support) for seated in _by_table(matrix)]
         self._ranked = [_likeliest_splits(table, matrix.players) for table in tables]
         for player, targets, evidence, row, slip in _rows(tables, matrix):
             layout = matrix.layout(player, targets)
@@ -87,7 +95,9 @@ class SplitGrid(Solver):
             "warnings": [thin] if probability < _UNSURE else [],
         }
 
-    def _weigh(self, matrix: ModelMatrix, players: Ints, decisions: Ints) -> _Sitting:
+    def _weigh(
+        self, matrix: ModelMatrix, players: Ints, decisions: Ints, support: Support
+    ) -> _Sitting:
         seats = len(players)
         if seats > _MOST_SEATS or seats % (self.size or 1):
             names = some([matrix.players[player] for player in players])
@@ -114,8 +124,28 @@ class SplitGrid(Solver):
             for team, loglik in zip(teams, found.reshape(len(teams), -1), strict=True):
                 logliks[team] += loglik
         joint = np.array([sum(logliks[team] for team in split) for split in splits])
-        joint = np.exp(joint - joint.max())
-        return _Sitting(players, splits, joint / joint.sum(), evidence)
+        by_split = np.logaddexp.reduce(joint, axis=1)
+        supports = {team: support(players[[*team]].tolist(), players.tolist()) for team in logliks}
+        factors = np.array([sum(supports[team] for team in split) for split in splits])
+        chances = self._doubted(np.exp(by_split - np.logaddexp.reduce(by_split)), factors)
+        ways = np.exp(joint - by_split[:, None])
+        return _Sitting(players, splits, chances[:, None] * ways, evidence)
+
+    def _doubted(self, on_the_grid: Floats, log_factors: Floats) -> Floats:
+        """Unlike styles and skill can pass for teams on the grid. So a split keeps its probability
+        only as far as the tests of names put it above its best rival. The rest is shared by those
+        tests alone, which weigh the splits against no teams: the first split or, given a size, any.
+        """
+        count, top = len(log_factors), max(log_factors.max(), 0)
+        factors = np.exp(log_factors - top)
+        no_teams = np.full(count, 1 / count) if self.size else np.eye(1, count)[0]
+        by_tests = no_teams * np.exp(-top) + factors / count
+        second, best = np.sort(np.append(factors, np.exp(-top) * bool(self.size)))[-2:]
+        rivals = np.where(factors == best, float(second), float(best))
+        kept = (
+            on_the_grid * factors / (factors + rivals * (_DOUBT_GIVEN_A_SIZE if self.size else 1))
+        )
+        return np.asarray(kept + max(1 - kept.sum(), 0) * by_tests / by_tests.sum())
 
 
 def _by_table(matrix: ModelMatrix) -> Iterator[tuple[Ints, Ints]]:

@@ -1,0 +1,1 @@
+"""Whether a rival's name matters once their situation is known."""

@@ -1,0 +1,41 @@
+"""How well some accounts of the players predict moves that they were not fitted to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.findings.baseline import Baseline
+from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.findings.shrinkage import fit_baseline
+from socialpref.inference.results.findings import ModelCheck
+
+_MOST_PLAYERS, _MOST_DECISIONS = 8, 400
+_FOLDS = 4
+_FEWEST_HELD_OUT = 30
+
+
+def check_model(met: Encounters, population: Floats) -> ModelCheck | None:
+    """On the busiest players' first moves, of which the last quarter is held out."""
+    by_player = sorted((at for _, at in indices_by_label(met.player)), key=len, reverse=True)
+    samples = [at[:_MOST_DECISIONS] for at in by_player[:_MOST_PLAYERS] if len(at) >= _FOLDS]
+    if (moves := sum(len(at) // _FOLDS for at in samples)) < _FEWEST_HELD_OUT:
+        return None
+    logliks = np.sum([[*_held_out(met[at], population)] for at in samples], axis=0)
+    return ModelCheck(moves, *(logliks / moves).tolist())
+
+
+def _held_out(met: Encounters, population: Floats) -> Iterator[float]:
+    """The log likelihood of each of ``ModelCheck``'s accounts."""
+    name_blind, cut = Baseline.of(met), len(met) - len(met) // _FOLDS
+    starts, values, counts, chosen = name_blind.menus
+    scores = starts, np.ascontiguousarray(values[:, : met.rivals.shape[1] + 1]), counts, chosen
+    names = met.rivals[..., None] == np.unique(met.rivals[met.is_present])
+    weights = Baseline(scores, np.dstack([met.is_present, names]).astype(np.float64))
+    selfish = replace(weights, situations=np.zeros((*met.rivals.shape, 1)))
+    yield selfish[cut:].derivatives(np.zeros(selfish.size)).loglik
+    for account, mean in (selfish, None), (weights, None), (name_blind, population):
+        mode = fit_baseline(account[:cut], mean)[1]
+        yield account[cut:].derivatives(mode.theta).loglik

@@ -1,0 +1,39 @@
+"""Who met whom, and which games are worth a look when there are very many."""
+
+import numpy as np
+
+from socialpref.base.arrays import Ints
+from socialpref.inference.data.decisions import Decisions
+
+# Beyond this, a test is limited by the baseline's misfit and no longer by chance.
+_ENOUGH_GAMES = 1000
+
+
+def meetings(choices: Decisions) -> tuple[Ints, Ints]:
+    """Each pair that met, as lower × players + higher, in order; and the games that it shared."""
+    return np.unique(_pairs_by_game(choices)[1], return_counts=True)
+
+
+def thinned(choices: Decisions) -> Ints:
+    """The decisions of a seeded draw of games, in which no pair falls far short of enough."""
+    groups = choices.groups
+    games, keys = _pairs_by_game(choices)
+    _, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
+    chances = np.zeros(groups.max(initial=0) + 1)
+    np.maximum.at(chances, games, _ENOUGH_GAMES / shared[pair])
+    return np.flatnonzero((np.random.default_rng(0).random(len(chances)) < chances)[groups])
+
+
+def _pairs_by_game(choices: Decisions) -> tuple[Ints, Ints]:
+    groups, count = choices.groups, len(choices.players)
+    _, firsts = np.unique(groups * count + choices.player, return_index=True)
+    # In a table, a player's partner may change within a game.
+    at = np.arange(len(choices)) if choices.is_table else firsts
+    mover, parties = choices.player[at, None], choices.parties[at]
+    keys = np.minimum(mover, parties) * count + np.maximum(mover, parties)
+    is_rival = (parties >= 0) & (parties != mover)
+    games, keys = np.broadcast_to(groups[at, None], keys.shape)[is_rival], keys[is_rival]
+    order = np.lexsort((keys, games))
+    games, keys = games[order], keys[order]
+    is_first = (np.diff(games, prepend=-1) != 0) | (np.diff(keys, prepend=-1) != 0)
+    return games[is_first], keys[is_first]

@@ -1,0 +1,161 @@
+"""Testing every name that each player met, against that player's name-blind baseline."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.parallel import one_thread
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.findings.baseline import Baseline
+from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.findings.sampling import meetings, thinned
+from socialpref.inference.findings.scores import Scores
+from socialpref.inference.findings.shrinkage import fit_baseline, population_mean, refit
+from socialpref.inference.model.model import Model
+
+LEVEL = 0.05  # for all the tests of a fit together
+
+_MOST_ROUNDS = 6  # of refitting one player's baseline
+
+
+class Tests(NamedTuple):
+    """One for each player (``source``) and rival (``target``) whom their options touched.
+
+    Attributes:
+        z: Positive if the rival gets more than their situation explains.
+        first_z: The same, before any other name had joined the baseline.
+        effect, error: That extra weight, where the rest of the row has unit length.
+        is_fixed: Whether the two nearly always sit alike, so that the seat was not adjusted for.
+        is_mirrored: Whether it is one of two rivals compared only with each other.
+        is_gentle: Whether the player's weight on rivals at large is positive.
+    """
+
+    source: Ints
+    target: Ints
+    z: Floats
+    first_z: Floats
+    effect: Floats
+    error: Floats
+    is_fixed: Bools
+    is_mirrored: Bools
+    is_gentle: Bools
+
+
+_NO_TESTS = Tests(*(np.empty(0, kind) for kind in (int, int, *[float] * 4, *[bool] * 3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Screening:
+    """The tests of some decisions among named players. ``model`` gives a table its controls."""
+
+    choices: Choices
+    model: Model
+
+    @cached_property
+    def used(self) -> Ints:
+        """The decisions that are looked at."""
+        return thinned(self.choices)
+
+    @cached_property
+    def sample(self) -> Choices:
+        return self.choices if len(self.used) == len(self.choices) else self.choices[self.used]
+
+    @cached_property
+    def encounters(self) -> Encounters:
+        return Encounters.of(self.sample, self.model)
+
+    @cached_property
+    def tests(self) -> Tests:
+        with one_thread():
+            each = [self._test(player) for player in self._players]
+        return Tests(*map(np.concatenate, zip(_NO_TESTS, *each, strict=True)))
+
+    @cached_property
+    def count(self) -> int:
+        """How many tests there are to correct for."""
+        met = self.encounters
+        return sum(len(_names_in(met, at)) for at in self._players.values())
+
+    @cached_property
+    def critical(self) -> float:
+        """The z that a finding needs, by Bonferroni's rule."""
+        return -NormalDist().inv_cdf(LEVEL / 2 / max(self.count, 1))
+
+    def shared_games(self, first: Ints, second: Ints) -> Ints:
+        """Of some pairs, in all the data."""
+        keys, games = meetings(self.choices)
+        wanted = np.minimum(first, second) * len(self.choices.players) + np.maximum(first, second)
+        return np.asarray(games[np.searchsorted(keys, wanted)])
+
+    def favours(self, player: int, toward: int) -> tuple[Ints, Floats]:
+        """The decisions that one test rests on, and the share of each in its z.
+
+        A decision without that rival has a small share too, since it shaped the baseline.
+        """
+        if player in self._players:
+            met = self.encounters[self._players[player]]
+            with one_thread():
+                for rivals, scores, settled, _ in self._rounds(met):
+                    for name in np.flatnonzero(settled & (rivals == toward)).tolist():
+                        shares = scores.by_move(name) / scores.deviation[name]
+                        return self.used[met.decisions], shares
+        return np.empty(0, np.int64), np.empty(0)
+
+    @cached_property
+    def _players(self) -> dict[int, Ints]:
+        """The encounters of each player who has two rivals to tell apart."""
+        met = self.encounters
+        telling = np.flatnonzero(met.touches_a_rival)
+        groups = ((player, telling[at]) for player, at in indices_by_label(met.player[telling]))
+        return {player: at for player, at in groups if len(_names_in(met, at)) > 1}
+
+    @cached_property
+    def population(self) -> Floats:
+        """The baseline of all the players together."""
+        return population_mean(self.encounters[np.flatnonzero(self.encounters.touches_a_rival)])
+
+    def _test(self, player: int) -> Tests:
+        met, parts = self.encounters[self._players[player]], []
+        rounds = [*self._rounds(met)]
+        for rivals, scores, settled, effect in rounds:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                error = scores.deviation / scores.information / scores.sharpness
+                error = error if effect is None else np.abs(effect / scores.z)
+                effects = np.nan_to_num(scores.z * error)
+            is_fixed = np.isin(rivals, met.rivals[met.is_fixed])
+            whole = np.ones_like(settled)
+            figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, is_fixed
+            flags = whole & (settled.sum() == 2), whole & (scores.mode.theta[0] > 0)
+            parts.append([each[settled & scores.is_tested] for each in (*figures, *flags)])
+        return Tests(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _rounds(self, met: Encounters) -> Iterator[tuple[Ints, Scores, Bools, float | None]]:
+        """Whoever favours one rival seems to slight the others. So the clearest name is settled
+        and joins the baseline, which gives its effect; and the rest are tested again.
+        """
+        rivals = _names_in(met, slice(None))
+        names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
+        games = np.unique(met.games, return_inverse=True)[1]
+        baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
+        prior, mode = fit_baseline(baseline, self.population)
+        for rounds in range(_MOST_ROUNDS + 1):
+            scores = Scores(baseline, prior, mode, names, is_open[names] & met.is_present, games)
+            clearest = int(np.argmax(np.abs(scores.z) * is_open))
+            is_last = is_open.sum() < 3 or rounds == _MOST_ROUNDS
+            if is_last or abs(scores.z[clearest]) < self.critical:
+                yield rivals, scores, is_open, None
+                return
+            settled, place = np.arange(len(rivals)) == clearest, baseline.own
+            baseline, is_open = baseline.with_situation(names == clearest), is_open & ~settled
+            prior, mode = refit(baseline, prior, mode)
+            yield rivals, scores, settled, mode.theta[place] / baseline.sharpness(mode.theta)
+
+
+def _names_in(met: Encounters, at: Ints | slice) -> Ints:
+    return np.unique(met.rivals[at][met.is_present[at]])

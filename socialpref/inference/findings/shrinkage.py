@@ -1,0 +1,40 @@
+"""Fitting a baseline, which has many coefficients and may have few moves."""
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.inference.findings.baseline import Baseline
+from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
+from socialpref.inference.solvers.newton import Optimum, maximise
+
+_POOLED_DECISIONS = 2000
+_POOLED_SD, _PERSONAL_SD = 0.3, 0.5  # of a situation's coefficient, in log odds
+_STEPS = 8  # The tests' projection makes up for what is left.
+
+
+def population_mean(met: Encounters) -> Floats:
+    """The baseline of everyone together, toward which each player's is shrunk."""
+    baseline = Baseline.of(met[np.arange(0, len(met), len(met) // _POOLED_DECISIONS + 1)])
+    prior = _prior(baseline, None, _POOLED_SD)
+    return maximise(baseline, prior, prior.mean, _STEPS).theta
+
+
+def fit_baseline(baseline: Baseline, mean: Floats | None) -> tuple[Normal, Optimum]:
+    prior = _prior(baseline, mean, _PERSONAL_SD)
+    return prior, maximise(baseline, prior, prior.mean, _STEPS)
+
+
+def refit(baseline: Baseline, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
+    """Once a name has joined the situations."""
+    at = baseline.own - 1
+    prior = Normal(np.insert(prior.mean, at, 0), np.insert(prior.sd, at, WEAK_SD))
+    return prior, maximise(baseline, prior, np.insert(mode.theta, at, 0), _STEPS)
+
+
+def _prior(baseline: Baseline, mean: Floats | None, sd: float) -> Normal:
+    prior = Normal.weak(baseline.size)
+    prior.mean[:] = 0 if mean is None else mean
+    prior.sd[1 : baseline.own] = sd
+    prior.mean[-1], prior.sd[-1] = LOGIT_SLIP
+    return prior

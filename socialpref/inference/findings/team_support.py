@@ -1,0 +1,54 @@
+"""How much likelier the tests of names are if some players are a team than if they are not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from socialpref.base.confidence import Z_95
+from socialpref.inference.findings.screening import Screening
+from socialpref.inference.findings.stances import stances
+
+_EXTRA_WEIGHTS = np.array([0.25, 0.5, 1.0, 2.0])  # on a partner, each as likely
+
+
+@dataclass(frozen=True, eq=False)
+class TeamSupport:
+    screening: Screening
+
+    def __call__(self, team: Sequence[int], table: Sequence[int]) -> float:
+        """The log Bayes factor against members who are name-blind, whatever their style."""
+        total = 0.0
+        for member in team if len(team) > 1 else ():
+            partners = [each for each in team if each != member]
+            z, precision = self._favour(member, partners, len(table) - 1)
+            shifts = _EXTRA_WEIGHTS * precision
+            total += np.logaddexp.reduce(shifts * (z - shifts / 2)) - np.log(len(shifts))
+        return total
+
+    def _favour(self, member: int, partners: list[int], rivals: int) -> tuple[float, float]:
+        """The z of partners against outsiders, and what an extra weight of 1 would add to it."""
+        if len(partners) == rivals:  # With nobody to compare them with, the stance must speak.
+            return self._stances.get(self.screening.choices.players[member], (0, 0))
+        tests = [self._tests.get((member, each), (0, 0, 0)) for each in partners]
+        z, settled_z, precision = np.sum(tests, axis=0)
+        if len(partners) == 1:  # Sparing someone while opposing a third is no partnership.
+            z = min(z, settled_z)
+        # A player's favours add up to nothing, so their z's are negatively correlated.
+        spread = np.sqrt(len(partners) * (rivals - len(partners)) / (rivals - 1))
+        return z / spread, precision / len(partners) * spread
+
+    @cached_property
+    def _tests(self) -> dict[tuple[int, int], tuple[float, ...]]:
+        tests = self.screening.tests
+        pairs = zip(tests.source.tolist(), tests.target.tolist(), strict=True)
+        return dict(
+            zip(pairs, zip(tests.first_z, tests.z, 1 / tests.error, strict=True), strict=True)
+        )
+
+    @cached_property
+    def _stances(self) -> dict[str, tuple[float, float]]:
+        found = stances(self.screening.sample, self.screening.model)
+        errors = {name: max(each.weight - each.low, 0.1) / Z_95 for name, each in found.items()}
+        return {name: (found[name].weight / error, 1 / error) for name, error in errors.items()}
