@@ -66,7 +66,8 @@ def check_legible(text: str, name: str = "", first_line: int = 1) -> None:
 
 def legible(lines: Iterable[str], name: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
-        check_legible(line, name, number)
+        if not line.isascii():
+            check_legible(line, name, number)
         yield line
 
 

@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,24 @@ from socialpref.rules.game import Game
 from socialpref.rules.state import State
 
 _RECORDS_PER_BATCH = 250
+_STATES_PER_RUN = 4_000
+
+
+class _Played(NamedTuple):
+    """Consecutive positions of one game, of which those at ``moves`` are decisions."""
+
+    game: Game
+    states: Ints
+    codes: Ints
+    movers: Ints
+    names: Sequence[str]
+    source: Hashable
+    moves: Ints
+
+    @staticmethod
+    def of(game: Game, states: Ints, codes: Ints, movers: Ints, *seating: Any) -> "_Played":
+        moves = np.flatnonzero((movers >= 0) & game.is_evidence(states))
+        return _Played._make([game, states, codes, movers, *seating, moves])
 
 
 def from_logs(
@@ -80,7 +98,7 @@ def from_move(
     if len(names) != game.players:
         raise InputError(f"{len(names)} players are named, but {game} has {game.players} seats")
     states, codes, movers = state.words[None], np.array([state.code(move)]), np.array([state.mover])
-    choices = _from_positions(kind, game, states, codes, movers, names, game_index)
+    choices = _from_positions(kind, [_Played.of(game, states, codes, movers, names, game_index)])
     choices.positions[:], choices.move[:] = state, -1
     return choices
 
@@ -105,60 +123,73 @@ def _from_batch(
     strict: bool,
     measure: Measure | None,
 ) -> tuple[Kind | None, list[Skipped]]:
-    parts, skipped = [], []
-    for outcome in replay_all(entries, game):
-        if isinstance(outcome, Skipped):
-            if strict:
-                raise InputError(str(outcome))
-            skipped.append(outcome)
-        elif len(part := _from_replay(kind, outcome, by, measure if view == "full" else None)):
-            parts.append(part)
-        else:
-            skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
+    skipped: list[Skipped] = []
+
+    def sound_games() -> Iterator[_Played]:
+        for outcome in replay_all(entries, game):
+            if isinstance(outcome, Skipped):
+                if strict:
+                    raise InputError(str(outcome))
+                skipped.append(outcome)
+            elif len((played := _from_replay(outcome, by)).moves):
+                yield played
+            else:
+                skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
+
+    at_once = measure if view == "full" else None
+    parts = [_from_positions(kind, run, at_once) for run in _runs(sound_games())]
     if not parts:
         return None, skipped
     choices = concatenate(parts)
     return relisted(choices, view, measure) if view == "player" else choices, skipped
 
 
-def _from_replay(kind: type[Kind], played: Replay, by: By, measure: Measure | None) -> Kind:
+def _from_replay(played: Replay, by: By) -> _Played:
     game, record = played.game, played.record
     # One copy of each move's name; and neither the true rows nor other keys that might hold them.
-    moves = tuple(sys.intern(str(move)) for move in record.moves)
+    moves = tuple(map(sys.intern, map(str, record.moves)))
     source = LoggedGame(game, replace(record, moves=moves, orientations=None, extra={}))
     names = game.seat_names if by == "seat" else played.players
-    return _from_positions(
-        kind, game, played.states[:-1], played.codes, played.movers, names, source, measure
+    return _Played.of(game, played.states[:-1], played.codes, played.movers, names, source)
+
+
+def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:
+    """Games under the same rules, to be listed together: one at a time costs as much again."""
+    run: list[_Played] = []
+    size = 0
+    for played in games:
+        if run and (played.game is not run[0].game or size > _STATES_PER_RUN):
+            yield run
+            run, size = [], 0
+        run.append(played)
+        size += len(played.states)
+    if run:
+        yield run
+
+
+def _from_positions(kind: type[Kind], run: list[_Played], measure: Measure | None = None) -> Kind:
+    game, numbers = run[0].game, dict[str, int]()
+    named = [one_name_a_seat(played.names, game.seat_names) for played in run]
+    tables = [[numbers.setdefault(name, len(numbers)) for name in names] for names, _ in named]
+    states, codes, seats = (
+        np.concatenate([getattr(played, name)[played.moves] for played in run])
+        for name in ("states", "codes", "movers")
     )
-
-
-def _from_positions(
-    kind: type[Kind],
-    game: Game,
-    states: Ints,
-    codes: Ints,
-    movers: Ints,
-    names: Sequence[str],
-    source: Hashable,
-    measure: Measure | None = None,
-) -> Kind:
-    """The decisions among some consecutive moves of one game."""
-    moves = np.flatnonzero((movers >= 0) & game.is_evidence(states))
-    names, warnings = one_name_a_seat(names, game.seat_names)
-    seats = movers[moves]
+    games = np.arange(len(run)).repeat([len(played.moves) for played in run])
+    parties = np.array(tables)[games]
     return kind(
-        **options_at(game, states[moves], codes[moves], measure=measure),
-        player=seats,
+        **options_at(game, states, codes, measure=measure),
+        player=parties[np.arange(len(seats)), seats],
         own=seats,
-        parties=np.arange(game.players)[None].repeat(len(moves), axis=0),
-        game=np.zeros_like(moves),
-        move=moves,
-        code=codes[moves],
-        positions=np.empty(len(moves), dtype=object),
-        players=names,
-        columns=names,
-        sources=(source,),
+        parties=parties,
+        game=games,
+        move=np.concatenate([played.moves for played in run]),
+        code=codes,
+        positions=np.empty(len(codes), dtype=object),
+        players=tuple(numbers),
+        columns=tuple(numbers),
+        sources=tuple(played.source for played in run),
         scoring=game.scoring,
         constant_sum=game.constant_sum is not None,
-        warnings=warnings,
+        warnings=tuple(dict.fromkeys(line for _, lines in named for line in lines)),
     )
