@@ -127,6 +127,10 @@ class TrickGame(Game):
         after = state.play(move)
         return draw_svg(self._card_table(after, state, move), {})
 
+    @property
+    def _has_sides(self) -> bool:
+        return self.players == 4
+
     def _card_table(self, shown: State, before: State, move: str | None) -> CardTable:
         """The hands of ``shown``, and the trick of ``before`` with any card that ``move`` adds."""
         words, earlier = shown.words.tolist(), before.words.tolist()

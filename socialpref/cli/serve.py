@@ -22,6 +22,10 @@ def serve(
     estimator: Annotated[
         str, typer.Option(help="What the agents learn with, and the matrix shows.")
     ] = "bayes",
+    sides: Annotated[
+        str | None,
+        typer.Option(help="What reads a logged game's sides, such as sides:sizes=1+3."),
+    ] = None,
     seconds: Annotated[
         float, typer.Option(help=f"An agent's time to search for a move; at most {_MOST_SECONDS}.")
     ] = 0.4,
@@ -40,9 +44,10 @@ def serve(
         from socialpref.web.playing import rehearse
         from socialpref.web.shelves import LoggedGames, SavedGames
 
-        shelves = SavedGames(folder), LoggedGames(read_logs(logs, game=game) if logs else None)
+        with console.progress("Reading the logs"):
+            shelves = SavedGames(folder), LoggedGames(read_logs(logs, game=game) if logs else None)
         rehearse(estimator)
-        app = create_app(*shelves, estimator=estimator, seconds=seconds, host=host)
+        app = create_app(*shelves, estimator=estimator, seconds=seconds, host=host, sides=sides)
         if not server.is_private(listener):
             console.say("warning: there is no login: whoever reaches this port can play", "yellow")
         purpose = "for the findings" if logs else "to play"

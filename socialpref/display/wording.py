@@ -26,6 +26,11 @@ def percent(share: float) -> str:
     return "" if math.isnan(share) else f"{share:.1%}"
 
 
+def chance(probability: float) -> str:
+    """In whole percent, and never as a certainty."""
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> list[str]:
     """A table as lines. The first ``labels`` columns are text, and the rest figures."""
     cells = [[printable(cell) for cell in row] for row in rows]

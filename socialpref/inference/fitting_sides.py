@@ -105,9 +105,11 @@ class SidesFitting(Fitting):
             },
         )
 
-    def read(self, choices: Choices | None, *, by_move: bool) -> list[GameSides]:
+    def read(
+        self, choices: Choices | None, *, by_move: bool, were_fitted: bool = False
+    ) -> list[GameSides]:
         """Of some new games; or of those that were fitted, each by what the others showed."""
-        seen = choices is None and self.earlier is None
+        seen = (choices is None or were_fitted) and self.earlier is None
         choices, shared = self.choices if choices is None else choices, self._shared[0]
         shared.check_scoring(choices.scoring)
         games, splits = self._games(choices), splits_into(shared.sizes)

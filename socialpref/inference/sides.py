@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
+from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, SpecError
 from socialpref.base.parallel import one_thread
 from socialpref.inference.data.decisions import View
@@ -54,6 +57,15 @@ class Sides(Estimator):
                 else as_choices(data, fitting.view, measures=fitting.learns_mix),
                 by_move=by_move,
             )
+
+    @_public
+    def _read_again(self, games: Ints) -> list[GameSides]:
+        """Some of the fitted games move by move, as ``read`` would give them among the rest."""
+        fitting = self._fitted()
+        assert isinstance(fitting, SidesFitting)
+        choices = fitting.choices[np.isin(fitting.choices.game, games)]
+        with one_thread():
+            return fitting.read(choices, by_move=True, were_fitted=True)
 
     def _plan(self) -> SidesFitting:
         sizes = None if self.sizes is None else parse_sizes(self.sizes)

@@ -11,7 +11,7 @@ from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.reading import reading
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.report import history, in_short, matrix_charts
+from socialpref.report import deals, history, in_short, matrix_charts
 from socialpref.report.figures import SERIES
 from socialpref.report.page import Chart, Page, Section
 from socialpref.report.roster import roster_of_table
@@ -55,6 +55,10 @@ def fit_page(study: Study) -> Page:
     facts = fit.summary().partition("\n")[0]
     plot = _main_charts(fit, ranked, _in_focus(study, ranked))
     title = "What players care about" if fit.scoring is None else "Who cares about whom"
+    if "sides" in fit.details:
+        return Page(
+            "Who is on whose side", facts, plot, lambda: _of_sides(study, plot), study.files
+        )
     return Page(title, facts, plot, lambda: list(_sections(study, ranked, plot)), study.files)
 
 
@@ -85,12 +89,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
             charts.append(matrix_charts.whole_matrix(fit))
         about = "The surest weights of each sign" + ", and then every weight" * (len(charts) > 1)
         yield Section(f"Among all {len(fit.players):,} players", f"{about}.", charts)
-    if 0 < len(fit.parameters) <= _MOST_POINTS:
-        table = [["", "estimate", "standard error"]] + [
-            [name, *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter)]
-            for name, parameter in fit.parameters.items()
-        ]
-        yield Section("The parameters", "These are not scaled to unit length.", table=table)
+    yield _parameters(fit, _MOST_POINTS)
     if places := place_on_spectrum(fit):
         yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
     yield from _over_time(study, ranked)
@@ -103,6 +102,26 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
         skipped.append(f"Skipped {len(fit.skipped) - _MOST_POINTS:,} more.")
     if fit.warnings or skipped:
         yield Section("Warnings", points=[*fit.warnings, *skipped])
+
+
+def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
+    fit = study.fit
+    return [
+        Section("In short", points=deals.in_short(fit)),
+        deals.drawn(study),
+        Section("How partners play", _MATRIX + _DOUBT, main),
+        _parameters(fit, len(fit.parameters)),
+        deals.listed(fit),
+        Section("Warnings", points=fit.warnings),
+    ]
+
+
+def _parameters(fit: Fit, most: int) -> Section:
+    table = [["", "estimate", "standard error"]] + [
+        [name, *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter)]
+        for name, parameter in (fit.parameters.items() if len(fit.parameters) <= most else ())
+    ]
+    return Section("The parameters", "These are not scaled to unit length.", table=table)
 
 
 def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
     from socialpref.report.exhibits import Evidence
+    from socialpref.report.position import Drawing
 
 PHONE_INCHES = 3.7
 _SMALLEST_SCALE = 0.7
@@ -37,6 +38,15 @@ class Chart(NamedTuple):
         return self._replace(width=PHONE_INCHES, height=self.phone_height)
 
 
+class Deal(NamedTuple):
+    """A position, a sentence on it, and our own SVG chart."""
+
+    title: str
+    drawing: "Drawing"
+    text: str
+    chart: str
+
+
 def is_narrow(figure: "FigureBase") -> bool:
     """Whether a chart is being drawn for a phone."""
     return bool(figure.bbox.width / figure.dpi < PHONE_INCHES + 0.01)  # type: ignore[attr-defined]
@@ -60,10 +70,11 @@ class Section:
     points: Sequence[str] = ()
     text: str = ""
     evidence: Sequence["Evidence"] = ()
+    deals: Sequence[Deal] = ()
 
     def __bool__(self) -> bool:
         """A section with nothing under its heading is left out."""
-        return bool(self.charts or self.table[1:] or self.points or self.text or self.evidence)
+        return any((self.charts, self.table[1:], self.points, self.text, self.evidence, self.deals))
 
 
 class Page(NamedTuple):

@@ -186,6 +186,11 @@ class Game(metaclass=_FixedOnceMade):
         """The position that a move leads to, with what is left to see of it: a whole trick, say."""
         return self.picture(state.play(move), {})
 
+    @property
+    def _has_sides(self) -> bool:
+        """Whether two may well play against two, so that a replay should ask who they are."""
+        return False
+
     def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
         """For a list of games: a ``contract``, a ``result``, and a ``remark`` for who replays it.
 

@@ -96,6 +96,10 @@ class RescoredGame(Game):
     def picture(self, state: State, marks: Mapping[str, str]) -> str | None:
         return self.base.picture(self._in_base(state), marks)
 
+    @property
+    def _has_sides(self) -> bool:
+        return self.base._has_sides
+
     def _picture_after(self, state: State, move: str) -> str | None:
         return self.base._picture_after(self._in_base(state), move)
 

@@ -22,6 +22,7 @@ from socialpref.web.guard import Guard
 from socialpref.web.opponents import FIRST_CHOICE, MENU
 from socialpref.web.review import Review
 from socialpref.web.shelves import LoggedGames, NoSuchGameError, SavedGames
+from socialpref.web.sides import SideReader
 
 _PAGE_LENGTH = 12
 _LONGEST_NAME = 24
@@ -61,13 +62,14 @@ def create_app(
     seconds: float,
     host: str,
     fit: Fit | None = None,
+    sides: str | None = None,
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(Guard, host=host)
     for kind in (InputError, RequestValidationError, RefusedError):
         app.add_exception_handler(kind, _one_line)
     shelves: dict[Shelf, SavedGames | LoggedGames] = {"games": saved, "logs": logged}
-    review = Review(logged, fit)
+    review, side_reader = Review(logged, fit), SideReader(logged, sides)
     # However many requests come, one game changes and one matrix is fitted at a time.
     changing, fitting = threading.Lock(), threading.Lock()
 
@@ -105,7 +107,12 @@ def create_app(
         shelf: Shelf, number: Number, at: int | None = None, instead: str | None = None
     ) -> Json:
         played, is_saved = shelves[shelf].open(number), shelf == "games"
-        return views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
+        view = views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
+        return view | {"sides": not is_saved and side_reader.applies_to(played.game)}
+
+    @app.get("/api/logs/{number}/sides")
+    def sides_of(number: Number) -> Json:
+        return side_reader.read(number)
 
     @app.get("/api/{shelf}/{number}/matrix")
     def matrix(shelf: Shelf, number: Number, at: int | None = None) -> Json:

@@ -15,10 +15,10 @@ def folder(tmp_path):
 def make_app(folder):
     """Each call is a restart of the server."""
 
-    def make(*logs, host="127.0.0.1", estimator="logit", seconds=0.01):
+    def make(*logs, host="127.0.0.1", estimator="logit", seconds=0.01, **more):
         logged = LoggedGames(read_logs(*logs) if logs else None)
         settings = {"estimator": estimator, "seconds": seconds, "host": host}
-        return create_app(SavedGames(folder), logged, **settings)
+        return create_app(SavedGames(folder), logged, **settings, **more)
 
     return make
 

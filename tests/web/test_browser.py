@@ -192,5 +192,8 @@ def test_a_bridge_board_is_found_and_shown_as_a_card_table(visit, data):
         assert page.locator("#board [data-name]").all_text_contents() == names
         assert set(page.locator("#game .chip").all_inner_texts()) == set("NESW")
         expect(page.locator("#remark")).to_contain_text("is dummy")
+        expect(page.locator("#splits li")).to_have_count(3)
+        page.get_by_label("To the start").click()
+        expect(page.locator("#splits li").first).to_contain_text("33%")
         page.go_back()
         expect(page.get_by_label("Board", exact=True)).to_have_value("7")

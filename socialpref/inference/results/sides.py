@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.display.split_chart import split_chart
 from socialpref.display.wording import aligned, counted
 
 _GAMES_TO_TELL = 10
@@ -59,6 +60,11 @@ class GameSides:
                 "probabilities": self.by_move.tolist(),
             }
         return document
+
+    def _repr_svg_(self) -> str | None:
+        if self.moves is None or self.by_move is None:
+            return None
+        return split_chart([*map(self.named, range(len(self.splits)))], self.moves, self.by_move)
 
 
 def describe_sides(games: Sequence[GameSides]) -> Iterator[str]:

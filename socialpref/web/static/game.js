@@ -3,6 +3,7 @@
 import { drawBoard, onMove } from "./board.js";
 import { drawMatrix } from "./matrix.js";
 import { ask, byId, chip, element, showError } from "./page.js";
+import { drawSides } from "./sides.js";
 
 const PAUSE_MS = 300; // between agents' moves, so that the eye can follow
 const CONFLICT = 409;
@@ -94,6 +95,7 @@ function draw() {
   drawBoard(view);
   byId("players").replaceChildren(...view.players.map(playerCard));
   drawMoves();
+  drawSides(path, view);
   Object.assign(byId("slider"), { max: moves.length, value: at });
   byId("count").textContent = `${at} / ${moves.length}`;
   byId("typed").hidden = byId("playing-help").hidden = person === null || view.over;

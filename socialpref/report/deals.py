@@ -1,0 +1,73 @@
+"""The sections of a fit of ``sides``: each game's split, and how the play gave it away."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+
+from socialpref.display.wording import chance, counted
+from socialpref.inference import Fit, Sides
+from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.results.sides import GameSides
+from socialpref.report.page import Deal, Section
+from socialpref.report.position import draw_replay
+from socialpref.report.study import Study
+
+_DRAWN, _MOST_LISTED = 6, 2_000
+_SURE = 0.9
+_DEALS = (
+    "The first games. The position is that of the move which did most for the likeliest split, and"
+    " the chart has each split's probability as the game went on."
+)
+
+
+def in_short(fit: Fit) -> list[str]:
+    claimed = np.array([game["probability"] for game in fit.details["sides"]])
+    sure = f"In {np.sum(claimed > _SURE):,} of {counted(len(claimed), 'game')}"
+    return [
+        f"{sure}, one split into sides has a probability above {_SURE:.0%}.",
+        f"The likeliest split has a mean probability of {chance(claimed.mean())}.",
+    ]
+
+
+def drawn(study: Study) -> Section:
+    deals = [*_deals(study.estimator)] if isinstance(study.estimator, Sides) else []
+    return Section("The sides, move by move", _DEALS, deals=deals)
+
+
+def listed(fit: Fit) -> Section:
+    games = fit.details["sides"]
+    rows = [
+        [PurePath(game["source"]).name, _split(game["teams"]), chance(game["probability"])]
+        for game in games[:_MOST_LISTED]
+    ]
+    about = f"The first {len(rows):,}; --json lists them all." if len(rows) < len(games) else ""
+    table = [["game", "likeliest sides", "probability"], *rows]
+    return Section("Every game's sides", about, table=table, is_wordy=True)
+
+
+def _deals(estimator: Sides) -> Iterator[Deal]:
+    choices = estimator._fitted().choices
+    games = np.unique(choices.game)[:_DRAWN]
+    for game, sides in zip(games, estimator._read_again(games), strict=True):
+        if isinstance(source := choices.sources[game], LoggedGame):
+            yield _deal(source, sides)
+
+
+def _deal(source: LoggedGame, sides: GameSides) -> Deal:
+    assert sides.moves is not None
+    assert sides.by_move is not None
+    chances = np.append(1 / len(sides.splits), sides.by_move[:, sides.probabilities.argmax()])
+    step, played = int(np.diff(chances).argmax()), source.replay()
+    at = int(sides.moves[step]) - 1
+    move = played.game.move_name(int(played.codes[at]))
+    text = (
+        f"Move {at + 1}: {sides.players[played.movers[at]]} played {move}, which took "
+        f"“{_split(sides.teams)}” from {chance(chances[step])} to {chance(chances[step + 1])}."
+    )
+    drawing = draw_replay(played, at, {move: "made"}, sides.players)
+    return Deal(PurePath(sides.source).name, drawing, text, sides._repr_svg_() or "")
+
+
+def _split(teams: list[list[str]]) -> str:
+    return " | ".join(map(", ".join, teams))

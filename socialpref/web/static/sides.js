@@ -1,0 +1,29 @@
+// The probability of each split into sides, at the position shown.
+
+import { ask, byId, chip, element } from "./page.js";
+
+let asked = {}; // the path of the latest game, and its answer to come
+let shown = null;
+
+export async function drawSides(path, view) {
+  shown = view;
+  byId("sides").hidden = !view.sides;
+  if (!view.sides) return;
+  if (asked.path !== path) {
+    byId("splits").replaceChildren();
+    byId("sides-note").textContent = "Learning how partners play…";
+    const failed = (error) => ({ splits: [], note: error.message });
+    asked = { path, answer: ask(`${path}/sides`).catch(failed) };
+  }
+  const { splits, steps, note } = await asked.answer;
+  if (shown !== view) return;
+  byId("sides-note").textContent = note;
+  const rows = splits.map((split, index) => {
+    const [value, words] = steps[view.at][index];
+    const sides = split.map((side) => element("span", {}, ...side.map((it) => chip(it, view.seats))));
+    const title = split.map((side) => side.map((it) => view.players[it]).join(" and ")).join(" against ");
+    const label = element("span", { className: "split" }, ...sides);
+    return element("li", { title }, label, element("progress", { value, ariaLabel: title }), words);
+  });
+  byId("splits").replaceChildren(...rows);
+}
