@@ -175,3 +175,12 @@ def test_a_missing_extra_says_how_to_install_it():
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert 'pip install ".[openspiel]"' in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize("estimator", ["logit", "delta"])
+def test_seats_that_share_a_score_are_named_in_words(estimator):
+    records = sp.play("openspiel:game=euchre,playouts=4", ["random"] * 4, games=4).records
+    choices = sp.Choices.from_logs(records, by="seat")
+    fit = sp.make_estimator(estimator).partial_fit(choices).result_
+    assert "seats 0 and 2 always score the same, so no move can show a partnership" in fit.warnings
+    assert not any("direction" in warning for warning in fit.warnings)

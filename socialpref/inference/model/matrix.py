@@ -12,6 +12,7 @@ from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.curves import Curve, kept_as
 
+_ENOUGH_FOR_TWINS = 10  # decisions; in fewer, two scores may agree by chance
 _SLOPE_FREEDOM = 5  # A pooled slope is a study's result, so a prior holds it back this much less.
 
 
@@ -94,6 +95,22 @@ class ModelMatrix(Choices):
             typical = [_typical(abs(self.extras[kept_as(key)])) for key in curve.covariates]
             units[1 : curve.size] = [1] * len(curve.names) + typical * len(curve.names)
         return units
+
+    @cached_property
+    def twin_seats(self) -> list[list[int]]:
+        """Groups of a game's seats whose scores vary, but are the same after every option."""
+        if self.is_table or not self.among_players or not len(self):
+            return []
+        groups: list[list[int]] = []
+        for seat in np.flatnonzero(self.parties[0] < len(self.row_columns)).tolist():
+            if np.count_nonzero(self.spreads[:, seat]) >= _ENOUGH_FOR_TWINS:
+                scores = self.values[:, seat]
+                twins = (at for at in groups if np.array_equal(self.values[:, at[0]], scores))
+                if group := next(twins, None):
+                    group.append(seat)
+                else:
+                    groups.append([seat])
+        return [group for group in groups if group[1:]]
 
     def of_values(self, values: Floats) -> Self:
         """The same decisions with other columns, which have neither names nor roles."""

@@ -123,6 +123,9 @@ class _Warnings:
         yield from lookalikes(matrix.players)
         if (scoring := matrix.scoring) and " + " in scoring:
             yield f"the games are not scored alike ({scoring}), but are fitted as if they were"
+        for seats in matrix.twin_seats:
+            twins = some([*map(str, seats)])
+            yield f"seats {twins} always score the same, so no move can show a partnership"
         if idle := [name for name in matrix.players if name not in fitted]:
             yield f"nothing is known of {some(idle)}, who made no choice"
         if untested := some(self._untested):

@@ -103,7 +103,8 @@ class Newton(Solver):
         normal, mode, warnings = self._optimum(design, design.normal(prior), prior.is_flat)
         if design.matrix.curve:
             self._modes[design.layout.player] = mode.theta
-        if len(blind := unidentified(design, mode)) and not design.matrix.curve:
+        blind = unidentified(design, mode)
+        if len(blind) and not (design.matrix.curve or self._matrix.twin_seats):
             warnings.append(_unidentified(design, blind[0] / design.units))
         if _SEPARATED in warnings and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
             found = widened(design, normal, mode)
