@@ -17,7 +17,7 @@ from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.newton import Optimum
 
-TOL = [0.05, 0.0]
+_MISFIT = 0.05  # How far off the baseline's coefficient for a name may be, in log-odds per unit.
 _NOTHING = 1e-9
 
 
@@ -70,7 +70,7 @@ class Scores:
     @cached_property
     def deviation(self) -> Floats:
         """With room for a baseline that is a little wrong, which more games would not mend."""
-        misfit = np.hypot(TOL[0], TOL[1] * self.sharpness) * self.information
+        misfit = _MISFIT * self.information
         return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
 
     @cached_property
