@@ -15,6 +15,7 @@ from socialpref.display.heat_map import SCALE, colour, shade
 from socialpref.display.labels import short
 from socialpref.inference.results.figures import Pairs, weights_at
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.figures import CARD, FAVOURS, INK, INK_ON_COLOUR, MUTED, OPPOSES, RULE
 from socialpref.report.intervals import (
@@ -35,7 +36,7 @@ _DASHES = {True: "solid", False: "dashed"}  # by whether the weight is a favour
 
 def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
     """Each cell has its weight, and its interval as a bar on a scale from -1 to 1."""
-    figures = weights_at(fit, players[:, None], columns[None])
+    figures = weights_at(as_shown(fit), players[:, None], columns[None])
     names = [short(fit.players[at]) for at in players]
     headings = [short(fit.columns[at]) for at in columns]
     wide, high = (0.95, 0.72) if len(columns) <= 6 else (0.62, 0.46)
@@ -63,7 +64,7 @@ def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
 
 def whole_matrix(fit: Fit) -> Chart:
     """A speck for each weight. A table's players are sorted by their last column."""
-    shades = shade(fit.matrix, fit.low, fit.high)
+    shades = shade(as_shown(fit).matrix, fit.low, fit.high)
     is_square = fit.players == fit.columns
     order = np.arange(len(shades)) if is_square else np.argsort(-shades[:, -1])
 

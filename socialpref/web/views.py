@@ -12,6 +12,7 @@ from socialpref.display.wording import some
 from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.reading import reading
+from socialpref.inference.results.shown import as_shown
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_replay
@@ -84,7 +85,7 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
     lines = ["No moves yet, so nothing is known."]
     hunches = []
     if learner.__sklearn_is_fitted__():
-        fit = learner.result_
+        fit = as_shown(learner.result_)
         by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
         figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
         lines, hunches = reading(fit), list(_hunches(fit))

@@ -8,6 +8,7 @@ from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
 from socialpref.inference.results import fit_file
 from socialpref.inference.results.figures import Figures
+from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import is_small, summarise
 
 
@@ -16,7 +17,7 @@ class Fit(Figures):
 
     def summary(self) -> str:
         """The matrix with its intervals, or the strongest pairs, and a plain reading."""
-        return summarise(self)
+        return summarise(as_shown(self))
 
     def to_json(self) -> dict[str, Any]:
         """Plain JSON values, with None for unknown numbers."""
@@ -33,7 +34,7 @@ class Fit(Figures):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        grid = (self.matrix, self.low, self.high) if is_small(self) else None
+        grid = (as_shown(self).matrix, self.low, self.high) if is_small(self) else None
         return notebook_html(self.summary(), self.players, self.columns, grid)
 
 
