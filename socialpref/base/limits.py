@@ -15,6 +15,9 @@ MAX_SEATS = 32
 MAX_PLAYERS = 1_000_000  # names in one fit
 MAX_OPTIONS = 100_000  # in one decision
 MAX_COVARIATES = 60  # columns that a formula makes
+MAX_POPULATION_CELLS = 300_000  # pairs, or seatings of a player, under prior=population
+MAX_POPULATION_OPTIONS = 10_000_000
+MAX_POPULATION_COEFFICIENTS = 40
 MAX_GAME_LENGTH = 100_000  # moves
 MAX_DEPTH = 1_000  # plies of search
 MAX_SCORE = 1e100  # so that sums of products of scores stay finite

@@ -22,7 +22,7 @@ from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.lookahead import keep_trees, look_ahead
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.priors import Normal, Prior
+from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.assembly import NO_FIT, amended, assemble
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
@@ -72,7 +72,7 @@ class Fitting:
         matrix = self.model.matrix(whole)
         self.solver.observe(choices)
         self.parts.append(choices)
-        for stale in ("matrix", "prior", "estimate", "screening", "result", "_temperatures"):
+        for stale in ("matrix", "estimate", "screening", "result", "_temperatures"):
             vars(self).pop(stale, None)
         if len(self.parts) == 1:
             self.matrix = matrix
@@ -85,10 +85,6 @@ class Fitting:
     @cached_property
     def matrix(self) -> ModelMatrix:
         return self.model.matrix(self.choices)
-
-    @cached_property
-    def prior(self) -> Prior:
-        return self.model.prior.learned_from(self.matrix)
 
     @cached_property
     def estimate(self) -> Fit:
@@ -154,7 +150,7 @@ class Fitting:
             sharpness = self._temperatures
         in_row = matrix.parties < len(matrix.row_columns)
         thetas = np.where(in_row, weights * sharpness[0], self._habits(matrix) * sharpness[1])
-        thetas = np.where(np.isnan(thetas), self.prior.expected(matrix), thetas)
+        thetas = np.where(np.isnan(thetas), 0, thetas)
         return log_probabilities(matrix, thetas, fit.trait("slip", players, 0))
 
     def _forecast(self, choices: Choices) -> tuple[Floats, Floats]:
@@ -172,8 +168,9 @@ class Fitting:
     def _solve(self, matrix: ModelMatrix) -> Fit:
         family = self.model.family
         advice = cache(lambda: remedy(family, self.choices))
-        fit = assemble(matrix, family, self.spec, self.solver.solve(matrix, self.prior), advice)
-        return amended(amended(fit, self.solver.report(family)), self.prior.report())
+        estimates = self.solver.solve(matrix, self.model.prior)
+        fit = assemble(matrix, family, self.spec, estimates, advice)
+        return amended(fit, self.solver.report(family))
 
     def _alternate(self, fit: Fit) -> Fit:
         """Search under the last fit and fit what that finds, in turn. The likeliest round wins."""

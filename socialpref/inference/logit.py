@@ -1,6 +1,6 @@
 """The conditional logit: which row explains taking this option over those?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from socialpref.base.errors import SpecError
@@ -12,8 +12,8 @@ from socialpref.inference.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
+from socialpref.inference.solvers.hierarchy.population import Population
 from socialpref.inference.solvers.mode import Cluster, Newton
-from socialpref.inference.solvers.population import EmpiricalBayes
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -53,10 +53,16 @@ class ConditionalLogit(Estimator):
         check_range(f"{self.name}: depth", self.depth, 1, MAX_DEPTH)
         if self.pool and self.prior == "population":
             raise SpecError("logit: prior=population needs a row for each player, so not pool=true")
-        prior = (
-            EmpiricalBayes() if self.prior == "population" else Weak.parse(self.prior, self.name)
-        )
+        is_learned = self.prior == "population"
+        prior = Weak() if is_learned else Weak.parse(self.prior, self.name)
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, self.slip, self.covariates
         )
+        if is_learned:
+            if self.cluster not in ("auto", "none", "player", None):
+                raise SpecError(
+                    "logit: prior=population models the players, so it takes no cluster"
+                )
+            solver = Population(Newton(self.cluster))
+            return Fitting(replace(model, own_scale=True), solver, self.depth)
         return Fitting(model, Newton(self.cluster), self.depth)

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
 from socialpref.base.specs import check_range
-from socialpref.inference.model.matrix import Layout, ModelMatrix
+from socialpref.inference.model.matrix import Layout
 
 WEAK_SD = 5.0  # in standard units
 SELFISH_SD = 0.5
@@ -48,18 +48,6 @@ class Prior(ABC):
     @abstractmethod
     def over(self, layout: Layout) -> Normal:
         """For one player, in standard units."""
-
-    def learned_from(self, matrix: ModelMatrix) -> "Prior":
-        """A prior that depends on the data gives its fitted self."""
-        return self
-
-    def expected(self, matrix: ModelMatrix) -> Floats:
-        """For each decision, the coefficients of a player of whom nothing is known: ``(D, m)``."""
-        return np.zeros(matrix.parties.shape)
-
-    def report(self) -> dict[str, Any]:
-        """What it adds to the fit's ``details``, ``notes`` and ``warnings``."""
-        return {}
 
 
 @dataclass(frozen=True)

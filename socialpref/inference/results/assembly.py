@@ -91,7 +91,14 @@ def flat_parameters(by_group: Mapping[str, Parameters]) -> dict[str, Any]:
 
 
 def amended(fit: Fit, fields: Mapping[str, Any]) -> Fit:
-    """With further ``warnings``, ``notes`` and ``details``. Any other field is replaced."""
+    """With further ``warnings``, ``notes`` and ``details``. Any other field is replaced.
+
+    ``shared`` holds parameters of all the players together, which go before their own.
+    """
+    fields = dict(fields)
+    if shared := fields.pop("shared", None):
+        fields["parameters"] = {**shared.named, **fit.parameters}
+        fields["covariance"] = (Block((*shared.named,), shared.covariance), *fit.covariance)
     added = {
         "warnings": (*fit.warnings, *fields.get("warnings", ())),
         "notes": (*fit.notes, *fields.get("notes", ())),

@@ -101,7 +101,7 @@ class Estimate:
     def parameters(self, family: Family | None) -> Parameters:
         """In the columns' own units: the family's, if one is given, and those outside the row."""
         at = self._listed(family)
-        if self.covariance is None or not len(at):
+        if self.beside or self.covariance is None or not len(at):
             return self.beside or Parameters({})
         covariance = _Part(self.covariance, at, np.ones(len(at)))
         if len(at) <= _MOST_COVARIED or (family and family.ratios):

@@ -1,0 +1,67 @@
+"""What the two hierarchical models share: covariates' effects, forecasts and the report."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.inference.model.curves import kept_as
+from socialpref.inference.model.design import Design, option_logs
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.results.estimates import Parameters
+from socialpref.inference.results.fit_file import plain
+from socialpref.inference.solvers.hierarchy.numerics import jacobian
+
+FORECAST_POINTS = 64
+
+
+def usual_covariates(design: Design) -> Iterable[tuple[int, str, Floats]]:
+    """For each slope: its column, what it moves, and its covariate's mean in each cell.
+
+    That is divided by the slope's unit, so it goes with a slope in standard units.
+    """
+    matrix = design.matrix
+    for at, name in enumerate(matrix.columns[len(matrix.row_columns) :], len(matrix.row_columns)):
+        moved, _, covariate = name.partition(":")
+        if (column := matrix.extras.get(kept_as(covariate))) is not None:
+            each = (np.add.reduceat(column, matrix.starts[:-1]) / matrix.sizes)[design.decisions]
+            means = np.add.reduceat(each, design.cells[:-1]) / np.diff(design.cells)
+            yield at, moved, means / matrix.units[at]
+
+
+def averaged_logs(matrix: ModelMatrix, draws: Iterable[Floats], units: Floats) -> Floats:
+    """Each option's log probability, averaged over draws of each decision's θ."""
+    total, count = np.full(len(matrix.values), -np.inf), 0
+    for thetas in draws:
+        slips = None if matrix.slip is None else share_of(thetas[:, -1])
+        logs = option_logs(matrix, thetas[:, : matrix.values.shape[1]], units, slips)
+        total, count = np.logaddexp(total, logs), count + 1
+    return np.asarray(total - np.log(count))
+
+
+def share_of(log_odds: Any) -> Any:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def population_report(
+    figures: Callable[[Floats], Mapping[str, float]],
+    error_root: Floats,
+    population: Mapping[str, tuple[float, float]],
+    note: str,
+    *,
+    is_settled: bool,
+) -> dict[str, Any]:
+    """``figures`` takes a change in the estimates, whose covariance has the root ``error_root``."""
+    here = figures(np.zeros(len(error_root)))
+    values, still = np.array([*here.values()]), np.zeros(len(error_root))
+    slopes = np.nan_to_num(jacobian(lambda change: np.array([*figures(change).values()]), still))
+    listed = {
+        name: {"mean": plain(mean), "sd": plain(sd)} for name, (mean, sd) in population.items()
+    }
+    return {
+        "shared": Parameters.of([*here], values, slopes, error_root @ error_root.T),
+        "details": {"population": listed},
+        "notes": [note],
+        "warnings": [] if is_settled else ["the population's figures did not converge"],
+    }

@@ -1,0 +1,273 @@
+"""The posterior of a network's effects under given spreads, by expectation propagation.
+
+Each cell's likelihood is stood in for by a normal *site*. Given the sites, the means solve one
+sparse system, and the variances come from passing messages, so the cost grows with the pairs that
+met. Laplace's method would not do for gifts: one yes or no is far from normal.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.inference.model.design import Design
+from socialpref.inference.model.priors import Normal
+from socialpref.inference.solvers.hierarchy.network import RECEIVER, Network
+from socialpref.inference.solvers.hierarchy.numerics import hermite_grid, inverses
+from socialpref.inference.solvers.hierarchy.reduction import reduced
+
+_POINTS = [9], [7, 5]  # along one axis, or two
+_KEPT = 0.02  # of a site's information, at the least
+_RESIDUAL = 0.01  # of the one that a solve starts with; the next sweep takes it further
+_MOST_HALVINGS = 12
+
+
+class Messages(NamedTuple):
+    """The precision that each cell lends its chooser's effects, its receivers' and its pairs'."""
+
+    chooser: Floats
+    receivers: Floats
+    pairs: Floats
+
+
+class State(NamedTuple):
+    """The effects' means, the sites' precisions, their gradients at those means, and messages."""
+
+    effects: Floats
+    sites: Floats
+    slopes: Floats
+    messages: Messages
+
+
+def _block_diagonal(blocks: Floats) -> Any:
+    from scipy import sparse
+
+    cells = np.arange(len(blocks) + 1)
+    return sparse.bsr_array((np.ascontiguousarray(blocks), cells[:-1], cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Propagation:
+    """``covariances`` are always those of a person's effects and of a dyad's, in the population."""
+
+    network: Network
+    prior: Normal  # on the means
+
+    def start(self, means: Floats) -> State:
+        effects = np.append(means, np.zeros(self.network.size - len(means)))
+        _, slopes, sites = self._design.at_cells(self.thetas(effects))
+        cells, _, count = self._loadings.shape
+        return State(
+            effects,
+            sites,
+            slopes,
+            Messages(np.zeros((cells, count, count)), *np.zeros((2, *self._sides.shape))),
+        )
+
+    def settle(self, state: State, covariances: list[Floats], sweeps: int) -> State:
+        """Under other spreads. Each sweep matches the sites anew, and then follows them."""
+        if self._has_partners:
+            state = self._moved(state, self._step(state, covariances))
+        for _ in range(sweeps):
+            if self._has_partners:
+                state = self._matched(*self._with_messages(state, covariances))
+                state = self._moved(state, self._step(state, covariances))
+            else:
+                state = self._newton(self._with_messages(state, covariances)[0], covariances)
+        return self._with_messages(state, covariances)[0]
+
+    def thetas(self, effects: Floats) -> Floats:
+        return np.asarray((self.map @ effects).reshape(self._design.slots.shape))
+
+    def precisions(self, messages: Messages, covariances: list[Floats]) -> tuple[Floats, Floats]:
+        """Of each person's effects and of each dyad's, in the posterior."""
+        network, seating = self.network, self.network.seating
+        shape = network.people, *covariances[0].shape
+        people = (self._by_chooser @ messages.chooser.reshape(len(seating.chooser), -1)).reshape(
+            shape
+        )
+        people[:, RECEIVER, RECEIVER] += np.bincount(
+            seating.people.clip(0).ravel(), messages.receivers.ravel(), network.people
+        )
+        sides = np.bincount(
+            self._sides.clip(0).ravel(), messages.pairs.ravel(), 2 * len(network.dyads)
+        )
+        dyads = sides.reshape(-1, 2, 1) * np.eye(2)
+        return people + np.linalg.inv(covariances[0]), dyads + np.linalg.inv(covariances[1])
+
+    def solve(
+        self, sites: Floats, covariances: list[Floats], vector: Floats, residual: float
+    ) -> Floats:
+        """The posterior covariance of all the effects, times a vector."""
+        from scipy import sparse
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        blocks, size = _block_diagonal(sites), self.network.size
+        by_person, by_dyad = (each.diagonal() for each in map(inverses, covariances))
+        diagonal = self._squared @ np.einsum("cii->ci", sites).ravel() + np.concatenate(
+            [
+                self.prior.sd**-2,
+                np.tile(by_person, self.network.people),
+                np.tile(by_dyad, len(self.network.dyads)),
+            ]
+        )
+
+        def times(x: Floats) -> Any:
+            return self._transposed @ (blocks @ (self.map @ x)) + self._pull(x, covariances)
+
+        operator: Any = LinearOperator((size, size), times, dtype=float)
+        jacobi = sparse.diags_array(1 / diagonal)
+        return np.asarray(cg(operator, vector, rtol=residual, maxiter=500, M=jacobi)[0])
+
+    def informations(self, state: State) -> Floats:
+        """The sites' precisions in the cells' own coefficients: ``(C, m, m)``."""
+        return np.asarray(self._mixes.mT @ state.sites @ self._mixes)
+
+    def _step(self, state: State, covariances: list[Floats]) -> Floats:
+        pull = self._pull(state.effects - self._centre, covariances)
+        slope = self._transposed @ state.slopes.ravel() - pull
+        return self.solve(state.sites, covariances, slope, _RESIDUAL)
+
+    def _moved(self, state: State, step: Floats) -> State:
+        slopes = state.slopes - np.einsum("cij,cj->ci", state.sites, self.thetas(step))
+        return state._replace(effects=state.effects + step, slopes=slopes)
+
+    def _newton(self, state: State, covariances: list[Floats]) -> State:
+        """At a table of several, and with slips, the sites are Laplace's."""
+
+        def log_posterior(effects: Floats, loglik: float) -> float:
+            offsets = effects - self._centre
+            return float(loglik - offsets @ self._pull(offsets, covariances) / 2)
+
+        at = self._design.at_cells(self.thetas(state.effects))
+        state = state._replace(sites=at.informations, slopes=at.gradients)
+        step = self._step(state, covariances)
+        floor = log_posterior(state.effects, at.loglik) - 1e-10 * abs(at.loglik)
+        for _ in range(_MOST_HALVINGS):
+            there = self._design.at_cells(self.thetas(state.effects + step), derivatives=False)
+            if log_posterior(state.effects + step, there.loglik) >= floor:
+                break
+            step /= 2
+        return self._moved(state, step)
+
+    def _pull(self, offsets: Floats, covariances: list[Floats]) -> Floats:
+        """The prior's precision, times a vector."""
+        means, *drawn = self.network.split(offsets)
+        pulls = [(x @ inverses(each)).ravel() for x, each in zip(drawn, covariances, strict=True)]
+        return np.concatenate([means / self.prior.sd**2, *pulls])
+
+    def _with_messages(self, state: State, covariances: list[Floats]) -> tuple[State, Floats]:
+        """With new messages; and the posterior covariance of each cell's coefficients."""
+        seating, old, loadings = self.network.seating, state.messages, self._loadings
+        people, dyads = self.precisions(old, covariances)
+        # A cavity is what is known of an effect from everything but this cell.
+        own = inverses(people[seating.chooser] - old.chooser)
+        received = 1 / inverses(people)[:, RECEIVER, RECEIVER]
+        paired = 1 / np.einsum("dii->di", inverses(dyads)).ravel()
+        alone = [
+            np.divide(1, whole - lent, out=np.zeros(lent.shape), where=seating.is_other)
+            for whole, lent in (
+                (received[seating.people], old.receivers),
+                (paired[self._sides], old.pairs),
+            )
+        ]
+        seats, sites = self._mixes[:, :, : self.network.seats], state.sites
+        cavity = loadings @ own @ loadings.mT + seats * (alone[0] + alone[1])[:, None] @ seats.mT
+        seen = inverses(np.eye(sites.shape[1]) + sites @ cavity) @ sites
+        on_chooser = loadings.mT @ seen @ loadings
+        on_each = np.einsum("crs,crs->cs", seats, seen @ seats) * seating.is_other
+        to_chooser = inverses(np.eye(own.shape[1]) - on_chooser @ own) @ on_chooser
+        lent = [on_each / (1 - variance * on_each) for variance in alone]
+        messages = Messages((to_chooser + to_chooser.mT) / 2, *lent)
+        return state._replace(messages=messages), cavity - cavity @ seen @ cavity
+
+    def _matched(self, state: State, variances: Floats) -> State:
+        """With the sites that give the same moments as the true likelihood of each cell does."""
+        design, thetas = self._design, self.thetas(state.effects)
+        axes = min(thetas.shape[1], 1 + self.network.has_own)
+        points, weights = hermite_grid(_POINTS[axes - 1])
+        roots = np.linalg.cholesky(variances[:, :axes, :axes] + 1e-10 * np.eye(axes))
+        centre = design.at_cells(thetas, derivatives=False)
+        total, shift, mean = np.zeros(len(thetas)), np.zeros(thetas.shape), np.zeros(thetas.shape)
+        information, squares = np.zeros((2, *state.sites.shape))
+        for point, weight in zip(points, weights, strict=True):
+            offsets = np.zeros(thetas.shape)
+            offsets[:, :axes] = np.einsum("cij,j->ci", roots, point)
+            at, pulled = (
+                design.at_cells(thetas + offsets),
+                np.einsum("cij,cj->ci", state.sites, offsets),
+            )
+            by_site = np.einsum("ci,ci->c", offsets, state.slopes - pulled / 2)
+            share = weight * np.exp((at.logliks - centre.logliks - by_site).clip(-50, 50))
+            rest = at.gradients + pulled  # Constant, were the likelihood normal.
+            total += share
+            shift += share[:, None] * offsets
+            mean += share[:, None] * rest
+            information += share[:, None, None] * at.informations
+            squares += np.einsum("ci,cj->cij", share[:, None] * rest, rest)
+        shift, mean = shift / total[:, None], mean / total[:, None]
+        information /= total[:, None, None]
+        spread = squares / total[:, None, None] - np.einsum("ci,cj->cij", mean, mean)
+        room = (
+            (1 - _KEPT) * np.einsum("cii->c", information) / np.einsum("cii->c", spread).clip(1e-30)
+        )
+        sites = information - room.clip(max=1)[:, None, None] * spread
+        slopes = mean + np.einsum("cij,cj->ci", sites - state.sites, shift)
+        return state._replace(sites=sites, slopes=slopes)
+
+    @cached_property
+    def _has_partners(self) -> bool:
+        design = self.network.design
+        return self.network.seats == 2 and design.matrix.is_table and not design.slips
+
+    @cached_property
+    def _reduced(self) -> tuple[Design, Floats]:
+        design = self.network.design
+        cells, width = design.slots.shape
+        same = np.broadcast_to(np.eye(width), (cells, width, width))
+        return reduced(design) if self._has_partners else (design, same)
+
+    @property
+    def _design(self) -> Design:
+        return self._reduced[0]
+
+    @property
+    def _mixes(self) -> Floats:
+        return self._reduced[1]
+
+    @cached_property
+    def map(self) -> Any:
+        """From the effects to each cell's mixes of coefficients."""
+        mixed = _block_diagonal(self._mixes).tocsr()
+        mixed.eliminate_zeros()
+        return mixed @ self.network.coefficients(self.network.seating)
+
+    @cached_property
+    def _transposed(self) -> Any:
+        return self.map.T.tocsr()
+
+    @cached_property
+    def _squared(self) -> Any:
+        return self._transposed.power(2)
+
+    @cached_property
+    def _centre(self) -> Floats:
+        return np.append(self.prior.mean, np.zeros(self.network.size - self.network.means))
+
+    @cached_property
+    def _loadings(self) -> Floats:
+        return np.asarray(self._mixes @ self.network.loadings(self.network.seating))
+
+    @cached_property
+    def _sides(self) -> Any:
+        return self.network.sides(self.network.seating)
+
+    @cached_property
+    def _by_chooser(self) -> Any:
+        from scipy import sparse
+
+        chooser = self.network.seating.chooser
+        entries = np.ones(len(chooser)), (chooser, np.arange(len(chooser)))
+        return sparse.csr_array(entries, (self.network.people, len(chooser)))

@@ -1,0 +1,253 @@
+"""A population of named people, by the social relations model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.base.limits import MAX_POPULATION_CELLS
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.data.roles import OTHER, SELF, Role
+from socialpref.inference.model.design import MOST_DENSE, Design
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.priors import Normal, Prior
+from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.estimates import Estimate, Parameters
+from socialpref.inference.results.figures import Parameter
+from socialpref.inference.solvers.hierarchy.common import (
+    FORECAST_POINTS,
+    averaged_logs,
+    population_report,
+    share_of,
+    usual_covariates,
+)
+from socialpref.inference.solvers.hierarchy.network import (
+    GIVER,
+    OTHERS,
+    OWN,
+    RECEIVER,
+    Network,
+    seating_of,
+)
+from socialpref.inference.solvers.hierarchy.numerics import normal_points
+from socialpref.inference.solvers.hierarchy.propagation import Propagation
+from socialpref.inference.solvers.hierarchy.spreads import covariances_of, find_spreads
+from socialpref.inference.solvers.newton import maximise
+from socialpref.inference.solvers.solver import Solver
+
+_ROLES = "giver", "receiver"
+_EXACT = 1e-7  # a solve's residual
+
+
+class SocialRelations(Solver):
+    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
+        self._network = network = _network_of(matrix)
+        self._units = np.append(matrix.units[[0, 0]], matrix.units[network.people :])
+        pooled = _pooled(network)
+        normal = Normal.weak(len(self._units))
+        normal = normal if matrix.slip is None else Normal(*map(np.append, normal, matrix.slip))
+        self._engine = engine = Propagation(network, normal)
+        means = maximise(pooled, normal).theta
+        means[:2] -= 0 if network.has_own else means[OWN]
+        self._found = found = find_spreads(engine, means)
+        self._covariances = covariances = covariances_of(engine, found.free)
+        precisions = engine.precisions(found.state.messages, covariances)
+        self._people, self._dyads = map(np.linalg.inv, precisions)
+        # Messages take the means and the spreads as known. This is a root of what those add.
+        axes = np.eye(network.means, network.size)
+        by_means = np.transpose(
+            [engine.solve(found.state.sites, covariances, axis, _EXACT) for axis in axes]
+        )
+        by_means = np.linalg.solve(np.linalg.cholesky(by_means[: network.means]), by_means.T).T
+        self._error_root = np.hstack([by_means, found.follow @ found.error_root])
+        return self._rows()
+
+    def report(self, family: Family) -> dict[str, Any]:
+        network, found = self._network, self._found
+        free = np.hstack([np.zeros((len(found.free), network.means)), found.error_root])
+        error_root = np.vstack([self._error_root[: network.means], free])
+        mode = np.append(found.state.effects[: network.means], found.free)
+        here, people = self._figures(mode), self._covariances[0]
+        on_others = people[GIVER, GIVER] + people[RECEIVER, RECEIVER] + self._covariances[1][0, 0]
+        population = {
+            name: (here.get(name, np.nan), here.get(f"sd({name})", np.nan)) for name in self._names
+        }
+        population[OTHER] = here[OTHER], np.sqrt(on_others) / self._units[OTHERS]
+        note = (
+            "A weight on another is the mean (other), plus the effects of giver, receiver and pair."
+        )
+        if not network.has_own:
+            note += (
+                " These choices cannot tell it from the weight on self, so it is net of any cost."
+            )
+        return population_report(
+            lambda change: self._figures(mode + change),
+            error_root,
+            population,
+            note,
+            is_settled=found.is_settled,
+        )
+
+    def log_proba(self, matrix: ModelMatrix) -> Floats:
+        """Two who never met still have their effects as giver and receiver, and on the way back."""
+        network, fitted = self._network, self._network.design.matrix
+        if (
+            matrix.columns[len(matrix.players) :] != fitted.columns[network.people :]
+            or not matrix.among_players
+        ):
+            raise InputError("this population weighs named players, and these data name none")
+        numbers = {name: at for at, name in enumerate(fitted.players)}
+        seating = seating_of(matrix, np.array([numbers.get(name, -1) for name in matrix.players]))
+        means = (network.coefficients(seating) @ self._found.state.effects).reshape(len(matrix), -1)
+        people = np.concatenate([self._people, self._covariances[0][None]])
+        pairs = np.append(self._dyads[:, [0, 1], [0, 1]], self._covariances[1][0, 0])
+        variances = pairs[network.sides(seating)] + people[seating.people, RECEIVER, RECEIVER]
+        sds = np.sqrt(variances + people[seating.chooser, GIVER, GIVER, None]) * seating.is_other
+        seats, rest = sds.shape[1], [(0, 0), (0, network.means - 2)]
+        points = normal_points(max(FORECAST_POINTS // 4, 2 ** (2 * seats).bit_length()), seats)
+        units = np.append(self._units[OTHERS].repeat(seats), self._units[2:])
+        return averaged_logs(matrix, (means + np.pad(sds * point, rest) for point in points), units)
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return SELF, OTHER, *self._network.design.matrix.columns[self._network.people :]
+
+    def _figures(self, point: Floats) -> dict[str, float]:
+        network, names, units = self._network, self._names, self._units
+        people, dyads = network.spreads
+        means, of_people, of_dyads = np.split(point, [network.means, network.means + people.size])
+        figures = dict(zip(names, means[: len(names)] / units, strict=True))
+        if not network.has_own:
+            del figures[SELF]
+        sds, correlations = people.figures(of_people)
+        effects = [
+            *((role, units[OTHERS]) for role in _ROLES),
+            *[(SELF, units[OWN])] * network.has_own,
+        ]
+        effects += [(names[2 + at], units[2 + at]) for at in network.habits if 2 + at < len(names)]
+        figures |= {
+            f"sd({name})": sd / unit for (name, unit), sd in zip(effects, sds, strict=False)
+        }
+        (sd, _), (reciprocity,) = dyads.figures(of_dyads)
+        figures["sd(pair)"] = sd / units[OTHERS]
+        for later, earlier, correlation in zip(*people.pairs, correlations, strict=True):
+            figures[f"cor({effects[earlier][0]}, {effects[later][0]})"] = correlation
+        return figures | {"reciprocity": reciprocity}
+
+    def _rows(self) -> Iterator[Estimate]:
+        """Each weight includes the effect of that pair's covariates."""
+        network, state, design = self._network, self._found.state, self._network.design
+        seating, width = network.seating, design.slots.shape[1]
+        both = np.column_stack([state.effects, self._error_root])
+        moves = (network.coefficients(seating) @ both).reshape(len(design.slots), width, -1)
+        for at, _, usual in usual_covariates(design):
+            lifts = seating.is_other * usual[:, None] * self._units[OTHERS]
+            moves[:, : network.seats] += lifts[..., None] * both[2 + at - network.people]
+        loadings, alone = network.loadings(seating), self._alone()
+        as_receivers = np.bincount(
+            seating.people.clip(0).ravel(), state.messages.receivers.ravel(), network.people
+        )
+        sites = self._engine.informations(state)
+        has_self = network.has_own or design.matrix.constant_sum
+        for player, cells in indices_by_label(seating.chooser):
+            # Padding takes the slot of its cell's first column, which comes before it.
+            slots, firsts, places = np.unique(
+                design.slots[cells], return_index=True, return_inverse=True
+            )
+            entries, places = (cells[firsts // width], firsts % width), places.reshape(-1, width)
+            precision = np.linalg.inv(self._covariances[0])
+            precision[RECEIVER, RECEIVER] += as_receivers[player]
+            root = loadings[entries] @ np.linalg.cholesky(np.linalg.inv(precision))
+            covariance = _posterior(
+                root, alone[entries], sites[cells], places, moves[entries][:, 1:]
+            )
+            layout = design.matrix.layout(
+                player, design.targets[slots[: len(slots) - design.slips]]
+            )
+            evidence = np.bincount(places.ravel(), design.tested[cells].ravel())[
+                : len(layout.names)
+            ]
+            yield Estimate(
+                layout,
+                (evidence * (has_self | ~layout.is_own)).astype(np.int64),
+                moves[entries][: len(layout.names), 0],
+                covariance,
+                beside=self._effects_of(player),
+                traits={"slip": share_of(moves[entries][-1, 0])} if design.slips else {},
+            )
+
+    def _alone(self) -> Floats:
+        """The variance that the receiver and the pair give each weight, before its own cells."""
+        network, seating = self._network, self._network.seating
+        sides, lent = network.sides(seating), self._found.state.messages.pairs
+        from_cells = np.bincount(sides.clip(0).ravel(), lent.ravel(), 2 * len(network.dyads))
+        pairs = 1 / (1 / self._dyads[:, [0, 1], [0, 1]].ravel() - from_cells)
+        variances = (
+            pairs[sides] + self._people[seating.people, RECEIVER, RECEIVER]
+        ) * seating.is_other
+        return np.asarray(np.pad(variances, [(0, 0), (0, network.means - 2)]))
+
+    def _effects_of(self, player: int) -> Parameters:
+        network, unit = self._network, self._units[OTHERS]
+        means, error_root = (
+            network.split(each)[1][player] for each in (self._found.state.effects, self._error_root)
+        )
+        errors = np.sqrt(self._people[player].diagonal() + np.sum(error_root**2, axis=1))
+        named = {
+            role: Parameter(means[at] / unit, errors[at] / unit) for at, role in enumerate(_ROLES)
+        }
+        for at, habit in enumerate(2 + network.habits, len(means) - len(network.habits)):
+            if habit < len(self._units):
+                error = np.sqrt(
+                    self._people[player, at, at]
+                    + np.sum((error_root[at] + self._error_root[habit]) ** 2)
+                )
+                whole = means[at] + self._found.state.effects[habit]
+                named[self._names[habit]] = Parameter(
+                    whole / self._units[habit], error / self._units[habit]
+                )
+        return Parameters(named)
+
+
+def _posterior(root: Floats, alone: Floats, sites: Floats, places: Ints, error_root: Floats) -> Any:
+    """A row's covariance, from its prior (root rootᵀ + alone), its sites and what all share."""
+    if len(root) > MOST_DENSE:  # Its weights are then taken one at a time.
+        from scipy import sparse
+
+        prior = np.sum(root**2, axis=1) + alone
+        seen = np.bincount(places.ravel(), np.einsum("cii->ci", sites).ravel())
+        return sparse.diags_array(prior / (1 + prior * seen) + np.sum(error_root**2, axis=1))
+    prior, information = root @ root.T + np.diag(alone), np.zeros((len(root), len(root)))
+    np.add.at(information, (places[:, :, None], places[:, None]), sites)
+    return (
+        np.linalg.solve(np.eye(len(root)) + prior @ information, prior) + error_root @ error_root.T
+    )
+
+
+def _network_of(matrix: ModelMatrix) -> Network:
+    order = np.lexsort((*matrix.parties.T, matrix.player))
+    design = Design.of(matrix, order, clusters=matrix.player)
+    if len(design.slots) > MAX_POPULATION_CELLS:
+        raise InputError(
+            f"prior=population takes up to {MAX_POPULATION_CELLS:,} different pairs, or "
+            f"seatings of a player, and these data have {len(design.slots):,}; "
+            "fit a part, or use pool=true"
+        )
+    rest = matrix.roles[len(matrix.players) :]
+    habits = np.flatnonzero([role is Role.CONTROL for role in rest] + [True] * design.slips)
+    pooled = _pooled(Network(design, True, habits))
+    both = pooled.derivatives(np.zeros(pooled.size)).informations.sum(axis=0)[:2, :2]
+    return Network(design, bool(np.linalg.det(both) > 1e-9 * both.diagonal().prod()), habits)
+
+
+def _pooled(network: Network) -> Design:
+    """Everyone as one player, who weighs self and other in the network's own units."""
+    matrix, seats = network.design.matrix, network.seats
+    own = matrix.values[np.arange(len(matrix.values)), matrix.own.repeat(matrix.sizes)]
+    scores = own, matrix.values[:, :seats].sum(axis=1) - own
+    pooled = matrix.of_values(np.column_stack([*scores, matrix.values[:, seats:]]))
+    units = np.append(matrix.units[[0, 0]], matrix.units[network.people :])
+    return replace(Design.of(pooled), units=units)
