@@ -1,4 +1,4 @@
-"""``socialpref serve``: the browser game."""
+"""``socialpref serve``: the browser game and the review desk."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,10 +13,13 @@ _MOST_SECONDS = 10
 
 def serve(
     logs: Annotated[
-        list[str] | None, typer.Argument(help="Logs to step through.", show_default=False)
+        list[str] | None, typer.Argument(help="Logs to review.", show_default=False)
     ] = None,
     game: Annotated[
         str | None, typer.Option(help="The game of logs that cannot name their own.")
+    ] = None,
+    fit: Annotated[
+        Path | None, typer.Option(help="A saved fit of these logs, to show its findings at once.")
     ] = None,
     folder: Annotated[Path, typer.Option(help="Where games are saved.")] = Path("socialpref-games"),
     estimator: Annotated[
@@ -32,22 +35,26 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
 ) -> None:
-    """Play Quoridor against the agents in a browser, or step through logs."""
+    """Play Quoridor against the agents in a browser, or review logs for collusion."""
     with needs_extra("web", "serve"):
         from socialpref.web import server
     from socialpref.base.specs import check_range
 
     check_range("--seconds", seconds, 0, _MOST_SECONDS)
     with server.listen(host, port) as listener:
+        from socialpref.inference import load_fit
         from socialpref.logs import read_logs
         from socialpref.web.app import create_app
         from socialpref.web.playing import rehearse
         from socialpref.web.shelves import LoggedGames, SavedGames
 
+        saved = None if fit is None else load_fit(fit)
         with console.progress("Reading the logs"):
             shelves = SavedGames(folder), LoggedGames(read_logs(logs, game=game) if logs else None)
         rehearse(estimator)
-        app = create_app(*shelves, estimator=estimator, seconds=seconds, host=host, sides=sides)
+        app = create_app(
+            *shelves, estimator=estimator, seconds=seconds, host=host, fit=saved, sides=sides
+        )
         if not server.is_private(listener):
             console.say("warning: there is no login: whoever reaches this port can play", "yellow")
         purpose = "for the findings" if logs else "to play"

@@ -1,4 +1,4 @@
-"""A weight and the moves that support it, in words and as JSON."""
+"""A finding or a weight, and the moves that support it, in words and as JSON."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -7,9 +7,11 @@ import numpy as np
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
+from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.summary import figure
 from socialpref.report.position import Drawing, draw_position
+from socialpref.report.relations import claim, effect
 from socialpref.rules.state import State
 
 DECIMALS = 9  # to which scores count as tied
@@ -100,9 +102,42 @@ class Exhibit:
         }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Favour(Exhibit):
+    """One decision that weighs in a test of how its player treats a rival.
+
+    Its ``support`` is its share in the test's z. ``otherwise`` is the player's own best option of
+    those that would have treated the rival the other way.
+
+    Attributes:
+        game: An index into the ``sources`` of the data.
+        move: How many moves of that game came before.
+    """
+
+    toward: str
+    game: int
+    move: int
+
+    @property
+    def instead(self) -> Option:
+        return self.otherwise
+
+    def sentence(self) -> str:
+        rival = self.parties.index(self.toward)
+        way = "worse" if self.otherwise.scores[rival] < self.made.scores[rival] else "better"
+        did, doing = ("chose", "Choosing") if self.state is None else ("played", "Playing")
+        text = f"{self.player} {did} {self.made.name}. "
+        text += f"{doing} {self.otherwise.name} would have been {way} for {self.toward}"
+        if self.selfish is None:
+            return f"{text}."
+        own = self.parties.index(self.player)
+        cost = np.sign(round(self.otherwise.scores[own] - self.made.scores[own], DECIMALS))
+        return f"{text}, and {('worse', 'as good', 'better')[int(cost) + 1]} for {self.player}."
+
+
 @dataclass(frozen=True)
 class Evidence:
-    """A weight, with the decisions that most support it."""
+    """A weight, with the decisions that most support it; or that support its ``finding``."""
 
     player: str
     toward: str
@@ -110,8 +145,11 @@ class Evidence:
     low: float
     high: float
     exhibits: tuple[Exhibit, ...]
+    finding: Finding | None = None
 
     def title(self) -> str:
+        if found := self.finding:
+            return f"{claim(found)}: an extra weight of {figure(*effect(found))}"
         doubt = ", which may be chance" * (self.low <= 0 <= self.high)
         interval = figure(self.weight, self.low, self.high)
         return f"The weight of {self.player} on {self.toward}: {interval}{doubt}"
@@ -119,7 +157,8 @@ class Evidence:
     def to_json(self) -> dict[str, Any]:
         figures = {key: plain(getattr(self, key)) for key in ("weight", "low", "high")}
         moves = [exhibit.to_json() for exhibit in self.exhibits]
-        return {"from": self.player, "to": self.toward, **figures, "moves": moves}
+        kind = self.finding and self.finding.kind
+        return {"from": self.player, "to": self.toward, "kind": kind, **figures, "moves": moves}
 
     def __str__(self) -> str:
         lines = [self.title(), *["  No single move turned on it."] * (not self.exhibits)]

@@ -1,6 +1,7 @@
 """The page of a fit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.reading import reading
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.report import deals, history, in_short, matrix_charts
+from socialpref.report import deals, grounds, history, in_short, matrix_charts
 from socialpref.report.figures import SERIES
-from socialpref.report.page import Chart, Page, Section
-from socialpref.report.roster import roster_of_table
+from socialpref.report.page import Chart, Moves, Page, Section
+from socialpref.report.relations import in_order
+from socialpref.report.roster import roster_of_players, roster_of_table
 from socialpref.report.spectrum_chart import spectrum
 from socialpref.report.study import Study
 
@@ -28,23 +30,21 @@ _DOUBT = (
     " bold where that excludes 0."
 )
 _UNKNOWN = " A question mark is a weight that no move tested."
-_CENTRED = (
-    " The scores have a constant sum, so rows are centred and only differences count: an arrow"
-    " compares a weight with the player's mean weight on the others."
+_CENTRED = " The scores have a constant sum, so rows are centred and only differences count."
+_DESCRIBES = (
+    " It describes the moves and claims nothing: whoever blocks the leader has a negative weight on"
+    " the player who most often leads."
 )
-_LEAGUE = (
-    " These are the players with the surest leanings. Among many weights some look clear by chance;"
-    " to look for collusion, use fit --pairs, which allows for that."
-)
+_LEAGUE = " These are the players of the first findings, and then those with the surest weights."
 _SPECTRUM = (
     "The angle of a player's weights on their own score and on another's. Grey is where the"
     " interval is too wide for a label, or there is none."
 )
 _ROSTER = "In the order of their names. The browser's Find goes straight to one."
 _EVIDENCE = (
-    "The choices that each weight explains best. They were picked for that, so they illustrate the"
-    " estimate and do not test it; and poor play can look like kindness or spite. On a board, the"
-    " move made is in the player's colour, and the other is dashed."
+    "The choices that weigh most for each. They were picked for that, so they illustrate it and do"
+    " not test it; and poor play can look like kindness or spite. On a board, the move made is in"
+    " the player's colour, and the other is dashed."
 )
 
 
@@ -64,7 +64,7 @@ def fit_page(study: Study) -> Page:
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
     if fit.players == fit.columns:
-        return [matrix_charts.heat_map(fit, players, players), matrix_charts.graph(fit, ranked)]
+        return [matrix_charts.heat_map(fit, players, players), matrix_charts.graph(fit)]
     if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
         return [matrix_charts.whole_matrix(fit)]
     columns = _first_few(ranked.target.tolist(), len(fit.columns))
@@ -74,15 +74,15 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
-    pairs = "; ".join(f"{one} and {other}" for one, other in study.flagged[:_MOST_POINTS])
-    more = f"; and {len(study.flagged) - _MOST_POINTS:,} more" * (len(study.flagged) > _MOST_POINTS)
-    lines = reading(fit) if is_square else in_short.of_table(fit)
-    lines = [f"Flagged for favouring each other: {pairs}{more}."] if pairs else lines
+    lines = [*reading(fit), *(() if is_square else in_short.of_table(fit)), *grounds.doubts(fit)]
     yield Section("In short", points=lines)
+    yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
+    yield from grounds.grounds(fit)
     about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
     about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))
-    about += _CENTRED * (fit.centred and is_square) + _LEAGUE * (is_large and is_square)
-    yield Section("The matrix", about, main)
+    about += _CENTRED * (fit.centred and is_square) + _DESCRIBES * is_square
+    about += _LEAGUE * (is_large and is_square)
+    yield Section("The matrix", about, main[:1])
     if is_large:
         charts = [matrix_charts.surest_weights(fit, ranked)]
         if is_square and _fits_an_image(fit):
@@ -93,15 +93,14 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     if places := place_on_spectrum(fit):
         yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
     yield from _over_time(study, ranked)
-    yield Section("The evidence", _EVIDENCE, evidence=study.evidence)
-    if is_large and not is_square:
+    shown = [Moves(each.title(), each.exhibits) for each in study.evidence]
+    yield Section("The evidence", _EVIDENCE, evidence=shown)
+    if is_square:
+        yield Section("Every player", _ROSTER, table=roster_of_players(fit), is_wordy=True)
+    elif is_large:
         yield Section("Every player", _ROSTER, table=roster_of_table(fit))
     yield Section("The figures", text=fit.summary().partition("\n\n")[2])
-    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_POINTS]]
-    if len(fit.skipped) > _MOST_POINTS:
-        skipped.append(f"Skipped {len(fit.skipped) - _MOST_POINTS:,} more.")
-    if fit.warnings or skipped:
-        yield Section("Warnings", points=[*fit.warnings, *skipped])
+    yield grounds.warnings(fit)
 
 
 def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
@@ -112,7 +111,7 @@ def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
         Section("How partners play", _MATRIX + _DOUBT, main),
         _parameters(fit, len(fit.parameters)),
         deals.listed(fit),
-        Section("Warnings", points=fit.warnings),
+        grounds.warnings(fit),
     ]
 
 
@@ -149,11 +148,11 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
 
 
 def _in_focus(study: Study, ranked: Pairs) -> Ints:
-    """Everyone; or, of many, those who were flagged and those with the surest leanings."""
+    """Everyone; or, of many, those of the first findings and those with the surest weights."""
     fit = study.fit
-    flagged = fit.player_indices([name for pair in study.flagged for name in pair])
+    found = fit.player_indices([name for it in in_order(fit.findings) for name in it[:2]])
     ends = [ranked.source, ranked.target] if fit.players == fit.columns else [ranked.source]
-    return _first_few([*flagged, *np.column_stack(ends).ravel().tolist()], len(fit.players))
+    return _first_few([*found, *np.column_stack(ends).ravel().tolist()], len(fit.players))
 
 
 def _first_few(preferred: list[int], count: int) -> Ints:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
 
-from socialpref.report.figures import ACCENT, CARD, INK
-from socialpref.report.page import is_narrow
+from socialpref.report.figures import ACCENT, CARD, INK, MUTED
+from socialpref.report.page import Chart, is_narrow
 
 _LINE_INCHES, _PHONE_LINE_INCHES, _FRAME_INCHES = 0.27, 0.42, 0.9
+_FURTHEST = 3
 
 
 class Line(NamedTuple):
@@ -28,6 +30,20 @@ def height_for(lines: int) -> float:
 
 def phone_height_for(lines: int) -> float:
     return _FRAME_INCHES + _PHONE_LINE_INCHES * max(lines, 2)
+
+
+def interval_chart(title: str, label: str, lines: Sequence[Line]) -> Chart:
+    """Of weights: the scale runs from -1 to 1, or further where an interval does."""
+    reach = min(max([1, *(abs(end) for line in lines for end in (line.low, line.high))]), _FURTHEST)
+
+    def draw(figure: FigureBase) -> None:
+        axes = figure.subplots()
+        draw_intervals(axes, lines)
+        axes.axvline(0, color=MUTED, lw=0.8)
+        reached = max([reach, *(abs(line.value) for line in lines)])
+        axes.set(xlim=(-1.03 * reached, 1.03 * reached), xlabel=label)
+
+    return Chart(title, 7, height_for(len(lines)), draw, phone_height_for(len(lines)))
 
 
 def draw_intervals(axes: Axes, lines: Sequence[Line], *, labelled: bool = True) -> None:

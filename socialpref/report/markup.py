@@ -1,9 +1,10 @@
 """Templates and style sheets, for reports and for the site. In a template, users' text is text."""
 
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from socialpref.base.text import printable
 from socialpref.display.wording import counted, some
@@ -32,6 +33,7 @@ def templates(*packages: str) -> "Environment":
         "counted": counted,
         "some": some,
         "file_name": _file_name,
+        "query": partial(urlencode, errors="replace"),
         "inline_svg": inline_svg,
     }
     return environment

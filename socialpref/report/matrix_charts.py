@@ -14,24 +14,19 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.display.heat_map import SCALE, colour, shade
 from socialpref.display.labels import short
 from socialpref.inference.results.figures import Pairs, weights_at
+from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.figures import CARD, FAVOURS, INK, INK_ON_COLOUR, MUTED, OPPOSES, RULE
-from socialpref.report.intervals import (
-    Line,
-    draw_intervals,
-    height_for,
-    label_row,
-    phone_height_for,
-)
+from socialpref.report.intervals import Line, height_for, interval_chart, label_row
 from socialpref.report.page import Chart
+from socialpref.report.relations import in_order
 
-_MOST_LINKS, _MOST_IN_A_CROWD = 24, 12  # In a crowd, each link may bring two more names.
+_MOST_LINKS = 24
 _MOST_LINES = 20
-_WORTH_A_LINK = 0.2  # where there are no intervals to go by
 _LETTER_INCHES = 0.08
-_DASHES = {True: "solid", False: "dashed"}  # by whether the weight is a favour
+_DASHES = {"favours": "solid", "opposes": "dashed"}
 
 
 def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
@@ -90,32 +85,30 @@ def whole_matrix(fit: Fit) -> Chart:
     return Chart("Every weight", 7.4, height, draw, 3.6 if is_square else height)
 
 
-def graph(fit: Fit, ranked: Pairs) -> Chart:
-    """An arrow for each clear leaning, the surest if there are many."""
-    is_clear = (ranked.low > 0) | (ranked.high < 0)
-    is_clear |= np.isnan(ranked.low) & (np.abs(ranked.weight) > _WORTH_A_LINK)
+def graph(fit: Fit) -> Chart:
+    """An arrow for each finding; the first, if there are many."""
     is_crowded = len(fit.players) > MOST_IN_A_GRID
-    links = np.flatnonzero(is_clear)[: _MOST_IN_A_CROWD if is_crowded else _MOST_LINKS]
-    linked = np.column_stack([ranked.source[links], ranked.target[links]]).ravel().tolist()
-    nodes = list(dict.fromkeys(linked) if is_crowded else range(len(fit.players)))
+    links = in_order(fit.findings)[:_MOST_LINKS]
+    linked = dict.fromkeys(name for link in links for name in (link.player, link.toward))
+    nodes = list(linked if is_crowded else fit.players)
     turns = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) - 0.5) / max(len(nodes), 1)
     places = dict(zip(nodes, np.column_stack([np.cos(turns), np.sin(turns)]), strict=True))
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
-        for at in links:
-            ends = places[ranked.source[at]], places[ranked.target[at]]
-            _arrow(axes, *ends, ranked.weight[at], is_crowded=is_crowded)
+        for link in links:
+            _arrow(axes, places[link.player], places[link.toward], link, is_crowded=is_crowded)
         for node, (x, y) in places.items():
-            _node(axes, x, y, short(fit.players[node]), is_crowded=is_crowded)
-        if not len(links):
-            axes.text(0, 0, "no clear leaning", ha="center", va="center", color=MUTED)
+            _node(axes, x, y, short(node), is_crowded=is_crowded)
+        if not links:
+            nothing = "no finding" if fit.adjusted_for else "not tested"
+            axes.text(0, 0, nothing, ha="center", va="center", color=MUTED)
         axes.set(xlim=(-1.1, 1.1), ylim=(-1.1, 1.1), aspect=1)
         axes.set_axis_off()
         _legend(figure)
 
     side = 6.4 if is_crowded else 3.6 if len(nodes) <= 6 else 5
-    longest = max((len(short(fit.players[node])) for node in nodes), default=0)
+    longest = max((len(short(node)) for node in nodes), default=0)
     width = side + _LETTER_INCHES * longest
     return Chart("Who favours and opposes whom", width, side, draw, 4.4 if side > 4 else None)
 
@@ -124,26 +117,18 @@ def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
     sources, targets = ranked.source[:_MOST_LINES], ranked.target[:_MOST_LINES]
     figures = weights_at(fit, sources, targets)
     lines = [
-        Line(pair_name(fit.players[source], fit.columns[target]), weight, low, high, _tint(weight))
+        Line(pair_name(fit.players[source], fit.columns[target]), weight, low, high, tint(weight))
         for source, target, (weight, low, high) in zip(sources, targets, figures, strict=True)
     ]
-
-    def draw(figure: FigureBase) -> None:
-        axes = figure.subplots()
-        draw_intervals(axes, sorted(lines, key=lambda line: -line.value))
-        axes.axvline(0, color=MUTED, lw=0.8)
-        axes.set(xlim=(-1, 1), xlabel="weight" + ", with 95% interval" * fit.pairs.has_intervals)
-
-    return Chart(
-        "The surest weights", 7, height_for(len(lines)), draw, phone_height_for(len(lines))
-    )
+    label = "weight, with 95% interval" if fit.pairs.has_intervals else "weight"
+    return interval_chart("The surest weights", label, sorted(lines, key=lambda line: -line.value))
 
 
 def pair_name(player: str, toward: str) -> str:
     return f"{short(player)} → {short(toward)}"
 
 
-def _tint(weight: float) -> str:
+def tint(weight: float) -> str:
     return FAVOURS if weight > 0 else OPPOSES
 
 
@@ -166,18 +151,18 @@ def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) ->
         axes.plot(bar, [level, level], color=INK_ON_COLOUR, lw=2.4, marker="o", ms=2.4, mew=0)
 
 
-def _arrow(axes: Axes, start: Floats, end: Floats, weight: float, *, is_crowded: bool) -> None:
+def _arrow(axes: Axes, start: Floats, end: Floats, link: Finding, *, is_crowded: bool) -> None:
     """Shaft and head are drawn apart, so that dashes leave the head whole."""
     bend, gap, head, thickest = (0.45, 4, 11, 2) if is_crowded else (0.16, 15, 21, 3.5)
     shared: dict[str, Any] = {
         "posA": tuple(start),
         "posB": tuple(end),
         "connectionstyle": f"arc3,rad={bend}",
-        "color": _tint(weight),
+        "color": tint(link.z),
         "shrinkA": gap,
     }
     shaft = FancyArrowPatch(arrowstyle="-", shrinkB=gap + head / 3, capstyle="butt", **shared)
-    shaft.set(linewidth=0.6 + thickest * min(abs(weight), 1), linestyle=_DASHES[bool(weight > 0)])
+    shaft.set(linewidth=0.6 + thickest * min(abs(link.effect), 1), linestyle=_DASHES[link.kind])
     axes.add_patch(shaft)
     axes.add_patch(
         FancyArrowPatch(arrowstyle="-|>", mutation_scale=head, shrinkB=gap, lw=0, **shared)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
 
-    from socialpref.report.exhibits import Evidence
+    from socialpref.report.exhibits import Exhibit
     from socialpref.report.position import Drawing
 
 PHONE_INCHES = 3.7
@@ -52,6 +52,14 @@ def is_narrow(figure: "FigureBase") -> bool:
     return bool(figure.bbox.width / figure.dpi < PHONE_INCHES + 0.01)  # type: ignore[attr-defined]
 
 
+class Moves(NamedTuple):
+    """Some exhibits under a heading."""
+
+    title: str
+    exhibits: Sequence["Exhibit"]
+    about: str = ""
+
+
 @dataclass(frozen=True)
 class Section:
     """A heading and what stands under it, in the order of these fields.
@@ -59,6 +67,7 @@ class Section:
     Attributes:
         table: Rows of cells, the first being the header.
         is_wordy: Whether the table holds words, and not figures.
+        tags: Short phrases, which run on in one paragraph.
         text: Text whose spacing matters.
     """
 
@@ -68,13 +77,15 @@ class Section:
     table: Sequence[Sequence[str]] = ()
     is_wordy: bool = False
     points: Sequence[str] = ()
+    tags: Sequence[str] = ()
     text: str = ""
-    evidence: Sequence["Evidence"] = ()
+    evidence: Sequence[Moves] = ()
     deals: Sequence[Deal] = ()
 
     def __bool__(self) -> bool:
         """A section with nothing under its heading is left out."""
-        return any((self.charts, self.table[1:], self.points, self.text, self.evidence, self.deals))
+        words = self.table[1:], self.points, self.tags, self.text
+        return any((self.charts, *words, self.evidence, self.deals))
 
 
 class Page(NamedTuple):

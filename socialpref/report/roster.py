@@ -1,7 +1,8 @@
 """A line for every player, so that anyone can be looked up however many there are."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from socialpref.inference import Fit
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
+
+_PASSIVE = {"favours": "favoured by", "opposes": "opposed by"}
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
@@ -19,6 +22,27 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
         return [part.zfill(20) if part.isdigit() else part for part in parts], name
 
     return sorted(names, key=key)
+
+
+def roster_of_players(fit: Fit) -> list[list[str]]:
+    """Each player's stance, and the findings that name them. Empty columns are left out."""
+    cells: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for finding in fit.findings:
+        cells[finding.player, finding.kind].append(finding.toward)
+        cells[finding.toward, _PASSIVE[finding.kind]].append(finding.player)
+    used = {column for _, column in cells}
+    columns = [column for column in (*_PASSIVE, *_PASSIVE.values()) if column in used]
+    moves = np.zeros(len(fit.players), dtype=np.int64)
+    np.maximum.at(moves, fit.pairs.source, fit.pairs.evidence)
+
+    def row(name: str) -> Iterator[str]:
+        yield from (name, f"{moves[fit.player_indices([name])[0]]:,}")
+        if fit.stances:
+            yield figure(*fit.stances[name]) if name in fit.stances else "unknown"
+        yield from (", ".join(cells[name, column]) for column in columns)
+
+    header = ["player", "telling moves", *(["stance"] if fit.stances else []), *columns]
+    return [header, *([*row(name)] for name in in_natural_order(fit.players))]
 
 
 def roster_of_table(fit: Fit) -> list[list[str]]:

@@ -6,11 +6,12 @@ from functools import cached_property
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.data.decisions import LoggedGame
 from socialpref.inference.results.figures import Pairs
-from socialpref.inference.results.leanings import leaning_index, leanings
-from socialpref.report.evidence import NONE_FOUND, explain
+from socialpref.inference.results.leanings import leanings
+from socialpref.report.evidence import explain
 from socialpref.report.exhibits import Evidence
 
-_MOST_FLAGGED = 3  # pairs to explain, each in both directions
+_NO_FINDING = "There is no finding, so there are no moves to show."
+_NO_MOVE = "No single move turned on a weight for or against anyone."
 
 
 @dataclass(frozen=True)
@@ -30,20 +31,8 @@ class Study:
         return leanings(self.fit)
 
     @cached_property
-    def flagged(self) -> list[tuple[str, str]]:
-        """The pairs that a search for collusion flagged, if there was one."""
-        ranked = self.fit.details.get("ranking", {}).get("pairs", ())
-        return [tuple(pair["players"]) for pair in ranked if pair["flagged"]]
-
-    @cached_property
     def evidence(self) -> list[Evidence]:
-        """For the flagged pairs, or else for the surest weights."""
-        if self.estimator is None:
-            return []
-        ways = [way for pair in self.flagged[:_MOST_FLAGGED] for way in (pair, pair[::-1])]
-        # The ranking has a model of its own, so this fit may see no leaning in a flagged pair.
-        shown = [way for way in ways if leaning_index(self.fit, self.leanings, *way) is not None]
-        return explain(self.estimator, shown or None)
+        return [] if self.estimator is None else explain(self.estimator)
 
     def explained(self) -> Fit:
         """The fit, with the evidence among the keys of its JSON."""
@@ -51,4 +40,5 @@ class Study:
         return replace(self.fit, details={**self.fit.details, "evidence": evidence})
 
     def explanation(self) -> str:
-        return "\n" + ("\n\n".join(map(str, self.evidence)) or NONE_FOUND)
+        nothing = _NO_FINDING if self.fit.adjusted_for else _NO_MOVE
+        return "\n" + ("\n\n".join(map(str, self.evidence)) or nothing)

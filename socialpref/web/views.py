@@ -1,15 +1,13 @@
 """What the page is told about a game, as plain JSON values."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from socialpref.base.text import printable
 from socialpref.display.heat_map import colour
-from socialpref.display.wording import some
-from socialpref.inference import Choices, Fit, make_estimator
+from socialpref.inference import Choices, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.reading import reading
 from socialpref.inference.results.shown import as_shown
@@ -19,10 +17,6 @@ from socialpref.report.position import draw_replay
 from socialpref.web.catalogue import listing_of
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
-
-# The weights from which a leaning is worth a mention. Merely harming no one reads as mild favour.
-_FAVOUR, _SPITE = 0.5, -0.3
-_MOSTLY = 0.75  # The share of its interval that must lie on its side of 0.
 
 
 def listing(played: Replay) -> dict[str, Any]:
@@ -83,38 +77,20 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
             learner.partial_fit(seen)
     figures = np.full((len(names), len(names), 3), np.nan)
     lines = ["No moves yet, so nothing is known."]
-    hunches = []
     if learner.__sklearn_is_fitted__():
         fit = as_shown(learner.result_)
         by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
         figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
-        lines, hunches = reading(fit), list(_hunches(fit))
+        lines = reading(fit)
     truth = true_rows(played) if is_saved and played.state(at).is_over else {}
     return {
         "estimator": printable(learner.spec),
         "scoring": played.game._score_in_words,
         "cells": [[_cell(*cell) for cell in row] for row in figures.tolist()],
         "reading": list(map(printable, lines)),
-        "hunches": list(map(printable, hunches)),
+        "hunches": [],  # Only findings are put in words. The key stays for whoever reads it.
         "truth": {seat: unit(row).tolist() for seat, row in truth.items()},
     }
-
-
-def _hunches(fit: Fit) -> Iterator[str]:
-    """The leanings that the intervals do not yet bear out."""
-    if fit.players != fit.columns:
-        return
-    with np.errstate(invalid="ignore", divide="ignore"):
-        share = np.maximum(fit.high, -fit.low) / (fit.high - fit.low)
-    # Over 1, the interval excludes 0 and the reading has spoken. NaN is a weight without one.
-    unsure = ~((share > 1) | (share < _MOSTLY)) & ~np.eye(len(fit.players), dtype=np.bool_)
-    names = np.array(fit.players, dtype=object)
-    for name, row in zip(fit.players, np.where(unsure, fit.matrix, 0), strict=True):
-        leanings = {"favour": names[row > _FAVOUR], "oppose": names[row < _SPITE]}
-        if clauses := [
-            f"{verb} {some(list(whom))}" for verb, whom in leanings.items() if len(whom)
-        ]:
-            yield f"{name} may {', and '.join(clauses)}."
 
 
 def _cell(weight: float, low: float, high: float) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from scipy.special import log_softmax
+from scipy.special import softmax
 
 import socialpref as sp
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leanings
 from socialpref.report import explain
+from socialpref.report.favours import Favours
 
 
 def test_exhibits_agree_with_the_log_and_the_rules(fitted, log):
@@ -29,8 +30,13 @@ def test_exhibits_agree_with_the_log_and_the_rules(fitted, log):
         assert exhibit.made.scores == tuple(made - state.scores())
 
         fit = fitted.result_
-        row = fit.rows(record.players)[di] * fit.traits["precision"][fit.players.index("Di")]
-        gain = log_softmax(scores @ row) - log_softmax(scores @ (row * (np.arange(4) != ann)))
+        precision, slip = (fit.traits[it][fit.players.index("Di")] for it in ("precision", "slip"))
+        row = fit.rows(record.players)[di] * precision
+        with_it, without = (
+            (1 - slip) * softmax(scores @ weights) + slip / len(moves)
+            for weights in (row, row * (np.arange(4) != ann))
+        )
+        gain = np.log(with_it / without)
         assert exhibit.support == pytest.approx(gain[moves.index(exhibit.made.name)])
     supports = [exhibit.support for exhibit in evidence.exhibits]
     assert supports == sorted(supports, reverse=True)
@@ -83,16 +89,30 @@ def test_the_command_prints_what_the_page_shows(cli, log, tmp_path):
 def test_hidden_cards_are_named_as_the_player_valued_them():
     records = sp.play("spades:players=3,cards=4", ["random"] * 3, 6).records
     fitted = sp.make_estimator("logit:view=player").partial_fit(records)
-    exhibits = [exhibit for each in explain(fitted) for exhibit in each.exhibits]
+    players, screening = fitted.players_, fitted._fitted().screening
+    exhibits = [
+        *explain(fitted, [players[:2]])[0].exhibits,
+        *Favours(screening, *players[:2]).exhibits(helping=True),
+    ]
     assert exhibits
     for exhibit in exhibits:
         assert {exhibit.made.name, exhibit.instead.name} <= set(exhibit.state.moves())
         assert exhibit.made.name != exhibit.instead.name
 
 
-@pytest.mark.parametrize("spec", ["delta:window=1", "logit:pool=true", "mixture:types=2"])
-def test_a_flagged_pair_in_which_the_estimator_sees_nothing_stops_no_report(cli, log, spec):
+@pytest.mark.parametrize("spec", ["logit", "delta:window=1", "mixture:types=2"])
+def test_what_is_explained_is_what_was_found_whatever_the_estimator(cli, log, spec):
     fit = cli("fit", log, "--estimator", spec, "--pairs", "--explain", "--json").json
+    claims = [
+        [(it["from"], it["to"], it["kind"]) for it in fit[key]] for key in ("evidence", "findings")
+    ]
+    assert set(claims[0][:2]) == {("Ann", "Cy", "favours"), ("Cy", "Ann", "favours")}
+    assert sorted(claims[0]) == sorted(claims[1])
+    assert all(each["moves"] for each in fit["evidence"])
+
+
+def test_a_pooled_fit_with_flagged_pairs_is_explained_too(cli, log):
+    fit = cli("fit", log, "--estimator", "logit:pool=true", "--pairs", "--explain", "--json").json
     assert fit["ranking"]["pairs"][0]["flagged"]
     assert all(each["weight"] for each in fit["evidence"])
 

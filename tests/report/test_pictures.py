@@ -57,7 +57,7 @@ def test_a_fits_page_has_every_part_and_names_stay_text(cli, log, tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_a_character_that_no_font_has_is_spelled_out(fitted, tmp_path):
-    fit = replace(fitted.result_, players=tuple(ODD_NAMES), columns=tuple(ODD_NAMES))
+    fit = replace(fitted.result_, players=tuple(ODD_NAMES), columns=tuple(ODD_NAMES), findings=())
     figure = report.draw(fit)
     assert any(r"\U0010fffd" in text.get_text() for text in figure.findobj(Text))
     figure.savefig(tmp_path / "outside our style.png")

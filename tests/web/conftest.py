@@ -4,6 +4,7 @@ from fastapi.testclient import TestClient
 from socialpref.logs import read_logs
 from socialpref.web.app import create_app
 from socialpref.web.shelves import LoggedGames, SavedGames
+from tests.report.conftest import log  # noqa: F401  (a fixture)
 
 
 @pytest.fixture

@@ -159,7 +159,7 @@ def test_a_move_typed_while_looking_back_points_to_the_present(visit):
         await_turn(page, 4)
         page.get_by_role("button", name="Play", exact=True).click()
         await_turn(page, 8)
-        for word in ("score", "diagonal", "bold", "italics"):
+        for word in ("score", "diagonal", "bold", "finding"):
             expect(page.locator("#key")).to_contain_text(word)
 
 
@@ -197,3 +197,19 @@ def test_a_bridge_board_is_found_and_shown_as_a_card_table(visit, data):
         expect(page.locator("#splits li").first).to_contain_text("33%")
         page.go_back()
         expect(page.get_by_label("Board", exact=True)).to_have_value("7")
+
+
+def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, tmp_path):
+    with visit(log, viewport={"width": 390, "height": 800}, color_scheme="dark") as page:
+        page.get_by_role("link", name="Ann and Cy favour each other").click()
+        exhibit = page.locator("article").nth(3)
+        made, instead = exhibit.locator("th[scope=row]").all_inner_texts()
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 390
+        exhibit.get_by_role("link", name="Replay").click()
+        expect(page.locator("#status")).to_contain_text(f"plays {made}, not {instead}")
+        page.get_by_label("One move on").click()
+        page.go_back()
+        expect(exhibit.get_by_role("link", name="Replay")).to_be_in_viewport()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Save this case").click()
+        assert "Against that finding" in download.value.path().read_text()

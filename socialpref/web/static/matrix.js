@@ -4,7 +4,7 @@ import { byId, chip, element } from "./page.js";
 
 const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
 
-export function drawMatrix({ cells, truth, reading, hunches, estimator, scoring }, { players, seats }) {
+export function drawMatrix({ cells, truth, reading, estimator, scoring }, { players, seats }) {
   const nameOf = (seat) => element("span", {}, players[seat] === seats[seat] ? "" : players[seat]);
   const header = (scope, seat) =>
     element("th", { scope, title: players[seat] }, chip(seat, seats), nameOf(seat));
@@ -15,10 +15,7 @@ export function drawMatrix({ cells, truth, reading, hunches, estimator, scoring 
   byId("matrix").replaceChildren(element("tr", {}, element("td"), ...columns), ...rows);
   byId("scoring").textContent = scoring;
   byId("estimator").textContent = `Estimator: ${estimator}.`;
-  byId("reading").replaceChildren(
-    ...reading.map((line) => element("li", {}, line)),
-    ...hunches.map((line) => element("li", { className: "muted" }, line)),
-  );
+  byId("reading").replaceChildren(...reading.map((line) => element("li", {}, line)));
 }
 
 function cell({ weight, low, high, colour }, truth) {

@@ -1,0 +1,100 @@
+"""The test of how one player treats one rival, taken apart into its games and moves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from socialpref.base.arrays import Floats, Ints
+from socialpref.inference.findings.screening import Screening
+from socialpref.report.exhibits import Favour
+from socialpref.report.options import best, exhibit_of, own_rows, place_of, utilities
+
+
+class Test(NamedTuple):
+    z: float
+    effect: float
+    error: float
+
+
+def tests_of(screening: Screening, player: str) -> dict[tuple[str, str], Test]:
+    """Those of how a player treats others and is treated, by ``(from, to)``."""
+    tests, names = screening.tests, screening.choices.players
+    number = names.index(player) if player in names else -1
+    return {
+        (names[tests.source[at]], names[tests.target[at]]): Test(
+            float(tests.z[at]), float(tests.effect[at]), float(tests.error[at])
+        )
+        for at in np.flatnonzero((tests.source == number) | (tests.target == number))
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Favours:
+    screening: Screening
+    player: str
+    toward: str
+
+    @cached_property
+    def test(self) -> Test | None:
+        """None if the player's options never set this rival against another."""
+        return tests_of(self.screening, self.player).get((self.player, self.toward))
+
+    @cached_property
+    def games(self) -> Ints:
+        """Those of the test's games that the two shared, in order, as indices into ``sources``."""
+        choices, (decisions, _) = self.screening.choices, self._shares
+        is_met = (choices.parties[decisions] == self._numbers[1]).any(axis=1)
+        return np.unique(choices.groups[decisions[is_met]])
+
+    def by_game(self, games: Ints) -> Floats:
+        """Each game's share in z. Any other game only shaped the baseline: it joins the next."""
+        decisions, shares = self._shares
+        later = np.searchsorted(games, self.screening.choices.groups[decisions])
+        return np.asarray(np.bincount(later.clip(max=len(games) - 1), shares, len(games)))
+
+    def weighing(self, *, helping: bool) -> tuple[Ints, Floats]:
+        """The decisions that weigh one way, and their shares in z."""
+        decisions, shares = self._shares
+        is_wanted = shares > 0 if helping else shares < 0
+        return decisions[is_wanted], shares[is_wanted]
+
+    def exhibits(self, *, helping: bool) -> Iterator[Favour]:
+        """The moves that weigh most one way and did something to the rival, with no two alike."""
+        everything, sign = self.screening.choices, 1 if helping else -1
+        decisions, shares = self.weighing(helping=helping)
+        if not len(decisions):
+            return
+        choices = everything[decisions]
+        gift = sign * utilities(choices, (choices.parties == self._numbers[1]) * 1.0)
+        is_opposite = gift < gift[choices.taken].repeat(choices.sizes)
+        gain = utilities(choices, own_rows(choices))
+        otherwise = best(choices, np.where(is_opposite, gain, -np.inf), -gift)
+        selfish = best(choices, gain, gift, taken_first=True)
+
+        order, seen = np.argsort(-np.abs(shares), kind="stable"), set()
+        for at in order[is_opposite[otherwise[order]]]:
+            key = choices.values[[choices.taken[at], otherwise[at]]].tobytes()
+            if key not in seen:
+                seen.add(key)
+                place, share = place_of(everything, decisions[at]), abs(float(shares[at]))
+                shown = exhibit_of(choices, at, selfish[at], otherwise[at], place, share)
+                game, move = int(choices.game[at]), int(choices.move[at])
+                yield Favour(**vars(shown), toward=self.toward, game=game, move=move)
+
+    @cached_property
+    def _numbers(self) -> tuple[int, int]:
+        """-1 for someone who is not in the data."""
+        players = self.screening.choices.players
+        source, target = (
+            players.index(name) if name in players else -1 for name in (self.player, self.toward)
+        )
+        return source, target
+
+    @cached_property
+    def _shares(self) -> tuple[Ints, Floats]:
+        if self.test is None:
+            return np.empty(0, np.int64), np.empty(0)
+        return self.screening.favours(*self._numbers)

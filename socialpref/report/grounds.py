@@ -1,0 +1,95 @@
+"""The sections that say what was found of named players, and what that rests on."""
+
+from collections.abc import Iterator, Sequence
+
+from socialpref.display.labels import short
+from socialpref.display.wording import counted
+from socialpref.inference import Fit
+from socialpref.inference.results.reading import check_warnings
+from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
+from socialpref.report.intervals import Line, interval_chart
+from socialpref.report.page import Section
+from socialpref.report.relations import claim, effect, in_order, p_value
+
+EFFECT = (
+    "The extra weight is how much more, or less, a player cares for this rival's score than for"
+    " any other rival's in the same situation, on the scale of a row of unit length, with its 95%"
+    " interval. z is the evidence in standard errors, and p allows for the number of tests. In a"
+    " flagged pair, p may be that of both ways together."
+)
+_MOST_FINDINGS, _MOST_SKIPPED = 50, 20
+_ADJUSTED = (
+    "Honest players treat rivals unequally: they block the leader, or the nearest. So a finding"
+    " needs a rival's name to matter once all these are known. What is not listed could still"
+    " explain it."
+)
+_STANCES = (
+    "A player's weight on every rival alike, whoever it is. Holding rivals back can be how one"
+    " wins, so a stance is neither friendship nor enmity."
+)
+_ACCOUNTS = {
+    "chance": "Every legal move is as likely",
+    "selfish": "Only one's own score counts",
+    "weights": "A weight on each player's score",
+    "name_blind": "Rivals count by situation, not by name",
+}
+
+
+def findings_table(fit: Fit) -> Section:
+    shown = in_order(fit.findings)[:_MOST_FINDINGS]
+    rows = [
+        [claim(it), figure(*effect(it)), f"{it.z:+.1f}", p_value(it.p), it.caveat or ""]
+        for it in shown
+    ]
+    table = [["finding", "extra weight", "z", "p", "caveat"], *rows]
+    about = EFFECT
+    if len(shown) < len(fit.findings):
+        about += f" These are the first {len(shown)} of {len(fit.findings):,}."
+    has_caveats = any(it.caveat for it in shown)
+    return Section("The findings", about, table=table if has_caveats else [r[:-1] for r in table])
+
+
+def adjusted_for(fit: Fit) -> Section:
+    return Section("What was adjusted for", _ADJUSTED, tags=fit.adjusted_for)
+
+
+def stances(fit: Fit) -> Section:
+    """Of many players, those at each end."""
+    ranked = sorted(fit.stances.items(), key=lambda it: -it[1].weight)
+    about, half = _STANCES, MOST_IN_A_GRID // 2
+    if len(ranked) > MOST_IN_A_GRID:
+        about += f" These are the {half} at each end, of {len(ranked):,}."
+        ranked = [*ranked[:half], *ranked[-half:]]
+    lines = [Line(short(name), *stance) for name, stance in ranked]
+    label = "weight on each rival, with 95% interval"
+    return Section("Stances", about, [interval_chart("Stances", label, lines)] if lines else ())
+
+
+def model_check(fit: Fit) -> Section:
+    title = "A check of the model"
+    if (check := fit.check) is None:
+        too_few = ["There are too few moves to hold any out, so the model is unchecked."]
+        return Section(title, points=too_few if fit.adjusted_for else ())
+    about = (
+        f"How well each account of the players predicts {counted(check.moves, 'held-out move')}."
+        " Nearer to 0 is better."
+    )
+    rows = [[account, f"{getattr(check, key):.2f}"] for key, account in _ACCOUNTS.items()]
+    table = [["account", "log probability per move"], *rows]
+    return Section(title, about, table=table, points=doubts(fit))
+
+
+def doubts(fit: Fit) -> Sequence[str]:
+    return [f"Beware: {warning}." for warning in check_warnings(fit.check)]
+
+
+def warnings(fit: Fit) -> Section:
+    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_SKIPPED]]
+    if len(fit.skipped) > _MOST_SKIPPED:
+        skipped.append(f"Skipped {len(fit.skipped) - _MOST_SKIPPED:,} more.")
+    unsaid = [warning for warning in fit.warnings if warning not in check_warnings(fit.check)]
+    return Section("Warnings", points=[*unsaid, *skipped])
+
+
+def grounds(fit: Fit) -> Iterator[Section]:
+    yield from (adjusted_for(fit), model_check(fit), stances(fit))

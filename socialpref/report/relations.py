@@ -1,0 +1,53 @@
+"""A fit's findings, arranged and worded for pages."""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from socialpref.base.confidence import Z_95
+from socialpref.display.wording import some
+from socialpref.inference.results.findings import Finding
+
+
+class Effect(Protocol):
+    @property
+    def effect(self) -> float: ...
+
+    @property
+    def error(self) -> float: ...
+
+
+def by_pair(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """The one or two findings of each pair: flagged pairs first, and else in the order given."""
+    pairs: dict[frozenset[str], list[Finding]] = {}
+    for finding in findings:
+        pairs.setdefault(frozenset((finding.player, finding.toward)), []).append(finding)
+    return sorted(pairs.values(), key=lambda ways: not is_flagged(ways))
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for ways in by_pair(findings) for finding in ways]
+
+
+def is_flagged(ways: Sequence[Finding]) -> bool:
+    """Whether a pair's members favour each other."""
+    return [finding.kind for finding in ways] == ["favours", "favours"]
+
+
+def claim(finding: Finding) -> str:
+    return f"{finding.player} {finding.kind} {finding.toward}"
+
+
+def verdict(ways: Sequence[Finding]) -> str:
+    """What was found of one pair."""
+    if is_flagged(ways):
+        return f"{some(sorted(ways[0][:2]))} favour each other"
+    return ", and ".join(map(claim, ways))
+
+
+def effect(test: Effect) -> tuple[float, float, float]:
+    """The extra weight, and the ends of its 95% interval."""
+    return test.effect, test.effect - Z_95 * test.error, test.effect + Z_95 * test.error
+
+
+def p_value(p: float) -> str:
+    return "under 0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,137 @@
+"""The review desk, through a client with no socket."""
+
+import html
+import re
+import threading
+from dataclasses import replace
+from urllib.parse import unquote
+
+import pytest
+
+import socialpref as sp
+from socialpref.inference import Choices
+from socialpref.web import desk
+
+ROUTES = ["", "/games", "/players", "/players/0", "/pairs/0/2", "/pairs/0/2/case.html"]
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(desk, "_PATIENCE", 300)
+
+
+@pytest.fixture(scope="module")
+def saved(log):
+    return sp.make_estimator("logit").partial_fit(log).result_
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """The background work stops after the replay, until this event is set."""
+    go, from_logs = threading.Event(), Choices.from_logs
+    monkeypatch.setattr(desk, "_PATIENCE", 0)
+
+    def slowly(*arguments, **keys):
+        choices = from_logs(*arguments, **keys)
+        go.wait()
+        return choices
+
+    monkeypatch.setattr(Choices, "from_logs", slowly)
+    yield go
+    go.set()
+
+
+def links(page, start):
+    found = re.findall(rf'href="({re.escape(start)}[^"]*)"[^>]*>([^<]*)', page.text)
+    return [(html.unescape(address), html.unescape(text)) for address, text in found]
+
+
+def test_flagged_pairs_come_first_and_every_move_opens_where_it_was_made(connect, log, tmp_path):
+    # A game with no move is in the list, but not in the fit.
+    empty = sp.GameRecord("quoridor", [], players=["Ann", "Ben", "Cy", "Di"])
+    sp.write_logs([empty, *sp.read_logs(log)], path := tmp_path / "games.jsonl")
+    client = connect(path)
+    pairs = links(client.get("/desk"), "/desk/pairs")
+    assert [text for _, text in pairs] == ["Ann and Cy favour each other", "Di opposes Ann"]
+    page = client.get(pairs[0][0])
+    moves = [address for address, text in links(page, "/#logs") if text.startswith("Replay")]
+    said = re.findall(r"(\w+) played (\w+)\. Playing (\w+)", page.text)
+    assert len(moves) > 6
+    for address, (player, made, instead) in zip(moves, said, strict=True):
+        _, _, game, at, marked = address.split("/")
+        view = client.get(f"/api/logs/{game}?at={at}&instead={marked}").json()
+        assert (view["players"][view["mover"]], view["moves"][int(at)]) == (player, made)
+        assert view["instead"] == unquote(marked) == instead
+
+
+def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
+    client = connect(log)
+    rivals = links(client.get("/desk/players/1"), "/desk/pairs")
+    assert [text for _, text in rivals] == ["Ben and Ann", "Ben and Cy", "Ben and Di"]
+    assert "Nothing was found in how Ben treats Di" in client.get(rivals[2][0]).text
+
+
+def test_a_saved_case_stands_alone_and_names_stay_text(connect, log, tmp_path):
+    names = {"Ann": '<b x="1">\x1b\ud800', "Cy": "王\r\n"}
+    records = [
+        replace(it, players=[names.get(name, name) for name in it.players])
+        for it in sp.read_logs(log)
+    ]
+    sp.write_logs(records, path := tmp_path / "odd.jsonl")
+    client = connect(path)
+    [(pair, _), *_] = links(client.get("/desk"), "/desk/pairs")
+    case = client.get(f"{pair}/case.html")
+    assert re.fullmatch(r'attachment; filename="[\w-]+\.html"', case.headers["Content-Disposition"])
+    assert "Against that finding" in case.text
+    assert str(tmp_path) not in case.text
+    assert not re.search(r'<script|<link|(href|src)="(?!#|data:)', case.text)
+    for page in (case, client.get(pair), *(client.get(f"/desk{it}") for it in ROUTES[:4])):
+        assert page.status_code == 200
+        assert not re.search("<b x|\x1b", page.text)
+
+
+def test_games_can_be_searched_while_the_fit_shows_its_progress(connect, log, held):
+    client = connect(log)
+    for route in ("/desk", "/desk/pairs/0/2"):
+        assert "<progress" in client.get(route).text
+    assert client.get("/desk/pairs/0/2/case.html").status_code == 409
+    assert "20 games found" in client.get("/desk/games?player=ann").text
+    assert "still being weighed" in client.get("/desk/players/0").text
+
+
+def test_a_saved_fit_is_shown_at_once(connect, log, saved, held):
+    assert "Di opposes Ann" in connect(log, fit=saved).get("/desk").text
+
+
+@pytest.mark.parametrize("games", [20, 12])
+def test_a_saved_fit_of_other_games_is_set_aside(connect, log, saved, tmp_path, games):
+    sp.write_logs(list(sp.read_logs(log))[:games], path := tmp_path / "some.jsonl")
+    page = connect(path, fit=saved).get("/desk/pairs/0/2")
+    assert ("fitted anew" in page.text) == (games != 20)
+    assert f"Their {games} games" in page.text
+
+
+def test_a_fit_that_cannot_belong_to_the_logs_is_refused(connect, log, saved):
+    strangers = replace(saved, players=(*"WXYZ",), columns=(*"WXYZ",))
+    for fit, cause in (strangers, "no game of W"), (replace(saved, adjusted_for=()), "no tests"):
+        with pytest.raises(sp.InputError, match=cause):
+            connect(log, fit=fit)
+    with pytest.raises(sp.InputError, match="needs the logs"):
+        connect(fit=saved)
+
+
+def test_logs_that_cannot_be_fitted_can_still_be_searched(connect, tmp_path):
+    sp.write_logs([sp.GameRecord("quoridor", [])], path := tmp_path / "empty.jsonl")
+    client = connect(path)
+    assert "could not be fitted" in client.get("/desk").text
+    assert client.get("/desk/players/0").status_code == 200
+
+
+def test_the_servers_rules_hold_for_the_desk(connect, log):
+    client = connect(log)
+    for route in (f"/desk{it}" for it in ROUTES):
+        assert "default-src 'none'" in client.get(route).headers["Content-Security-Policy"]
+        for headers in ({"Host": "other.test"}, {"Sec-Fetch-Site": "cross-site"}):
+            assert client.get(route, headers=headers).status_code == 403
+    for route in ("pairs/0/0", "pairs/0/9", "pairs/-1/0", "pairs/a/b", "players/4", "games?page=0"):
+        assert client.get(f"/desk/{route}").status_code in (400, 404)
