@@ -12,6 +12,7 @@ from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fitting import Fitting
+from socialpref.inference.fitting_mix import Mix, fitting_for
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import SELFISH_SD, Directions
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -34,6 +35,7 @@ class Bayes(Estimator):
         seed: For the particles.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
         covariates: What the weights vary with, likewise.
+        mix: ``learn`` fits the mix of the game's measures that the players go by.
     """
 
     name = "bayes"
@@ -46,10 +48,13 @@ class Bayes(Estimator):
     depth: int | Literal["auto"] = "auto"
     drift: Literal["auto", "none"] | None = "none"
     view: View = "full"
+    mix: Mix = "default"
     seed: int = 0
 
     def _plan(self) -> Fitting:
         depth = None if self.depth == "auto" else self.depth
+        if self.mix == "learn":
+            check_range("bayes: depth, with mix=learn,", depth := depth or 1, 1, 1)
         check_range("bayes: depth", depth, 1, MAX_DEPTH)
         check_range("bayes: seed", self.seed, 0)
         prior, earlier = self._prior()
@@ -59,7 +64,9 @@ class Bayes(Estimator):
         if depth not in (None, 1) and (self.pool or not model.is_plain):
             raise SpecError("bayes: looking ahead goes with neither pool, utility nor controls")
         drifts = self.drift == "auto"
-        return Fitting(model, SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=drifts))
+        return fitting_for(self.mix)(
+            model, SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=drifts)
+        )
 
     def _prior(self) -> tuple[Directions, Fit | None]:
         prior = SELFISH_SD if self.prior == "selfish" else self.prior

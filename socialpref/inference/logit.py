@@ -9,6 +9,7 @@ from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fitting import Fitting
+from socialpref.inference.fitting_mix import Mix, fitting_for
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -35,6 +36,7 @@ class ConditionalLogit(Estimator):
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
             table, where there are enough. It may also be any column of a table.
         depth: Plies that the players look ahead, each knowing the others' rows.
+        mix: ``learn`` fits the mix of the game's measures that the players go by.
     """
 
     name = "logit"
@@ -48,6 +50,7 @@ class ConditionalLogit(Estimator):
     cluster: Cluster | None = "auto"
     depth: int = 1
     view: View = "full"
+    mix: Mix = "default"
 
     def _plan(self) -> Fitting:
         check_range(f"{self.name}: depth", self.depth, 1, MAX_DEPTH)
@@ -64,5 +67,5 @@ class ConditionalLogit(Estimator):
                     "logit: prior=population models the players, so it takes no cluster"
                 )
             solver = Population(Newton(self.cluster))
-            return Fitting(replace(model, own_scale=True), solver, self.depth)
-        return Fitting(model, Newton(self.cluster), self.depth)
+            return fitting_for(self.mix)(replace(model, own_scale=True), solver, self.depth)
+        return fitting_for(self.mix)(model, Newton(self.cluster), self.depth)

@@ -1,7 +1,7 @@
 """Hidden partners, in games whose teams are drawn afresh each time."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from socialpref.base.parallel import one_thread
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.estimator import Estimator, _public
+from socialpref.inference.fitting_mix import Mix
 from socialpref.inference.fitting_sides import SidesFitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.sides import parse_sizes
@@ -39,7 +40,7 @@ class Sides(Estimator):
     name = "sides"
 
     sizes: str | None = None
-    mix: Literal["learn", "default"] = "learn"
+    mix: Mix = "learn"
     controls: str | None = "auto"
     prior: str | Fit | None = None
     by_move: bool = False

@@ -9,6 +9,7 @@ from socialpref.inference.data.decisions import View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.findings.team_support import TeamSupport
 from socialpref.inference.fitting import Fitting
+from socialpref.inference.fitting_mix import Mix, fitting_for
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR
 from socialpref.inference.solvers.splits import SplitGrid
@@ -24,6 +25,7 @@ class Teams(Estimator):
     Attributes:
         size: Players in a team; by default any number, so that some may be alone.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
+        mix: ``learn`` fits the mix of the game's measures that the players go by.
     """
 
     name = "teams"
@@ -31,11 +33,12 @@ class Teams(Estimator):
     size: int | None = None
     controls: str | None = None
     view: View = "full"
+    mix: Mix = "default"
 
     def _plan(self) -> Fitting:
         check_range("teams: size", self.size, 1, MAX_SEATS)
         solver = SplitGrid(self.size)
-        fitting = Fitting(Model.of(LINEAR, self.controls, self.terms()), solver)
+        fitting = fitting_for(self.mix)(Model.of(LINEAR, self.controls, self.terms()), solver)
         solver.support = partial(_support, fitting)
         return fitting
 

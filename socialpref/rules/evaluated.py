@@ -52,30 +52,40 @@ class EvaluatedGame(RescoredGame):
 
 
 class MixedGame(RescoredGame):
-    """Scored by a weighted sum of the game's measures. Those that ``mix`` leaves out weigh 0."""
+    """Scored by a weighted sum of the game's measures. Those that ``mix`` leaves out weigh 0.
 
-    def __init__(self, base: Game, mix: Mapping[str, float]) -> None:
-        if unknown := [name for name in mix if name not in base.measure_names]:
-            valid = ", ".join(base.measure_names) or "none"
+    With ``beside``, the game keeps its own scores, and the mixed ones are further columns.
+    """
+
+    def __init__(self, base: Game, mix: Mapping[str, float], *, beside: bool = False) -> None:
+        offered = dict.fromkeys((*base.measure_names, SCORE))
+        if unknown := [name for name in mix if name not in offered]:
+            valid = ", ".join(offered)
             raise InputError(f"{base} has no measure {quote(unknown[0])}; valid: {valid}")
-        self._weights = tuple(float(mix.get(name, 0)) for name in base.measure_names)
-        if not 0 < math.hypot(*self._weights) <= MAX_SCORE:
+        self._mix = {name: float(mix.get(name, 0)) for name in offered}
+        if not 0 < math.hypot(*self._mix.values()) <= MAX_SCORE:
             raise InputError(f"a mix needs finite weights that are not all 0, not {quote(mix)}")
+        self._weights = tuple(self._mix[name] for name in base.measure_names)
+        self._on_score = 0.0 if SCORE in base.measure_names else self._mix[SCORE]
+        self._kept = base.width if beside else 0
         super().__init__(base)
         self.node_cost = max(base.node_cost, _MOVE_COST)
 
     @property
-    def default_mix(self) -> tuple[float, ...]:
-        return self._weights
+    def width(self) -> int:
+        return self._kept + self.players
+
+    @property
+    def default_mix(self) -> tuple[float, ...] | None:
+        return None if self._on_score or self._kept else self._weights
 
     @property
     def scoring(self) -> str:
-        named = zip(self.measure_names, self._weights, strict=True)
-        mix = ",".join(f"{name}={weight:g}" for name, weight in named if weight)
-        return f"{self.base.scoring},mix=({mix})"
+        mix = ",".join(f"{name}={weight:g}" for name, weight in self._mix.items() if weight)
+        return self.base.scoring if self._kept else f"{self.base.scoring},mix=({mix})"
 
     def _with_evaluate(self, base: Kernels) -> Kernels:
-        self._evaluator = by_mix(self.base, base, self._weights)
+        self._evaluator = by_mix(self.base, base, self._weights, self._on_score, self._kept)
         return self._evaluator.replacing(base)
 
 

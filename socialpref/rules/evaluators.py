@@ -19,7 +19,7 @@ from socialpref.rules.playouts import Playouts
 from socialpref.rules.primitives import as_float
 
 _OWN = len(Kernels._fields)
-_MEASURES, _WEIGHTS = range(_OWN, _OWN + 2)
+_MEASURES, _KEPT, _ON_SCORE, _WEIGHTS = range(_OWN, _OWN + 4)
 _PLAYOUTS, _COUNTS_WINS, _MAX_LENGTH, _DRAWS_EACH, _DRAWS = range(_OWN, _OWN + 5)
 _KERNELS = types.NamedUniTuple(types.int64, _OWN, Kernels)
 
@@ -34,9 +34,12 @@ class Evaluator(NamedTuple):
         return kernels._replace(evaluate=self.address, evaluate_rules=self.constants.ctypes.data)
 
 
-def by_mix(game: Game, kernels: Kernels, weights: Sequence[float]) -> Evaluator:
+def by_mix(
+    game: Game, kernels: Kernels, weights: Sequence[float], on_score: float = 0, kept: int = 0
+) -> Evaluator:
+    """The game's own scores weigh ``on_score`` in the mix, which follows ``kept`` of them."""
     count = len(weights) if any(weights[game.cheap_measures :]) else game.cheap_measures
-    return _evaluator(_mix, [*kernels, count], weights)
+    return _evaluator(_mix, [*kernels, count, kept], [on_score, *weights])
 
 
 def by_playouts(game: Game, playouts: Playouts) -> Evaluator:
@@ -53,12 +56,19 @@ def _evaluator(function: Callable[..., None], words: Sequence[int], floats: Any)
 
 def _mix(rules: Any, state: Any, scores: Any) -> None:
     game, count = _kernels_at(rules), rules[_MEASURES]
-    measures = _zeros(0.0, count * game.players)
-    calls.measures(game, state, count, measures)
+    kept, on_score = rules[_KEPT], as_float(rules[_ON_SCORE])
+    measures, own = _zeros(0.0, count * game.players), _zeros(0.0, game.width)
+    if count:
+        calls.measures(game, state, count, measures)
+    if kept or on_score:
+        calls.evaluate(game, state, own)
+    for column in range(kept):
+        scores[column] = own[column]
     for seat in range(game.players):
-        scores[seat] = 0
+        mixed = on_score * own[seat]
         for row in range(count):
-            scores[seat] += as_float(rules[_WEIGHTS + row]) * measures[row * game.players + seat]
+            mixed += as_float(rules[_WEIGHTS + row]) * measures[row * game.players + seat]
+        scores[kept + seat] = mixed
 
 
 def _play_out(rules: Any, state: Any, scores: Any) -> None:

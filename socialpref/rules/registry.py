@@ -1,5 +1,6 @@
 """From a spec, a class or an object to a Game."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -7,10 +8,12 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.base.imports import import_object
 from socialpref.base.specs import Registry, Spec, build
+from socialpref.files import PathLike
 from socialpref.rules.evaluated import EvaluatedGame, Evaluation, PlayoutGame
 from socialpref.rules.game import Game
 from socialpref.rules.playouts import Playouts
 from socialpref.rules.python_game import PythonGame
+from socialpref.rules.saved_mix import scored_by_file
 
 GAMES: Registry[Callable[..., Any]] = Registry(
     "game", {"python": f"{PythonGame.__module__}:PythonGame"}
@@ -34,18 +37,23 @@ def make_game(game: Any, /, **options: Any) -> Game:
 
 
 def with_evaluation(
-    game: Any, evaluate: Evaluation | str, *, constant_sum: float | None = None
+    game: Any, evaluate: Evaluation | PathLike, *, constant_sum: float | None = None
 ) -> Game:
     """The same rules and winners, with everyone's scores given by ``evaluate(state)``.
 
     ``state.scores()`` inside it gives the game's own evaluation. Logs are those of the plain game.
-    As text, ``evaluate`` is ``MODULE_OR_FILE.function``, or ``playouts`` with its keys.
+    As text, ``evaluate`` is ``MODULE_OR_FILE.function``; ``playouts`` with its keys; or the file of
+    a fit that learned a mix.
     """
     base = make_game(game)
+    if isinstance(evaluate, os.PathLike):
+        return scored_by_file(base, os.fspath(evaluate))
     if not isinstance(evaluate, str):
         return EvaluatedGame(base, evaluate, constant_sum)
     if evaluate.partition(":")[0].strip().lower() == "playouts":
         return PlayoutGame(base, build(Playouts, Spec.parse(evaluate)))
+    if evaluate.lower().endswith(".json") or (os.path.isfile(evaluate) and evaluate[-3:] != ".py"):  # noqa: PTH113
+        return scored_by_file(base, evaluate)
     return EvaluatedGame(base, import_object(evaluate), constant_sum)
 
 

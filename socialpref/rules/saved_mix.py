@@ -6,7 +6,7 @@ from typing import Any
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.files import read_json
-from socialpref.rules.evaluated import MixedGame
+from socialpref.rules.evaluated import SCORE, MixedGame
 from socialpref.rules.game import Game
 
 PREFIX = "mix: "  # of the parameters that are its weights
@@ -22,6 +22,10 @@ def scored_by_file(game: Game, path: str) -> MixedGame:
     try:
         if not (mix := mix_among(estimates)):
             raise InputError("it holds no mix of measures; fit one with logit:mix=learn")
+        if mix.get(SCORE) and (fitted := document.get("scoring")) != game.scoring:
+            raise InputError(
+                f"its mix holds the scores of {quote(fitted)}, not those of {quote(game.scoring)}"
+            )
         return MixedGame(game, mix)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None

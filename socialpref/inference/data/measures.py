@@ -1,9 +1,14 @@
 """The measures that an evaluation may mix, for each option."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
+from socialpref.base.arrays import Bools, Floats
+from socialpref.base.errors import InputError, quote
 from socialpref.inference.data.context import Measures
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.decisions import Decisions, Kind, split_by_controls
 from socialpref.rules.evaluated import SCORE
 
 
@@ -24,3 +29,30 @@ def measures_of(choices: Decisions) -> Measures:
         before = np.hstack([listed.before[:, kept], before])
         names = tuple(listed.names[at] for at in kept)
     return Measures((*names, SCORE), after, before, (*[0.0] * len(names), 1.0))
+
+
+def scored_by(choices: Kind, names: Sequence[str], mix: Floats) -> Kind:
+    """With an option for each variant, and these weights on its measures as the scores.
+
+    Where the game's scores have a constant sum, so have these.
+    """
+    offered, after, before, _ = measures_of(choices)
+    if missing := [name for name in names if name not in offered]:
+        raise InputError(f"the mix needs the measure {quote(missing[0])}, which these games lack")
+    weights = np.zeros(len(offered))
+    weights[[*map(offered.index, names)]] = mix
+    values, standing = (np.einsum("vkm,k->vm", each, weights) for each in (after, before))
+    finer, context = split_by_controls(choices), choices.context
+    if choices.constant_sum:
+        present = choices.parties >= 0
+        standing = _centred(standing, present)
+        values = _centred(values, present.repeat(finer.sizes, axis=0))
+    if context is not None:
+        options = np.arange(len(values)) - finer.starts[:-1].repeat(finer.sizes)
+        context = replace(context, options=options.astype(np.int32), outcomes=None)
+    return replace(finer, values=values, before=standing, extras={}, context=context)
+
+
+def _centred(scores: Floats, present: Bools) -> Floats:
+    mean = scores.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
+    return np.asarray((scores - mean) * present)

@@ -11,6 +11,7 @@ from socialpref.base.errors import InputError
 MOST_MEASURES = 32
 
 _COLLINEAR = 1e-4  # of a measure's variance, left once the others are known
+_FEWEST = 10  # decisions in which a measure varies, for its weight to be learned
 _ROUNDING = 1e-20  # of its square
 _INVOLVED = 0.05  # a measure's loading on a direction that cannot be seen
 
@@ -39,9 +40,10 @@ class MixBasis:
         if len(names) > MOST_MEASURES:
             raise InputError(f"a learned mix has up to {MOST_MEASURES} measures, not {len(names)}")
         default = np.array(default_mix, dtype=np.float64)
-        covariance = _covariance(after, starts, default)
-        variance, spreads = default @ covariance @ default, np.sqrt(covariance.diagonal())
-        if not variance > 0:
+        covariance, tested = _covariance(after, starts, default)
+        variance = default @ covariance @ default
+        spreads = np.sqrt(covariance.diagonal()) * (tested >= _FEWEST)
+        if not (variance > 0 and spreads.any()):
             return cls(names, default[:, None], spreads)
         varied = np.flatnonzero(spreads)
         scaled = np.eye(len(names))[:, varied] / spreads[varied]
@@ -62,14 +64,18 @@ class MixBasis:
         return int(self.mixes.shape[1])
 
 
-def _covariance(after: Floats, starts: Ints, default: Floats) -> Floats:
-    """Of the measures, within a decision. A rare, huge stake such as a win is scaled down."""
+def _covariance(after: Floats, starts: Ints, default: Floats) -> tuple[Floats, Ints]:
+    """Of the measures, within a decision; and in how many decisions each varies.
+
+    A rare, huge stake such as a win is scaled down.
+    """
     sizes, firsts = np.diff(starts), starts[:-1]
     if not len(sizes):
-        return np.zeros((len(default),) * 2)
+        return np.zeros((len(default),) * 2), np.zeros(len(default), dtype=np.int64)
     gaps = after - (np.add.reduceat(after, firsts) / sizes[:, None, None]).repeat(sizes, axis=0)
     gaps[gaps**2 <= _ROUNDING * after**2] = 0
     stakes = np.add.reduceat(np.sum((default @ gaps) ** 2, axis=1), firsts) / sizes
     typical = np.median(stakes[stakes > 0]) if stakes.any() else 1.0
     gaps /= np.sqrt(sizes * (stakes + typical)).repeat(sizes)[:, None, None]
-    return np.tensordot(gaps, gaps, axes=([0, 2], [0, 2]))
+    tested = np.logical_or.reduceat(gaps.any(axis=2), firsts).sum(axis=0)
+    return np.tensordot(gaps, gaps, axes=([0, 2], [0, 2])), tested

@@ -1,12 +1,15 @@
 """A learned mix of measures: among a fit's parameters, and in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
 from socialpref.display.wording import some
+from socialpref.inference.model.matrix import Layout
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.results.assembly import amended
 from socialpref.inference.results.estimates import Parameters
@@ -15,6 +18,49 @@ from socialpref.inference.results.fit import Fit
 from socialpref.rules.saved_mix import PREFIX
 
 _MINOR = 0.1  # of the most important measure's effect
+_VAGUE = 0.2  # radians, as the standard error of a turn of the mix
+
+
+class Drift(NamedTuple):
+    """One player's coefficients in the columns' own units, and their slopes in turns of the mix."""
+
+    layout: Layout
+    theta: Floats
+    slopes: Floats
+
+
+def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
+    """Add the uncertainty of the mix to the intervals of rows that were fitted under it."""
+    pairs = fit.pairs
+    margins, places = np.zeros(len(pairs.weight)), np.arange(len(pairs.weight), dtype=np.float64)
+    for layout, theta, slopes in drifts:
+        row, moved = theta[layout.in_row], slopes[layout.in_row]
+        if layout.centred:
+            row, moved = row - row.mean(), moved - moved.mean(axis=0)
+        length = np.linalg.norm(row) or np.inf
+        jacobian = (moved - np.outer(row, row @ moved) / length**2) / length
+        errors = np.sqrt(np.einsum("ik,kl,il->i", jacobian, covariance, jacobian).clip(0))
+        targets = fit.column_indices(layout.names[: len(row)])
+        found = fit.look_up(places, fit.player_indices([layout.player]), targets)
+        margins[found[~np.isnan(found)].astype(np.int64)] = Z_95 * errors[~np.isnan(found)]
+    low = (pairs.weight - np.hypot(pairs.weight - pairs.low, margins)).clip(-1, 1)
+    high = (pairs.weight + np.hypot(pairs.high - pairs.weight, margins)).clip(-1, 1)
+    return replace(fit, pairs=pairs._replace(low=low, high=high))
+
+
+def why_default(basis: MixBasis, covariance: Floats | None) -> dict[str, list[str]]:
+    """A fit's ``warnings`` or ``notes``. ``covariance`` is that of the turns, if there are any."""
+    if len(basis.names) == 1:
+        cause = "this game offers no measures to mix"
+    elif covariance is None:
+        cause = "the measures differ too seldom here, or only together"
+    elif np.linalg.eigvalsh(covariance)[0] > _VAGUE**2:
+        cause = "there are too few games to tell one mix from another"
+    else:
+        return {
+            "notes": ["No mix of the measures is clearly better than the default, so it is kept."]
+        }
+    return {"warnings": [f"{cause}, so the default mix is kept"]}
 
 
 def with_mix(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats | None) -> Fit:
@@ -31,15 +77,15 @@ def with_mix(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats | No
 def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> Parameters:
     """At unit length in the measures' own units, from ``weights`` on the basis's mixes.
 
-    Without a ``covariance`` the mix was not learned. Nor was the weight of a measure that is fixed.
+    The errors take that length as given, or one rare measure with a large weight would swamp them
+    all. Without a ``covariance`` the mix was not learned. Nor was a fixed measure's weight.
     """
     mix, names = basis.mixes @ weights, [PREFIX + name for name in basis.names]
     length = float(np.linalg.norm(mix))
     mix /= length
     errors, spread = np.full(len(mix), np.nan), None
     if covariance is not None:
-        jacobian = (np.eye(len(mix)) - np.outer(mix, mix)) @ basis.mixes / length
-        spread = jacobian @ covariance @ jacobian.T
+        spread = basis.mixes @ covariance @ basis.mixes.T / length**2
         errors = np.where(basis.spreads > 0, np.sqrt(spread.diagonal().clip(0)), np.nan)
     figures = map(Parameter, mix.tolist(), errors.tolist())
     return Parameters(dict(zip(names, figures, strict=True)), spread)

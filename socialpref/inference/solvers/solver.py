@@ -27,6 +27,10 @@ class Solver(ABC):
     def observe(self, choices: Choices) -> None:  # noqa: B027 (only an online solver has a use for it)
         """Note a new batch of data, or refuse it."""
 
+    def restarted(self) -> "Solver":
+        """One that has observed nothing."""
+        return self
+
     def report(self, family: Family) -> dict[str, Any]:
         """After :meth:`solve`: further fields of the ``Fit``."""
         return {}

@@ -51,6 +51,10 @@ class SequentialMonteCarlo(Solver):
             self._first = self._model.matrix(choices)[:0]
         self._unlearned.append(choices)
 
+    def restarted(self) -> "SequentialMonteCarlo":
+        keys = self._model, self._depth, self._seed, self._earlier
+        return SequentialMonteCarlo(*keys, drifts=self._drifts)
+
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         self._matrix = matrix
         for name in matrix.players:
