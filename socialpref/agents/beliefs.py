@@ -14,6 +14,9 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.files import read_json
 from socialpref.orientation import as_matrix
+from socialpref.rules.evaluated import SCORE, MixedGame
+from socialpref.rules.game import Game
+from socialpref.rules.saved_mix import mix_among
 from socialpref.rules.state import State
 from socialpref.search.sides import paranoid_rows
 
@@ -29,6 +32,11 @@ class Belief:
     """
 
     own_row: Floats | None = None
+    _first_column = 0  # of those that the others weigh
+
+    def modelled(self, game: Game) -> Game:
+        """The game to search, with any further scores that the others are taken to go by."""
+        return game
 
     def begin(self, seating: Seating) -> None:
         self._seating = seating
@@ -43,7 +51,7 @@ class Belief:
         """The best guess at every row, by seat: ``(players, width)``."""
         game, rows = self._seating.game, self._rows()
         matrix = np.zeros((game.players, game.width))
-        matrix[:, : rows.shape[1]] = rows
+        matrix[:, self._first_column :][:, : rows.shape[1]] = rows
         matrix[self._seating.seat] = own_row
         return matrix
 
@@ -57,7 +65,7 @@ class Belief:
             rows = np.repeat(self.matrix(own_row)[None], count, axis=0)
             return PlayerModels(rows, np.full(shape, np.inf), np.zeros(shape), np.ones(shape, int))
         rows = np.zeros((*shape, game.width))
-        rows[:, :, : game.players] = drawn.rows
+        rows[:, :, self._first_column :][:, :, : game.players] = drawn.rows
         rows[:, self._seating.seat] = own_row
         return PlayerModels(rows, drawn.precision, drawn.slip, drawn.depth)
 
@@ -107,19 +115,32 @@ class Truth(Belief):
 
 
 class Fitted(Belief):
-    """Rows that were fitted earlier, found by name."""
+    """Rows that were fitted earlier, found by name. They weigh the fit's mix, if it has one."""
 
     def __init__(self, fit: "Fit", label: str) -> None:
         self._fit, self._label = fit, label
         self._warned: set[str] = set()
 
+    def modelled(self, game: Game) -> Game:
+        fit, self._first_column = self._fit, 0
+        mix = mix_among({name: each.estimate for name, each in fit.parameters.items()})
+        plain = game
+        if mix and isinstance(game, MixedGame) and game.scoring != fit.scoring:
+            plain = game.base  # As under evaluate=FILE
+        if fit.scoring != plain.scoring:
+            raise InputError(
+                f"{self._label} was fitted under {quote(fit.scoring)}, "
+                f"so its weights do not apply to {quote(game.scoring)}"
+            )
+        if not mix or MixedGame(plain, mix).scoring == game.scoring:
+            return game
+        if plain is not game and mix.get(SCORE):
+            raise InputError(f"{self._label} has a mix of scores that {game.scoring} replaces")
+        self._first_column = game.width
+        return MixedGame(game, mix, beside=True)
+
     def begin(self, seating: Seating) -> None:
         super().begin(seating)
-        if self._fit.scoring != seating.game.scoring:
-            raise InputError(
-                f"{self._label} was fitted under {quote(self._fit.scoring)}, "
-                f"so its weights do not apply to {quote(seating.game.scoring)}"
-            )
         known = set(self._fit.players)
         # A fit made with `--by seat` knows the seats' names, not the players'.
         by_seat = known == set(seating.game.seat_names) and known.isdisjoint(seating.players)
@@ -230,5 +251,7 @@ def _named(source: Any, *, remember: bool) -> Belief:
     if isinstance(fit, Fit):
         return Fitted(fit, "the fit")
     if isinstance(source, Estimator):
+        if source._start().learns_mix:
+            raise SpecError("a belief cannot learn a mix during play; fit one, and give its file")
         return Learned(source, remember=remember)
     raise SpecError(f"belief takes selfish, true, a fit or an estimator, not {quote(source)}")

@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
@@ -105,26 +105,35 @@ class ComposedAgent(Agent):
 
     @property
     def _viewpoint(self) -> Viewpoint:
-        return Viewpoint(self.seating, self.rng, self._row, self._belief)
+        seating = replace(self.seating, game=self._modelled)
+        return Viewpoint(seating, self.rng, self._row, self._belief)
 
     def _prepare(self, game: Game) -> None:
-        self._engine.prepare(game)
+        self._modelled = self._belief.modelled(game)
+        self._engine.prepare(self._modelled)
 
     def _begin(self) -> None:
         self._sealed = SealedMoves()
-        self._belief.begin(self.seating)
+        self._belief.begin(self._viewpoint.seating)
         self._row.begin(self.seating, self.rng, given=self._belief.own_row)
         self._engine.begin(self._viewpoint)
 
     def _search(self, state: State) -> SearchResult:
-        return self._engine.run(_as_seen(state), self._viewpoint)
+        found = self._engine.run(self._as_seen(state), self._viewpoint)
+        if self._modelled is state.game:
+            return found
+        return replace(found, value=found.value[: state.game.width])
 
     def _move_values(self, state: State) -> tuple[list[str], Floats]:
         """Each move with the scores that it should lead to, for a soft choice."""
         if not isinstance(self._engine, DepthFirst):
             raise SpecError("precision needs a value for every move: use it with sos, or use noise")
-        analysis = self._engine.analyse(_as_seen(state), self._viewpoint, every_move=True)
-        return analysis.moves(), analysis.values[:, : state.game.width]
+        analysis = self._engine.analyse(self._as_seen(state), self._viewpoint, every_move=True)
+        return analysis.moves(), analysis.values[:, : self._modelled.width]
+
+    def _as_seen(self, state: State) -> State:
+        """No search can peek, since none is handed what the mover cannot see."""
+        return State._wrap(self._modelled, state.sample_hidden(state.mover, 0)._words)
 
     def _make(self, factory: Callable[..., Any]) -> Any:
         return factory(**{key: getattr(self, key) for key in _keys(factory)})
@@ -180,8 +189,3 @@ def _blank_agent(search: type[Search]) -> ComposedAgent:
 @cache
 def _keys(factory: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return dict(inspect.signature(factory, eval_str=True).parameters)
-
-
-def _as_seen(state: State) -> State:
-    """No search can peek, since none is handed what the mover cannot see."""
-    return state.sample_hidden(state.mover, 0)

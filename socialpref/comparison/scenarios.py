@@ -12,8 +12,10 @@ from socialpref.agents import Agent
 from socialpref.agents.changing import GrudgeHolder, Reciprocator, SideSwitcher
 from socialpref.agents.composed import ComposedAgent
 from socialpref.agents.sos import SosAgent
-from socialpref.base.arrays import Floats
+from socialpref.base.arrays import Floats, Ints
 from socialpref.comparison.playing import typical_spread
+from socialpref.inference.data.context import Measures
+from socialpref.inference.data.options import measures_at
 from socialpref.rules import Game, State
 
 _SLIP = 0.1
@@ -69,13 +71,30 @@ class Misjudger(SosAgent):
 
     def _move_values(self, state: State) -> tuple[list[str], Floats]:
         moves, values = super()._move_values(state)
-        players = state.game.players
-        standing = values[:, :players].mean(axis=0)
-        places = (standing - standing.min()) / (np.ptp(standing) or 1)
-        missed = np.array([self._move_bias(move, players) for move in moves])
-        judged = values.copy()
-        judged[:, :players] = values[:, :players] * 2 ** (2 * places - 1) + self.bias * missed
+        players, judged = state.game.players, values.copy()
+        by_standing, effects = self._terms(moves, values[:, :players])
+        judged[:, :players] = by_standing + self.bias * effects
         return moves, judged
+
+    def measures(self, game: Game, states: Ints, samples: int) -> Measures:
+        """The game's own, and two more that span this evaluation. Their weights are not told."""
+        own = measures_at(game, states, samples)
+        after = [np.empty((0, 2, game.players))]
+        for words in states:
+            moves, values = State._wrap(game, words).options()
+            after.append(np.stack(self._terms(moves, values[:, : game.players]), axis=1))
+        return Measures(
+            (*own.names, "score_by_standing", "move_effect"),
+            np.hstack([own.after if own.names else np.vstack(after)[:, :0], np.vstack(after)]),
+            np.pad(own.before, [(0, 0), (0, 2), (0, 0)]),
+            own.default_mix and (*own.default_mix, 0.0, 0.0),
+        )
+
+    def _terms(self, moves: list[str], scores: Floats) -> tuple[Floats, Floats]:
+        standing = scores.mean(axis=0)
+        places = (standing - standing.min()) / (np.ptp(standing) or 1)
+        effects = np.array([self._move_bias(move, len(standing)) for move in moves])
+        return scores * 2 ** (2 * places - 1), effects
 
     def _move_bias(self, move: str, players: int) -> Floats:
         if move not in self._move_biases:
@@ -161,7 +180,9 @@ SCENARIOS = {
     "soft": Scenario(_soft, "one-ply players who choose softly, as logit assumes", 10, 8),
     "noisy": Scenario(_noisy, "one-ply players with 50% random moves", 10, 8),
     "deep": Scenario(_deep, "two-ply players with 10% random moves", 1, 20),
-    "wrong-evaluation": Scenario(_wrong_evaluation, "players with another evaluation", 10, 8),
+    "wrong-evaluation": Scenario(
+        _wrong_evaluation, "players with another evaluation", 10, 8, ("logit:mix=learn",)
+    ),
     "teams": Scenario(_teams, "players in teams of two", 1, 20, ("teams",)),
     "switch": Scenario(_switch, "teams that change after 3/4 of the games", 12, 6, _DRIFT),
     "betrayal": Scenario(_betrayal, "teams that change within the last game", 1, 16, _DRIFT),

@@ -10,11 +10,12 @@ import numpy as np
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import ordered_map
 from socialpref.comparison.playing import play_game
-from socialpref.comparison.scenarios import SCENARIOS, PlayerSampler, Scenario
+from socialpref.comparison.scenarios import SCENARIOS, Misjudger, PlayerSampler, Scenario
 from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
 from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.options import Measure, measures_at
 from socialpref.inference.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
@@ -69,9 +70,8 @@ class Simulation:
 
     def play(self, table: int) -> Iterator[GameRecord]:
         """The same players throughout, in seats that are drawn for each game."""
-        rng = np.random.default_rng([self.seed, _PLAYERS, table])
-        sampler = PlayerSampler(self.game, self.seen, rng)
-        agents, names = self.scenario.sample(sampler), sampler.names
+        sampler = self._sampler(table)
+        agents, names, rng = self.scenario.sample(sampler), sampler.names, sampler.rng
         for number in range(self.seen + 1):
             yield play_game(
                 self.game,
@@ -80,12 +80,22 @@ class Simulation:
                 luck=[self.seed, _LUCK, table, number],
             )
 
+    def _sampler(self, table: int) -> PlayerSampler:
+        rng = np.random.default_rng([self.seed, _PLAYERS, table])
+        return PlayerSampler(self.game, self.seen, rng)
+
+    def _measure(self, table: int) -> Measure:
+        """What an estimator that learns a mix is offered."""
+        player = self.scenario.sample(self._sampler(table))[0]
+        return player.measures if isinstance(player, Misjudger) else measures_at
+
     def _evaluate_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
         records = list(self.play(table))
         choices = Choices.from_logs(records, game=self.game)
         if choices.skipped:
             raise InputError(f"cannot simulate {self.game}: {choices.skipped[0]}")
-        views, is_last = views_for(estimators, choices), choices.game == self.seen
+        views = views_for(estimators, choices, self._measure(table))
+        is_last = choices.game == self.seen
         seen, held_out = range(np.count_nonzero(~is_last)), is_last & choices.is_free
         trial = Trial(
             select(views, ~is_last),

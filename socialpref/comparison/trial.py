@@ -17,7 +17,7 @@ from socialpref.comparison.partners import TrueSides, verdicts
 from socialpref.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
-from socialpref.inference.data.options import as_seen, measured
+from socialpref.inference.data.options import Measure, as_seen, measured, measures_at
 from socialpref.inference.estimator import Estimator
 
 T = TypeVar("T")
@@ -70,13 +70,15 @@ class Outcome:
     error: str | None = None
 
 
-def views_for(estimators: Sequence[Estimator], choices: Choices) -> Views:
+def views_for(
+    estimators: Sequence[Estimator], choices: Choices, measure: Measure = measures_at
+) -> Views:
     """Valued once for all the trials. A view that the data lack is for the estimator to refuse."""
     views = {estimator.view: choices for estimator in estimators}
     if "player" in views and choices.view == "full" and not choices.is_table:
         views["player"] = as_seen(choices)
     for view in {estimator.view for estimator in estimators if estimator._start().learns_mix}:
-        views[view] = measured(views[view])
+        views[view] = measured(views[view], measure)
     return views
 
 

@@ -104,7 +104,11 @@ class Fitting:
 
     @cached_property
     def screening(self) -> Screening:
-        return Screening(self.choices, self.model)
+        return Screening(self.choices, self.model, self.scored)
+
+    def scored(self, choices: Choices) -> Choices:
+        """Other decisions, with their options scored as those of ``choices`` are."""
+        return choices
 
     def rows(self, players: Sequence[str]) -> Floats:
         rows = self.solver.rows(players)

@@ -40,6 +40,7 @@ class MixFitting(Fitting):
     def __post_init__(self) -> None:
         if self.depth > 1:
             raise SpecError("mix=learn is for players who look one ply ahead, so not with depth")
+        super().__post_init__()
 
     def add(self, choices: Choices) -> None:
         if choices.is_table or choices.columns != choices.players:
@@ -50,10 +51,18 @@ class MixFitting(Fitting):
 
     @cached_property
     def choices(self) -> Choices:
-        rescored = self._rescored(self._logged)
+        rescored = self.scored(self._logged)
         self.solver = self.solver.restarted()
         self.solver.observe(rescored)
         return rescored
+
+    def scored(self, choices: Choices) -> Choices:
+        """At unit length, as the mix is reported, so that a saved precision goes with it."""
+        basis, learned = self._learned
+        mix = (
+            basis.mixes @ learned.weights if learned and self._leaves_default else basis.mixes[:, 0]
+        )
+        return scored_by(measured(choices), basis.names, mix / np.linalg.norm(mix))
 
     def rows(self, players: Sequence[str]) -> Floats:
         return self.estimate.rows(players) if self.parts else super().rows(players)
@@ -64,7 +73,7 @@ class MixFitting(Fitting):
         return super().sample(players, count, rng)
 
     def forecast(self, choices: Choices) -> tuple[Floats, Floats]:
-        rescored = self._rescored(finer := measured(choices))
+        rescored = self.scored(finer := measured(choices))
         by_option, by_decision = super().forecast(rescored)
         parents = (
             finer.context.parents(finer.starts) if finer.context else np.arange(len(by_option))
@@ -109,11 +118,3 @@ class MixFitting(Fitting):
     def _leaves_default(self) -> bool:
         learned = self._learned[1]
         return learned is not None and learned.log_odds > _LOG_ODDS_TO_LEAVE_THE_DEFAULT
-
-    def _rescored(self, choices: Choices) -> Choices:
-        """At unit length, as the mix is reported, so that a saved precision goes with it."""
-        basis, learned = self._learned
-        mix = (
-            basis.mixes @ learned.weights if learned and self._leaves_default else basis.mixes[:, 0]
-        )
-        return scored_by(choices, basis.names, mix / np.linalg.norm(mix))

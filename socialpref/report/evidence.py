@@ -111,5 +111,6 @@ class _Weigher:
             if key not in seen:
                 seen.add(key)
                 place = place_of(self._choices, decisions[at])
-                exhibit = exhibit_of(choices, at, *rivals, place, float(support[at]))
+                scored = self._fitting.scored
+                exhibit = exhibit_of(choices, at, *rivals, place, float(support[at]), scored)
                 yield replace(exhibit, is_unselfish=bool(is_unselfish[at]))

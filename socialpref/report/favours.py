@@ -80,7 +80,8 @@ class Favours:
             if key not in seen:
                 seen.add(key)
                 place, share = place_of(everything, decisions[at]), abs(float(shares[at]))
-                shown = exhibit_of(choices, at, selfish[at], otherwise[at], place, share)
+                rivals = selfish[at], otherwise[at]
+                shown = exhibit_of(choices, at, *rivals, place, share, self.screening.scored)
                 game, move = int(choices.game[at]), int(choices.move[at])
                 yield Favour(**vars(shown), toward=self.toward, game=game, move=move)
 

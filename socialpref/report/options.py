@@ -1,5 +1,7 @@
 """Picking out options of a decision, and naming them, for an exhibit."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
@@ -37,12 +39,18 @@ def own_rows(choices: Choices) -> Floats:
 
 
 def exhibit_of(
-    choices: Choices, at: int, selfish: int, otherwise: int, place: str, support: float
+    choices: Choices,
+    at: int,
+    selfish: int,
+    otherwise: int,
+    place: str,
+    support: float,
+    scored: Callable[[Choices], Choices],
 ) -> Exhibit:
-    """``selfish`` and ``otherwise`` are rows of ``values``."""
+    """``selfish`` and ``otherwise`` are rows of ``values``, which ``scored`` gave them."""
     state = None if choices.is_table else choices.state(at)
     seated = choices.parties[at] >= 0
-    names = {} if state is None else _move_names(choices, at, state)
+    names = {} if state is None else _move_names(choices, at, state, scored)
 
     def option(row: int) -> Option:
         number = row - choices.starts[at]
@@ -61,13 +69,15 @@ def exhibit_of(
     )
 
 
-def _move_names(choices: Choices, at: int, state: State) -> dict[int, str]:
+def _move_names(
+    choices: Choices, at: int, state: State, scored: Callable[[Choices], Choices]
+) -> dict[int, str]:
     """For each option of a decision, a move that it stands for: the one made, where it was."""
     names: dict[int, str] = {}
     listed = choices.values[choices.starts[at] : choices.starts[at + 1], : state.game.players]
     for move in state.moves():
         alone = Choices.from_move(state, move)
-        alone = as_seen(alone) if choices.view == "player" else alone
+        alone = scored(as_seen(alone) if choices.view == "player" else alone)
         for option in np.flatnonzero((listed == alone.values[alone.taken]).all(axis=1)):
             names.setdefault(int(option), move)
     return names | {int(choices.chosen[at]): state.game.move_name(int(choices.code[at]))}

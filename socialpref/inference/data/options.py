@@ -112,13 +112,13 @@ def as_seen(choices: Kind) -> Kind:
     return relisted(choices, "player", measures_at if is_measured(choices) else None)
 
 
-def measured(choices: Kind) -> Kind:
+def measured(choices: Kind, measure: Measure = measures_at) -> Kind:
     """The same decisions and options, with every measure after each move in their context."""
     if choices.context is None or is_measured(choices):
         return choices
     if choices.columns != choices.players:
         return choices
-    return replace(choices, context=relisted(choices, choices.view, measures_at).context)
+    return replace(choices, context=relisted(choices, choices.view, measure).context)
 
 
 def is_measured(choices: Decisions) -> bool:

@@ -1,6 +1,6 @@
 """Testing every name that each player met, against that player's name-blind baseline."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -52,10 +52,16 @@ _NO_TESTS = Tests(*(np.empty(0, kind) for kind in (int, int, *[float] * 4, *[boo
 
 @dataclass(frozen=True, eq=False)
 class Screening:
-    """The tests of some decisions among named players. ``model`` gives a table its controls."""
+    """The tests of some decisions among named players.
+
+    Attributes:
+        model: Gives a table its controls.
+        scored: Gives other logged decisions scores like those of ``choices``.
+    """
 
     choices: Choices
     model: Model
+    scored: Callable[[Choices], Choices]
 
     @cached_property
     def used(self) -> Ints:

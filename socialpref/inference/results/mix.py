@@ -54,7 +54,7 @@ def why_default(basis: MixBasis, covariance: Floats | None) -> dict[str, list[st
         cause = "this game offers no measures to mix"
     elif covariance is None:
         cause = "the measures differ too seldom here, or only together"
-    elif np.linalg.eigvalsh(covariance)[0] > _VAGUE**2:
+    elif np.median(np.linalg.eigvalsh(covariance)) > _VAGUE**2:
         cause = "there are too few games to tell one mix from another"
     else:
         return {
