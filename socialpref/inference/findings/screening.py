@@ -61,7 +61,7 @@ class Screening:
 
     choices: Choices
     model: Model
-    scored: Callable[[Choices], Choices]
+    scored: Callable[[Choices], Choices] = lambda choices: choices
 
     @cached_property
     def used(self) -> Ints:
