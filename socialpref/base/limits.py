@@ -18,6 +18,7 @@ MAX_COVARIATES = 60  # columns that a formula makes
 MAX_POPULATION_CELLS = 300_000  # pairs, or seatings of a player, under prior=population
 MAX_POPULATION_OPTIONS = 10_000_000
 MAX_POPULATION_COEFFICIENTS = 40
+MAX_STUDIES = 100_000  # simulated, of one size, in a check of a design
 MAX_GAME_LENGTH = 100_000  # moves
 MAX_DEPTH = 1_000  # plies of search
 MAX_SCORE = 1e100  # so that sums of products of scores stay finite

@@ -9,7 +9,7 @@ import typer
 from socialpref.base.errors import InputError, SpecError
 from socialpref.base.hints import as_flags
 from socialpref.base.parallel import collect_rarely
-from socialpref.cli import compare, console, experiment, fit, move, perft, play, serve
+from socialpref.cli import compare, console, design, experiment, fit, move, perft, play, serve
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 
 app.command()(fit.fit)
 app.command()(compare.compare)
+app.command()(design.design)
 app.command()(play.play)
 app.command()(experiment.experiment)
 app.command()(move.move)

@@ -11,6 +11,7 @@ import typer
 from socialpref.base.errors import InputError, SpecError, warn
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
+from socialpref.files.json_text import json_ready
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator, Fit, PairRanking
@@ -48,7 +49,14 @@ def fit(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the moves that most support the weights.")
     ] = False,
-    out: Annotated[Path | None, typer.Option(help="Save the fit here, as JSON.")] = None,
+    test: inputs.Tests = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPEC", help="Another estimator, for a likelihood ratio."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Save the fit here: a table if .csv or .tex, else JSON.")
+    ] = None,
     report: pictures.Report = None,
     plot: pictures.Plot = None,
     overwrite: options.Overwrite = False,
@@ -58,17 +66,20 @@ def fit(
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.inference import make_estimator
+    from socialpref.inference.results.publishing import WRITERS
 
     if per_game and pairs:
         raise SpecError("--pairs compares many games, so it does not go with --per-game")
     wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
     if per_game and (wanted or explain):
         raise SpecError("--report, --plot and --explain show one fit, so not with --per-game")
+    if per_game and (test or against):
+        raise SpecError("--test and --against are about one fit, so not with --per-game")
     if pairs:
         from socialpref.inference.analyses.collusion import check_fdr
 
         check_fdr(fdr)
-    model = make_estimator(estimator)
+    model, rivals = make_estimator(estimator), [*map(make_estimator, against or ())]
     if out is not None:
         check_can_write(out, overwrite=overwrite)
     flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
@@ -76,12 +87,16 @@ def fit(
     choices = source.read(model)
     _report_skipped(choices.skipped)
 
-    if pairs and not (as_json or out or wanted or explain):
+    if pairs and not (as_json or out or wanted or explain or test or against):
         _show_pairs(model, choices, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
+        is_table = out is not None and out.suffix.lower() in WRITERS
+        others, results = [_fit(rival, choices) for rival in rivals], []
         for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
+            if test or others:
+                result = _with_tests(result, test or [], others)
             if pairs:
                 result = _with_pairs(result, model, fdr)
             if wanted or explain:
@@ -89,8 +104,10 @@ def fit(
 
                 study = Study(result, model)
                 result = study.explained() if explain else result
-            line = json_line(result.to_json()) if as_json or saved else ""
-            if saved is not None:
+            line = json_line(result.to_json()) if as_json or (saved and not is_table) else ""
+            if is_table:
+                results.append(result)
+            elif saved is not None:
                 saved.write(line.encode())
             if as_json:
                 console.write(line)
@@ -101,6 +118,8 @@ def fit(
                     console.show(study.explanation())
             if saved is None and not console.is_read():
                 break
+        if out and saved and is_table:
+            saved.write(WRITERS[out.suffix.lower()]([*results, *others]).encode())
     if wanted:
         wanted.save(study, files)
 
@@ -157,6 +176,12 @@ def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
 
     with console.progress("Ranking pairs"):
         return rank_screened(model._fitted().screening, fdr)
+
+
+def _with_tests(result: "Fit", hypotheses: list[str], others: list["Fit"]) -> "Fit":
+    tests = [*map(result.test, hypotheses), *map(result.likelihood_ratio, others)]
+    details = {"tests": json_ready([each._asdict() for each in tests])}
+    return _adding(result, details, [*map(str, tests)])
 
 
 def _with_slider(result: "Fit", choices: "Choices") -> "Fit":

@@ -50,6 +50,10 @@ Encoding = Annotated[
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
 ]
+Tests = Annotated[
+    list[str] | None,
+    typer.Option(metavar="EQUATIONS", help="A hypothesis about the parameters: alpha=beta."),
+]
 Strict = Annotated[
     bool, typer.Option("--strict", help="Stop at a broken record instead of skipping it.")
 ]
@@ -69,6 +73,15 @@ class TableFlags(NamedTuple):
     @property
     def given(self) -> str:
         return some([f"--{flag}" for flag, value in self._asdict().items() if value is not None])
+
+    def keywords(self) -> dict[str, Any]:
+        renamed = {}
+        for item in filter(None, ",".join(self.columns or ()).split(",")):
+            usual, _, theirs = item.partition("=")
+            if not (usual.strip() and theirs.strip()):
+                raise SpecError(f"--columns takes pairs such as player=person, not {quote(item)}")
+            renamed[usual] = theirs
+        return self._asdict() | {"columns": renamed}
 
 
 @dataclass
@@ -111,19 +124,14 @@ class Source:
     def _read_tables(self, paths: list[str]) -> "Choices":
         from socialpref.inference import read_choices
 
-        renamed = {}
-        for item in filter(None, ",".join(self.flags.columns or ()).split(",")):
-            usual, _, theirs = item.partition("=")
-            if not (usual.strip() and theirs.strip()):
-                raise SpecError(f"--columns takes pairs such as player=person, not {quote(item)}")
-            renamed[usual] = theirs
-        keywords: dict[str, Any] = {
-            **self.flags._asdict(),
-            "columns": renamed,
-            "encoding": self.encoding,
-        }
         with console.progress("Reading rows") as advance:
-            return read_choices(*paths, **keywords, strict=self.strict, progress=advance)
+            return read_choices(
+                *paths,
+                **self.flags.keywords(),
+                encoding=self.encoding,
+                strict=self.strict,
+                progress=advance,
+            )
 
     def _replay(self, logs: "Logs", model: "Estimator") -> "Choices":
         from socialpref.inference import Choices

@@ -1,4 +1,5 @@
 from .analyses.collusion import rank_pairs as rank_pairs
+from .analyses.power import check_design as check_design
 from .analyses.slider import SliderScore as SliderScore, score_slider as score_slider
 from .bayes import Bayes as Bayes
 from .data.choices import Choices as Choices

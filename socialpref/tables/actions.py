@@ -23,7 +23,10 @@ def made_menus(columns: Columns, actions: list[str] | Steps) -> Menus:
     table = columns.table
     roles = ["chosen"] if "chosen" in columns.recipe.columns else ["choice", "chosen"]
     at = next((at for at in map(columns.role, roles) if at is not None), None)
-    at = table.require("choice", rename_hint("choice")) if at is None else at
+    if not columns.recipe.needs_answers:
+        at = None
+    elif at is None:
+        at = table.require("choice", rename_hint("choice"))
     if isinstance(actions, Steps):
         low, step, sizes, chosen = _stepped(columns, at, actions)
     else:
@@ -41,10 +44,13 @@ def made_menus(columns: Columns, actions: list[str] | Steps) -> Menus:
     return Menus(columns, sizes, rows, slots == chosen[rows], made={ACTION: action})
 
 
-def _listed(table: Table, at: int, actions: list[str]) -> tuple[Cells, Ints]:
+def _listed(table: Table, at: int | None, actions: list[str]) -> tuple[Cells, Ints]:
     """The actions, as numbers if they all are, and which of them each row chose."""
     numbers = pd.to_numeric(pd.Series(actions), errors="coerce").to_numpy(float)
-    if np.isfinite(numbers).all():
+    are_numbers = np.isfinite(numbers).all()
+    if at is None:
+        return numbers if are_numbers else np.array(actions, object), np.zeros(len(table), np.int64)
+    if are_numbers:
         spelled, recorded = [f"{number + 0:.7g}" for number in numbers], table.numbers(at)
         table.blame_cells(np.isnan(recorded), at, " or ".join(actions[:5]))
         if len(set(spelled)) < len(spelled):
@@ -60,7 +66,7 @@ def _listed(table: Table, at: int, actions: list[str]) -> tuple[Cells, Ints]:
     return np.array(actions, object), match_answers(table, at, answers, words)
 
 
-def _stepped(columns: Columns, at: int, steps: Steps) -> tuple[Floats, Floats, Ints, Ints]:
+def _stepped(columns: Columns, at: int | None, steps: Steps) -> tuple[Floats, Floats, Ints, Ints]:
     """Each row's first action and step, how many it has, and which it chose."""
     table = columns.table
     low, high, step = ends = [columns.evaluate(formula) for formula in steps]
@@ -68,8 +74,9 @@ def _stepped(columns: Columns, at: int, steps: Steps) -> tuple[Floats, Floats, I
         if values.dtype == object:
             raise SpecError(f"{formula.label} is text, not a number")
         table.blame(~np.isfinite(values), lambda _: f"{formula.label} gives no number")  # noqa: B023
-    recorded = table.numbers(at)
-    table.blame_cells(np.isnan(recorded), at)
+    recorded = low if at is None else table.numbers(at)
+    if at is not None:
+        table.blame_cells(np.isnan(recorded), at)
     with np.errstate(all="ignore"):
         counts, places = np.floor((high - low) / step + _ROUNDING) + 1, (recorded - low) / step
         is_on_a_step = abs(places - places.round()) <= _ROUNDING * np.maximum(places, 1)
@@ -81,9 +88,10 @@ def _stepped(columns: Columns, at: int, steps: Steps) -> tuple[Floats, Floats, I
     is_sound = (counts >= 1) & (counts <= MAX_OPTIONS)
     table.blame(~is_sound, lambda row: f"{described(row)} is not 1 to {MAX_OPTIONS:,} actions")
     is_sound &= is_on_a_step & (places.round() >= 0) & (places.round() < counts)
-    table.blame(
-        ~is_sound,
-        lambda row: f"the choice is {quote(table.text(row, at))}, not in {described(row)}",
-    )
+    if at is not None:
+        table.blame(
+            ~is_sound,
+            lambda row: f"the choice is {quote(table.text(row, at))}, not in {described(row)}",
+        )
     sizes, chosen = np.where(is_sound, [counts, places.round()], [[1], [0]]).astype(np.int64)
     return low, step, sizes, chosen

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from socialpref.base.arrays import Bools
+from socialpref.base.errors import SpecError, quote
 from socialpref.inference.data.choices import Choices
 
 if TYPE_CHECKING:
@@ -64,6 +65,19 @@ def read_menus(sound: list[Bools], *sources: Any) -> Choices:
     tables = read_choice_tables(sources, recipe, wanted, strict=False, progress=None)
     sound += [table.sound for table in tables]
     return _joined(tables)
+
+
+def read_design(source: Any, **keys: Any) -> Choices:
+    """Menus that nobody has answered yet, under the keywords of ``read_choices``."""
+    from socialpref.tables.reading import read_choice_tables
+    from socialpref.tables.recipe import Recipe
+
+    said = (keys.pop(name, None) for name in ("payoffs", "columns", "actions", "define", "where"))
+    recipe = replace(Recipe.parse(*said), needs_answers=False)
+    wanted = recipe.wanted(*(keys.pop(name, None) for name in ("decimal", "encoding", "table")))
+    if keys:
+        raise SpecError(f"a table is not read with {quote(min(keys))}")
+    return _joined(read_choice_tables([source], recipe, wanted, strict=True, progress=None))
 
 
 def _joined(tables: list["ChoiceTable"]) -> Choices:

@@ -75,6 +75,15 @@ class Curve:
         values[0] = slopes[0] = np.exp(theta[0]) / units[0]
         return names, values, slopes
 
+    def coefficients(self, names: Sequence[str], values: Floats, units: Floats) -> Floats:
+        """The inverse of :meth:`parameters`; not finite for a value out of its range."""
+        theta = (values - [_ORIGINS.get(name, 0) for name in names]) * units
+        with np.errstate(all="ignore"):
+            theta[0] = np.log(theta[0])
+            if not self.is_linear:
+                theta[1] = np.log(values[1] / (1 - values[1]))
+        return np.asarray(theta)
+
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
         """The weights on the row's columns, and their Jacobian in θ."""
         sigma, count = np.exp(theta[0]) / unit, 1 + len(self.names)

@@ -80,6 +80,7 @@ class Estimate:
         if curve := self.layout.curve:
             assert self.covariance is not None
             weights, jacobian = curve.row(self.mean, self.layout.units[0])
+            jacobian[:, 0] = 0  # σ is positive here, so it leaves the direction alone.
             whole = _Part(self.covariance, np.arange(len(self.mean)), np.ones(len(self.mean)))
             spread = jacobian @ np.transpose([whole @ each for each in jacobian])
             return normal_row(

@@ -1,6 +1,7 @@
 """What an estimator found, in words, in a notebook and in a file."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 from socialpref.base.errors import InputError
@@ -8,6 +9,8 @@ from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
 from socialpref.inference.results import fit_file
 from socialpref.inference.results.figures import Figures
+from socialpref.inference.results.hypotheses import Hypothesis, likelihood_ratio, wald
+from socialpref.inference.results.publishing import WRITERS
 from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import is_small, summarise
 
@@ -23,9 +26,19 @@ class Fit(Figures):
         """Plain JSON values, with None for unknown numbers."""
         return fit_file.to_json(self)
 
+    def test(self, hypothesis: str) -> Hypothesis:
+        """Wald's test of linear equations in ``parameters``, such as ``"alpha = beta"``."""
+        return wald(self, hypothesis)
+
+    def likelihood_ratio(self, other: "Fit") -> Hypothesis:
+        """The test of this fit against one of the same table, of which one is a special case."""
+        return likelihood_ratio(self, other)
+
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a table, if the name ends in ``.csv`` or ``.tex``; else JSON, for ``load_fit``."""
         check_can_write(path, overwrite=overwrite)
-        write_text(path, json_line(self.to_json()))
+        write = WRITERS.get(Path(path).suffix.lower())
+        write_text(path, write([self]) if write else json_line(self.to_json()))
 
     def __repr__(self) -> str:
         return f"<Fit: {self.estimator}, {len(self.players):,} players, {self.games:,} games>"

@@ -79,7 +79,11 @@ def _strongest(fit: Figures) -> list[str]:
     ]
     title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
     table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
-    return [title, *table, _BY_CHANCE] if among_players(fit) else [title, *table]
+    return (
+        [title, *table, _BY_CHANCE]
+        if among_players(fit) and "population" not in fit.details
+        else [title, *table]
+    )
 
 
 def _findings(fit: Figures) -> list[str]:

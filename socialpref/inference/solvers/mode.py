@@ -47,6 +47,7 @@ class Newton(Solver):
         self._matrix, self._modes = matrix, dict[str, Floats]()
         self._by, self._enough, clusters = self._clusters(matrix)
         self._counts: list[int] = []
+        self._size = {"parameters": 0, "effective": 0.0}
         for _, decisions in matrix.by_player():
             yield self._estimate(Design.of(matrix, decisions, clusters=clusters), prior)
 
@@ -56,7 +57,8 @@ class Newton(Solver):
             return {}
         counts = [count for count in self._counts if count]
         errors = {"cluster": self._by if counts else None, "clusters": min(counts, default=0)}
-        fields: dict[str, Any] = {"details": {"errors": errors}, "notes": [self._errors_used()]}
+        details = {"errors": errors, "size": self._size}
+        fields: dict[str, Any] = {"details": details, "notes": [self._errors_used()]}
         if self._by not in ("game", "player"):
             fields["columns_used"] = marked(matrix.columns_used, (self._by,), "cluster")
         if matrix.constant_sum:  # A game declares that, but in a table it may come as a surprise.
@@ -111,6 +113,8 @@ class Newton(Solver):
         else:
             found = self._errors(design, normal, mode, self._enough)
         self._counts.append(found.clusters)
+        if design.matrix.is_table:
+            self._add_size(design, mode, found, len(blind))
         if self._enough < _FEWEST_CLUSTERS and found.clusters < ENOUGH_CLUSTERS:
             outcome = "rough" if found.clusters else "not clustered"
             what = f"{self._by}s" if self._by in ("game", "player") else f"values of {self._by}"
@@ -126,6 +130,16 @@ class Newton(Solver):
             warnings=warnings,
             blind=blind,
         )
+
+    def _add_size(self, design: Design, mode: Optimum, found: Errors, blind: int) -> None:
+        """For likelihood ratios: the free parameters, and Takeuchi's count of them."""
+        free = max(0, int(np.count_nonzero(design.evidence)) - design.layout.centred - blind)
+        free += design.slips
+        effective = float(free)
+        if found.clusters:
+            effective = float(np.sum(design.gather_matrix(mode.at.informations) * found.covariance))
+        self._size["parameters"] += int(free)
+        self._size["effective"] += effective
 
     def _optimum(
         self, design: Design, prior: Normal, is_flat: bool

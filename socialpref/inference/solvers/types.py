@@ -105,7 +105,11 @@ class FiniteMixture(Solver):
             **flat_parameters({"types": joint}),
             "loglik": float(types.loglik),
             "warnings": list(self._warnings(design)),
-            "details": {"types": [*map(_type_json, by_type)], "bic": bic},
+            "details": {
+                "types": [*map(_type_json, by_type)],
+                "bic": bic,
+                "size": {"parameters": free - 1},
+            },
             "notes": list(_notes(types, by_type, bic)),
         }
 

@@ -82,6 +82,7 @@ class People(Solver):
             note,
             is_settled=self._is_settled,
         )
+        report["details"]["size"] = {"parameters": len(self._psi) - len(self._blind)}
         return report | {"loglik": self._loglik}
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:

@@ -1,0 +1,204 @@
+"""A fit as a table for a paper: tidy CSV, or LaTeX."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from socialpref.base.confidence import Z_95, t_95
+from socialpref.base.text import inert_cell, printable
+from socialpref.inference.results.figures import Figures, Parameter, among_players
+from socialpref.inference.results.hypotheses import Hypothesis, clusters
+from socialpref.inference.results.listing import by_owner
+
+_CORRELATION = re.compile(r"cor\(.*\)|reciprocity")
+_NEVER_ZERO = re.compile(r"(type \d+: )?(sd\(.*\)|sigma|(own )?share|ideal)")
+_STARS = (0.01, 0.05, 0.1)
+_MOST_ON_A_PAGE = 40  # lines
+_GREEK = re.compile(r"\b(alpha|beta|gamma|delta|sigma|rho)\b")
+_LATEX = str.maketrans(
+    {letter: f"\\{letter}" for letter in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+
+
+class Line(NamedTuple):
+    """One figure, with its 95% interval and the p of its being 0."""
+
+    player: str
+    partner: str
+    parameter: str
+    estimate: float
+    se: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    p: float = math.nan
+
+
+def can_be_zero(name: str) -> bool:
+    return not _NEVER_ZERO.fullmatch(name)
+
+
+def _inference(name: str, parameter: Parameter, fit: Figures) -> tuple[float, float, float]:
+    """The interval and p. A spread, a correlation or a population's σ stays in its range."""
+    from scipy.special import ndtr, stdtr
+
+    count, is_learned = clusters(fit), "population" in fit.details
+    (value, error), critical = parameter, t_95(count) if count > 1 else Z_95
+    if not error > 0:
+        return math.nan, math.nan, math.nan
+    if is_learned and name.startswith(("sd(", "sigma")) and value > 0:
+        factor = math.exp(min(critical * error / value, 50))
+        return value / factor, value * factor, math.nan
+    scale: Any = float
+    if _CORRELATION.fullmatch(name) and abs(value) < 1:
+        value, error, scale = math.atanh(value), error / (1 - value**2), math.tanh
+    z = -abs(value) / error
+    p = 2 * float(stdtr(count - 1, z) if count > 1 else ndtr(z))
+    low, high = scale(value - critical * error), scale(value + critical * error)
+    return low, high, p if can_be_zero(name) else math.nan
+
+
+def lines(fit: Figures) -> Iterator[Line]:
+    """The shared parameters, each player's own, and any weights on named people."""
+    for player, own in by_owner(fit).items():
+        for name, parameter in own.items():
+            yield Line(player, "", name, *parameter, *_inference(name, parameter, fit))
+    for name in ("type", "type_probability", "slip"):
+        for player, value in zip(fit.players, fit.traits.get(name, ()), strict=False):
+            yield Line(player, "", name, float(value))
+    if among_players(fit) or not fit.parameters:
+        for source, target, weight, low, high in zip(
+            *(each.tolist() for each in fit.pairs[:5]), strict=True
+        ):
+            yield Line(
+                fit.players[source], fit.columns[target], "weight", weight, math.nan, low, high
+            )
+
+
+def to_csv(fits: Sequence[Figures]) -> str:
+    """A first column tells several fits apart: those of single games, or of rival models."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    by_game = [str(fit.details["source"]) for fit in fits if "source" in fit.details]
+    labels = by_game or ([fit.estimator for fit in fits] if fits[1:] else [])
+    writer.writerow(["game" if by_game else "estimator"] * bool(labels) + [*Line._fields])
+    for at, fit in enumerate(fits):
+        tests = [
+            Line("", "", f"test: {each.hypothesis}", each.estimate, each.se, p=each.p)
+            for each in tests_of(fit)
+        ]
+        for line in (*lines(fit), *tests):
+            writer.writerow(
+                inert_cell(cell) if isinstance(cell, str) else cell if cell == cell else ""
+                for cell in (*labels[at : at + 1], *line)
+            )
+    return text.getvalue()
+
+
+def tests_of(fit: Figures) -> list[Hypothesis]:
+    """Those that were asked for with it."""
+    listed: Any = fit.details.get("tests", ())
+    rows: Any = [[math.nan if x is None else x for x in test.values()] for test in listed]
+    return [*map(Hypothesis._make, rows)]
+
+
+def to_latex(fits: Sequence[Figures]) -> str:
+    """A column for each fit's shared parameters; or, without any, a line for each player."""
+    figures = [[*lines(fit)] for fit in fits]
+    shared = [{line.parameter: line for line in each if not line.player} for each in figures]
+    if fits[1:] and ("source" in fits[0].details or not all(shared)):
+        return "\n".join(to_latex([fit]) for fit in fits)
+    if all(shared):
+        head, body = ["", *(f"({at + 1})" for at in range(len(fits)))], _by_parameter(shared)
+        body += [[r"\midrule"], *_totals(fits)]
+    else:
+        head, body = _by_player([line for line in figures[0] if line.player])
+    kind = "tabular" if len(body) <= _MOST_ON_A_PAGE else "longtable"
+    about = [
+        f"({at + 1}) {fit.estimator} {fit.details.get('source', '')}".strip()
+        for at, fit in enumerate(fits)
+    ]
+    about += [note for note in fits[0].notes if note.startswith("Errors")]
+    about += [*map(str, tests_of(fits[0])), *(w for fit in fits for w in fit.warnings)]
+    rows = [head, [r"\midrule"], *body]
+    written = [
+        rf"% Needs \usepackage{{booktabs{',longtable' if kind == 'longtable' else ''}}}.",
+        "% Standard errors are in parentheses. * p < 0.1, ** p < 0.05, *** p < 0.01.",
+        *(f"% {printable(line)}" for line in about),
+        rf"\begin{{{kind}}}{{l{'c' * (len(head) - 1)}}}",
+        r"\toprule",
+        *(" & ".join(row) + r" \\" if row[1:] else row[0] for row in rows),
+        r"\bottomrule",
+        rf"\end{{{kind}}}",
+    ]
+    return "\n".join(written) + "\n"
+
+
+WRITERS = {".csv": to_csv, ".tex": to_latex}
+
+
+def _by_parameter(shared: list[dict[str, Line]]) -> list[list[str]]:
+    names = dict.fromkeys(name for each in shared for name in each)
+    return [
+        [_name(name), *(_cell(each[name]) if name in each else "" for each in shared)]
+        for name in names
+    ]
+
+
+def _totals(fits: Sequence[Figures]) -> Iterator[list[str]]:
+    yield ["Decisions", *(f"{fit.decisions:,}" for fit in fits)]
+    if any(len(fit.players) > 1 for fit in fits):
+        yield ["People", *(f"{len(fit.players):,}" if fit.players[1:] else "" for fit in fits)]
+    if any(map(clusters, fits)):
+        yield ["Clusters", *(f"{clusters(fit):,}" if clusters(fit) else "" for fit in fits)]
+    if any(fit.loglik for fit in fits):
+        yield ["Log likelihood", *(f"${fit.loglik:.2f}$" if fit.loglik else "" for fit in fits)]
+    against = 0
+    for test in tests_of(fits[0]):
+        against += test.method != "Wald"
+        title = _name(test.hypothesis) if test.method == "Wald" else f"LR against ({against + 1})"
+        if not math.isnan(test.p):
+            p = "$<0.001$" if test.p < 0.001 else f"${test.p:.3f}$"
+            yield [f"$p$, {title}", p, *[""] * (len(fits) - 1)]
+
+
+def _by_player(figures: list[Line]) -> tuple[list[str], list[list[str]]]:
+    if weights := [line for line in figures if line.partner and not math.isnan(line.estimate)]:
+        rows = [
+            [
+                _text(w.player),
+                _text(w.partner),
+                f"${w.estimate:z.2f}$",
+                "" if math.isnan(w.low) else f"$[{w.low:z.2f}, {w.high:z.2f}]$",
+            ]
+            for w in weights
+        ]
+        return ["From", "To", "Weight", r"95\% interval"], rows
+    players: dict[str, dict[str, str]] = {}
+    for line in figures:
+        players.setdefault(line.player, {})[line.parameter] = _cell(line)
+    names = dict.fromkeys(line.parameter for line in figures)
+    rows = [[_text(who), *(own.get(name, "") for name in names)] for who, own in players.items()]
+    return ["Player", *map(_name, names)], rows
+
+
+def _cell(line: Line) -> str:
+    """To three places, or as many more as show two digits of the error."""
+    if math.isnan(line.estimate):
+        return "--"
+    places = min(max(3, 1 - math.floor(math.log10(line.se))), 12) if 0 < line.se < 1 else 3
+    stars = "*" * sum(line.p < level for level in _STARS)
+    figure = f"${line.estimate:z.{places}f}" + (f"^{{{stars}}}$" if stars else "$")
+    return figure if math.isnan(line.se) else f"{figure} $({line.se:.{places}f})$"
+
+
+def _name(parameter: str) -> str:
+    return _GREEK.sub(r"$\\\1$", _text(parameter))
+
+
+def _text(text: str) -> str:
+    return printable(text).translate(_LATEX)
