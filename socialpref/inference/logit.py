@@ -13,6 +13,7 @@ from socialpref.inference.fitting_mix import Mix, fitting_for
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
+from socialpref.inference.reciprocal_fitting import ReciprocalFitting
 from socialpref.inference.solvers.hierarchy.population import Population
 from socialpref.inference.solvers.mode import Cluster, Newton
 
@@ -32,6 +33,7 @@ class ConditionalLogit(Estimator):
             reported, and stay out of the row.
         covariates: A formula over a table's columns, such as ``kin+C(treatment)``. The weights on
             others, or the family's parameters, vary with it.
+        reciprocity: Fit, beside the row, how weights move with what each other player lately did.
         slip: The share of moves that are made at random; ``auto`` fits it in game logs.
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
             table, where there are enough. It may also be any column of a table.
@@ -47,6 +49,7 @@ class ConditionalLogit(Estimator):
     controls: str | None = None
     covariates: str | None = None
     slip: float | Literal["auto", "none"] | None = "auto"
+    reciprocity: bool = False
     cluster: Cluster | None = "auto"
     depth: int = 1
     view: View = "full"
@@ -61,11 +64,14 @@ class ConditionalLogit(Estimator):
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, self.slip, self.covariates
         )
+        if self.reciprocity and self.mix == "learn":
+            raise SpecError(f"{self.name}: reciprocity needs fixed scores, so not mix=learn")
+        fitting = ReciprocalFitting if self.reciprocity else fitting_for(self.mix)
         if is_learned:
             if self.cluster not in ("auto", "none", "player", None):
                 raise SpecError(
                     "logit: prior=population models the players, so it takes no cluster"
                 )
             solver = Population(Newton(self.cluster))
-            return fitting_for(self.mix)(replace(model, own_scale=True), solver, self.depth)
-        return fitting_for(self.mix)(model, Newton(self.cluster), self.depth)
+            return fitting(replace(model, own_scale=True), solver, self.depth)
+        return fitting(model, Newton(self.cluster), self.depth)

@@ -1,11 +1,7 @@
-import numpy as np
-
 import socialpref as sp
 from socialpref.inference import Bayes, Choices
-from socialpref.inference.model.model import Model
-from socialpref.inference.solvers.reciprocity import reciprocity
 from socialpref.orientation import angle
-from tests.inference.simulations import NAMES, QUORIDOR, ROWS, angles, league, planted
+from tests.inference.simulations import NAMES, ROWS, angles, league, planted
 
 NOISY = "depth=1,noise=0.1"
 SWAPPED = ROWS[[1, 0, 2, 3]]
@@ -51,17 +47,3 @@ def test_a_change_within_a_game_is_followed_move_by_move():
     assert own[2] < -0.3 < 0.3 < own[-1]
     [change] = [each for each in bayes.result_.details["changes"] if each["player"] == "Ann"]
     assert abs(change["move"] - 41) <= 8
-
-
-def test_only_the_player_who_pays_back_is_said_to():
-    agents = [
-        f"reciprocator:{NOISY},name=Ann",
-        f"sos:{NOISY},name=Ben,row=(self=1,others=-1)",
-        f"sos:{NOISY},name=Cy,row=(self=1,others=-0.6)",
-        f"sos:{NOISY},name=Di,row=(self=1,Ann=1,others=-0.6)",
-    ]
-    found = reciprocity(
-        Model().matrix(Choices.from_logs(sp.play(QUORIDOR, agents, games=40, seed=1).records))
-    )
-    assert [each.player for each in found if each.low > 0] == ["Ann"]
-    assert np.max([abs(each.estimate) for each in found if each.player != "Ann"]) < 0.2

@@ -1,94 +1,113 @@
-"""Does a player's weight on another follow what that other did to them?"""
+"""How strongly each player pays back, and for how long: a profile over the rates of forgetting."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from socialpref.base.arrays import Floats, Ints
-from socialpref.base.errors import InputError
+from socialpref.base.arrays import Floats
+from socialpref.base.confidence import Z_95
+from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.model import extended
+from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
-from socialpref.inference.model.terms import Term
-from socialpref.inference.results.rows import known_part
+from socialpref.inference.model.reciprocity import SLOPE, Rates, Reciprocity, deeds
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.fit_file import plain
 from socialpref.inference.solvers.mode import Newton
-from socialpref.rules.jit import kernel
+from socialpref.search.reactions import FAVOUR, NEUTRAL
 
-_RATE = 0.5  # the share of the way to 1 or -1 that a deed takes a standing
-_ROUNDING = 1e-9
+# From tit for tat, through averages of ever more moves, to the grim trigger
+_HARM_AND_FAVOUR = (1, 1), (0.6, 0.6), (0.3, 0.3), (0.1, 0.1), (1, 0.3), (1, 0)
+_IDLE = 0, 0.15, 0.6
+# The best of several memories flatters the strength. They are alike enough to count as three tests.
+_WIDENING = 1.22
 
 
-class Reciprocity(NamedTuple):
-    """How much a player's weight on another rises when that other's standing rises by 1.
+class Profile(NamedTuple):
+    """``term`` has each player's likeliest rates; ``report`` is further fields of a ``Fit``."""
 
-    It is in units of the row's length, with a 95% interval; NaN if it was never tested.
+    term: Reciprocity
+    report: dict[str, Any]
+
+
+def profile_reciprocity(model: Model, choices: Choices) -> Profile:
+    """Fit ``model`` and the slope as a logit, under each of a grid of rates."""
+    # Without slips, a few random moves bend the row, and the slope takes up what it then misses.
+    model, idle = replace(model, slip=model.slip or "auto"), _idle_share(choices)
+    grid = [
+        (harm, rate, favour)
+        for rate in _IDLE[: 3 if idle else 1]
+        for harm, favour in _HARM_AND_FAVOUR
+    ]
+    rates = np.array(grid)
+    memories = 1 - idle * rates[:, NEUTRAL] - (1 - idle) * rates[:, FAVOUR]
+    without = {
+        estimate.layout.player: estimate.loglik or 0.0
+        for estimate in Newton().solve(model.matrix(choices), Weak())
+    }
+    logliks, strengths = defaultdict(list), defaultdict(list)
+    for each in grid:
+        matrix = replace(model, terms=(*model.terms, Reciprocity(each))).matrix(choices)
+        at = matrix.columns.index(SLOPE)
+        matrix.units[at] = matrix.units[0]  # The slope is a weight on the same scores.
+        for estimate in Newton().solve(matrix, Weak()):
+            player, loglik = estimate.layout.player, estimate.loglik or 0.0
+            logliks[player].append(loglik)
+            strengths[player].append(_strength(estimate, loglik - without[player]))
+
+    likeliest: dict[str, Rates] = {}
+    entries = []
+    for player, logs in logliks.items():
+        best = int(np.argmax(logs))
+        likeliest[player], figures = grid[best], strengths[player][best]
+        # Where nothing is paid back, nothing shows how long it is remembered.
+        memory = softmax(logs) @ memories if figures[1] * figures[2] > 0 else np.nan
+        values = player, *plain([*figures, memory])
+        entries.append(
+            dict(zip(("player", "estimate", "low", "high", "memory"), values, strict=True))
+        )
+    term = Reciprocity(by_player=likeliest)
+    if model.grouping == "everyone" and likeliest:
+        term = Reciprocity(likeliest.popitem()[1])
+    return Profile(term, {"details": {"reciprocity": entries}, "notes": _notes(entries)})
+
+
+def _idle_share(choices: Choices) -> float:
+    """Of all that players do to others short of harm, the share that is no favour either."""
+    if choices.columns != choices.players or not len(choices):
+        return 0.0
+    is_other = (choices.parties >= 0) & (choices.parties != choices.player[:, None])
+    done = deeds(choices)[is_other]
+    return float(np.sum(done == 0) / max(1, np.sum(done >= 0)))
+
+
+def _strength(estimate: Estimate, gain: float) -> Floats:
+    """The slope and its 95% interval, in units of the row's length; NaN if it was never tested.
+
+    ``gain`` is what the slope adds to the log-likelihood.
     """
-
-    player: str
-    estimate: float
-    low: float
-    high: float
-
-
-class Repayment(Term):
-    """A slope: the weight on each player is θⱼ + ρ × their standing with the chooser.
-
-    A move is a favour to a player if it leaves them better off than the mover's average legal move
-    would, and a harm if worse. A standing starts each game at 0, and each such deed takes it
-    halfway to 1 or -1.
-    """
-
-    role = "slope"
-
-    def columns(self, choices: Choices) -> dict[str, Floats]:
-        are_scores = choices.parties < len(choices.players)
-        standings = (_standings(choices) * are_scores).repeat(choices.sizes, axis=0)
-        return {"(reciprocity)": np.einsum("vm,vm->v", choices.values, standings)}
+    assert estimate.covariance is not None
+    at = estimate.layout.names.index(SLOPE)
+    mean, known = estimate.mean, (estimate.evidence > 0) & estimate.in_row
+    row = mean[known] - (mean[known].mean() if estimate.layout.centred and known.any() else 0)
+    error = np.sqrt(estimate.covariance.diagonal()[at])
+    # Wald's error grows as a rule is kept more strictly (Hauck and Donner). Unless errors are
+    # clustered, the likelihood ratio gives a test-based one.
+    if estimate.critical <= Z_95 and gain > 0:
+        error = min(error, abs(mean[at]) / np.sqrt(2 * gain))
+    margin = _WIDENING * estimate.critical * error
+    # A row may have no length, as that of a player who only ever pays back.
+    length = np.hypot(np.linalg.norm(row), margin) if estimate.evidence[at] else np.nan
+    return np.asarray((mean[at] + np.array([0, -margin, margin])) / length)
 
 
-def reciprocity(matrix: ModelMatrix) -> list[Reciprocity]:
-    """Fit each player's logit with the slope ``Repayment``."""
-    if not matrix.among_players:
-        raise InputError("reciprocity needs a score for each player")
-    return list(_fit(extended(matrix, Repayment(), matrix)))
-
-
-def _fit(matrix: ModelMatrix) -> Iterator[Reciprocity]:
-    matrix.units[-1] = matrix.units[0]  # The slope is a weight on the same scores.
-    for estimate in Newton().solve(matrix, Weak()):
-        assert estimate.covariance is not None
-        known = (estimate.evidence > 0) & estimate.in_row
-        row, _ = known_part(estimate.mean, estimate.covariance, known, known & matrix.constant_sum)
-        rho = estimate.mean[-1]
-        margin = estimate.critical * np.sqrt(estimate.covariance.diagonal()[-1])
-        # A row may have no length, as that of a player who only ever pays back.
-        length = np.hypot(np.linalg.norm(row), margin) if estimate.evidence[-1] else np.nan
-        figures = np.array([rho, rho - margin, rho + margin]) / length
-        yield Reciprocity(estimate.layout.player, *figures.tolist())
-
-
-def _standings(choices: Choices) -> Floats:
-    """At each decision, where each column's party stands with the chooser: ``(D, m)``."""
-    firsts, counts = choices.starts[:-1], choices.counts[:, None]
-    usual = np.add.reduceat(choices.values * counts, firsts) / np.add.reduceat(counts, firsts)
-    gains = choices.values[choices.taken] - usual
-    deeds = np.sign(gains) * (np.abs(gains) > _ROUNDING * choices.spreads) * (choices.spreads > 0)
-    standings, width = np.zeros(deeds.shape), deeds.shape[1]
-    _remember(choices.game, choices.own, deeds, np.zeros((width, width)), standings)
-    return standings
-
-
-@kernel
-def _remember(games: Ints, seats: Ints, deeds: Floats, memory: Floats, standings: Floats) -> None:
-    """``memory[i, j]`` is where seat j stands with seat i."""
-    for decision in range(len(games)):
-        seat, is_new = seats[decision], decision == 0 or games[decision] != games[decision - 1]
-        for other in range(len(memory) if is_new else 0):
-            for column in range(len(memory)):
-                memory[other, column] = 0
-        for other in range(len(memory)):
-            standings[decision, other] = memory[seat, other]
-            if other != seat and deeds[decision, other]:
-                memory[other, seat] += _RATE * (deeds[decision, other] - memory[other, seat])
+def _notes(entries: list[dict[str, Any]]) -> tuple[str, ...]:
+    named = [
+        f"{each['player']} ({'long' if each['memory'] > 0.5 else 'short'} memory)"
+        for each in entries
+        if (each["low"] or 0) > 0
+    ]
+    return (f"Favours and harms are paid back in kind by {some(named)}.",) if named else ()

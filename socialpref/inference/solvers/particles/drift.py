@@ -14,7 +14,6 @@ from socialpref.inference.results.fit_file import plain
 from socialpref.inference.solvers.particles.change_points import Change, find_changes
 from socialpref.inference.solvers.particles.learner import Learner, Persona
 from socialpref.inference.solvers.particles.posterior import MOST_FOR_PARTICLES, Assumptions
-from socialpref.inference.solvers.reciprocity import reciprocity
 
 _CHANGES_TO_TELL = 6
 _GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear
@@ -73,21 +72,11 @@ class Drift:
         if len(changes) > _CHANGES_TO_TELL:
             notes.insert(0, f"Rows changed {len(changes):,} times. The latest changes:")
         notes.append("The matrix has the latest rows." if changes else "No row seems to change.")
-        repaid = reciprocity(matrix) if matrix.among_players and len(matrix) else []
-        if names := [each.player for each in repaid if each.low > 0]:
-            notes.append(f"Favours and harms are paid back in kind by {some(names)}.")
         crowded = (
             f"changes are not followed for {some(sorted(self._unfollowed))}, "
             f"who met more than {MOST_FOR_PARTICLES - 1} others"
         )
-        details = {
-            "changes": changes,
-            "timeline": list(self._timeline(matrix)),
-            "reciprocity": [
-                dict(zip(each._fields, [each.player, *plain(each[1:])], strict=True))
-                for each in repaid
-            ],
-        }
+        details = {"changes": changes, "timeline": list(self._timeline(matrix))}
         warnings = [crowded] if self._unfollowed else []
         return {"details": details, "notes": tuple(notes), "warnings": warnings}
 

@@ -22,6 +22,7 @@ from socialpref.inference.results.rows import central_direction
 from socialpref.inference.solvers.particles.drift import Drift
 from socialpref.inference.solvers.particles.learner import Learner, Persona
 from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
+from socialpref.inference.solvers.reciprocity import profile_reciprocity
 from socialpref.inference.solvers.solver import Solver
 from socialpref.orientation import unit
 
@@ -63,7 +64,7 @@ class SequentialMonteCarlo(Solver):
 
     def report(self, family: Family) -> dict[str, Any]:
         matrix = self._matrix
-        fields = self._drift.report(matrix) if self._drifts else {}
+        fields = self._changes(matrix) if self._drifts else {}
         if matrix.is_table or not matrix.among_players:
             fields["loglik"] = float(self.log_proba(matrix)[matrix.taken].sum())
         return fields
@@ -110,6 +111,16 @@ class SequentialMonteCarlo(Solver):
         thetas, slips, depths = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
         scale = 1 if self._first is None else self._learned.unit
         return PlayerModels(unit(thetas), np.linalg.norm(thetas, axis=2) / scale, slips, depths)
+
+    def _changes(self, matrix: ModelMatrix) -> dict[str, Any]:
+        """How rows changed over time, and with what the others did."""
+        fields = self._drift.report(matrix)
+        fields["details"]["reciprocity"] = []
+        if matrix.among_players and len(matrix):
+            repaid = profile_reciprocity(self._model, self._history[0]).report
+            fields["details"] |= repaid["details"]
+            fields["notes"] += repaid["notes"]
+        return fields
 
     @property
     def _weighs_players(self) -> bool:
