@@ -14,9 +14,8 @@ from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
 from socialpref.display.labels import short
-from socialpref.report import calibration
+from socialpref.report import calibration, in_short
 from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
-from socialpref.report.in_short import of_experiment
 from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
 from socialpref.report.page import Chart, Page, Section, is_narrow
 
@@ -39,7 +38,10 @@ def tournament_page(result: Tournament) -> Page:
     rates = _shares(title, "games won, with 95% interval", lines[:_MOST_AGENTS])
     table = standings_table(standings)
     early = "The match stopped at a clear difference, so the lead may be overstated."
-    sections = [Section(title, early if result.stopped_early else "", [rates], table)]
+    sections = [
+        Section("In short", points=[*in_short.of_tournament(result)]),
+        Section(title, early if result.stopped_early else "", [rates], table),
+    ]
     first = result.standings[0].agent
     leads = [
         Line(
@@ -85,7 +87,7 @@ def experiment_page(result: Findings) -> Page:
         for group, label, *rest in findings_table(result.rows)
     ]
     sections = [
-        Section("In short", points=list(of_experiment(result))),
+        Section("In short", points=[*in_short.of_experiment(result)]),
         Section("Win rates", charts=[chart]),
         Section("The figures", table=table),
         Section("How it was run", points=result.notes),
@@ -125,7 +127,10 @@ def comparison_page(result: Comparison) -> Page:
     about = (
         "Lines are 95% intervals, and baselines are grey. The figures below pair the differences."
     )
-    sections = [Section("Side by side", about, plot[:1])]
+    sections = [
+        Section("In short", points=[*in_short.of_comparison(result)]),
+        Section("Side by side", about, plot[:1]),
+    ]
     if curved := [row for row in result.estimators if len(row.curve) > 1]:
         title, height = "Learning as the moves come in", 3.6 + 0.2 * len(curved)
         plot.append(Chart(title, 6.5, height, lambda it: _curves(it.subplots(), curved), height))

@@ -10,6 +10,7 @@ from socialpref.display.wording import aligned
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.summary import figure
+from socialpref.report.markup import templates
 from socialpref.report.position import Drawing, draw_position
 from socialpref.report.relations import claim, effect
 from socialpref.rules.state import State
@@ -159,6 +160,9 @@ class Evidence:
         moves = [exhibit.to_json() for exhibit in self.exhibits]
         kind = self.finding and self.finding.kind
         return {"from": self.player, "to": self.toward, "kind": kind, **figures, "moves": moves}
+
+    def _repr_html_(self) -> str:
+        return templates().get_template("notebook.html").render(evidence=self)
 
     def __str__(self) -> str:
         lines = [self.title(), *["  No single move turned on it."] * (not self.exhibits)]

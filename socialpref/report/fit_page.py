@@ -1,5 +1,6 @@
 """The page of a fit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,7 +10,6 @@ from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import Pairs
-from socialpref.inference.results.reading import reading
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
@@ -35,6 +35,7 @@ _DESCRIBES = (
     " It describes the moves and claims nothing: whoever blocks the leader has a negative weight on"
     " the player who most often leads."
 )
+_NO_FINDINGS = " These describe the moves, as the matrix does, and are not findings."
 _LEAGUE = " These are the players of the first findings, and then those with the surest weights."
 _SPECTRUM = (
     "The angle of a player's weights on their own score and on another's. Grey is where the"
@@ -43,9 +44,9 @@ _SPECTRUM = (
 _ROSTER = "In the order of their names. The browser's Find goes straight to one."
 _EVIDENCE = (
     "The choices that weigh most for each. They were picked for that, so they illustrate it and do"
-    " not test it; and poor play can look like kindness or spite. On a board, the move made is in"
-    " the player's colour, and the other is dashed."
+    " not test it; and poor play can look like kindness or spite."
 )
+_ON_A_BOARD = " On a board, the move made is in the player's colour, and the other is dashed."
 
 
 def fit_page(study: Study) -> Page:
@@ -74,8 +75,8 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
-    lines = [*reading(fit), *(() if is_square else in_short.of_table(fit)), *grounds.doubts(fit)]
-    yield Section("In short", points=lines)
+    lines = [*in_short.of_findings(fit), *(() if is_square else in_short.of_table(fit))]
+    yield Section("In short", points=[*lines, *grounds.doubts(fit)])
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
     yield from grounds.grounds(fit)
     about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
@@ -88,13 +89,20 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
         if is_square and _fits_an_image(fit):
             charts.append(matrix_charts.whole_matrix(fit))
         about = "The surest weights of each sign" + ", and then every weight" * (len(charts) > 1)
-        yield Section(f"Among all {len(fit.players):,} players", f"{about}.", charts)
+        about += f".{_NO_FINDINGS if is_square else ''}"
+        yield Section(f"Among all {len(fit.players):,} players", about, charts)
     yield _parameters(fit, _MOST_POINTS)
     if places := place_on_spectrum(fit):
-        yield Section("The orientation spectrum", _SPECTRUM, [spectrum(places)])
+        yield Section(
+            "The orientation spectrum",
+            _SPECTRUM + (_NO_FINDINGS if is_square else ""),
+            [spectrum(places)],
+        )
     yield from _over_time(study, ranked)
     shown = [Moves(each.title(), each.exhibits) for each in study.evidence]
-    yield Section("The evidence", _EVIDENCE, evidence=shown)
+    yield Section(
+        "The evidence", _EVIDENCE + ("" if fit.scoring is None else _ON_A_BOARD), evidence=shown
+    )
     if is_square:
         yield Section("Every player", _ROSTER, table=roster_of_players(fit), is_wordy=True)
     elif is_large:
@@ -127,6 +135,10 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
     fit = study.fit
     if len(fit.players) <= MOST_IN_A_GRID and len(fit.columns) <= len(SERIES):
         shown = {player: list(fit.columns) for player in fit.players}
+    elif fit.findings:
+        shown = defaultdict(list)
+        for finding in in_order(fit.findings)[:_PANELS_OF_A_LEAGUE]:
+            shown[finding.player].append(finding.toward)
     else:
         shown = {
             fit.players[source]: [
@@ -143,7 +155,7 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
         return
     if shown and past.stretches:
         bands = " Bands are 95% intervals." * fit.pairs.has_intervals
-        about = f"A panel is one player's row. {past.about}{bands}"
+        about = f"A panel has one player's weights. {past.about}{bands}"
         yield Section("The matrix over time", about, [history.history_chart(past, shown)])
 
 

@@ -1,6 +1,7 @@
 """The sections that say what was found of named players, and what that rests on."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from socialpref.display.labels import short
 from socialpref.display.wording import counted
@@ -8,20 +9,26 @@ from socialpref.inference import Fit
 from socialpref.inference.results.reading import check_warnings
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
 from socialpref.report.intervals import Line, interval_chart
-from socialpref.report.page import Section
+from socialpref.report.page import Section, without_folder
 from socialpref.report.relations import claim, effect, in_order, p_value
 
 EFFECT = (
     "The extra weight is how much more, or less, a player cares for this rival's score than for"
     " any other rival's in the same situation, on the scale of a row of unit length, with its 95%"
     " interval. z is the evidence in standard errors, and p allows for the number of tests. In a"
-    " flagged pair, p may be that of both ways together."
+    " flagged pair, p may be that of both ways together. An extra weight far above 1 means that the"
+    " scores explain little else of that player's moves."
 )
 _MOST_FINDINGS, _MOST_SKIPPED = 50, 20
 _ADJUSTED = (
     "Honest players treat rivals unequally: they block the leader, or the nearest. So a finding"
     " needs a rival's name to matter once all these are known. What is not listed could still"
     " explain it."
+)
+_WIDEST_GAP = 2  # within a row of unit length
+_UNSEEN = (
+    "Help that does not show in the scores, such as a signal or a shared secret, is not tested. So"
+    " the lack of a finding clears no one."
 )
 _STANCES = (
     "A player's weight on every rival alike, whoever it is. Holding rivals back can be how one"
@@ -51,6 +58,20 @@ def findings_table(fit: Fit) -> Section:
 
 def adjusted_for(fit: Fit) -> Section:
     return Section("What was adjusted for", _ADJUSTED, tags=fit.adjusted_for)
+
+
+def missed(fit: Fit) -> Section:
+    """Beside findings; without any, the reading says this."""
+    title = "What could have been missed"
+    if not fit.findings or fit.detectable is None:
+        return Section(title)
+    size = (
+        f"A typical test here finds an extra weight of {fit.detectable:.2f} four times in five. A "
+        "smaller one could well have been missed, and more so where two players seldom met."
+        if fit.detectable < _WIDEST_GAP
+        else "A typical pair shared so few telling moves that any favour could have been missed."
+    )
+    return Section(title, points=[size, _UNSEEN])
 
 
 def stances(fit: Fit) -> Section:
@@ -84,7 +105,10 @@ def doubts(fit: Fit) -> Sequence[str]:
 
 
 def warnings(fit: Fit) -> Section:
-    skipped = [f"Skipped {entry}" for entry in fit.skipped[:_MOST_SKIPPED]]
+    skipped = [
+        f"Skipped {replace(entry, place=without_folder(entry.place))}"
+        for entry in fit.skipped[:_MOST_SKIPPED]
+    ]
     if len(fit.skipped) > _MOST_SKIPPED:
         skipped.append(f"Skipped {len(fit.skipped) - _MOST_SKIPPED:,} more.")
     unsaid = [warning for warning in fit.warnings if warning not in check_warnings(fit.check)]
@@ -92,4 +116,4 @@ def warnings(fit: Fit) -> Section:
 
 
 def grounds(fit: Fit) -> Iterator[Section]:
-    yield from (adjusted_for(fit), model_check(fit), stances(fit))
+    yield from (adjusted_for(fit), missed(fit), model_check(fit), stances(fit))

@@ -6,13 +6,37 @@ from itertools import groupby
 import numpy as np
 
 from socialpref.arena.experiments.lab import Finding, Findings
+from socialpref.arena.standings import Tournament
 from socialpref.base.confidence import Z_95
+from socialpref.comparison.result import Comparison
 from socialpref.display.wording import counted, percent, some
 from socialpref.inference import Fit
 from socialpref.inference.data.roles import EVERYONE, Role
+from socialpref.inference.results.reading import reading
 from socialpref.inference.results.summary import MOST_IN_A_GRID
+from socialpref.report.relations import by_pair, tally, verdict
 
 _NOUNS = {Role.OWN: "their own payoff"}
+_SUREST_PAIRS = 5
+_BEST_AT = {
+    "loglik": (max, "predicts held-out moves best"),
+    "angle": (min, "comes nearest to the true rows"),
+}
+
+
+def of_findings(fit: Fit) -> list[str]:
+    """The fit's own reading; or, of many findings, how many there are and the surest."""
+    pairs = by_pair(fit.findings)
+    if len(pairs) <= MOST_IN_A_GRID:
+        return reading(fit)
+    lines = [f"Among {len(fit.players):,} players: {tally(pairs)}. The surest come first."]
+    lines += [f"{verdict(ways)}." for ways in pairs[:_SUREST_PAIRS]]
+    if seated := sum(any(it.caveat for it in ways) for ways in pairs):
+        lines.append(
+            f"In {seated:,} of the {len(pairs):,} pairs it may be an effect of the seats: the two "
+            "nearly always sit in the same places."
+        )
+    return lines
 
 
 def of_table(fit: Fit) -> list[str]:
@@ -35,6 +59,39 @@ def of_experiment(result: Findings) -> Iterator[str]:
         else:
             rates = " to ".join(dict.fromkeys(percent(row.rate) for row in (worst, best)))
             yield f"{group}: win rates of {rates}, with intervals that all overlap."
+
+
+def of_tournament(result: Tournament) -> Iterator[str]:
+    if played := [row for row in result.standings if row.games]:
+        best = max(played, key=lambda row: row.rate)
+        interval = f"{percent(best.low)} to {percent(best.high)}"
+        yield f"The highest win rate is that of {best.agent}: {percent(best.rate)} ({interval})."
+        gaps = [(it.agent, it.other, it.low, it.high) for it in result.differences]
+        yield from _ties(best.agent, [row.agent for row in played], gaps)
+
+
+def of_comparison(result: Comparison) -> Iterator[str]:
+    for metric, (pick, merit) in _BEST_AT.items():
+        figures = {row.estimator: it[0] for row in result.rows if (it := getattr(row, metric))}
+        if figures:
+            best = pick(figures, key=figures.__getitem__)
+            gaps = [
+                (it.estimator, it.other, it.difference.low, it.difference.high)
+                for it in result.differences
+                if it.metric == metric
+            ]
+            yield " ".join([f"{best} {merit}.", *_ties(best, [*figures], gaps)])
+
+
+def _ties(
+    best: str, everyone: list[str], gaps: list[tuple[str, str, float, float]]
+) -> Iterator[str]:
+    """Whom the best does not clearly lead, by the paired 95% intervals of their differences."""
+    clear = {frozenset((one, other)) for one, other, low, high in gaps if low > 0 or high < 0}
+    if level := [name for name in everyone if name != best and {best, name} not in clear]:
+        yield f"Its lead over {some(level)} could be chance."
+    elif len(everyone) > 1:
+        yield "Its lead over each of the others is clear."
 
 
 def _wins(row: Finding) -> str:

@@ -40,7 +40,7 @@ def templates(*packages: str) -> "Environment":
 
 
 def _file_name(path: str) -> str:
-    """A page may be passed on, so it does not say which folders its author has."""
+    """Of a path, or of a place in a file."""
     return "standard input" if path == "-" else Path(path).name or path
 
 

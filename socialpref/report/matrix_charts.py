@@ -26,6 +26,8 @@ from socialpref.report.relations import in_order
 _MOST_LINKS = 24
 _MOST_LINES = 20
 _LETTER_INCHES = 0.08
+# Doubt fades into the page, where white would be the brightest speck of a dark theme.
+_FADING = (SCALE[0], f"{SCALE[0]}90", "#99999920", f"{SCALE[-1]}90", SCALE[-1])
 _DASHES = {"favours": "solid", "opposes": "dashed"}
 
 
@@ -65,7 +67,7 @@ def whole_matrix(fit: Fit) -> Chart:
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
-        colours = LinearSegmentedColormap.from_list("weights", SCALE).with_extremes(bad="none")
+        colours = LinearSegmentedColormap.from_list("weights", _FADING).with_extremes(bad="none")
         known = np.where(np.isnan(fit.matrix), np.nan, shades)[order]
         image = axes.imshow(
             known if is_square else known.T, colours, vmin=-1, vmax=1, interpolation="none"

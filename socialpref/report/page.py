@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
+
+from socialpref.files.places import Place
 
 if TYPE_CHECKING:
     from matplotlib.figure import FigureBase
@@ -50,6 +53,11 @@ class Deal(NamedTuple):
 def is_narrow(figure: "FigureBase") -> bool:
     """Whether a chart is being drawn for a phone."""
     return bool(figure.bbox.width / figure.dpi < PHONE_INCHES + 0.01)  # type: ignore[attr-defined]
+
+
+def without_folder(place: Place | None) -> Place | None:
+    """A page may be passed on, so it does not say which folders its author has."""
+    return place and place._replace(file=PurePath(place.file).name)
 
 
 class Moves(NamedTuple):

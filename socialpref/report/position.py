@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from socialpref.base.errors import InputError, quote
+from socialpref.base.specs import check_range
 from socialpref.base.text import printable
 from socialpref.display.labels import short
-from socialpref.logs.replay import Replay
+from socialpref.logs import GameRecord
+from socialpref.logs.replay import Replay, replay
 from socialpref.rules.state import State
 
 _ROOM_FOR_A_NAME = re.compile(r'(data-name="([0-9]+)">)(?=</text>)')
@@ -19,6 +22,27 @@ class Drawing(NamedTuple):
 
     svg: str | None
     text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_svg_(self) -> str | None:
+        return self.svg
+
+
+def draw_game(record: GameRecord, moves: int | None = None, *, game: Any = None) -> Drawing:
+    """A logged game as a notebook shows it, with the players' names on a card table.
+
+    Args:
+        moves: How many of its moves have been made; by default, all.
+        game: The game of a record that cannot name its own.
+    """
+    if not isinstance(record, GameRecord):
+        raise InputError(f"expected one record of a log, not {quote(record)}")
+    played = replay(record, game)
+    at = len(played.codes) if moves is None else moves
+    check_range("moves", at, 0, len(played.codes))
+    return draw_replay(played, at, {}, played.players)
 
 
 def draw_position(state: State, marks: Mapping[str, str], names: Sequence[str]) -> Drawing:

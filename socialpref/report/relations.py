@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from socialpref.base.confidence import Z_95
-from socialpref.display.wording import some
+from socialpref.display.wording import counted, some
 from socialpref.inference.results.findings import Finding
 
 
@@ -42,6 +42,12 @@ def verdict(ways: Sequence[Finding]) -> str:
     if is_flagged(ways):
         return f"{some(sorted(ways[0][:2]))} favour each other"
     return ", and ".join(map(claim, ways))
+
+
+def tally(pairs: Sequence[Sequence[Finding]]) -> str:
+    flagged = sum(map(is_flagged, pairs))
+    rest = f", and {counted(len(pairs) - flagged, 'other pair')} with a finding"
+    return counted(flagged, "flagged pair") + (rest if len(pairs) > flagged else "")
 
 
 def effect(test: Effect) -> tuple[float, float, float]:

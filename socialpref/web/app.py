@@ -108,7 +108,12 @@ def create_app(
     ) -> Json:
         played, is_saved = shelves[shelf].open(number), shelf == "games"
         view = views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
-        return view | {"sides": not is_saved and side_reader.applies_to(played.game)}
+        names = () if is_saved else logged.catalogue[number].players
+        pages = [logged.catalogue.number_of[name] for name in names]
+        return view | {
+            "sides": not is_saved and side_reader.applies_to(played.game),
+            "pages": pages,
+        }
 
     @app.get("/api/logs/{number}/sides")
     def sides_of(number: Number) -> Json:

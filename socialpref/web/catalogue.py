@@ -49,6 +49,7 @@ def listing_of(played: Replay) -> Listing:
     sheet = {"contract": "", "result": result, "remark": ""}
     sheet |= game._score_sheet(end, {**record.extra, **(record.setup or {})})
     labels = {key: _label(record.extra.get(key)) for key in ("event", "date", "board", "room")}
+    labels["date"] = re.sub(r"(\.(00|\?\?))+$", "", labels["date"])  # PBN's unknown month and day
     file, line = record.place or ("", 0)
     name, moves = Path(file).name, len(played.codes)
     return Listing(str(game), game.seat_names, players, moves, name, line, **labels, **sheet)

@@ -15,7 +15,7 @@ from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.exhibits import Favour
 from socialpref.report.markup import self_contained, templates
-from socialpref.report.relations import by_pair, effect, is_flagged, verdict
+from socialpref.report.relations import by_pair, effect, is_flagged, tally, verdict
 from socialpref.web.catalogue import Search
 from socialpref.web.review import Review
 from socialpref.web.rivals import rivals_of
@@ -83,7 +83,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
             "findings",
             fit=fit,
             pairs=paged(pairs, page),
-            flagged=sum(map(is_flagged, pairs)),
+            heading=tally(pairs),
             lines=[*(() if pairs else reading(fit)), *grounds.doubts(fit)],
             sections=[*grounds.grounds(fit), grounds.warnings(fit)] if page == 1 else [],
         )

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 from socialpref.base.errors import InputError
 from socialpref.base.specs import Spec
@@ -16,6 +15,7 @@ from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.figures import among_players
 from socialpref.logs import GameRecord
 from socialpref.report.case import Case
+from socialpref.report.page import without_folder
 from socialpref.web.shelves import LoggedGames
 
 _CASES_TO_KEEP = 16
@@ -121,9 +121,7 @@ def _agrees(saved: Fit, screening: Screening) -> bool:
 
 
 def _without_folder(record: GameRecord) -> GameRecord:
-    """A case may be passed on, so it does not say which folders its author has."""
-    place = record.place
-    return replace(record, place=place and place._replace(file=Path(place.file).name))
+    return replace(record, place=without_folder(record.place))
 
 
 def _identity(record: GameRecord) -> tuple[object, ...]:

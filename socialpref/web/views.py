@@ -14,6 +14,7 @@ from socialpref.inference.results.shown import as_shown
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_replay
+from socialpref.web import changes
 from socialpref.web.catalogue import listing_of
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
@@ -44,8 +45,11 @@ def position(played: Replay, at: int, *, is_saved: bool, instead: str | None) ->
         turn = "person" if state.mover == PERSON else "agent"
     legal = state.moves() if turn == "person" else []
     marks = dict.fromkeys(legal, "legal")
+    changed = changes.of_last_round(played, at, _names(played))
     if instead is not None and at < len(played.codes) and instead in state.moves():
-        marks = {instead: "instead", game.move_name(int(played.codes[at])): "made"}
+        made = game.move_name(int(played.codes[at]))
+        marks = {instead: "instead", made: "made"}
+        changed = changes.of_alternatives(state, made, instead, _names(played))
     board = getattr(game, "board", None) if game.name == GAME else None
     return {
         "game": printable(str(game)),
@@ -62,6 +66,7 @@ def position(played: Replay, at: int, *, is_saved: bool, instead: str | None) ->
         "turn": turn,
         "legal": legal,
         "instead": printable(instead) if instead and "made" in marks.values() else None,
+        "changes": [*changed],
         "walls": board(state).walls_left if board else None,
         **draw_replay(played, at, marks, _names(played))._asdict(),
     }

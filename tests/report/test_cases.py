@@ -8,7 +8,8 @@ from matplotlib.patches import FancyArrowPatch
 
 import socialpref as sp
 from socialpref import report
-from socialpref.inference.results.findings import ModelCheck
+from socialpref.inference.results.findings import Finding, ModelCheck
+from socialpref.report import in_short
 from socialpref.report.case import Case
 from socialpref.report.favours import Favours
 from socialpref.report.fit_page import fit_page
@@ -112,3 +113,27 @@ def test_a_table_of_named_people_gets_exhibits_from_its_findings(tmp_path):
     assert evidence.title().startswith("A favours B")
     assert all(it.made.scores[1] > it.instead.scores[1] for it in evidence.exhibits)
     report.save_report(fitted, tmp_path / "table.html")
+
+
+def test_a_page_with_findings_says_what_it_could_have_missed(fitted):
+    fit = fitted.result_
+    assert f"{fit.detectable:.2f}" in sections_of(fit)["What could have been missed"].points[0]
+
+
+def test_a_league_begins_with_a_count_and_its_surest_pairs(fitted):
+    ways = [(f"A{at}", f"B{at}", "favours") for at in range(20)] + [("B7", "A7", "favours")]
+    found = [
+        Finding(*way, 9, 0, "seating" if at < 3 else None, 1, 0.1) for at, way in enumerate(ways)
+    ]
+    lines = in_short.of_findings(replace(fitted.result_, findings=found))
+    assert "1 flagged pair, and 19 other pairs" in lines[0]
+    assert lines[1:3] == ["A7 and B7 favour each other.", "A0 favours B0."]
+    assert lines[-1].startswith("In 3 of the 20 pairs")
+
+
+def test_a_report_names_no_folder(log, tmp_path):
+    (path := tmp_path / "some.jsonl").write_text(log.read_text() + "not a record\n")
+    report.save_report(sp.make_estimator("logit").partial_fit(path), html := tmp_path / "fit.html")
+    assert "Skipped some.jsonl, line 21" in html.read_text()
+    assert "Its share in z" in html.read_text()
+    assert str(tmp_path) not in html.read_text()

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -80,7 +82,8 @@ def test_the_command_prints_what_the_page_shows(cli, log, tmp_path):
     found = cli("fit", log, "--explain", "--json").json["evidence"]
     assert ("Di", "Ann") in [(each["from"], each["to"]) for each in found]
     for move in (move for each in found for move in each["moves"]):
-        for shown in (move["place"], f"{move['player']} played {move['made']['name']}."):
+        assert move["place"] in text
+        for shown in (Path(move["place"]).name, f"{move['player']} played {move['made']['name']}."):
             assert shown in text
             assert shown in page
     assert "evidence" not in cli("fit", log, "--json").json

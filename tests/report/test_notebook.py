@@ -5,6 +5,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 import socialpref as sp
+from socialpref import report
 
 
 def displayed(value):
@@ -41,3 +42,21 @@ def test_a_quoridor_board_is_a_picture(options):
 def test_any_other_board_is_its_text():
     state = sp.make_game("pig").start()
     assert displayed(state) == {"text/plain": str(state)}
+
+
+def test_a_logged_deal_shows_its_players_names_and_the_whole_trick():
+    agents = [f"random:name={name}" for name in ("Ann", "Ben", "Cy", "Di")]
+    [record] = sp.play("hearts", agents, 1).records
+    svg = ElementTree.fromstring(displayed(report.draw_game(record, 16))["image/svg+xml"])
+    assert [part.text for part in svg.findall(".//*[@data-name]")] == [*record.players]
+    trick = record.moves[12:16]  # Twelve cards are passed first.
+    assert {part.get("data-played") for part in svg} == {None, *trick}
+    with pytest.raises(sp.InputError, match="moves"):
+        report.draw_game(record, len(record.moves) + 1)
+
+
+def test_evidence_shows_its_boards(fitted):
+    evidence = replace(report.explain(fitted, moves=2)[0], finding=None, toward="<b>")
+    html = displayed(evidence)["text/html"]
+    assert html.count("<svg") == 2
+    assert "on &lt;b&gt;" in html

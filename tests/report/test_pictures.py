@@ -13,7 +13,7 @@ import socialpref as sp
 from socialpref import report
 from socialpref.display.heat_map import colour
 from socialpref.inference import load_fit
-from socialpref.report import history
+from socialpref.report import history, in_short
 
 ODD_NAMES = ["<script>a()</script>", r"$\nope{$ _x", "\x1b[2J\ud800\uffff&", "王\U0010fffd"]
 PNG = b"\x89PNG"
@@ -122,7 +122,7 @@ def test_a_comparisons_page_names_its_file_and_has_no_empty_part(cli, log, tmp_p
     cli(
         "compare", log, "--estimator", "delta", "--jobs", 1, "--report", html := tmp_path / "a.html"
     )
-    assert {"From games.jsonl", "against the best"} <= set(Page(html).texts)
+    assert {"From games.jsonl", "In short", "against the best"} <= set(Page(html).texts)
     assert not re.search(r"</h2>\s*(<p[^>]*>[^<]*</p>\s*)?</section>", html.read_text())
 
 
@@ -178,3 +178,11 @@ def test_a_full_disk_leaves_the_earlier_plot(fitted, tmp_path, monkeypatch):
 def test_what_is_no_result_is_refused():
     with pytest.raises(sp.InputError, match="expected a fit"):
         report.draw([[1, 0], [0, 1]])
+
+
+@pytest.mark.parametrize(("rival", "verdict"), [("random", "is clear"), ("maxn:depth=1", "chance")])
+def test_a_match_says_whether_its_winner_could_be_chance(rival, verdict):
+    match = sp.play("quoridor:players=2", [rival, "maxn:depth=1,name=Ann"], 20)
+    winner, lead = in_short.of_tournament(match)
+    assert verdict in lead
+    assert "random" not in winner

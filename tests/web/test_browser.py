@@ -1,5 +1,9 @@
-"""The page in real Chromium, against a server of its own on loopback."""
+"""The page in a real browser, against a server of its own on loopback.
 
+That is Chromium, unless SOCIALPREF_FIREFOX names a Firefox, which is driven by WebDriver BiDi.
+"""
+
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -11,16 +15,20 @@ import socialpref as sp
 from socialpref.web import server
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = os.environ.get("SOCIALPREF_FIREFOX")
 MARKUP = "<img src=x onerror=a()>"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+pytestmark = pytest.mark.skipif(not (CHROMIUM or FIREFOX), reason="there is no chromium on PATH")
 expect.set_options(timeout=60_000)  # The first move may have to compile.
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        if FIREFOX:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        else:
+            yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture
@@ -207,7 +215,12 @@ def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, t
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 390
         exhibit.get_by_role("link", name="Replay").click()
         expect(page.locator("#status")).to_contain_text(f"plays {made}, not {instead}")
+        expect(page.locator("#changes")).to_contain_text(f"With {instead} instead: ")
         page.get_by_label("One move on").click()
+        page.locator("#players").get_by_role("link", name="Di").click()
+        expect(page.get_by_role("heading", name="Di", exact=True)).to_be_visible()
+        page.go_back()
+        expect(page.locator("#status")).to_contain_text("Next")
         page.go_back()
         expect(exhibit.get_by_role("link", name="Replay")).to_be_in_viewport()
         with page.expect_download() as download:

@@ -135,3 +135,16 @@ def test_the_servers_rules_hold_for_the_desk(connect, log):
             assert client.get(route, headers=headers).status_code == 403
     for route in ("pairs/0/0", "pairs/0/9", "pairs/-1/0", "pairs/a/b", "players/4", "games?page=0"):
         assert client.get(f"/desk/{route}").status_code in (400, 404)
+
+
+def test_walls_are_told_as_facts_and_nobody_is_called_a_friend(connect, tmp_path):
+    moves = "e2 b5 e8 h5 e3 c5 e7 g5 b4v d5 e6 g6 f6v e5 e4 g5"
+    record = sp.GameRecord("quoridor", moves.split(), players=["Ann", "Ben", "Cy", "Di"])
+    sp.write_logs([record], path := tmp_path / "walls.jsonl")
+    client = connect(path, estimator="bayes")
+    assert client.get("/api/logs/1").json()["changes"] == ["Ann played f6v: Di -2"]
+    marked = client.get("/api/logs/1?at=8&instead=e4").json()["changes"]
+    assert marked == ["With b4v: Di -1", "With e4 instead: Ann +1"]
+    matrix = client.get("/api/logs/1/matrix").json()
+    assert matrix["cells"][0][3]["weight"] < 0
+    assert not any("Ann favours" in line for line in matrix["reading"])

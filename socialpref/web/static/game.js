@@ -94,6 +94,8 @@ function draw() {
     person === null ? "What this game shows so far" : "What the agents have concluded";
   drawBoard(view);
   byId("players").replaceChildren(...view.players.map(playerCard));
+  byId("changes").replaceChildren(...view.changes.map((line) => element("li", {}, line)));
+  byId("changed").hidden = !view.changes.length;
   drawMoves();
   drawSides(path, view);
   Object.assign(byId("slider"), { max: moves.length, value: at });
@@ -117,12 +119,14 @@ function status() {
 }
 
 function playerCard(name, seat) {
-  const card = element("li", {}, chip(seat, view.seats), element("span", { title: name }, name));
+  const label = element(seat in view.pages ? "a" : "span", { title: name }, name);
+  if (seat in view.pages) label.href = `/desk/players/${view.pages[seat]}`;
+  const card = element("li", {}, chip(seat, view.seats), label);
   card.classList.toggle("to-move", seat === view.mover);
   if (view.walls) {
     const left = view.walls[seat];
-    const label = `${left} walls left`;
-    const properties = { className: "walls", role: "img", title: label, ariaLabel: label };
+    const title = `${left} walls left`;
+    const properties = { className: "walls", role: "img", title, ariaLabel: title };
     const bars = left > 10 ? [left] : Array.from({ length: left }, () => element("i"));
     card.append(element("span", properties, ...bars));
   }

@@ -1,0 +1,39 @@
+"""What single moves did to the scores: plain facts, which claim nothing of why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from socialpref.base.text import printable
+from socialpref.logs.replay import Replay
+from socialpref.rules.state import State
+
+_DECIMALS = 2
+
+
+def of_last_round(played: Replay, at: int, names: Sequence[str]) -> Iterator[str]:
+    """For those of the latest moves that changed someone else's score."""
+    for index in range(max(at - len(names), 0), at):
+        if not (state := played.state(index)).is_chance:
+            move = played.game.move_name(int(played.codes[index]))
+            [changes] = _changes(state, [move])
+            if changes.keys() - {state.mover}:
+                yield _in_words(f"{names[state.mover]} played {move}", changes, names)
+
+
+def of_alternatives(state: State, made: str, instead: str, names: Sequence[str]) -> Iterator[str]:
+    if not state.is_chance:
+        leads = f"With {made}", f"With {instead} instead"
+        for lead, changes in zip(leads, _changes(state, [made, instead]), strict=True):
+            yield _in_words(lead, changes, names)
+
+
+def _changes(state: State, moves: Iterable[str]) -> Iterator[dict[int, float]]:
+    """By seat, for those whose score changes."""
+    (legal, after), before = state.options(), state.scores()
+    for move in moves:
+        changes = (after[legal.index(move)] - before)[: state.game.players].round(_DECIMALS)
+        yield {seat: change for seat, change in enumerate(changes.tolist()) if change}
+
+
+def _in_words(lead: str, changes: dict[int, float], names: Sequence[str]) -> str:
+    parts = [f"{names[seat]} {change:+g}" for seat, change in changes.items()]
+    return printable(f"{lead}: {', '.join(parts) or 'no change'}")
