@@ -36,8 +36,9 @@ _ON_PARTNERS = 1.0, 0.5
 _ON_OUTSIDERS = 0.0, -0.5, -1.0
 _PRECISIONS = 0.25 * 2.0 ** np.arange(8)  # log odds for a typical difference between options
 _SLIPS = 0.02, 0.1, 0.3
+_AT_RANDOM = 1.0, -0.5, 0.0, 0.9  # Else random play would pick whichever split blurs the most.
 _PARTNERS, _OUTSIDERS, _PRECISION, _SLIP = np.array(
-    list(itertools.product(_ON_PARTNERS, _ON_OUTSIDERS, _PRECISIONS, _SLIPS))
+    [*itertools.product(_ON_PARTNERS, _ON_OUTSIDERS, _PRECISIONS, _SLIPS), _AT_RANDOM]
 ).T
 
 
