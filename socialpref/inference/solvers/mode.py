@@ -11,7 +11,7 @@ from socialpref.base.errors import InputError, quote
 from socialpref.inference.model.covariates import column_of, marked
 from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import Normal, Prior
+from socialpref.inference.model.priors import LOGIT_SLIP, Normal, Prior, Weak
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.covariance import (
@@ -23,6 +23,7 @@ from socialpref.inference.solvers.covariance import (
 )
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve, without_prior
+from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
 from socialpref.inference.solvers.solver import Solver
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
@@ -119,7 +120,7 @@ class Newton(Solver):
             outcome = "rough" if found.clusters else "not clustered"
             what = f"{self._by}s" if self._by in ("game", "player") else f"values of {self._by}"
             warnings.append(f"too few {what} to cluster by: errors for {{}} are {outcome}")
-        return Estimate(
+        estimate = Estimate(
             design.layout,
             design.evidence,
             mode.theta[: len(design.targets)],
@@ -130,6 +131,9 @@ class Newton(Solver):
             warnings=warnings,
             blind=blind,
         )
+        if design.matrix.slip == LOGIT_SLIP and prior == Weak() and not design.matrix.curve:
+            return allowing_for_sharp_play(estimate, design, normal, mode)
+        return estimate
 
     def _add_size(self, design: Design, mode: Optimum, found: Errors, blind: int) -> None:
         """For likelihood ratios: the free parameters, and Takeuchi's count of them."""

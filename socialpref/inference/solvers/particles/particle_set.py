@@ -11,6 +11,7 @@ from socialpref.inference.model.particle_kernels import Singles, log_likelihoods
 from socialpref.inference.model.priors import LOG_PRECISION, LOGIT_SLIP, Normal
 
 PARTICLES = 1024
+MOST_FOR_PARTICLES = 10  # parties
 
 _LEAST_EFFECTIVE = 0.35  # share of the particles, below which they are drawn afresh
 _STRIDES = np.array([1.0, 0.6, 0.3])  # 1 proposes an independent draw, and less stays nearer

@@ -12,9 +12,12 @@ from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.particles.laplace import Laplace
-from socialpref.inference.solvers.particles.particle_set import PARTICLES, ParticleSet, basis
-
-MOST_FOR_PARTICLES = 10  # parties
+from socialpref.inference.solvers.particles.particle_set import (
+    MOST_FOR_PARTICLES,
+    PARTICLES,
+    ParticleSet,
+    basis,
+)
 
 _DECISIVE = 12.0  # log odds at which the other depth is no longer followed
 _LONGEST_TRIAL = 512  # decisions, after which the least depth that is still possible is kept
