@@ -1,71 +1,46 @@
-"""How many shared games it takes to find five colluding pairs among 200 Quoridor players."""
+"""How many shared games it takes to find five allied pairs among 200 honest Quoridor players.
 
-import numpy as np
+Also what the findings add to the time of a fit, as the league grows.
+"""
+
+import time
 
 import socialpref as sp
+from socialpref.base.parallel import one_thread
+from socialpref.comparison.honest.simulate import simulate_league
 from socialpref.inference import Choices, rank_pairs
 
-PLAYERS, HONEST_GAMES, SEEDS = 200, 1000, (101, 102, 103)
-SHARED_GAMES = (0, 5, 10, 20, 30, 40)
-PLANTED = [(first, first + 1) for first in range(0, 10, 2)]
-
-# How everyone plays, beside their row: the evaluation, and the keys of their noise.
-STYLES = {
-    "slips": ("lead", lambda rng: f"noise={rng.uniform(0.02, 0.3):.2f}"),
-    "soft": ("lead", lambda rng: f"precision={rng.uniform(0.5, 2):.2f}"),
-    "spiteful": ("distance", lambda rng: f"precision={rng.uniform(2, 6):.2f}"),
-}
+LEAGUES = ("usual", 101), ("usual", 102), ("held out", 103)
+ROUNDS = 10, 20, 40, 60  # In each, an allied pair shares one game.
 
 
-class League:
-    """Players differ in skill and, where scores are distances, in how spiteful they are."""
-
-    def __init__(self, style, players, seed):
-        self.rng = np.random.default_rng(seed)
-        evaluation, noise = STYLES[style]
-        self.game = sp.make_game("quoridor", evaluation=evaluation, max_moves=100)
-        self.noise = [noise(self.rng) for _ in range(players)]
-        self.spite = self.rng.uniform(0.3, 1, players) * (evaluation == "distance")
-
-    def games(self, count, pair=()):
-        """Games at tables drawn at random. The players of ``pair`` are at each, and collude."""
-        outsiders = np.setdiff1d(np.arange(len(self.noise)), pair)
-        tables = (
-            self.rng.permutation([*pair, *self.rng.choice(outsiders, 4 - len(pair), replace=False)])
-            for _ in range(count)
-        )
-        return [self._play(table.astype(int), pair) for table in tables]
-
-    def _play(self, table, pair):
-        agents = []
-        for player in table:
-            friends = [f",p{other}=1" for other in pair if player in pair and other != player]
-            row = f"self=1,others={-self.spite[player]:.2f}{''.join(friends)}"
-            agents.append(f"sos:depth=1,name=p{player},row=({row}),{self.noise[player]}")
-        return sp.play(self.game, agents, games=1, seed=int(self.rng.integers(2**31))).records[0]
-
-
-def screen(style, seed, shared_games=SHARED_GAMES):
-    """For each number of shared games: planted pairs in the top five, flagged, and false flags."""
-    league = League(style, PLAYERS, seed)
-    honest = Choices.from_logs(league.games(HONEST_GAMES))
-    rigged = [league.games(max(shared_games), pair) for pair in PLANTED]
-    for count in shared_games:
-        added = [Choices.from_logs(games[:count]) for games in rigged if count]
-        ranked = rank_pairs(Choices.concatenate([honest, *added])).pairs
-        planted = [{f"p{player}" for player in pair} for pair in PLANTED if count]
-        is_planted = np.array([set(pair.players) in planted for pair in ranked])
-        flagged = np.array([pair.flagged for pair in ranked])
-        yield is_planted[:5].sum(), (flagged & is_planted).sum(), (flagged & ~is_planted).sum()
+def seconds_to_fit(records):
+    """Processor time from records to the matrix, and on to the findings."""
+    with one_thread():
+        start = time.process_time()
+        estimator = sp.make_estimator("logit").fit(Choices.from_logs(records))
+        estimator.rows(records[0].players)
+        fitted = time.process_time()
+        findings = estimator.result_.findings
+    return fitted - start, time.process_time() - fitted, findings
 
 
 def main():
-    print(f"Of {len(SEEDS) * len(PLANTED)} planted pairs: in the top five / flagged / false flags")
-    print(f"{'shared games':<14}" + "".join(f"{count:>12}" for count in SHARED_GAMES))
-    for style in STYLES:
-        totals = np.sum([list(screen(style, seed)) for seed in SEEDS], axis=0)
-        cells = ("/".join(map(str, counts)) for counts in totals)
-        print(f"{style:<14}" + "".join(f"{cell:>12}" for cell in cells), flush=True)
+    print("styles    shared  flagged  false flags  bystanders accused  fit, s  findings, s")
+    for pool, seed in LEAGUES:
+        league = simulate_league("quoridor", max(ROUNDS), seed, pool=pool)
+        allied = frozenset().union(*league.allies)
+        for rounds in ROUNDS:
+            records = league.records[: len(league.records) * rounds // max(ROUNDS)]
+            flagged = {frozenset(pair.players) for pair in rank_pairs(records).flagged}
+            fitting, testing, findings = seconds_to_fit(records)
+            print(
+                f"{pool:<10}{rounds:>6}{len(flagged & league.allies):>9}"
+                f"{len(flagged - league.allies):>13}"
+                f"{len({each.player for each in findings} - allied):>20}"
+                f"{fitting:>8.1f}{testing:>13.1f}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

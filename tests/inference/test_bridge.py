@@ -38,6 +38,26 @@ def test_partners_are_found_from_the_cards_alone(data, name):
     assert (matrix[PARTNERS] > matrix[OPPONENTS].reshape(4, 2).max(axis=1)).all()
     assert estimator.result_.teams == SIDES
     assert "N and S favour each other" in estimator.summary()
+    assert {each.caveat for each in estimator.result_.findings} == {"seating"}
+
+
+@pytest.mark.verify
+def test_partnerships_are_found_by_name(data):
+    records = list(sp.read_logs(data / "bridge" / FILES[2]))
+    choices = Choices.from_logs(records)
+    tables = np.array(choices.players)[np.unique(choices.parties, axis=0)]
+    partners = {frozenset(pair) for table in tables for pair in (table[::2], table[1::2])}
+    found = set(map(frozenset, ConditionalLogit().fit(choices).result_.teams))
+    print(f"{len(found & partners)} of {len(partners)} partnerships; {len(found - partners)} false")
+    assert len(found & partners) >= 209
+    assert len(found - partners) <= 0.01 * len(found)
+
+
+@pytest.mark.verify
+def test_selfish_searchers_are_no_partners():
+    agents = [f"mcts:simulations=60,name={name}" for name in "ABCD"]
+    records = sp.play("bridge", agents, games=200).records
+    assert not ConditionalLogit().fit(Choices.from_logs(records, by="seat")).result_.findings
 
 
 @pytest.mark.parametrize("name", ONE_QUICK)

@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax, logsumexp
 
-from benchmarks import pairs
 from socialpref import InputError, read_logs
 from socialpref.inference import Choices, ConditionalLogit, Mixture, rank_pairs, read_choices
 from socialpref.orientation import angle
+from tests.tables.leagues import STYLES, League, screen
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
 
@@ -105,9 +105,9 @@ def test_ranking_needs_to_know_whose_scores_they_are(allocations):
 
 
 @pytest.mark.verify
-@pytest.mark.parametrize("style", pairs.STYLES)
+@pytest.mark.parametrize("style", STYLES)
 def test_five_planted_pairs_among_200_players(style):
-    clean, rigged = pairs.screen(style, seed=201, shared_games=(0, 30))
+    clean, rigged = screen(style, seed=201, shared_games=(0, 30))
     assert clean == (0, 0, 0)
     assert rigged == (5, 5, 0)
 
@@ -115,5 +115,5 @@ def test_five_planted_pairs_among_200_players(style):
 @pytest.mark.verify
 def test_small_honest_leagues_stay_clean():
     """Every pair meets often here, and no one's z is tempered by the spread of the others'."""
-    leagues = (pairs.League(style, 6, seed) for style in pairs.STYLES for seed in range(12))
+    leagues = (League(style, 6, seed) for style in STYLES for seed in range(12))
     assert sum(bool(rank_pairs(league.games(60)).flagged) for league in leagues) <= 3
