@@ -5,12 +5,10 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.hints import argument
-from socialpref.base.limits import MAX_PLAYERS
 from socialpref.files.places import Skipped
 from socialpref.tables.actions import made_menus
 from socialpref.tables.broken import sound_decisions
@@ -20,10 +18,10 @@ from socialpref.tables.exports import as_exported
 from socialpref.tables.gaps import check_payoffs
 from socialpref.tables.header import key_of
 from socialpref.tables.menus import Menus
-from socialpref.tables.numbers import MISSING
+from socialpref.tables.partners import partners_of
 from socialpref.tables.payoffs import find_payoffs
 from socialpref.tables.recipe import Recipe
-from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, NAMING, OTHER, SELF
+from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, NAMING
 from socialpref.tables.shapes import A_MARK, listed_menus
 from socialpref.tables.table import Table
 
@@ -42,7 +40,8 @@ class ChoiceTable:
         name: How messages call the table.
         payoffs: ``(V, len(columns))``.
         chosen: The option taken, counted from the decision's first: ``(D,)``.
-        labels: The ``player``, ``partner`` and ``game``, where the table has them: each ``(D,)``.
+        labels: The ``player`` and ``game``, where the table has them: each ``(D,)``.
+        partners: Whom each option's ``other`` goes to, if they are named: ``(V,)``.
         extras: Every other column, as numbers or as objects, by its key: each ``(V,)``.
         columns_used: The part that each column played.
         sound: For each decision in the file, whether it is among the D.
@@ -54,19 +53,12 @@ class ChoiceTable:
     sizes: Ints
     chosen: Ints
     labels: dict[str, Labels]
+    partners: "Labels | None"
     extras: dict[str, Cells]
     columns_used: dict[str, str]
     sound: Bools
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
-
-    def people(self) -> tuple[tuple[str, ...], Ints]:
-        """Choosers, then those who only receive; and each decision's two: ``(D, 2)``."""
-        both = np.concatenate([np.asarray(self.labels[role]) for role in ("player", "partner")])
-        indices, names = pd.factorize(both)
-        if len(names) > MAX_PLAYERS:
-            raise InputError(f"{self.name}: more than {MAX_PLAYERS:,} players")
-        return tuple(names), np.ascontiguousarray(indices.reshape(2, -1).T)
 
 
 def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
@@ -87,8 +79,7 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
     names = find_payoffs(menus, players)
     payoffs = np.column_stack([menus.numbers(key) for key in names])
     offered &= check_payoffs(menus, [*names], payoffs, offered)
-    if "partner" in labels:
-        _check_partners(menus, labels, [*names])
+    partners = partners_of(menus, labels, [*names], payoffs) if "partner" in labels else None
     extras = _extras(menus, [*names], offered)
 
     if not (recipe.needs_answers or menus.marked.any()):  # The first option stands in for one.
@@ -107,7 +98,8 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
         columns=[name if key in KNOWN else spelled.get(key, name) for key, name in names.items()],
         sizes=sizes,
         chosen=np.flatnonzero(menus.marked[options]) - (np.cumsum(sizes) - sizes),
-        labels={role: each[firsts] for role, each in labels.items()},
+        labels={role: each[firsts] for role, each in labels.items() if role != "partner"},
+        partners=None if partners is None else partners[options],
         extras={key: values[options] for key, values in extras.items()},
         columns_used=_columns_used(menus, names),
         sound=sound,
@@ -121,11 +113,8 @@ def _labels(columns: Columns) -> dict[str, Labels]:
     for role in NAMING:
         if (at := columns.role(role)) is not None:
             labels[role] = table.codes(at) if role == "game" else table.names(at)
-            table.blame_cells(labels[role].codes < 0, at)
-    if "player" in labels and "partner" in labels:  # NA is nobody, unless someone is called so.
-        nobody = MISSING.difference(labels["player"].categories)
-        at = table.aliases["partner"]
-        table.blame_cells(np.asarray(labels["partner"].isin([*nobody])), at, "a name")
+            if role != "partner":
+                table.blame_cells(labels[role].codes < 0, at)
     if "player" not in labels:
         for heading in (name for name in table.header if _PEOPLE.fullmatch(key_of(name))):
             table.warnings.append(
@@ -157,20 +146,6 @@ def _offered(menus: Menus) -> Bools:
     table.blame(menus.rows[menus.marked & ~offered], lambda _: "the choice was not available")
     menus.columns.used |= dict.fromkeys(menus.positions.get(key, ()), key)
     return offered
-
-
-def _check_partners(menus: Menus, labels: dict[str, Labels], keys: list[str]) -> None:
-    table, partners = menus.table, labels["partner"]
-    if "player" not in labels or keys != [SELF, OTHER]:
-        raise InputError(
-            f"{table.name}: a partner receives what a player gives, so this needs a player column "
-            f"and just the payoffs self and other; the payoffs are {', '.join(keys)}"
-        )
-    is_self = np.asarray(labels["player"]) == np.asarray(partners)
-    table.blame(is_self, lambda row: f"{quote(partners[row])} is their own partner")
-    codes = partners.codes[menus.rows]
-    differs = codes != codes[menus.starts].repeat(menus.sizes)
-    table.blame(menus.rows[differs], lambda _: "this decision has more than one partner")
 
 
 def _extras(menus: Menus, payoffs: list[str], offered: Bools) -> dict[str, Cells]:

@@ -100,8 +100,12 @@ def _as_choices(table: "ChoiceTable") -> Choices:
         games=table.labels.get("game"),
         columns=table.columns,
     )
-    if "partner" in table.labels:
-        names, parties = table.people()
+    if table.partners is not None:
+        from socialpref.tables.partners import seated
+
+        names, parties, scores = seated(
+            table.labels["player"], table.partners, table.sizes, table.payoffs
+        )
         own = np.zeros_like(choices.own)
         choices = replace(
             choices,
@@ -109,6 +113,8 @@ def _as_choices(table: "ChoiceTable") -> Choices:
             columns=names,
             player=parties[:, 0].copy(),
             parties=parties,
+            values=scores,
+            before=np.broadcast_to(np.nan, parties.shape),
             own=own,
         )
     return replace(

@@ -69,6 +69,9 @@ class Encounters:
             for at in range(width, matrix.parties.shape[1])
             if not matrix.spreads[:, at].any()
         }
+        if model.covariates:  # Whoever is met only in a generous treatment is not favoured.
+            for name, column in model.covariates.encode(choices).values.items():
+                standings[name] = _standardised(_toward(choices, column, kept, seats), rivals >= 0)
         is_fixed = _always_seated_alike(matrix.player[kept], rivals, matrix.groups[kept])
         is_fixed &= not choices.is_table
         return cls(matrix, kept, seats, rivals, is_fixed, standings, settings)
@@ -115,6 +118,14 @@ def _rivals(matrix: ModelMatrix, width: int) -> tuple[Ints, Ints]:
     exists = turns < seated + (own == NOBODY)
     seats = np.where(exists, (own + turns) % seated, own.clip(0))
     return seats, np.where(exists, np.take_along_axis(parties, seats, axis=1), NOBODY)
+
+
+def _toward(choices: Choices, column: Floats, kept: Ints, seats: Ints) -> Floats:
+    """A covariate for each rival: its mean over the options that touch them, or else over all."""
+    shares, firsts = np.abs(choices.values), choices.starts[:-1]
+    shares = shares + 1e-12 * shares.max(initial=0) + 1e-300
+    means = np.add.reduceat(shares * column[:, None], firsts) / np.add.reduceat(shares, firsts)
+    return np.asarray(means[kept[:, None], seats])
 
 
 def _standardised(values: Floats, where: Bools | bool = True, centre: bool = True) -> Floats:

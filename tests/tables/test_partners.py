@@ -1,0 +1,71 @@
+"""Tables among named people: the matrix, the findings and the report."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from socialpref.inference import make_estimator, read_choices
+
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
+
+NAMES = np.array(["Ann", "Ben", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"])
+TO = {"partner": "to"}
+
+
+def site(weights, seed=0, turns=4000):
+    """A game site's log: each turn offers a pass, and a move at each of up to three others."""
+    rng, rows = np.random.default_rng(seed), []
+    for turn in range(turns):
+        mover, *targets = rng.permutation(len(NAMES))[: rng.integers(3, 5)]
+        mine, theirs = np.pad(rng.integers(-4, 5, (2, len(targets))), [(0, 0), (1, 0)])
+        utility = mine + theirs * np.append(0, weights[mover, targets])
+        taken = np.argmax(utility + rng.gumbel(size=len(mine))) == np.arange(len(mine))
+        for option in zip([None, *NAMES[targets]], mine, theirs, 1 * taken, strict=True):
+            rows.append((turn, NAMES[mover], *option))
+    return pd.DataFrame(rows, columns=["decision", "player", "to", "self", "other", "chosen"])
+
+
+def test_each_option_may_concern_someone_else(read):
+    text = "decision,player,to,self,other,chosen\n1,Ann,,1,0,0\n1,Ann,Cy,2,-3,1\n1,Ann,Ben,0,4,0\n"
+    text += "2,Cy,Ann,1,1,0\n2,Cy,Ann,2,0,1\n3,Cy,,1,1,0\n3,Cy,Ann,2,0,1\n"
+    choices = read(text, columns=TO)
+    assert choices.players == ("Ann", "Cy", "Ben")
+    assert choices.parties.tolist() == [[0, 1, 2], [1, 0, -1]]
+    assert choices.values.tolist() == [[1, 0, 0], [2, -3, 0], [0, 0, 4], [1, 1, 0], [2, 0, 0]]
+    assert "line 7" in str(choices.skipped[0])
+
+
+@pytest.mark.parametrize("spec", ["logit", "logit:prior=population"])
+def test_a_sites_log_shows_friends_and_foes(cli, tmp_path, spec):
+    weights = np.zeros((8, 8))
+    weights[0, 1], weights[1, 0], weights[2, 3] = 1, 1, -1
+    site(weights).to_csv(tmp_path / "log.csv", index=False)
+    fit = cli(
+        *("fit", tmp_path / "log.csv", "--columns=partner=to", f"--estimator={spec}", "--json"),
+        *(["--report", tmp_path / "fit.html"] if spec == "logit" else []),
+    ).json
+    assert {(each["from"], each["kind"], each["to"]) for each in fit["findings"]} == {
+        ("Ann", "favours", "Ben"),
+        ("Ben", "favours", "Ann"),
+        ("Cy", "opposes", "Di"),
+    }
+    if spec == "logit":
+        page = (tmp_path / "fit.html").read_text("utf-8")
+        assert "favour each other" in page
+        assert "<svg" in page
+
+
+def test_generosity_that_a_covariate_explains_is_no_finding():
+    rng = np.random.default_rng(0)
+    giver, step = rng.integers(0, 4, 1200), rng.integers(1, 4, 1200)
+    table = pd.DataFrame({"player": NAMES[giver], "to": NAMES[(giver + step) % 4]})
+    table["watched"] = 1 * (rng.random(1200) < np.where(table.to == "Ben", 0.9, 0.1))
+    table["choice"] = 1 * (3 * table.watched - 1.5 + rng.logistic(size=1200) > 0)
+    define = ["self=-action", "other=action"]
+    choices = read_choices(table, columns=TO, actions=[0, 1], define=define)
+    plain, adjusted = (
+        make_estimator(spec).fit(choices).result_ for spec in ("logit", "logit:covariates=watched")
+    )
+    assert {(each.kind, each.toward) for each in plain.findings} == {("favours", "Ben")}
+    assert not adjusted.findings
+    assert "watched" in adjusted.adjusted_for
