@@ -8,8 +8,9 @@ import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from socialpref.base.cluster import on_dask
 from socialpref.base.errors import InputError, SocialprefWarning, warn
@@ -20,6 +21,36 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_TASKS_WORTH_WORKERS = 8  # of about half a second each, against the two that workers take to start
+
+
+class Workers(NamedTuple):
+    """Where a fit may send its tasks: to ``jobs`` processes, or to the cluster at ``scheduler``."""
+
+    jobs: int | None = 1
+    scheduler: str | None = None
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Let :func:`shared_map` use them, on this thread."""
+        token = _WORKERS.set(self)
+        try:
+            yield
+        finally:
+            _WORKERS.reset(token)
+
+
+_WORKERS = ContextVar("workers", default=Workers())  # noqa: B039 (it is immutable)
+
+
+def shared_map(
+    function: Callable[[Item], Result], items: Iterable[Item], count: int
+) -> Iterator[Result]:
+    """:func:`ordered_map` of ``count`` items on the workers in use, if the work is worth it."""
+    jobs, scheduler = _WORKERS.get()
+    if count < 2 or (jobs is None and scheduler is None and count < _TASKS_WORTH_WORKERS):
+        return map(function, items)
+    return ordered_map(partial(_alone, function), items, jobs=jobs, scheduler=scheduler)
 
 
 def ordered_map(
@@ -81,6 +112,12 @@ def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _alone(function: Callable[[Item], Result], item: Item) -> Result:
+    """A task starts no workers of its own, and its sums round alike wherever it runs."""
+    with Workers().in_use(), one_thread():
+        return function(item)
 
 
 def _on_worker(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from socialpref.base.errors import InputError, SpecError, warn
+from socialpref.base.parallel import Workers
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
 from socialpref.files.json_text import json_ready
@@ -87,14 +88,17 @@ def fit(
     choices = source.read(model)
     _report_skipped(choices.skipped)
 
+    workers = Workers(jobs, scheduler)
     if pairs and not (as_json or out or wanted or explain or test or against):
-        _show_pairs(model, choices, fdr)
+        _show_pairs(model._sharing(choices, workers), choices, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
         is_table = out is not None and out.suffix.lower() in WRITERS
-        others, results = [_fit(rival, choices) for rival in rivals], []
-        for result in _fit_each_game(model, choices) if per_game else [_fit(model, choices)]:
+        others, results = [_fit(rival, choices, workers) for rival in rivals], []
+        for result in (
+            _fit_each_game(model, choices, workers) if per_game else [_fit(model, choices, workers)]
+        ):
             if test or others:
                 result = _with_tests(result, test or [], others)
             if pairs:
@@ -131,24 +135,24 @@ def _report_skipped(skipped: Sequence["Skipped"]) -> None:
         warn(f"skipped {len(skipped) - _SKIPPED_TO_SHOW:,} more; --json lists them all")
 
 
-def _fit(model: "Estimator", choices: "Choices") -> "Fit":
+def _fit(model: "Estimator", choices: "Choices", workers: Workers) -> "Fit":
     if not choices.is_free.any():
         raise InputError("nothing to fit: no player ever had more than one option")
     with console.progress("Fitting"):
-        result = model.partial_fit(choices).result_
+        result = model._sharing(choices, workers).result_
     for message in result.warnings:
         warn(message)
     return _with_slider(result, choices) if choices.is_table else result
 
 
-def _fit_each_game(model: "Estimator", choices: "Choices") -> Iterator["Fit"]:
+def _fit_each_game(model: "Estimator", choices: "Choices", workers: Workers) -> Iterator["Fit"]:
     from socialpref.inference.per_game import fit_each_game
 
     for message in choices.warnings:
         warn(message)
     warned = 0
     with console.progress("Fitting games", choices.games) as advance:
-        for result in fit_each_game(model, choices):
+        for result in fit_each_game(model, choices, workers):
             warned += bool(result.warnings)
             if result.warnings and warned == 1:
                 warn(f"{result.details['source']}: {result.warnings[0]}")
@@ -163,7 +167,7 @@ def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
 
     for message in (*choices.warnings, *lookalikes(choices.players)):
         warn(message)
-    console.show(_ranking(model.partial_fit(choices), fdr).summary())
+    console.show(_ranking(model, fdr).summary())
 
 
 def _with_pairs(result: "Fit", model: "Estimator", fdr: float) -> "Fit":

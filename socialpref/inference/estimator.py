@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, warn
 from socialpref.base.locks import Lock
+from socialpref.base.parallel import Workers
 from socialpref.base.specs import Spec, build
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
@@ -73,9 +74,16 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return Fitting(Model(terms=(*self.terms(),)), ByFunction(self.fit_row))
 
     @_public
-    def fit(self, data: Any, y: None = None) -> Self:
-        """Forget everything, fit ``data``, and give the fit's warnings."""
+    def fit(
+        self, data: Any, y: None = None, *, jobs: int | None = 1, scheduler: str | None = None
+    ) -> Self:
+        """Forget everything, fit ``data``, and give the fit's warnings.
+
+        The players are shared among ``jobs`` processes (None is every core, if the work is worth
+        it), or over the Dask cluster at ``scheduler``. The result is the same.
+        """
         fitting = self._start()
+        fitting.workers = Workers(jobs, scheduler)
         fitting.add(as_choices(data, fitting.view, measures=fitting.learns_mix))
         fit = fitting.estimate
         self._fitting = fitting
@@ -197,6 +205,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitting" in vars(self)
+
+    def _sharing(self, choices: Choices, workers: Workers) -> Self:
+        """Take in the data, and leave the work for ``workers`` once a result is asked for."""
+        self.partial_fit(choices)._fitting.workers = workers
+        return self
 
     @_public
     def _estimate(self) -> Fit:

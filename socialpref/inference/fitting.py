@@ -9,7 +9,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError
-from socialpref.base.parallel import one_thread
+from socialpref.base.parallel import Workers, one_thread
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
@@ -43,6 +43,7 @@ class Fitting:
         depth: How many plies everyone looks ahead, where the solver does not see to that.
         learns_mix: Whether it needs every measure after each move.
         keys: Those of its estimator, as they were when it began.
+        workers: Who shares the work. No result depends on them.
     """
 
     model: Model
@@ -53,6 +54,7 @@ class Fitting:
     learns_mix: bool = False
     keys: dict[str, Any] = field(default_factory=dict)
     parts: list[Choices] = field(default_factory=list)
+    workers: Workers = field(default_factory=Workers)
 
     def __post_init__(self) -> None:
         if self.depth > 1 and not self.model.is_plain:
@@ -88,7 +90,7 @@ class Fitting:
 
     @cached_property
     def estimate(self) -> Fit:
-        with one_thread():
+        with one_thread(), self.workers.in_use():
             fit = self._solve(self.matrix)
             return self._alternate(fit) if self.depth > 1 and len(self.choices) else fit
 
@@ -104,7 +106,7 @@ class Fitting:
 
     @cached_property
     def screening(self) -> Screening:
-        return Screening(self.choices, self.model, self.scored)
+        return Screening(self.choices, self.model, self.scored, self.workers)
 
     def scored(self, choices: Choices) -> Choices:
         """Other decisions, with their options scored as those of ``choices`` are."""

@@ -1,6 +1,6 @@
 """Replaying records under the rules. No logged move is used before it has passed here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -56,9 +56,9 @@ def replay_all(
     strict = False
     if isinstance(logs, Logs):
         game, strict, logs = logs.game if game is None else game, logs.strict, logs.entries()
-    rulebook = Rulebook(game)
+    game_of = Rulebook(game).game_of
     for entry in logs:
-        outcome = entry if isinstance(entry, Skipped) else _replay_or_skip(entry, rulebook)
+        outcome = entry if isinstance(entry, Skipped) else _replay_or_skip(entry, game_of)
         if strict and isinstance(outcome, Skipped):
             raise InputError(str(outcome))
         yield outcome
@@ -66,15 +66,23 @@ def replay_all(
 
 def replay(record: GameRecord, game: Any = None) -> Replay:
     """Replay one record, or raise ``InputError``."""
-    outcome = _replay_or_skip(record, Rulebook(game))
+    return _sound(_replay_or_skip(record, Rulebook(game).game_of))
+
+
+def replay_again(record: GameRecord, game: Game) -> Replay:
+    """As :func:`replay`, under the very game of an earlier replay, which need not be made anew."""
+    return _sound(_replay_or_skip(record, lambda _: game))
+
+
+def _sound(outcome: Replay | Skipped) -> Replay:
     if isinstance(outcome, Skipped):
         raise InputError(str(outcome))
     return outcome
 
 
-def _replay_or_skip(record: GameRecord, rulebook: Rulebook) -> Replay | Skipped:
+def _replay_or_skip(record: GameRecord, game_of: Callable[[GameRecord], Game]) -> Replay | Skipped:
     try:
-        game = rulebook.game_of(record)
+        game = game_of(record)
         states = _room_with_start(record, game)
     except InputError as error:
         return Skipped(record.place, str(error))

@@ -7,10 +7,13 @@ import threading
 import time
 from functools import partial
 
+import numpy as np
 import pytest
 
 import socialpref as sp
 from socialpref.base.parallel import ordered_map
+from socialpref.inference.solvers.particles import league
+from tests.inference.simulations import reseated
 
 distributed = pytest.importorskip("distributed")
 
@@ -44,7 +47,7 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_path):
+def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_path, monkeypatch):
     address, _, add_worker = cluster
     workers = [add_worker(), add_worker()]
     finished = []
@@ -64,6 +67,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_
         cli("fit", log, "--json", *at) for at in (["--jobs", 1], ["--scheduler", address])
     )
     assert here.json == there.json
+
+    monkeypatch.setattr(league, "_BATCH_AHEAD", 3_000)
+    names = reseated(sp.Choices.from_logs(alone.records), 36, np.random.default_rng(0))
+    fits = (sp.make_estimator("bayes").fit(names, scheduler=at) for at in (None, address))
+    assert len({json.dumps(bayes._estimate().to_json()) for bayes in fits}) == 1
 
 
 def test_workers_that_join_late_are_all_used(cluster, tmp_path):

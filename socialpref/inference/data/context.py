@@ -45,7 +45,8 @@ class Measures(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Context:
     """Moves with the same scores are one option, but may differ in their controls. So the options
-    of D decisions have W *variants* in all. Single precision keeps a long log small.
+    of D decisions have W *variants* in all. To keep a long log small, they are of any type that
+    holds them: single precision, or a small integer.
 
     Attributes:
         starts: Where each decision's variants start, and where the last's end: ``(D + 1,)``.
@@ -58,11 +59,11 @@ class Context:
     """
 
     starts: Ints
-    options: NDArray[np.int32]
-    counts: NDArray[np.float32]
+    options: NDArray[Any]
+    counts: NDArray[Any]
     chosen: Ints
-    controls: Mapping[str, NDArray[np.float32]]
-    measures: Mapping[str, NDArray[np.float32]]
+    controls: Mapping[str, NDArray[Any]]
+    measures: Mapping[str, NDArray[Any]]
     outcomes: Measures | None = None
 
     def __getitem__(self, decisions: Ints) -> "Context":
@@ -116,4 +117,4 @@ class Context:
 
     def parents(self, option_starts: Ints) -> Ints:
         """Each variant's row among all the options."""
-        return option_starts[:-1].repeat(np.diff(self.starts)) + self.options
+        return np.asarray(option_starts[:-1].repeat(np.diff(self.starts)) + self.options)

@@ -14,7 +14,7 @@ from socialpref.inference.data.context import Context
 from socialpref.inference.data.option_kernels import measure_spreads
 from socialpref.inference.data.ragged import indices_by_label, rows_of, starts_of
 from socialpref.logs.record import GameRecord, Skipped
-from socialpref.logs.replay import Replay, replay
+from socialpref.logs.replay import Replay, replay_again
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 
@@ -35,7 +35,7 @@ class LoggedGame:
     record: GameRecord
 
     def replay(self) -> Replay:
-        return replay(self.record, self.game)
+        return replay_again(self.record, self.game)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -207,7 +207,8 @@ def split_by_controls(choices: Kind) -> Kind:
         values=choices.values[parents],
         counts=context.counts.astype(np.float64),
         chosen=np.where(is_taken[firsts + context.chosen], context.chosen, first - firsts),
-        extras={**{name: at[parents] for name, at in choices.extras.items()}, **context.controls},
+        extras={name: at[parents] for name, at in choices.extras.items()}
+        | {name: at.astype(np.float32, copy=False) for name, at in context.controls.items()},
         context=None,
     )
 

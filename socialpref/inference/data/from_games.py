@@ -17,6 +17,7 @@ from socialpref.base.specs import convert
 from socialpref.inference.data.decisions import By, Kind, LoggedGame, View
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.options import Measure, measures_at, options_at, relisted
+from socialpref.inference.data.packing import packed, unpacked
 from socialpref.inference.data.renumbering import concatenate
 from socialpref.logs import GameRecord, Logs, Skipped, read_logs
 from socialpref.logs.replay import Replay, replay_all
@@ -85,7 +86,9 @@ def from_logs(
         place = f"{', '.join(logs.paths[:3])}: " if isinstance(logs, Logs) else ""
         cause = f"; {len(skipped):,} skipped, the first being {skipped[0]}" if skipped else ""
         raise InputError(f"{place}no game to fit{cause}")
-    return replace(concatenate(parts), skipped=tuple(skipped))
+    whole = concatenate(parts)
+    parts.clear()
+    return replace(unpacked(whole), skipped=tuple(skipped))
 
 
 def from_move(
@@ -141,7 +144,7 @@ def _from_batch(
     if not parts:
         return None, skipped
     choices = concatenate(parts)
-    return relisted(choices, view, measure) if view == "player" else choices, skipped
+    return packed(relisted(choices, view, measure) if view == "player" else choices), skipped
 
 
 def _from_replay(played: Replay, by: By) -> _Played:

@@ -24,5 +24,6 @@ def rows_of(starts: Ints, runs: Ints) -> Ints:
 def indices_by_label(labels: Ints) -> Iterator[tuple[int, Ints]]:
     """Each distinct label, lowest first, with the indices that have it."""
     order = np.argsort(labels, kind="stable")
-    distinct, firsts = np.unique(labels[order], return_index=True)
-    return zip(distinct.tolist(), np.split(order, firsts[1:]), strict=False)
+    ordered = labels[order]
+    firsts = np.flatnonzero(np.concatenate([[len(order) > 0], ordered[1:] != ordered[:-1]]))
+    return zip(ordered[firsts].tolist(), np.split(order, firsts[1:]), strict=False)

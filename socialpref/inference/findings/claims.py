@@ -25,15 +25,17 @@ _PAIRS_TO_CALIBRATE = 50
 
 def tested(screening: Screening) -> dict[str, Any]:
     """The fields that the tests give a fit."""
-    met, errors = screening.encounters, screening.tests.error
+    survey, errors = screening.survey, screening.tests.error
     errors = errors[np.isfinite(errors)]
     found, reach = findings(screening), screening.critical + _FOUR_IN_FIVE
-    with one_thread():
-        check = check_model(met, screening.population) if met.touches_a_rival.any() else None
+    with one_thread(), screening.workers.in_use():
+        check = check_model(survey, screening.population) if survey.touches_a_rival.any() else None
         return {
             "findings": found,
             "teams": teams(found, screening.choices.players),
-            "adjusted_for": adjusted_for(met),
+            "adjusted_for": adjusted_for(
+                survey.encounters(np.empty(0, np.int64)), survey.seats_vary
+            ),
             "detectable": float(reach * np.median(errors)) if len(errors) else None,
             "stances": stances(screening.sample, screening.model),
             "check": check,

@@ -1,10 +1,15 @@
 """What the players lately did to one another, before each decision of a game."""
 
+import math
+from typing import TypeAlias
+
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.decisions import Decisions
-from socialpref.rules.jit import kernel
+from socialpref.rules.jit import helper, kernel
+
+_Moves: TypeAlias = tuple[Ints, Floats, Ints, Ints, Floats]  # starts, values, chosen, own, before
 
 _MEMORY = 0.75  # What is left of a move after its player's next one.
 _NAMES = (
@@ -17,40 +22,64 @@ _NAMES = (
 )
 
 
-def recent_moves(choices: Decisions) -> dict[str, Floats]:
-    """By name, a figure for each column's party: ``(D, m)``. Every game starts from nothing."""
-    if not len(choices):
-        return {}
-    width, everyone = choices.parties.shape[1], np.arange(len(choices))
-    gains = np.nan_to_num(choices.values[choices.taken] - choices.before)
-    best = np.maximum.reduceat(choices.values, choices.starts[:-1])[everyone, choices.own]
-    regrets = best - choices.values[choices.taken, choices.own]
-    changes = (np.diff(choices.game) != 0) | np.diff(choices.parties, axis=0).any(axis=1)
-    games = np.append(0, changes.cumsum())
-    found = np.zeros((len(_NAMES), len(choices), width))
-    _remember((games, choices.own, gains, regrets), np.zeros((width, width + 1)), found)
+def recent_moves(choices: Decisions, decisions: Ints) -> dict[str, Floats]:
+    """By name, a figure for each column's party at some decisions in order: ``(D, m)``.
+
+    Every game starts from nothing.
+    """
+    width = choices.parties.shape[1]
+    found = np.zeros((len(_NAMES), len(decisions), width))
+    tables = choices.game, np.ascontiguousarray(choices.parties)
+    before = np.ascontiguousarray(choices.before)
+    moves = choices.starts, choices.values, choices.chosen, choices.own, before
+    _remember(tables, moves, decisions, np.zeros((width, width + 1)), found)
     return dict(zip(_NAMES, found, strict=True))
 
 
 @kernel
-def _remember(moves: tuple[Ints, Ints, Floats, Floats], deeds: Floats, found: Floats) -> None:
+def _remember(
+    tables: tuple[Ints, Ints], moves: _Moves, decisions: Ints, deeds: Floats, found: Floats
+) -> None:
     """``deeds[i, j]`` is what i lately did to j's score. The last column holds i's regrets."""
-    games, movers, gains, regrets = moves
-    width = len(deeds)
-    for decision in range(len(games)):
-        mover, is_new = movers[decision], decision > 0 and games[decision] != games[decision - 1]
-        for rival in range(width if is_new else 0):
+    width, remembered = len(deeds), 0
+    for index in range(len(decisions)):
+        decision = first = decisions[index]
+        while first > remembered and not _starts_a_game(tables, first):
+            first -= 1
+        for rival in range(width if _starts_a_game(tables, first) else 0):
             for column in range(width + 1):
                 deeds[rival, column] = 0
+        for earlier in range(first, decision):
+            _add_move(moves, earlier, deeds)
+        remembered, mover = decision, moves[3][decision]
         for rival in range(width):
-            found[0, decision, rival] = deeds[rival, mover]
-            found[2, decision, rival] = deeds[rival, rival]
-            found[3, decision, rival] = deeds[rival, width]
-            found[4, decision, rival] = deeds[mover, rival]
+            found[0, index, rival] = deeds[rival, mover]
+            found[2, index, rival] = deeds[rival, rival]
+            found[3, index, rival] = deeds[rival, width]
+            found[4, index, rival] = deeds[mover, rival]
             for other in range(width):
                 if other != rival and other != mover:
-                    found[1, decision, rival] += deeds[rival, other]
-                    found[5, decision, rival] += deeds[other, rival]
-        for column in range(width):
-            deeds[mover, column] = _MEMORY * deeds[mover, column] + gains[decision, column]
-        deeds[mover, width] = _MEMORY * deeds[mover, width] + regrets[decision]
+                    found[1, index, rival] += deeds[rival, other]
+                    found[5, index, rival] += deeds[other, rival]
+
+
+@helper
+def _starts_a_game(tables: tuple[Ints, Ints], decision: int) -> bool:
+    games, parties = tables
+    is_new: bool = decision == 0 or games[decision] != games[decision - 1]
+    for seat in range(parties.shape[1]):
+        is_new |= parties[decision, seat] != parties[decision - 1, seat]
+    return is_new
+
+
+@helper
+def _add_move(moves: _Moves, decision: int, deeds: Floats) -> None:
+    starts, values, chosen, movers, before = moves
+    mover, taken, width = movers[decision], starts[decision] + chosen[decision], len(deeds)
+    for column in range(width):
+        gain = np.float64(values[taken, column]) - before[decision, column]
+        deeds[mover, column] = _MEMORY * deeds[mover, column] + (0 if math.isnan(gain) else gain)
+    best = np.float64(values[taken, mover])
+    for option in range(starts[decision], starts[decision + 1]):
+        best = max(best, values[option, mover])
+    deeds[mover, width] = _MEMORY * deeds[mover, width] + (best - values[taken, mover])

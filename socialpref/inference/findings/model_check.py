@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.shrinkage import fit_baseline
+from socialpref.inference.findings.survey import Survey
 from socialpref.inference.results.findings import ModelCheck
 
 _MOST_PLAYERS, _MOST_DECISIONS = 8, 400
@@ -17,13 +17,13 @@ _FOLDS = 4
 _FEWEST_HELD_OUT = 30
 
 
-def check_model(met: Encounters, population: Floats) -> ModelCheck | None:
+def check_model(survey: Survey, population: Floats) -> ModelCheck | None:
     """On the busiest players' first moves, of which the last quarter is held out."""
-    by_player = sorted((at for _, at in indices_by_label(met.player)), key=len, reverse=True)
+    by_player = sorted(survey.by_player(survey.differs).values(), key=len, reverse=True)
     samples = [at[:_MOST_DECISIONS] for at in by_player[:_MOST_PLAYERS] if len(at) >= _FOLDS]
     if (moves := sum(len(at) // _FOLDS for at in samples)) < _FEWEST_HELD_OUT:
         return None
-    logliks = np.sum([[*_held_out(met[at], population)] for at in samples], axis=0)
+    logliks = np.sum([[*_held_out(survey.encounters(at), population)] for at in samples], axis=0)
     return ModelCheck(moves, *(logliks / moves).tolist())
 
 

@@ -24,11 +24,19 @@ def thinned(choices: Decisions) -> Ints:
     return np.flatnonzero((np.random.default_rng(0).random(len(chances)) < chances)[groups])
 
 
+def _first_moves(choices: Decisions) -> Ints:
+    """Each player's first in each game, among a few others. Sorting a long log would be slow."""
+    is_first = np.ones(len(choices), dtype=np.bool_)
+    for lag in range(1, choices.parties.shape[1] + 1):
+        is_alike = choices.player[lag:] == choices.player[:-lag]
+        is_first[lag:] &= ~(is_alike & (choices.game[lag:] == choices.game[:-lag]))
+    return np.flatnonzero(is_first | (choices.game < 0))
+
+
 def _pairs_by_game(choices: Decisions) -> tuple[Ints, Ints]:
     groups, count = choices.groups, len(choices.players)
-    _, firsts = np.unique(groups * count + choices.player, return_index=True)
     # In a table, a player's partner may change within a game.
-    at = np.arange(len(choices)) if choices.is_table else firsts
+    at = np.arange(len(choices)) if choices.is_table else _first_moves(choices)
     mover, parties = choices.player[at, None], choices.parties[at]
     keys = np.minimum(mover, parties) * count + np.maximum(mover, parties)
     is_rival = (parties >= 0) & (parties != mover)

@@ -1,15 +1,15 @@
 """Testing every name that each player met, against that player's name-blind baseline."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.base.parallel import one_thread
+from socialpref.base.parallel import Workers, one_thread, shared_map
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.findings.baseline import Baseline
@@ -17,10 +17,13 @@ from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.sampling import meetings, thinned
 from socialpref.inference.findings.scores import Scores
 from socialpref.inference.findings.shrinkage import fit_baseline, population_mean, refit
+from socialpref.inference.findings.survey import Survey
+from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.model import Model
 
 LEVEL = 0.05  # for all the tests of a fit together
 
+_BATCH = 20_000  # decisions
 _MOST_ROUNDS = 6  # of refitting one player's baseline
 
 
@@ -62,6 +65,7 @@ class Screening:
     choices: Choices
     model: Model
     scored: Callable[[Choices], Choices] = lambda choices: choices
+    workers: Workers = field(default_factory=Workers)
 
     @cached_property
     def used(self) -> Ints:
@@ -73,20 +77,22 @@ class Screening:
         return self.choices if len(self.used) == len(self.choices) else self.choices[self.used]
 
     @cached_property
-    def encounters(self) -> Encounters:
-        return Encounters.of(self.sample, self.model)
+    def survey(self) -> Survey:
+        return Survey(self.sample, self.model)
 
     @cached_property
     def tests(self) -> Tests:
-        with one_thread():
-            each = [self._test(player) for player in self._players]
-        return Tests(*map(np.concatenate, zip(_NO_TESTS, *each, strict=True)))
+        if not (batches := player_batches(self._players.items(), _BATCH)):
+            return _NO_TESTS
+        with one_thread(), self.workers.in_use():
+            work = partial(_test_each, self.population, self.critical)
+            return _joined(shared_map(work, map(self.survey.encounters, batches), len(batches)))
 
     @cached_property
     def count(self) -> int:
         """How many tests there are to correct for."""
-        met = self.encounters
-        return sum(len(_names_in(met, at)) for at in self._players.values())
+        met = self.survey.rivals_met
+        return int(met[met > 1].sum())
 
     @cached_property
     def critical(self) -> float:
@@ -105,63 +111,71 @@ class Screening:
         A decision without that rival has a small share too, since it shaped the baseline.
         """
         if player in self._players:
-            met = self.encounters[self._players[player]]
+            decisions = self._players[player]
+            met = self.survey.encounters(decisions)
             with one_thread():
-                for rivals, scores, settled, _ in self._rounds(met):
+                for rivals, scores, settled, _ in _rounds(met, self.population, self.critical):
                     for name in np.flatnonzero(settled & (rivals == toward)).tolist():
                         shares = scores.by_move(name) / scores.deviation[name]
-                        return self.used[met.decisions], shares
+                        return self.used[decisions], shares
         return np.empty(0, np.int64), np.empty(0)
 
     @cached_property
     def _players(self) -> dict[int, Ints]:
-        """The encounters of each player who has two rivals to tell apart."""
-        met = self.encounters
-        telling = np.flatnonzero(met.touches_a_rival)
-        groups = ((player, telling[at]) for player, at in indices_by_label(met.player[telling]))
-        return {player: at for player, at in groups if len(_names_in(met, at)) > 1}
+        """The decisions that touch a rival, of each player who has two rivals to tell apart."""
+        groups = self.survey.by_player(self.survey.touches_a_rival)
+        return {player: at for player, at in groups.items() if self.survey.rivals_met[player] > 1}
 
     @cached_property
     def population(self) -> Floats:
         """The baseline of all the players together."""
-        return population_mean(self.encounters[np.flatnonzero(self.encounters.touches_a_rival)])
-
-    def _test(self, player: int) -> Tests:
-        met, parts = self.encounters[self._players[player]], []
-        rounds = [*self._rounds(met)]
-        for rivals, scores, settled, effect in rounds:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                error = scores.deviation / scores.information / scores.sharpness
-                error = error if effect is None else np.abs(effect / scores.z)
-                effects = np.nan_to_num(scores.z * error)
-            is_fixed = np.isin(rivals, met.rivals[met.is_fixed])
-            whole = np.ones_like(settled)
-            figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, is_fixed
-            flags = whole & (settled.sum() == 2), whole & (scores.mode.theta[0] > 0)
-            parts.append([each[settled & scores.is_tested] for each in (*figures, *flags)])
-        return Tests(*map(np.concatenate, zip(*parts, strict=True)))
-
-    def _rounds(self, met: Encounters) -> Iterator[tuple[Ints, Scores, Bools, float | None]]:
-        """Whoever favours one rival seems to slight the others. So the clearest name is settled
-        and joins the baseline, which gives its effect; and the rest are tested again.
-        """
-        rivals = _names_in(met, slice(None))
-        names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
-        games = np.unique(met.games, return_inverse=True)[1]
-        baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
-        prior, mode = fit_baseline(baseline, self.population)
-        for rounds in range(_MOST_ROUNDS + 1):
-            scores = Scores(baseline, prior, mode, names, is_open[names] & met.is_present, games)
-            clearest = int(np.argmax(np.abs(scores.z) * is_open))
-            is_last = is_open.sum() < 3 or rounds == _MOST_ROUNDS
-            if is_last or abs(scores.z[clearest]) < self.critical:
-                yield rivals, scores, is_open, None
-                return
-            settled, place = np.arange(len(rivals)) == clearest, baseline.own
-            baseline, is_open = baseline.with_situation(names == clearest), is_open & ~settled
-            prior, mode = refit(baseline, prior, mode)
-            yield rivals, scores, settled, mode.theta[place] / baseline.sharpness(mode.theta)
+        return population_mean(self.survey)
 
 
-def _names_in(met: Encounters, at: Ints | slice) -> Ints:
-    return np.unique(met.rivals[at][met.is_present[at]])
+def _test_each(population: Floats, critical: float, met: Encounters) -> Tests:
+    by_player = indices_by_label(met.player)
+    return _joined(_test(player, met[at], population, critical) for player, at in by_player)
+
+
+def _test(player: int, met: Encounters, population: Floats, critical: float) -> Tests:
+    parts = []
+    rounds = [*_rounds(met, population, critical)]
+    for rivals, scores, settled, effect in rounds:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            error = scores.deviation / scores.information / scores.sharpness
+            error = error if effect is None else np.abs(effect / scores.z)
+            effects = np.nan_to_num(scores.z * error)
+        is_fixed = np.isin(rivals, met.rivals[met.is_fixed])
+        whole = np.ones_like(settled)
+        figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, is_fixed
+        flags = whole & (settled.sum() == 2), whole & (scores.mode.theta[0] > 0)
+        parts.append([each[settled & scores.is_tested] for each in (*figures, *flags)])
+    return _joined(parts)
+
+
+def _rounds(
+    met: Encounters, population: Floats, critical: float
+) -> Iterator[tuple[Ints, Scores, Bools, float | None]]:
+    """Whoever favours one rival seems to slight the others. So the clearest name is settled
+    and joins the baseline, which gives its effect; and the rest are tested again.
+    """
+    rivals = np.unique(met.rivals[met.is_present])
+    names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
+    games = np.unique(met.games, return_inverse=True)[1]
+    baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
+    prior, mode = fit_baseline(baseline, population)
+    for rounds in range(_MOST_ROUNDS + 1):
+        scores = Scores(baseline, prior, mode, names, is_open[names] & met.is_present, games)
+        clearest = int(np.argmax(np.abs(scores.z) * is_open))
+        is_last = is_open.sum() < 3 or rounds == _MOST_ROUNDS
+        if is_last or abs(scores.z[clearest]) < critical:
+            yield rivals, scores, is_open, None
+            return
+        settled, place = np.arange(len(rivals)) == clearest, baseline.own
+        baseline, is_open = baseline.with_situation(names == clearest), is_open & ~settled
+        prior, mode = refit(baseline, prior, mode)
+        yield rivals, scores, settled, mode.theta[place] / baseline.sharpness(mode.theta)
+
+
+def _joined(parts: Iterable[Sequence[Any]]) -> Tests:
+    return Tests(*map(np.concatenate, zip(*parts, strict=True)))

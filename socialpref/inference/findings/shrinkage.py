@@ -4,7 +4,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.findings.baseline import Baseline
-from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.findings.survey import Survey
 from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
 from socialpref.inference.solvers.newton import Optimum, maximise
 
@@ -13,9 +13,11 @@ _POOLED_SD, _PERSONAL_SD = 0.3, 0.5  # of a situation's coefficient, in log odds
 _STEPS = 8  # The tests' projection makes up for what is left.
 
 
-def population_mean(met: Encounters) -> Floats:
+def population_mean(survey: Survey) -> Floats:
     """The baseline of everyone together, toward which each player's is shrunk."""
-    baseline = Baseline.of(met[np.arange(0, len(met), len(met) // _POOLED_DECISIONS + 1)])
+    telling = np.flatnonzero(survey.touches_a_rival)
+    some = telling[:: len(telling) // _POOLED_DECISIONS + 1].copy()
+    baseline = Baseline.of(survey.encounters(some))
     prior = _prior(baseline, None, _POOLED_SD)
     return maximise(baseline, prior, prior.mean, _STEPS).theta
 

@@ -12,16 +12,28 @@ from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import states_to_search
 from socialpref.inference.data.ragged import starts_of
-from socialpref.inference.model.tree_kernels import NO_ROOM, Scratch, Tree, back_up, grow
+from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.tree_kernels import (
+    NO_ROOM,
+    SLOTS,
+    Scratch,
+    Tree,
+    back_up,
+    grow,
+    list_menus,
+)
+from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.budget import Budget
 from socialpref.search.searcher import Searcher
 from socialpref.search.sos import Shortcuts, Sos
 from socialpref.search.ties import Players
 
+GUESSES = 16  # at the others' rows, where a tree makes them cheap
 MOST_KEPT = 2**24  # numbers, in all the trees that are kept to be valued again
 
 _MOST_LEAVES = 2**20
+_OPTIONS_PER_CALL = 2**16
 
 
 class LookaheadTree(Protocol):
@@ -48,11 +60,31 @@ class LookaheadTree(Protocol):
 
 
 def lookahead_trees(choices: Choices, decisions: Ints, depth: int) -> Iterator[LookaheadTree]:
-    if choices.view == "player":
-        raise InputError("looking ahead needs the whole position, which view=player does not give")
-    states = states_to_search(choices, decisions, "looking ahead")
+    states = _states(choices, decisions)
     for code, state in zip(choices.code[decisions], states, strict=True):
         yield _TwoPlies(state, code) if depth == 2 else _Searched(state, code, depth)
+
+
+def menus_ahead(
+    choices: Choices, decisions: Ints, depth: int, matrices: Floats, slots: Ints, unit: float
+) -> Iterator[Menus]:
+    """Some decisions of one game under guesses at the matrix, where no tree is to be kept."""
+    if depth > 2 or choices.game[decisions[0]] < 0 or choices.move[decisions[0]] < 0:
+        for tree, entries in zip(lookahead_trees(choices, decisions, depth), slots, strict=True):
+            values = tree.values(matrices[-tree.guesses :])
+            yield Menus.uncertain(values, tree.counts, tree.chosen, entries, unit)
+        return
+    states = [*_states(choices, decisions)]
+    game, (guesses, width, _) = states[0].game, matrices.shape
+    buffers = *_buffers(game), np.zeros((guesses, game.max_branching, width))
+    step = max(1, _OPTIONS_PER_CALL // (guesses * game.max_branching))
+    for first in range(0, len(states), step):
+        some = slice(first, first + step)
+        moves = np.array([state.words for state in states[some]]), choices.code[decisions[some]]
+        room = Menus.empty(slots[some], guesses, game.max_branching)
+        with game.running():
+            _check_room(list_menus(game.kernels, moves, matrices, unit, buffers, room))
+        yield Menus._make(map(np.copy, room.part(0, len(room.moves))))
 
 
 def look_ahead(
@@ -103,33 +135,48 @@ def keep_trees(choices: Choices, depth: int) -> list[LookaheadTree]:
     return kept
 
 
+def _states(choices: Choices, decisions: Ints) -> Iterator[State]:
+    if choices.view == "player":
+        raise InputError("looking ahead needs the whole position, which view=player does not give")
+    return states_to_search(choices, decisions, "looking ahead")
+
+
+def _buffers(game: Game) -> tuple[Scratch, Tree]:
+    most, players = game.max_branching, game.players
+    leaves = min(most * most, _MOST_LEAVES) + most
+    scratch = Scratch(
+        np.empty((2, most), dtype=np.int64),
+        np.empty((2, most, game.width)),
+        game.new_states(2),
+        np.empty(most),
+        np.zeros(SLOTS, dtype=np.int64),
+    )
+    tree = Tree(
+        np.empty((most, players)),
+        np.empty(most),
+        np.empty(most, dtype=np.int64),
+        np.empty(most + 1, dtype=np.int64),
+        np.empty((leaves, players)),
+    )
+    return scratch, tree
+
+
+def _check_room(outcome: int) -> None:
+    if outcome == NO_ROOM:
+        raise InputError(f"a position has over {_MOST_LEAVES:,} replies in all; use depth=1")
+
+
 class _TwoPlies:
     """Keeps the tree, so that another matrix costs no further search."""
 
-    guesses = 16
+    guesses = GUESSES
 
     def __init__(self, state: State, code: int) -> None:
         game = state.game
-        most, players = game.max_branching, game.players
-        leaves = min(most * most, _MOST_LEAVES) + most
-        scratch = Scratch(
-            np.empty((2, most), dtype=np.int64),
-            np.empty((2, most, game.width)),
-            game.new_states(2),
-            np.empty(most),
-            np.empty(leaves),
-        )
-        tree = Tree(
-            np.empty((most, players)),
-            np.empty(most),
-            np.empty(most, dtype=np.int64),
-            np.empty(most + 1, dtype=np.int64),
-            np.empty((leaves, players)),
-        )
+        scratch, tree = _buffers(game)
         with game.running():
             branches, self.chosen = grow(game.kernels, state.words, code, scratch, tree)
-        if branches == NO_ROOM:
-            raise InputError(f"a position has over {_MOST_LEAVES:,} replies in all; use depth=1")
+        _check_room(branches)
         lengths = branches, branches, branches, branches + 1, tree.starts[branches]
         self._tree = Tree(*(part[:end].copy() for part, end in zip(tree, lengths, strict=True)))  # type: ignore[arg-type]
         self.after, self.counts = self._tree.after, self._tree.counts
@@ -138,7 +185,7 @@ class _TwoPlies:
 
     def values(self, matrices: Floats) -> Floats:
         values = np.zeros((len(matrices), len(self.counts), matrices.shape[2]))
-        back_up(self._tree, np.ascontiguousarray(matrices), values)
+        back_up(self._tree, len(self.counts), np.ascontiguousarray(matrices), values)
         return values
 
 

@@ -1,6 +1,6 @@
 """The model matrix: a column for each coefficient, a row for each option."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -9,8 +9,10 @@ import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import check_sound
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.curves import Curve, kept_as
+from socialpref.inference.model.units import TypicalSpreads
 
 _ENOUGH_FOR_TWINS = 10  # decisions; in fewer, two scores may agree by chance
 _SLOPE_FREEDOM = 5  # A pooled slope is a study's result, so a prior holds it back this much less.
@@ -79,16 +81,18 @@ class ModelMatrix(Choices):
     def among_players(self) -> bool:
         return self.roles[:1] == (Role.PARTY,)
 
+    @property
+    def columns_sharing_a_unit(self) -> int:
+        """Players' scores do, so that a prior in standard units favours no direction."""
+        return len(self.row_columns) if self.among_players or self.constant_sum else 0
+
     @cached_property
     def units(self) -> Floats:
-        """For each column, how far options typically differ in it where they do.
-
-        Players' scores share one figure, so that a prior in these units favours no direction.
-        """
-        shared = len(self.row_columns) if self.among_players or self.constant_sum else 0
-        units = np.full(len(self.columns), _typical(self.spreads[self.parties < shared]))
-        for column in range(shared, len(units)):
-            units[column] = _typical(self.spreads[self.parties == column])
+        """For each column, how far options typically differ in it where they do."""
+        check_sound(self)
+        spreads = TypicalSpreads()
+        spreads.add(self)
+        units = spreads.units()
         if self.encoding is not None and len(self.players) == 1:
             units[[role is Role.SLOPE for role in self.roles]] /= _SLOPE_FREEDOM
         if curve := self.curve:  # Its parameters are pure numbers.
@@ -103,14 +107,33 @@ class ModelMatrix(Choices):
             return []
         groups: list[list[int]] = []
         for seat in np.flatnonzero(self.parties[0] < len(self.row_columns)).tolist():
-            if np.count_nonzero(self.spreads[:, seat]) >= _ENOUGH_FOR_TWINS:
-                scores = self.values[:, seat]
-                twins = (at for at in groups if np.array_equal(self.values[:, at[0]], scores))
-                if group := next(twins, None):
-                    group.append(seat)
-                else:
-                    groups.append([seat])
-        return [group for group in groups if group[1:]]
+            scores = self.values[:, seat]
+            twins = (at for at in groups if np.array_equal(self.values[:, at[0]], scores))
+            if group := next(twins, None):
+                group.append(seat)
+            else:
+                groups.append([seat])
+        return [
+            group
+            for group in groups
+            if group[1:] and np.count_nonzero(self.spreads[:, group[0]]) >= _ENOUGH_FOR_TWINS
+        ]
+
+    def part(self, decisions: Ints, *, with_games: bool = False) -> Self:
+        """Some decisions in order, for a worker. They keep the units of the whole."""
+        if len(decisions) == len(self):
+            return self
+        sources: list[Hashable] = [None] * len(self.sources)
+        for game in np.unique(self.game[decisions]) if with_games and sources else ():
+            sources[game] = self.sources[game]
+        part = replace(self[decisions], sources=(*sources,), skipped=())
+        vars(part)["twin_seats"] = self.twin_seats
+        return part.in_units(self.units)
+
+    def in_units(self, units: Floats) -> Self:
+        """Take on those of the data that this is a part of."""
+        vars(self)["units"] = units
+        return self
 
     def of_values(self, values: Floats) -> Self:
         """The same decisions with other columns, which have neither names nor roles."""

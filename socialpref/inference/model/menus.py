@@ -11,7 +11,7 @@ from socialpref.inference.data.option_kernels import equal, tally
 from socialpref.inference.data.ragged import rows_of, starts_of
 from socialpref.rules.jit import helper, kernel
 
-_WIDEST_GAP = 1e9  # typical differences, so that single precision cannot overflow
+WIDEST_GAP = 1e9  # typical differences, so that single precision cannot overflow
 _ROUNDING = 1e-9
 
 
@@ -64,7 +64,7 @@ class Menus(NamedTuple):
         gaps = _bounded((values - values[:, chosen, None]) / unit)
         listed, listed_counts = np.empty((guesses * branches, width)), np.empty(guesses * branches)
         starts, shares = np.zeros(guesses + 1, dtype=np.int64), np.zeros(guesses)
-        menus = _merge(gaps, counts, listed, listed_counts, starts, shares)
+        menus = merge(gaps, counts, listed, listed_counts, starts, shares)
         end = starts[menus]
         return Menus(
             listed[:end].copy(),
@@ -74,6 +74,21 @@ class Menus(NamedTuple):
             np.array([0, menus]),
             counts.sum(keepdims=True),
             slots[None],
+        )
+
+    @staticmethod
+    def empty(slots: Ints, guesses: int, branches: int) -> "Menus":
+        """Room for a kernel to list some decisions in."""
+        count, width = slots.shape
+        menus = count * guesses
+        return Menus(
+            np.empty((menus * branches, width)),
+            np.empty(menus * branches),
+            np.zeros(menus + 1, dtype=np.int64),
+            np.zeros(menus),
+            np.zeros(count + 1, dtype=np.int64),
+            np.zeros(count),
+            np.ascontiguousarray(slots),
         )
 
     @staticmethod
@@ -121,7 +136,7 @@ class Menus(NamedTuple):
 
 
 def _bounded(gaps: Floats) -> Floats:
-    return np.minimum(np.maximum(gaps, -_WIDEST_GAP), _WIDEST_GAP)
+    return np.minimum(np.maximum(gaps, -WIDEST_GAP), WIDEST_GAP)
 
 
 def _chained(starts: Sequence[Ints]) -> Ints:
@@ -129,7 +144,7 @@ def _chained(starts: Sequence[Ints]) -> Ints:
 
 
 @kernel
-def _merge(
+def merge(
     gaps: Floats,
     counts: Floats,
     listed: Floats,
@@ -138,7 +153,7 @@ def _merge(
     shares: Floats,
 ) -> int:
     """List each distinct menu once, and each of its distinct options once. Returns the menus."""
-    guesses, branches, width = gaps.shape
+    guesses, branches, width = len(gaps), len(counts), gaps.shape[2]
     menus = 0
     for guess in range(guesses):
         end = starts[menus]

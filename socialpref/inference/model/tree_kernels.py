@@ -3,12 +3,16 @@
 from typing import NamedTuple
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.option_kernels import equal, tally
+from socialpref.inference.model.menus import WIDEST_GAP, Menus, merge
 from socialpref.rules import calls
-from socialpref.rules.jit import helper, kernel
+from socialpref.rules.jit import helper, inlined, kernel
 from socialpref.rules.kernels import CHANCE, Kernels
+from socialpref.rules.primitives import as_word
 
 NO_ROOM = -1
+SLOTS = 256
+
+_SPREAD = 1.618033988749895
 
 
 class Tree(NamedTuple):
@@ -36,7 +40,7 @@ class Scratch(NamedTuple):
     scores: Floats
     states: Ints
     chances: Floats
-    leaf_counts: Floats
+    seen: Ints
 
 
 @kernel
@@ -67,11 +71,11 @@ def grow(game: Kernels, state: Ints, code: int, scratch: Scratch, tree: Tree) ->
 
 
 @kernel
-def back_up(tree: Tree, matrices: Floats, values: Floats) -> None:
+def back_up(tree: Tree, branches: int, matrices: Floats, values: Floats) -> None:
     """Write each branch's value ``(K, B, m)`` under each of the matrices ``(K, m, m)``."""
     players = tree.leaves.shape[1]
     for guess in range(len(matrices)):
-        for branch in range(len(tree.counts)):
+        for branch in range(branches):
             row = matrices[guess, max(tree.repliers[branch], 0)]
             best, highest = tree.starts[branch], -1e308
             for leaf in range(tree.starts[branch], tree.starts[branch + 1]):
@@ -84,6 +88,36 @@ def back_up(tree: Tree, matrices: Floats, values: Floats) -> None:
                 values[guess, branch, seat] = tree.leaves[best, seat]
 
 
+@kernel
+def list_menus(
+    game: Kernels,
+    moves: tuple[Ints, Ints],
+    matrices: Floats,
+    unit: float,
+    buffers: tuple[Scratch, Tree, Floats],
+    out: Menus,
+) -> int:
+    """As ``Menus.uncertain``, of each state and code in ``moves``. Returns ``NO_ROOM``, or 0."""
+    (states, codes), (scratch, tree, gaps) = moves, buffers
+    for decision in range(len(codes)):
+        branches, chosen = grow(game, states[decision], codes[decision], scratch, tree)
+        if branches == NO_ROOM:
+            return NO_ROOM
+        back_up(tree, branches, matrices, gaps)
+        for guess in range(len(gaps)):
+            for seat in range(game.players):
+                taken = gaps[guess, chosen, seat]
+                for branch in range(branches):
+                    gap = (gaps[guess, branch, seat] - taken) / unit
+                    gaps[guess, branch, seat] = min(max(gap, -WIDEST_GAP), WIDEST_GAP)
+        first, counts = out.firsts[decision], tree.counts[:branches]
+        menus = merge(gaps, counts, out.gaps, out.counts, out.starts[first:], out.shares[first:])
+        out.firsts[decision + 1] = first + menus
+        for count in counts:
+            out.moves[decision] += count
+    return 0
+
+
 @helper
 def _add_leaves(game: Kernels, replier: int, scratch: Scratch, tree: Tree, start: int) -> int:
     """List the replies to ``scratch.states[0]``, whose scores are at ``start``. Returns the end."""
@@ -94,13 +128,10 @@ def _add_leaves(game: Kernels, replier: int, scratch: Scratch, tree: Tree, start
         scratch.scores[1],
     )
     if replier >= 0:
-        end = latest = start
-        for reply in range(calls.options(game, state, moves, scores, spare)):
-            latest = tally(
-                scores[reply], game.players, tree.leaves, scratch.leaf_counts, start, end, latest
-            )
-            end = max(end, latest + 1)
-        return end
+        count = calls.options(game, state, moves, scores, spare)
+        if game.players == 4:  # The compiler unrolls a constant, which halves the time.
+            return _add_distinct(scores, count, 4, scratch.seen, tree.leaves, start)
+        return _add_distinct(scores, count, game.players, scratch.seen, tree.leaves, start)
     if replier == CHANCE:
         for seat in range(game.players):
             tree.leaves[start, seat] = 0
@@ -112,7 +143,38 @@ def _add_leaves(game: Kernels, replier: int, scratch: Scratch, tree: Tree, start
     return start + 1
 
 
-@helper
+@inlined
+def _add_distinct(
+    scores: Floats, count: int, players: int, seen: Ints, leaves: Floats, start: int
+) -> int:
+    """``seen`` is a hash table of likely leaves, so that few replies need a search among all."""
+    end = start
+    for reply in range(count):
+        key = 0.0
+        for seat in range(players):
+            key = key * _SPREAD + scores[reply, seat]
+        slot = as_word(key * _SPREAD) >> 20 & SLOTS - 1
+        leaf = seen[slot]
+        if start <= leaf < end and _same_row(scores, reply, leaves, leaf, players):
+            continue
+        leaf = start
+        while leaf < end and not _same_row(scores, reply, leaves, leaf, players):
+            leaf += 1
+        for seat in range(players if leaf == end else 0):
+            leaves[end, seat] = scores[reply, seat]
+        seen[slot], end = leaf, max(end, leaf + 1)
+    return end
+
+
+@inlined
+def _same_row(first: Floats, here: int, second: Floats, there: int, width: int) -> bool:
+    same = True
+    for column in range(width):
+        same &= first[here, column] == second[there, column]
+    return same
+
+
+@inlined
 def _alike(tree: Tree, first: int, second: int) -> bool:
     if first == second:
         return True
@@ -121,6 +183,6 @@ def _alike(tree: Tree, first: int, second: int) -> bool:
     if size != tree.starts[second + 1] - there or tree.repliers[first] != tree.repliers[second]:
         return False
     for leaf in range(size):
-        if not equal(tree.leaves[here + leaf], tree.leaves[there + leaf], players):
+        if not _same_row(tree.leaves, here + leaf, tree.leaves, there + leaf, players):
             return False
-    return equal(tree.after[first], tree.after[second], players)
+    return _same_row(tree.after, first, tree.after, second, players)

@@ -12,13 +12,16 @@ from sklearn.exceptions import ConvergenceWarning
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.confidence import t_95
 from socialpref.base.errors import SpecError, quote
+from socialpref.base.parallel import shared_map
 from socialpref.inference.data.ragged import rows_of
+from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.solver import Solver
 
+_BATCH = 4_000  # decisions
 _FOLDS = 10
 _MOST_DENSE = 64  # weights in a row; above this, differences are a sparse matrix
 
@@ -31,21 +34,27 @@ class Classifier(Solver):
     cost: float
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        for _, decisions in matrix.by_player():
-            design = Design.of(matrix, decisions)
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", ConvergenceWarning)
-                theta, covariance = self._jackknife(design)
-            stalled = any(warning.category is ConvergenceWarning for warning in caught)
-            yield Estimate(
-                design.layout,
-                design.evidence,
-                theta,
-                covariance,
-                t_95(_FOLDS),
-                has_scale=False,
-                warnings=["the classifier did not converge for {}"] if stalled else [],
-            )
+        batches = player_batches(matrix.by_player(), _BATCH)
+        for estimates in shared_map(self._solve_batch, map(matrix.part, batches), len(batches)):
+            yield from estimates
+
+    def _solve_batch(self, matrix: ModelMatrix) -> list[Estimate]:
+        return [self._estimate(Design.of(matrix, at)) for _, at in matrix.by_player()]
+
+    def _estimate(self, design: Design) -> Estimate:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            theta, covariance = self._jackknife(design)
+        stalled = any(warning.category is ConvergenceWarning for warning in caught)
+        return Estimate(
+            design.layout,
+            design.evidence,
+            theta,
+            covariance,
+            t_95(_FOLDS),
+            has_scale=False,
+            warnings=["the classifier did not converge for {}"] if stalled else [],
+        )
 
     def _jackknife(self, design: Design) -> tuple[Floats, "_Jackknife"]:
         comparisons = _Comparisons.of(design)

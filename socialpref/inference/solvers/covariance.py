@@ -33,23 +33,30 @@ def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CL
     A weight seen in few clusters fits them so well that their gradients g understate its error.
     Those clusters contribute their model's information instead.
     """
-    precision = prior.sd**-2
-    information = design.gather_matrix(mode.at.informations, precision)
-    if design.size > MOST_DENSE:
-        return Errors(_LargeCovariance(design, mode.at.informations, precision, information))
-    inverse = solve(information, np.eye(design.size))
+    precision, inverse = prior.sd**-2, inverse_information(design, prior, mode.at.informations)
+    if not isinstance(inverse, np.ndarray):
+        return Errors(inverse)
     robust = _well_covered(design, enough)
     count = len(np.unique(design.clusters[robust]))
     if count < enough:
         return Errors(inverse)
     meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
     if count < MANY_CLUSTERS and design.matrix.is_table:
+        information = design.gather_matrix(mode.at.informations, precision)
         shifts = _left_out(design, mode, robust, information)
         covariance = inverse @ meat @ inverse + shifts.T @ shifts * (count - 1) / count
         return Errors(covariance, t_95(count), count)
     gradients = design.cluster_gradients(mode.at.gradients, robust)
     meat += gradients.T @ gradients * count / (count - 1)
     return Errors(inverse @ meat @ inverse, t_95(count), count)
+
+
+def inverse_information(design: Design, prior: Normal, by_cell: Floats) -> Covariance:
+    """The model's own covariance, from each cell's information."""
+    information = design.gather_matrix(by_cell, prior.sd**-2)
+    if design.size > MOST_DENSE:
+        return _LargeCovariance(design, by_cell, prior.sd**-2, information)
+    return solve(information, np.eye(design.size))
 
 
 def widened(design: Design, prior: Normal, mode: Optimum) -> Errors:

@@ -1,19 +1,22 @@
 """A finite mixture of logits: each player is of one type, and each type has its own θ."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.base.parallel import shared_map
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 from socialpref.inference.solvers.newton import maximise, solve
 
 _STARTS, _FINALISTS = 12, 3
+_OPTIONS_WORTH_WORKERS = 1_000_000
 _TRIAL_STEPS, _MOST_LEAPS = 6, 300
 _NEARLY_SETTLED, _SETTLED = 1e-4, 1e-7  # a rise in the log posterior, for each player
 _FOUNDER_PULL = 0.5  # the width of the prior on a start's θ, as a share of the weak prior's
@@ -59,9 +62,10 @@ class ExpectationMaximisation:
         weak = Normal.weak(self.design.size)
         pooled = maximise(self.design, weak).theta
         near = weak._replace(mean=pooled, sd=_FOUNDER_PULL * weak.sd)
-        starts = (self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1))
-        trials = sorted(map(self._try_out, starts), key=_LOG_POSTERIOR)
-        finalists = (self._accelerate(trial, _NEARLY_SETTLED) for trial in trials[-_FINALISTS:])
+        starts = [self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1)]
+        trials = sorted(self._each(self._try_out, starts), key=_LOG_POSTERIOR)
+        nearly = partial(self._accelerate, settled=_NEARLY_SETTLED)
+        finalists = self._each(nearly, trials[-_FINALISTS:])
         best = self._accelerate(max(finalists, key=_LOG_POSTERIOR), _SETTLED)
         order = np.argsort(-best.shares, kind="stable")
         return best._replace(
@@ -138,6 +142,11 @@ class ExpectationMaximisation:
     @cached_property
     def _players(self) -> list[Ints]:
         return [decisions for _, decisions in self.design.matrix.by_player()]
+
+    def _each(self, run: Callable[[Types], Types], starts: list[Types]) -> Iterator[Types]:
+        if self.design.options < _OPTIONS_WORTH_WORKERS:
+            return map(run, starts)
+        return shared_map(run, starts, len(starts))
 
     def _start(self, count: int, near: Normal, rng: np.random.Generator) -> Types:
         """Each type is founded by a player drawn at random."""

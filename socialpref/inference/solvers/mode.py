@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.parallel import shared_map
+from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.covariates import column_of, marked
 from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
@@ -28,6 +31,7 @@ from socialpref.inference.solvers.solver import Solver
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
 
+_BATCH = 60_000  # decisions
 _FEWEST_CLUSTERS = 5  # of people, in a pooled table
 _MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
@@ -48,9 +52,15 @@ class Newton(Solver):
         self._matrix, self._modes = matrix, dict[str, Floats]()
         self._by, self._enough, clusters = self._clusters(matrix)
         self._counts: list[int] = []
-        self._size = {"parameters": 0, "effective": 0.0}
-        for _, decisions in matrix.by_player():
-            yield self._estimate(Design.of(matrix, decisions, clusters=clusters), prior)
+        self._sizes: list[tuple[int, float]] = []
+        batches = player_batches(matrix.by_player(), _BATCH)
+        tasks = ((matrix.part(at), None if clusters is None else clusters[at]) for at in batches)
+        work = partial(_solve_batch, type(self), self._by, self._enough, prior)
+        for estimates, solver in shared_map(work, tasks, len(batches)):
+            self._counts += solver._counts
+            self._sizes += solver._sizes
+            self._modes |= solver._modes
+            yield from estimates
 
     def report(self, family: Family) -> dict[str, Any]:
         matrix = self._matrix
@@ -91,6 +101,11 @@ class Newton(Solver):
             matrix, modes[matrix.player, :width], self._matrix.units, slips[matrix.player]
         )
 
+    @property
+    def _size(self) -> dict[str, float]:
+        free, effective = map(sum, zip(*self._sizes, strict=True))
+        return {"parameters": free, "effective": effective}
+
     def _errors_used(self) -> str:
         counts = [count for count in self._counts if count]
         if not counts:
@@ -107,7 +122,7 @@ class Newton(Solver):
         if design.matrix.curve:
             self._modes[design.layout.player] = mode.theta
         blind = unidentified(design, mode)
-        if len(blind) and not (design.matrix.curve or self._matrix.twin_seats):
+        if len(blind) and not (design.matrix.curve or design.matrix.twin_seats):
             warnings.append(_unidentified(design, blind[0] / design.units))
         if _SEPARATED in warnings and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
             found = widened(design, normal, mode)
@@ -142,8 +157,7 @@ class Newton(Solver):
         effective = float(free)
         if found.clusters:
             effective = float(np.sum(design.gather_matrix(mode.at.informations) * found.covariance))
-        self._size["parameters"] += int(free)
-        self._size["effective"] += effective
+        self._sizes.append((int(free), effective))
 
     def _optimum(
         self, design: Design, prior: Normal, is_flat: bool
@@ -215,6 +229,17 @@ class LeastSquares(Newton):
         inverse = np.asarray(found.covariance)
         spread = inverse @ each.gather_matrix(moments[:, :, None] * moments[:, None]) @ inverse
         return found._replace(covariance=inverse + spread)
+
+
+def _solve_batch(
+    kind: type[Newton], by: str, enough: int, prior: Prior, task: tuple[ModelMatrix, Ints | None]
+) -> tuple[list[Estimate], Newton]:
+    """Some players' estimates, and the solver that has its notes on them."""
+    solver, (matrix, clusters) = kind(), task
+    solver._by, solver._enough = by, enough
+    solver._counts, solver._sizes, solver._modes = [], [], {}
+    designs = (Design.of(matrix, at, clusters=clusters) for _, at in matrix.by_player())
+    return [solver._estimate(design, prior) for design in designs], solver
 
 
 def _unidentified(design: Design, direction: Floats) -> str:

@@ -43,7 +43,7 @@ class FiniteMixture(Solver):
             raise InputError("mixture needs the same payoff columns in every table, in one order")
         if not len(matrix):
             return
-        matrix = matrix[np.argsort(matrix.player, kind="stable")]
+        matrix = replace(matrix[np.argsort(matrix.player, kind="stable")], sources=())
         design = self._design = Design.of(matrix, clusters=matrix.player)
         normal = design.normal(prior)
         personal = _personal(matrix)[design.cells[:-1]]

@@ -12,7 +12,8 @@ from socialpref.display.wording import some
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.solvers.particles.change_points import Change, find_changes
-from socialpref.inference.solvers.particles.learner import Learner, Persona
+from socialpref.inference.solvers.particles.learner import Learner
+from socialpref.inference.solvers.particles.personas import Persona
 from socialpref.inference.solvers.particles.posterior import MOST_FOR_PARTICLES, Assumptions
 
 _CHANGES_TO_TELL = 6

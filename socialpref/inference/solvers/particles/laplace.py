@@ -2,22 +2,21 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.roles import Role
-from socialpref.inference.model.design import Design
-from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.data.decisions import PLAIN_FIELDS
+from socialpref.inference.model.design import Derivatives, Design
+from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
-from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.rows import Covariance
-from socialpref.inference.solvers.covariance import errors
-from socialpref.inference.solvers.newton import Optimum, maximise
+from socialpref.inference.solvers.covariance import inverse_information
+from socialpref.inference.solvers.newton import solve
 
+_MOST_HALVINGS = 10
 _MOST_ROUNDS = 40
 _SETTLED = 0.01  # a round's rise in the log likelihood
 _PRIOR_SLIPS, _PRIOR_MOVES = 0.3, 5.0
@@ -25,10 +24,13 @@ _FIRST_SCALE, _LEAST_SCALE = 3.0, 1.0
 
 
 class Mode(NamedTuple):
+    """``weights`` says how likely each menu is to be the one that its move was meant from."""
+
     theta: Floats
     slip: float
-    covariance: Covariance
     log_posterior: float
+    prior: Normal
+    weights: Floats
 
 
 class Laplace:
@@ -54,7 +56,8 @@ class Laplace:
 
     def extend(self, new: Menus) -> int:
         self._seen.append(new)
-        self.__dict__.pop("mode", None)
+        for stale in "mode", "covariance":
+            vars(self).pop(stale, None)
         return 0
 
     def revise(self, anew: Menus) -> int:
@@ -62,8 +65,8 @@ class Laplace:
         return self.extend(anew)
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        theta, slip, covariance, _ = self.mode
-        noise = rng.standard_normal((count, len(theta))) * np.sqrt(covariance.diagonal())
+        theta, slip, *_ = self.mode
+        noise = rng.standard_normal((count, len(theta))) * np.sqrt(self.covariance.diagonal())
         return theta + noise, np.full(count, slip)
 
     @cached_property
@@ -71,28 +74,30 @@ class Laplace:
         size = len(self._prior.mean)
         if not self._seen:
             prior = self._normal(_FIRST_SCALE)
-            return Mode(prior.mean, _PRIOR_SLIPS / _PRIOR_MOVES, np.diag(prior.sd**2), 0.0)
+            return Mode(prior.mean, _PRIOR_SLIPS / _PRIOR_MOVES, 0.0, prior, np.empty(0))
         menus = self.menus
         design, lengths = _design(menus, size), np.diff(menus.firsts)
-        options = design.matrix
         seatings = np.bincount(menus.slots.ravel(), minlength=size) / menus.slots.size
         prior, slip, loglik = self._normal(_FIRST_SCALE), 0.1, -np.inf
-        theta = prior.mean
+        theta, at = prior.mean, design.derivatives(prior.mean)
         for _ in range(_MOST_ROUNDS):
-            soft = np.exp(log_probabilities(options, theta[options.parties])[options.taken])
-            meant = (1 - slip) * menus.shares * soft
+            meant = (1 - slip) * menus.shares * np.exp(at.logliks)
             total = np.add.reduceat(meant, menus.firsts[:-1]) + slip / menus.moves
             weights = meant / total.repeat(lengths)
             last, loglik = loglik, float(np.log(total).sum())
             if abs(loglik - last) < _SETTLED:
                 break
             slip = (len(total) - weights.sum() + _PRIOR_SLIPS) / (len(total) + _PRIOR_MOVES)
-            theta = maximise(replace(design, weights=weights), prior, theta, steps=2).theta
+            theta, at = _newton_step(design, weights, prior, theta, at)
             prior = self._normal(max(float(np.sqrt(seatings @ theta**2)), _LEAST_SCALE))
         log_posterior = loglik - float(
             np.sum(((theta - prior.mean) / prior.sd) ** 2 / 2 + np.log(prior.sd))
         )
-        return Mode(theta, slip, _covariance(menus, design, weights, prior, theta), log_posterior)
+        return Mode(theta, slip, log_posterior, prior, weights)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        return _covariance(self.menus, self.mode) if self._seen else np.diag(self.mode.prior.sd**2)
 
     def _normal(self, scale: float) -> Normal:
         mean, sd = self._prior
@@ -100,30 +105,47 @@ class Laplace:
         return Normal(length * mean, np.minimum(scale, length * sd))
 
 
-def _covariance(
-    menus: Menus, design: Design, weights: Floats, prior: Normal, theta: Floats
-) -> Covariance:
+def _newton_step(
+    design: Design, weights: Floats, prior: Normal, theta: Floats, at: Derivatives
+) -> tuple[Floats, Derivatives]:
+    """The derivatives are unweighted, so those that check this step serve the next round too."""
+    precision = prior.sd**-2
+
+    def log_posterior(theta: Floats, at: Derivatives) -> float:
+        return float(weights @ at.logliks - precision @ (theta - prior.mean) ** 2 / 2)
+
+    slope = design.gather(weights[:, None] * at.gradients) - precision * (theta - prior.mean)
+    step = solve(design.gather_matrix(weights[:, None, None] * at.informations, precision), slope)
+    floor = log_posterior(theta, at)
+    for _ in range(_MOST_HALVINGS):
+        if log_posterior(theta + step, there := design.derivatives(theta + step)) >= floor:
+            return theta + step, there
+        step /= 2
+    return theta, at
+
+
+def _covariance(menus: Menus, mode: Mode) -> Covariance:
     """By Louis's identity: the information, less what not knowing the slips and menus takes."""
-    singly = design.by_decision().derivatives(theta)
-    pulls = weights[:, None] * singly.gradients
-    known = weights[:, None, None] * singly.informations
+    design = _design(menus, len(mode.theta))
+    singly = design.derivatives(mode.theta)
+    pulls = mode.weights[:, None] * singly.gradients
+    known = mode.weights[:, None, None] * singly.informations
     known -= pulls[:, :, None] * singly.gradients[:, None, :]
     whole = np.add.reduceat(pulls, menus.firsts[:-1])
     known[menus.firsts[:-1]] += whole[:, :, None] * whole[:, None, :]
-    sizes, directions = np.linalg.eigh(np.add.reduceat(known, design.cells[:-1]))
-    by_cell = (directions * sizes.clip(0)[:, None, :]) @ directions.transpose(0, 2, 1)
-    at = singly._replace(informations=by_cell)
-    return errors(design, prior, Optimum(theta, at, 0.0)).covariance
+    tables = np.flatnonzero(np.diff(design.slots, axis=0, prepend=-1).any(axis=1))
+    sizes, directions = np.linalg.eigh(np.add.reduceat(known, tables))
+    by_table = (directions * sizes.clip(0)[:, None, :]) @ directions.transpose(0, 2, 1)
+    return inverse_information(replace(design, slots=design.slots[tables]), mode.prior, by_table)
 
 
 def _design(menus: Menus, size: int) -> Design:
-    """Each menu as a decision of its own, with a parameter for every entry of θ, tested or not."""
+    """Each menu as a decision and a cell, with a parameter for every entry of θ, tested or not."""
+    slots, each = menus.slots.repeat(np.diff(menus.firsts), 0), np.arange(len(menus.starts))
     places = np.where(menus.gaps.any(axis=1), -1, np.arange(len(menus.gaps)))
-    chosen = np.maximum.reduceat(places, menus.starts[:-1]) - menus.starts[:-1]
-    matrix = Model().matrix(Choices.from_arrays(menus.gaps, chosen, sizes=np.diff(menus.starts)))
-    parties, names = menus.slots.repeat(np.diff(menus.firsts), 0), tuple(map(str, range(size)))
-    roles = (Role.PARTY,) * size
-    matrix = replace(matrix, counts=menus.counts, parties=parties, columns=names, roles=roles)
-    design = Design.of(matrix)
-    slots = design.targets[design.slots]
-    return replace(design, targets=np.arange(size), units=np.ones(size), slots=slots)
+    unused: Any = dict.fromkeys(("before", "player", "game", "choosers", *PLAIN_FIELDS))
+    unused["chosen"] = np.maximum.reduceat(places, menus.starts[:-1]) - menus.starts[:-1]
+    options = {"starts": menus.starts, "values": menus.gaps, "counts": menus.counts}
+    matrix = ModelMatrix(**(unused | options), parties=slots, players=(), columns=(), roles=())
+    ones, entries = np.ones(len(slots)), np.arange(size)
+    return Design(matrix, each[:-1], ones, entries, np.ones(size), each, slots, 0 * each[:-1])

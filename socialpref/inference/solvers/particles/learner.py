@@ -11,24 +11,19 @@ from socialpref.inference.data.roles import Role
 from socialpref.inference.model.lookahead import MOST_KEPT, LookaheadTree, lookahead_trees
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
+from socialpref.inference.solvers.particles.league import FEWEST_PLAYERS, learn_league
+from socialpref.inference.solvers.particles.personas import Persona, Seating, by_persona, seating
 from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
 
 _OPEN_DECISIONS = 64  # For so many, a player's menus are redrawn as the others become known.
 _MOST_SWEEPS = 3
 
 
-class Persona(NamedTuple):
-    """A player for as long as their row stays the same."""
-
-    name: str
-    era: int = 0
-
-
 class _Deep(NamedTuple):
     """A decision, with what it takes to value it under guesses at the others' rows."""
 
     tree: LookaheadTree
-    table: tuple[Persona, ...]
+    table: Seating
     slots: Ints
 
 
@@ -60,7 +55,10 @@ class Learner:
         """``eras`` says for each decision and column which persona of that party it was."""
         eras = np.zeros(matrix.parties.shape, dtype=np.int64) if eras is None else eras
         self._measure(matrix)
-        waiting = [self._prepare(matrix, *some) for some in _by_persona(matrix, eras)]
+        if not self.posteriors and len(np.unique(matrix.player)) >= FEWEST_PLAYERS:
+            self.posteriors = learn_league(matrix, eras, self.assumptions, self.units, self.unit)
+            return
+        waiting = [self._prepare(matrix, *some) for some in by_persona(matrix, eras)]
         while waiting := [entry for entry in waiting if len(entry[1])]:
             # Each round doubles what a player has seen, which keeps the whole work linear.
             sizes = [self._round_size(persona) for persona, _, _ in waiting]
@@ -88,14 +86,10 @@ class Learner:
         """Introduce a player to their parties. Returns the free decisions, and their slots."""
         if persona not in self.posteriors:
             self.posteriors[persona] = Posterior(persona.name, self.assumptions)
-            self._surprises[persona] = 0
             if max(self.assumptions.depths) > 1:
                 self._open[persona] = _Open()
-        parties = matrix.parties[decisions]
-        met = np.unique(parties[parties >= 0])
-        entries = self.posteriors[persona].meet([matrix.columns[at] for at in met])
-        free = matrix.is_free[decisions]
-        return persona, decisions[free], entries[np.searchsorted(met, parties[free])]
+        self._surprises.setdefault(persona, 0)
+        return persona, *self.posteriors[persona].introduce(matrix, decisions)
 
     def _round_size(self, persona: Persona) -> int:
         seen = self.posteriors[persona].seen
@@ -177,18 +171,9 @@ class Learner:
         return posterior.draw_over(parties, count, self.assumptions.rng)[0]
 
 
-def _by_persona(matrix: ModelMatrix, eras: Ints) -> Iterator[tuple[Persona, Ints]]:
-    for player, decisions in matrix.by_player():
-        own = eras[decisions, matrix.own[decisions]]
-        for some in np.split(decisions, np.flatnonzero(own[1:] != own[:-1]) + 1):
-            yield Persona(matrix.players[player], int(eras[some[0], matrix.own[some[0]]])), some
-
-
 def _deep(
     matrix: ModelMatrix, eras: Ints, decisions: Ints, slots: Ints, depth: int
 ) -> Iterator[_Deep]:
     found = lookahead_trees(matrix, decisions, depth)
     for decision, entries, tree in zip(decisions, slots, found, strict=True):
-        seated = zip(matrix.parties[decision].tolist(), eras[decision].tolist(), strict=True)
-        table = tuple(Persona(matrix.columns[party], era) for party, era in seated if party >= 0)
-        yield _Deep(tree, table, entries)
+        yield _Deep(tree, seating(matrix, eras, decision), entries)

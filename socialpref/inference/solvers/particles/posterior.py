@@ -7,7 +7,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.roles import Role
-from socialpref.inference.model.matrix import Layout
+from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results.estimates import Estimate
@@ -20,7 +20,7 @@ from socialpref.inference.solvers.particles.particle_set import (
 )
 
 _DECISIVE = 12.0  # log odds at which the other depth is no longer followed
-_LONGEST_TRIAL = 512  # decisions, after which the least depth that is still possible is kept
+LONGEST_TRIAL = 512  # decisions, after which the least depth that is still possible is kept
 _STILL_POSSIBLE = 0.01
 _MOSTLY_SLIPS = 0.6
 
@@ -77,6 +77,19 @@ class Posterior:
                 self.by_depth[depth] = fresh
         return slots
 
+    def introduce(self, matrix: ModelMatrix, decisions: Ints) -> tuple[Ints, Ints]:
+        """Meet the parties of some decisions. Returns the free decisions, and their slots."""
+        parties = matrix.parties[decisions]
+        met = np.unique(parties[parties >= 0])
+        entries = self.meet([matrix.columns[at] for at in met])
+        free = (matrix.sizes[decisions] > 1) | (matrix.counts[matrix.starts[decisions]] > 1)
+        return decisions[free], entries[np.searchsorted(met, parties[free])]
+
+    def work_out(self) -> None:
+        """Do now what a summary would have to, as a worker should before it hands this back."""
+        if isinstance(likeliest := self.by_depth[self._likeliest_depth], Laplace):
+            _ = likeliest.covariance
+
     @property
     def is_crowded(self) -> bool:
         return len(self.parties) > MOST_FOR_PARTICLES
@@ -103,7 +116,7 @@ class Posterior:
 
     def settle_depth(self) -> None:
         """Stop paying for a depth that has lost."""
-        if min(self.shares.values()) < np.exp(-_DECISIVE) or self.seen >= _LONGEST_TRIAL:
+        if min(self.shares.values()) < np.exp(-_DECISIVE) or self.seen >= LONGEST_TRIAL:
             depth = min(depth for depth, share in self.shares.items() if share > _STILL_POSSIBLE)
             self.shares, self.by_depth = {depth: 1.0}, {depth: self.by_depth[depth]}
 
@@ -115,6 +128,7 @@ class Posterior:
         drawn = [
             self.by_depth[depth].draw(some, rng)
             for depth, some in zip(self.shares, counts, strict=True)
+            if some or not self.is_crowded  # A mode that is not drawn from needs no covariance.
         ]
         order = rng.permutation(count)
         thetas, slips = (np.concatenate(part)[order] for part in zip(*drawn, strict=True))
@@ -137,7 +151,7 @@ class Posterior:
         likeliest, draws = self.by_depth[self._likeliest_depth], None
         evidence = self.menus.evidence(len(units)) if self.seen else np.zeros(len(units), np.int64)
         if isinstance(likeliest, Laplace):
-            mean, slip, covariance, _ = likeliest.mode
+            mean, slip, covariance = likeliest.mode.theta, likeliest.mode.slip, likeliest.covariance
         else:
             draws, slips, _ = self.draw(2 * PARTICLES, np.random.default_rng(0))
             thetas = self.draw(PARTICLES, np.random.default_rng(0))[0]

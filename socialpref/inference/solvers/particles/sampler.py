@@ -20,7 +20,8 @@ from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.rows import central_direction
 from socialpref.inference.solvers.particles.drift import Drift
-from socialpref.inference.solvers.particles.learner import Learner, Persona
+from socialpref.inference.solvers.particles.learner import Learner
+from socialpref.inference.solvers.particles.personas import Persona
 from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
 from socialpref.inference.solvers.reciprocity import profile_reciprocity
 from socialpref.inference.solvers.solver import Solver
