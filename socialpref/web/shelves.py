@@ -3,6 +3,7 @@
 import itertools
 import re
 import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,8 @@ class SavedGames:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        # Windows can neither replace a file that is open, nor open one that is being replaced.
+        self._in_use = threading.Lock()
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is not a folder")
 
@@ -40,9 +43,11 @@ class SavedGames:
         path = self._path(number)
         if not path.is_file():
             raise NoSuchGameError(number)
-        for record in read_logs(path, strict=True):
-            return replay(record)
-        raise InputError(f"{path} is empty")
+        with self._in_use:
+            records = list(read_logs(path, strict=True))
+        if not records:
+            raise InputError(f"{path} is empty")
+        return replay(records[0])
 
     def add(self, record: GameRecord) -> int:
         taken = self.numbers()
@@ -59,7 +64,8 @@ class SavedGames:
         return number
 
     def replace(self, number: int, record: GameRecord) -> None:
-        write_logs([record], self._path(number), overwrite=True)
+        with self._in_use:
+            write_logs([record], self._path(number), overwrite=True)
 
     def _path(self, number: int) -> Path:
         return self.folder / f"game-{number:04}.jsonl"

@@ -1,6 +1,8 @@
 import json
 import socket
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
@@ -179,6 +181,26 @@ def test_a_damaged_saved_game_costs_only_itself(connect, folder):
     newer, older = client.get("/api/games").json()["games"]
     assert newer["moves"] == 0
     assert "move 1" in older["error"]
+
+
+def test_a_saved_game_is_not_replaced_while_it_is_open(folder, monkeypatch):
+    """Windows would refuse."""
+    saved, is_open, may_close = shelves.SavedGames(folder), threading.Event(), threading.Event()
+    number = saved.add(sp.GameRecord("quoridor", []))
+
+    def slowly(path, **options):
+        is_open.set()
+        may_close.wait()
+        yield from sp.read_logs(path, **options)
+
+    monkeypatch.setattr(shelves, "read_logs", slowly)
+    with ThreadPoolExecutor() as threads:
+        reading = threads.submit(saved.open, number)
+        is_open.wait()
+        wait([threads.submit(saved.replace, number, sp.GameRecord("quoridor", ["e2"]))], 0.5)
+        may_close.set()
+    assert not reading.result().record.moves
+    assert saved.open(number).record.moves == ["e2"]
 
 
 def test_any_game_can_be_stepped_through(connect, tmp_path):
