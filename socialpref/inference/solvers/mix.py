@@ -14,7 +14,7 @@ from scipy.linalg import null_space
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import Weak
+from socialpref.inference.model.priors import Normal, Weak
 from socialpref.inference.results.mix import Drift
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 from socialpref.inference.solvers.newton import maximise, solve
@@ -22,6 +22,9 @@ from socialpref.inference.solvers.newton import maximise, solve
 MatrixUnder: TypeAlias = Callable[[Floats], ModelMatrix]
 
 _CONCENTRATION = 3.0  # of a von Mises-Fisher prior around the default mix
+# Of the coefficients, in standard units. A prior that held sharp players back would bend the mix
+# toward whatever sharpens their choices, and away from what they go by.
+_WIDE_SD = 100.0
 _FAR = 0.5  # the correlation with the default mix
 _NUDGE = 1e-5
 _LONGEST_STEP = 0.5  # radians
@@ -91,11 +94,17 @@ def _profile(matrix_under: MatrixUnder, weights: Floats, last: _Profile | None) 
     else:
         designs = [replace(design, matrix=matrix) for design in last.designs]
     for number, design in enumerate(designs):
-        prior = design.normal(Weak())
+        prior = _prior(design)
         mode = maximise(design, prior, last and last.thetas[number])
         thetas.append(mode.theta)
         total += mode.at.loglik - np.sum(((mode.theta - prior.mean) / prior.sd) ** 2) / 2
     return _Profile(weights, matrix, designs, thetas, float(total))
+
+
+def _prior(design: Design) -> Normal:
+    prior = design.normal(Weak())
+    prior.sd[: len(design.targets)] = _WIDE_SD
+    return prior
 
 
 def _line_search(matrix_under: MatrixUnder, at: _Profile, step: Floats) -> _Profile | None:
@@ -119,7 +128,7 @@ def _derivatives(
     ):
         found, own = wider.derivatives(np.append(theta, np.zeros(turns))), design.size
         whole = wider.gather_matrix(
-            found.informations, np.append(design.normal(Weak()).sd ** -2, np.zeros(turns))
+            found.informations, np.append(_prior(design).sd ** -2, np.zeros(turns))
         )
         with_turns = whole @ np.vstack([np.zeros((own, turns)), np.eye(turns)])
         slopes = -np.column_stack([solve(whole[:own, :own], each) for each in with_turns[:own].T])
@@ -127,7 +136,7 @@ def _derivatives(
         information += along.T @ with_turns
         by_cell = np.einsum("cm,cmk->ck", found.gradients, along[wider.slots])
         # The prior's pull on the coefficients is no game's, so it is shared among them.
-        prior = design.normal(Weak())
+        prior = _prior(design)
         by_cell -= (theta - prior.mean) / prior.sd**2 @ slopes / len(by_cell)
         np.add.at(by_game, games[design.decisions[design.cells[:-1]]], by_cell)
         size = len(design.targets)
