@@ -27,6 +27,14 @@ def report(
     print(f"{work:<68}{ratio:>10,.2f}×  {target:<9}{verdict:<8}{detail}".rstrip(), flush=True)
 
 
+def share(rate: float, count: int) -> str:
+    """With Wilson's 95% interval."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(round(rate * count), count).proportion_ci(method="wilson")
+    return f"{rate:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
 def data_folder() -> Path | None:
     folder = os.environ.get("SOCIALPREF_DATA")
     if not folder:

@@ -8,7 +8,7 @@ from socialpref.rules import Game, make_game
 _GAMES_EACH = 200
 _QUICK_SHARE = 20
 # A game, and the nodes for a move in it. Hands are open, so that exact searches may enter.
-_ARENAS = {
+ARENAS = {
     "quoridor": ("quoridor:evaluation=lead", 20_000),
     "chinese-checkers": ("chinese-checkers:pieces=6,evaluation=distance,max_moves=300", 10_000),
     "hearts": ("hearts:hands=open,evaluation=banked,passing=none", 10_000),
@@ -31,12 +31,12 @@ _SEARCHES = {
 
 
 def run(lab: Lab) -> Findings:
-    rows = [row for name in _ARENAS if lab.wants(name) for row in _league(lab, name)]
+    rows = [row for name in ARENAS if lab.wants(name) for row in _league(lab, name)]
     notes = [
         "Each round draws its table from all the searches, and plays one deal in every rotation.",
         "Every search is selfish itself. Those with a belief learn it with bayes, within the game.",
         "A node is a position scored, or a move simulated: "
-        + ", ".join(f"{nodes:,} a move in {name}" for name, (_, nodes) in _ARENAS.items())
+        + ", ".join(f"{nodes:,} a move in {name}" for name, (_, nodes) in ARENAS.items())
         + ". Equal nodes are not equal time.",
         "Both partners win at bridge, so half of the seats do.",
     ]
@@ -44,7 +44,7 @@ def run(lab: Lab) -> Findings:
 
 
 def _league(lab: Lab, name: str) -> Iterator[Finding]:
-    spec, nodes = _ARENAS[name]
+    spec, nodes = ARENAS[name]
     game = make_game(spec)
     nodes //= _QUICK_SHARE if lab.quick else 1
     agents = [
