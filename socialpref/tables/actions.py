@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_OPTIONS, MAX_TABLE_ROWS
+from socialpref.display.wording import counted
 from socialpref.tables.cells import Cells, labelled
 from socialpref.tables.columns import ACTION, Columns, rename_hint
 from socialpref.tables.header import text_of
@@ -69,29 +70,48 @@ def _listed(table: Table, at: int | None, actions: list[str]) -> tuple[Cells, In
 def _stepped(columns: Columns, at: int | None, steps: Steps) -> tuple[Floats, Floats, Ints, Ints]:
     """Each row's first action and step, how many it has, and which it chose."""
     table = columns.table
-    low, high, step = ends = [columns.evaluate(formula) for formula in steps]
-    for formula, values in zip(steps, ends, strict=True):
+    low, high, step = ends = [columns.evaluate(formula) for formula in steps.formulas]
+    for formula, values in zip(steps.formulas, ends, strict=True):
         if values.dtype == object:
             raise SpecError(f"{formula.label} is text, not a number")
         table.blame(~np.isfinite(values), lambda _: f"{formula.label} gives no number")  # noqa: B023
     recorded = low if at is None else table.numbers(at)
     if at is not None:
         table.blame_cells(np.isnan(recorded), at)
+    if steps.is_continuous:
+        step = np.where(high > low, (high - low) / step, 1.0)
     with np.errstate(all="ignore"):
         counts, places = np.floor((high - low) / step + _ROUNDING) + 1, (recorded - low) / step
         is_on_a_step = abs(places - places.round()) <= _ROUNDING * np.maximum(places, 1)
+    is_on_a_step |= steps.is_continuous
 
     def described(row: int) -> str:
-        by = "" if step[row] == 1 else f" by {text_of(step[row])}"
+        by = "" if step[row] == 1 or steps.is_continuous else f" by {text_of(step[row])}"
         return f"{text_of(low[row])}..{text_of(high[row])}{by}"
 
     is_sound = (counts >= 1) & (counts <= MAX_OPTIONS)
     table.blame(~is_sound, lambda row: f"{described(row)} is not 1 to {MAX_OPTIONS:,} actions")
+    is_between = is_sound & ~is_on_a_step & (recorded > low) & (recorded < high)
     is_sound &= is_on_a_step & (places.round() >= 0) & (places.round() < counts)
     if at is not None:
+        if is_between.any():
+            _report_between(table, at, is_between, is_sound, described(int(is_between.argmax())))
         table.blame(
             ~is_sound,
             lambda row: f"the choice is {quote(table.text(row, at))}, not in {described(row)}",
         )
     sizes, chosen = np.where(is_sound, [counts, places.round()], [[1], [0]]).astype(np.int64)
     return low, step, sizes, chosen
+
+
+def _report_between(table: Table, at: int, is_between: Bools, is_sound: Bools, span: str) -> None:
+    """Those who chose round amounts are no fair sample, so most rows may not be dropped."""
+    first, count = int(is_between.argmax()), int(is_between.sum())
+    message = (
+        f"{table.place(first)}: {quote(table.text(first, at))} lies between the steps of {span} "
+        f"({counted(count, 'such choice')} in all); give {argument('actions')} a finer step, as in "
+        "'0..10 by 0.5', or take each choice as the nearest of some, as in '0..10 in 50 steps'"
+    )
+    if count > max(is_sound.sum(), 1):
+        raise InputError(message)
+    table.warnings.append(message)

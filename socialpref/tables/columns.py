@@ -11,7 +11,7 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.tables.cells import Cells
 from socialpref.tables.formulas import Formula
-from socialpref.tables.header import key_of
+from socialpref.tables.header import key_of, text_of
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import NAMING, ROLES
 from socialpref.tables.table import Table
@@ -83,7 +83,10 @@ class Columns:
     ) -> Cells:
         for text in sorted(formula.compared):
             if not any(c.dtype == object and (c == text).any() for c in columns.values()):
-                self.table.warnings.append(f"{formula.label}: no cell is {quote(text)}")
+                cells = {x for c in columns.values() if c.dtype == object for x in pd.unique(c)}
+                like = sorted(quote(x) for x in cells if text_of(x) and key_of(x) == key_of(text))
+                hint = f"; did you mean {like[0]}?" if like else ""
+                self.table.warnings.append(f"{formula.label}: no cell is {quote(text)}{hint}")
         return formula.evaluate(columns, count, previous)
 
     def read(self, name: str, formula: Formula, part: str = "formula") -> Cells:

@@ -10,6 +10,7 @@ from socialpref.base.errors import InputError, quote
 from socialpref.tables.header import find_header, key_of, pick_part
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import USUAL_PLAYERS
+from socialpref.tables.stacking import with_answers_stacked
 from socialpref.tables.table import Table
 from socialpref.tables.ztree import SESSION
 
@@ -24,6 +25,7 @@ _SLIDER_ENDS = {
 
 def as_exported(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     """The table with one decision a row, and the recipe with what the export's format implies."""
+    table, recipe = with_answers_stacked(table, recipe)
     table = _otree_rounds(table)
     is_explained = recipe.actions or {"choice", "chosen"} & {*table.keys, *recipe.columns}
     if not is_explained and (items := _slider_items(table)):

@@ -11,15 +11,23 @@ from socialpref.tables.formulas import Formula
 from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.roles import KNOWN, NAMING, USUAL_PLAYERS
 
-_RANGE = re.compile(r"(.+?)\.\.(.+?)(?:\s+by\s+(.+))?")
+_RANGE = re.compile(r"(.+?)\.\.(.+?)(?:\s+by\s+(.+)|\s+in\s+([1-9]\d{0,8})(?:\s+steps)?)?")
 
 
 class Steps(NamedTuple):
-    """Actions from ``low`` to ``high``, both included."""
+    """Actions from ``low`` to ``high``, both included.
+
+    With ``is_continuous``, ``step`` is how many there are, and a choice counts as the nearest.
+    """
 
     low: Formula
     high: Formula
     step: Formula
+    is_continuous: bool = False
+
+    @property
+    def formulas(self) -> tuple[Formula, Formula, Formula]:
+        return self.low, self.high, self.step
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class Recipe:
         if decimal not in (None, ".", ","):
             raise SpecError(f'the decimal mark is "." or ",", not {quote(decimal)}')
         formulas = [formula for _, formula in self.definitions] + [self.where]
-        formulas += self.actions if isinstance(self.actions, Steps) else ()
+        formulas += self.actions.formulas if isinstance(self.actions, Steps) else ()
         read = {name for formula in formulas if formula for name in formula.names}
         read -= {"action", *(name for name, _ in self.definitions)}
         theirs = {role: [name, *name.split("+")] for role, name in self.columns.items()}
@@ -78,7 +86,9 @@ def _columns(columns: Mapping[str, str]) -> dict[str, str]:
 
 def _actions(actions: Iterable[Any] | str) -> list[str] | Steps:
     if isinstance(actions, str) and (found := _RANGE.fullmatch(actions.strip())):
-        return Steps(*(Formula(end, argument("actions")) for end in found.groups("1")))
+        ends = found[1], found[2], found[3] or found[4] or "1"
+        low, high, step = (Formula(end, argument("actions")) for end in ends)
+        return Steps(low, high, step, is_continuous=bool(found[4]))
     items = actions.split(",") if isinstance(actions, str) else actions
     listed = [text_of(item).strip("'\"") for item in items]
     if len(listed) < 2 or not all(listed) or len({*map(str.casefold, listed)}) < len(listed):

@@ -1,7 +1,7 @@
 """A table, whatever it was saved as: its columns as numbers, names or marks, and its faults."""
 
 import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -102,7 +102,7 @@ class Table:
         self.cells.append(cells)
         return position
 
-    def stacked(self, shared: list[int], stacks: Mapping[str, list[int | None]]) -> "Table":
+    def stacked(self, shared: list[int], stacks: Mapping[str, Sequence[int | None]]) -> "Table":
         """Each row as several, in which each stack's columns take turns."""
         depth, empty = len(next(iter(stacks.values()))), np.full(len(self), None)
         rows = self.rows.repeat(depth)
@@ -110,6 +110,10 @@ class Table:
         for stack in stacks.values():
             columns = [empty if at is None else self._now(self.cells[at]) for at in stack]
             cells.append(np.column_stack(columns).ravel())
+        sources = [*shared, *(stack[0] for stack in stacks.values())]
+        labels = {
+            new: self.value_labels[at] for new, at in enumerate(sources) if at in self.value_labels
+        }
         return Table(
             self.name,
             [*(self.header[at] for at in shared), *stacks],
@@ -118,6 +122,8 @@ class Table:
             lambda row: self.line_of(int(rows[row])),
             self.wanted,
             self.separator,
+            value_labels=labels,
+            warnings=self.warnings,
             faults={
                 at: self.faults[row] for at, row in enumerate(rows.tolist()) if row in self.faults
             },

@@ -109,6 +109,51 @@ def test_a_row_that_makes_no_decision_is_named(read, row, cause):
     assert not read(DICTATOR + row, **GIVING, where="who != 'Di'").skipped
 
 
+def test_continuous_choices_count_as_the_nearest_step(read):
+    text = "who,pie,gave\nAnn,8,2.9\nAnn,2.2,2.2\nAnn,0,0\nAnn,8,9.5\n"
+    choices = read(text, **GIVING | {"actions": "0..pie in 4 steps"})
+    assert (choices.sizes.tolist(), choices.chosen.tolist()) == ([5, 5, 1], [1, 4, 0])
+    assert choices.extras["action"][5:10] == pytest.approx([0, 0.55, 1.1, 1.65, 2.2])
+    assert str(*choices.skipped).endswith("the choice is '9.5', not in 0..8")
+
+
+def test_choices_between_the_steps_do_not_leave_a_sample_of_round_ones(read):
+    text = "who,pie,gave\nAnn,8,2\nAnn,8,2.5\n"
+    assert "line 3: '2.5' lies between the steps of 0..8" in read(text, **GIVING).warnings[0]
+    with pytest.raises(InputError, match=r"2 such choices.*in 50 steps"):
+        read(text + "Ann,8,3.1\n", **GIVING)
+
+
+SURVEY = "who,take_10,take_2,pie 2,pie 10,take_total\nAnn,yes,no,20,30,1\nBen,,yes,40,50,1\n"
+TAKING = {
+    "actions": "no,yes",
+    "define": {"self": "item * (action == 'yes')", "other": "(pie - item) * (action == 'yes')"},
+}
+
+
+def test_each_column_of_answers_becomes_a_decision(read):
+    choices = read(SURVEY, columns={"player": "who", "choice": "take_*"}, **TAKING)
+    assert choices.values[1::2].tolist() == [[2, 18], [10, 20], [2, 38]]
+    assert (choices.chosen.tolist(), choices.player.tolist()) == ([0, 1, 1], [0, 0, 1])
+    assert "line 3" in str(*choices.skipped)
+    assert choices.columns_used["take_total"] == "ignored"
+    assert read(SURVEY, columns={"choice": "take*"}, **TAKING).players == ("1", "2")
+    with pytest.raises(InputError, match="no column is like 'give"):
+        read(SURVEY, columns={"choice": "give*"}, **TAKING)
+
+
+def test_columns_of_answers_may_be_named_by_words(read):
+    text = "who,Friend gift,Stranger gift\nAnn,2,0\n"
+    columns = {"player": "who", "choice": "* gift"}
+    choices = read(text, columns=columns, actions="0..2", define="self=-action")
+    assert choices.extras["item"][::3].tolist() == ["friend", "stranger"]
+    assert choices.chosen.tolist() == [2, 0]
+
+
+def test_a_text_in_another_case_is_pointed_out(read):
+    assert "did you mean 'low'" in read(DICTATOR, **GIVING, where="arm_name != 'Low'").warnings[0]
+
+
 def test_a_labs_column_may_have_any_name(read):
     text = "choice,available,kind,return\n1,2,trust,3\n"
     choices = read(text, actions="0..available", define={"self": "return * action"})
@@ -238,6 +283,19 @@ def test_r_files(read, tmp_path, kind):
 def test_a_recipe_is_checked_before_any_file_is_opened():
     with pytest.raises(SpecError):
         read_choices("no such file", where="a ==")
+
+
+def test_cooperation_varies_with_the_treatment_and_the_partners_last_move(cli, data):
+    fit = cli(
+        *("fit", data / "lab" / "DF2011.rda", "--json", "--columns=player=id", "--actions=c,d"),
+        *("--define=other=action == 'c'", "--define=self=-other"),
+        "--define=last=previous(other.choice, 'none')",
+        "--estimator=logit:pool=true,covariates=treatment+last",
+        *("--test=other:treatment", "--test=other:last"),
+    ).json
+    assert max(test["p"] for test in fit["tests"]) < 1e-4
+    assert fit["parameters"]["other:treatment[T.D75R48]"]["estimate"] > 3
+    assert fit["parameters"]["other:last[T.d]"]["estimate"] < -2
 
 
 def test_bruhins_published_table_from_the_published_file(cli, data):

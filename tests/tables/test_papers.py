@@ -131,6 +131,15 @@ def test_each_persons_parameters_are_listed_and_names_stay_text(allocations, tmp
     assert r"a\&b\textbackslash{}input\{x\} & $" in (tmp_path / "fit.tex").read_text("utf-8")
 
 
+def test_a_studys_summary_has_its_people_and_no_ranking_of_weights(allocations):
+    fit = make_estimator("logit").fit(allocations(np.tile([0.5, 0.2], (20, 1)), 10)).result_
+    lines = fit.summary().splitlines()
+    shown = f"{fit.parameters[f'{fit.players[-1]}: other'].estimate:.4g} ("
+    assert any(line.startswith(fit.players[-1]) and shown in line for line in lines)
+    assert "The strongest" not in fit.summary()
+    assert "prior=population" in fit.summary()
+
+
 def test_a_games_table_has_its_weights(quoridor_games, tmp_path):
     fit = fitted("logit", quoridor_games[:2])
     replace(fit, traits={}).save(tmp_path / "fit.csv")

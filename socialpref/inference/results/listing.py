@@ -10,6 +10,8 @@ from socialpref.display.wording import aligned
 from socialpref.inference.results.figures import Figures, Parameter, among_players
 
 _MOST_LINES = 24  # of players' own parameters
+_MOST_PLAYERS = 30  # to give a line each
+_MOST_ACROSS = 6  # parameters in such a line
 _MOST_IGNORED = 30
 _WIDTH = 100
 
@@ -35,7 +37,8 @@ def parameters(fit: Figures) -> list[str]:
     rows = [[name, *map(_number, parameter)] for name, parameter in listed.items()]
     lines = aligned([["", "estimate", "se"], *rows]) if rows else []
     if not is_short and not among_players(fit):
-        lines += [""] * bool(lines) + _quartiles(owned)
+        each = _by_player(owned) if len(owned) <= _MOST_PLAYERS else []
+        lines += [""] * bool(lines) + each + [""] * bool(each) + _quartiles(owned)
     return lines + ([f"Log likelihood: {fit.loglik:.2f}"] if lines and fit.loglik else [])
 
 
@@ -48,6 +51,19 @@ def columns_used(fit: Figures) -> list[str]:
     parts = [*headings.items(), *([("ignored", ignored)] if ignored else [])]
     text = "; ".join(f"{part}: {', '.join(names)}" for part, names in parts)
     return textwrap.wrap(f"Columns used. {text}.", _WIDTH, break_on_hyphens=False) if text else []
+
+
+def _by_player(owned: Mapping[str, Mapping[str, Parameter]]) -> list[str]:
+    names = dict.fromkeys(name for each in owned.values() for name in each)
+
+    def cell(parameter: Parameter | None) -> str:
+        if parameter is None or np.isnan(parameter.estimate):
+            return "unknown"
+        return f"{parameter.estimate:z.4g} ({parameter.se:.2g})"
+
+    rows = [[player, *(cell(own.get(name)) for name in names)] for player, own in owned.items()]
+    head = ["player", *(f"{name} (se)" for name in names)]
+    return aligned([head, *rows]) if len(names) <= _MOST_ACROSS else []
 
 
 def _quartiles(owned: Mapping[str, Mapping[str, Parameter]]) -> list[str]:

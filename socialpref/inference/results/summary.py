@@ -28,7 +28,7 @@ def is_small(fit: Figures) -> bool:
 def summarise(fit: Figures) -> str:
     sections = [
         _heading(fit),
-        _grid(fit) if is_small(fit) else _strongest(fit),
+        _grid(fit) if is_small(fit) else [] if _is_a_study(fit) else _strongest(fit),
         parameters(fit),
         _findings(fit),
         _stances(fit),
@@ -38,6 +38,12 @@ def summarise(fit: Figures) -> str:
         columns_used(fit),
     ]
     return "\n\n".join("\n".join(map(printable, lines)) for lines in sections if lines)
+
+
+def _is_a_study(fit: Figures) -> bool:
+    """Of a crowd's choices in a table, the parameters say more than the rows that stand out."""
+    is_crowd = len(fit.players) > MOST_IN_A_GRID and not among_players(fit)
+    return is_crowd and fit.scoring is None and bool(fit.parameters)
 
 
 def figure(weight: float, low: float, high: float) -> str:
@@ -54,6 +60,10 @@ def _heading(fit: Figures) -> list[str]:
         f"{fit.estimator}: {counted(fit.decisions, 'decision')}{games}{skipped}",
         f"How much each player weighs each score, in rows of unit length{intervals}.",
     ]
+    if _is_a_study(fit):
+        lines[1] = (
+            f"{len(fit.players):,} players. --json has each one's weights, in a row of unit length."
+        )
     if fit.centred:
         lines.append("The scores have a constant sum, so rows are centred: only differences count.")
     return lines

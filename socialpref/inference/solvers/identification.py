@@ -62,4 +62,4 @@ def remedy(family: Family, choices: Choices) -> str:
         return "everyone's decisions together identify them, so try pool=true or prior=population"
     able = [f"utility={name}" for name, each in FAMILIES.items() if identifies(each, choices)]
     instead = f"; these options do identify {some(able)}" if able else ""
-    return f"they need {family.needs}{instead}"
+    return f"that takes {family.needs}{instead}"

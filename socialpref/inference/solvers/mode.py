@@ -33,11 +33,16 @@ Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
 
 _BATCH = 60_000  # decisions
 _FEWEST_CLUSTERS = 5  # of people, in a pooled table
+_A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
 _SEPARATED = (
     "separation: some mix of the scores is never given up by {}, "
     "so the estimate is finite only through the prior"
+)
+_TOO_FEW_EACH = (
+    "Each player is fitted alone, from few decisions. "
+    "logit:pool=true or logit:prior=population uses them together."
 )
 _BIASED = "Least squares is biased where players choose sharply; its intervals leave that out."
 
@@ -82,6 +87,8 @@ class Newton(Solver):
                 f"the payoffs have a constant sum, so the direction ({ones}) is unidentified; "
                 "weights are centred, and only their differences count"
             ]
+        if len(matrix.players) >= _A_CROWD and len(matrix) < _FEW_EACH * len(matrix.players):
+            fields["notes"].append(_TOO_FEW_EACH)
         return fields
 
     def log_proba(self, matrix: ModelMatrix) -> Floats | None:
