@@ -50,6 +50,19 @@ def people(rng, count=80, each=30, effect=0.15):
     return choices, "utility=fehr-schmidt,covariates=treated", truth, own
 
 
+def alike(rng, count=80, each=10):
+    """People who do not differ at all, so that the spreads lie at the edge of their range."""
+    player = np.arange(count).repeat(each)
+    table = menus(len(player), rng).assign(player=player)
+    lead = 0.8 * (table.self_x - table.self_y) + 0.3 * (table.other_x - table.other_y)
+    return (
+        read_choices(answered(table, lead, rng)),
+        "utility=linear",
+        {"self": 0.8, "other": 0.3},
+        {},
+    )
+
+
 def network(rng, count, scale):
     """Each pair's weight, less the mean; and the truth about its parts."""
     giver, receiver = np.nonzero(~np.eye(count, dtype=bool))
@@ -118,7 +131,7 @@ def rejected(seed):
 
 def main():
     warnings.simplefilter("ignore", SocialprefWarning)
-    studies = {"people": people, "gifts": gifts, "splits": splits, "tests": None}
+    studies = {"people": people, "alike": alike, "gifts": gifts, "splits": splits, "tests": None}
     trials, first = [*map(int, sys.argv[2:]), *(200, 1000)[len(sys.argv[2:]) :]]
     for title in sys.argv[1:2] or studies:
         study, seeds = studies[title], range(first, first + trials)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -117,3 +119,25 @@ def test_small_honest_leagues_stay_clean():
     """Every pair meets often here, and no one's z is tempered by the spread of the others'."""
     leagues = (League(style, 6, seed) for style in STYLES for seed in range(12))
     assert sum(bool(rank_pairs(league.games(60)).flagged) for league in leagues) <= 3
+
+
+def test_a_parameter_that_everyone_shares_keeps_its_error():
+    """These dictators all have one rho, in both arms. Its spread must not take its error to 0."""
+    choices = read_choices(
+        Path(__file__).parents[2] / "examples" / "dictator.csv",
+        columns={"player": "subject", "choice": "gave"},
+        actions="0..endowment",
+        define=["self=1+endowment-action", "other=1+multiplier*action"],
+    )
+    pooled, learned = (
+        ConditionalLogit(utility="ces", covariates="arm", **keys).fit(choices).result_
+        for keys in ({"pool": True}, {"prior": "population"})
+    )
+    assert learned.parameters["rho"].se == pytest.approx(pooled.parameters["rho"].se, rel=0.25)
+    assert learned.test("rho:arm").p > 0.05
+
+
+def test_one_decision_each_makes_a_doubtful_population(allocations):
+    table = allocations(np.tile([0.5, 0.2], (30, 1)), 1)
+    fit = ConditionalLogit(prior="population").fit(table).result_
+    assert any("one decision each" in warning for warning in fit.warnings)

@@ -14,6 +14,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.model.spread import Spread
+from socialpref.inference.solvers.hierarchy.control_variate import StandIn
 from socialpref.inference.solvers.hierarchy.numerics import (
     jacobian,
     normal_points,
@@ -45,6 +46,7 @@ class Sample(NamedTuple):
         follow: A: ``(P, n, f)``.
         slopes: What is left of the gradient: ``(K, P, f)``.
         curvature: And of the information, for all the players together: ``(f, f)``.
+        stand_in_logs: As ``logs``, for the control variate ``stand_in``.
     """
 
     points: Floats
@@ -53,18 +55,23 @@ class Sample(NamedTuple):
     follow: Floats
     slopes: Floats
     curvature: Floats
+    stand_in: StandIn
+    stand_in_logs: Floats
 
 
 class Weighed(NamedTuple):
-    """A sample under one population: its points, their posterior weights, and the log evidence."""
+    """A sample under one population: its points, their posterior weights, and the log evidence.
+
+    Attributes:
+        means: Each player's posterior mean: ``(P, n)``.
+        squares: The expected Σ x xᵀ over the players, where x is θ less the population's mean.
+    """
 
     points: Floats
     weights: Floats
     loglik: float
-
-    @property
-    def means(self) -> Floats:
-        return np.asarray(np.einsum("kp,kpn->pn", self.weights, self.points))
+    means: Floats
+    squares: Floats
 
     @property
     def covariances(self) -> Floats:
@@ -94,7 +101,7 @@ class MixedLogit:
 
         psi = np.append(maximise(self.design, self.prior).theta, np.zeros(self.spread.size))
         around, count, is_settled = self.laplace(psi), _EARLY_POINTS, False
-        rounds_in_full = 0
+        rounds_in_full, move = 0, 0 * psi
         for round_ in range(_MOST_ROUNDS):
             sample = self.draw(psi, around, count)
             box = Bounds(psi - _REACH, psi + _REACH)
@@ -108,7 +115,8 @@ class MixedLogit:
                 options={"maxiter": 25},
             )
             # Reweighting overshoots a little, so later rounds meet it halfway.
-            move, damping = found.x - psi, 0.5 if rounds_in_full else 1.0
+            has_turned, move = (found.x - psi) @ move < 0, found.x - psi
+            damping = 0.5 if rounds_in_full or has_turned else 1.0
             psi, rounds_in_full = psi + damping * move, rounds_in_full + (count == POINTS)
             around = self.refined(psi, sample)
             if count == POINTS or round_ == _MOST_ROUNDS - 1:
@@ -158,35 +166,53 @@ class MixedLogit:
         standard = normal_points(max(count, 2 ** (4 * len(own)).bit_length()), len(own))
         points = means + np.einsum("pnm,km->kpn", roots @ turns, standard, optimize=True)
         logs = np.sum(standard**2, axis=1)[:, None] / 2 + np.linalg.slogdet(roots)[1]
-        information = self.design.at_cells(self.thetas(psi, means)).informations
+        logs -= np.log(len(points))
+        _, gradient, information = self.design.at_cells(self.thetas(psi, means))
+        local = StandIn(means, gradient[:, own], information[:, own[:, None], own])
         across = information[:, own[:, None], shared]
-        follow = np.linalg.pinv(information[:, own[:, None], own], 1e-9, hermitian=True) @ across
+        follow = np.linalg.pinv(local.informations, 1e-9, hermitian=True) @ across
         curvature = information[:, shared[:, None], shared] - across.transpose(0, 2, 1) @ follow
-        slopes = np.zeros((*logs.shape, len(shared)))
+        logliks, slopes = np.zeros(logs.shape), np.zeros((*logs.shape, len(shared)))
         is_within = abs(curvature).max(initial=0) > 1e-6  # Some covariate varies within a player.
         for index, each in enumerate(points):
             at = self.design.at_cells(self.thetas(psi, each), derivatives=bool(is_within))
-            logs[index] += at.logliks
+            logliks[index] = at.logliks
             if is_within:
                 slopes[index] = at.gradients[:, shared] - np.einsum(
                     "pn,pnf->pf", at.gradients[:, own], follow
                 )
+        root = self.spread.root(psi[self.design.size :])
+        priors = -np.sum(((points - psi[own]) @ np.linalg.inv(root).T) ** 2, axis=2) / 2
+        stand_in = StandIn.giving(means, covariances, psi[own], root).or_closer(
+            local, points, logliks, softmax(logs + logliks + priors)[0]
+        )
         return Sample(
-            points, logs - np.log(len(points)), psi[shared], follow, slopes, curvature.sum(axis=0)
+            points,
+            logs + logliks,
+            psi[shared],
+            follow,
+            slopes,
+            curvature.sum(axis=0),
+            stand_in,
+            logs + stand_in.logs(points),
         )
 
     def weigh(self, psi: Floats, sample: Sample) -> Weighed:
         change, root = psi[self.shared] - sample.shared, self.spread.root(psi[self.design.size :])
-        points = sample.points - sample.follow @ change
-        standard = (points - psi[self.own]) @ np.linalg.inv(root).T
-        logs = (
-            sample.logs + sample.slopes @ change - np.einsum("kpn,kpn->kp", standard, standard) / 2
-        )
-        weights, totals = softmax(logs)
-        loglik = (
-            np.sum(totals - np.log(root.diagonal()).sum()) - change @ sample.curvature @ change / 2
-        )
-        return Weighed(points, weights, float(loglik))
+        mean, moved = psi[self.own], sample.follow @ change
+        points = sample.points - moved
+        offsets = points - mean
+        standard = offsets @ np.linalg.inv(root).T
+        priors = -np.einsum("kpn,kpn->kp", standard, standard) / 2
+        weights, totals = softmax(sample.logs + sample.slopes @ change + priors)
+        rough_weights, rough_totals = softmax(sample.stand_in_logs + priors)
+        exact_totals, shifts, covariances = sample.stand_in.integrated(mean + moved, root)
+        loglik = np.sum(totals - rough_totals + exact_totals)
+        loglik -= change @ sample.curvature @ change / 2
+        weighted = offsets * (weights - rough_weights)[..., None]
+        squares = np.tensordot(weighted, offsets, ((0, 1), (0, 1)))
+        squares += shifts.T @ shifts + covariances.sum(axis=0)
+        return Weighed(points, weights, float(loglik), mean + shifts + weighted.sum(0), squares)
 
     def thetas(self, psi: Floats, own: Floats) -> Floats:
         """All of θ, for some values of the own coefficients."""
@@ -201,9 +227,7 @@ class MixedLogit:
     def _loss(self, psi: Floats, sample: Sample) -> tuple[float, Floats]:
         """Minus the log posterior, and its gradient by Fisher's identity."""
         weighed, (mean, free) = self.weigh(psi, sample), np.split(psi, [self.design.size])
-        offsets = weighed.points - mean[self.own]
-        weighted = offsets * weighed.weights[..., None]
-        pulls = weighted.sum(axis=0) @ np.linalg.inv(self.spread.covariance(free))
+        pulls = (weighed.means - mean[self.own]) @ np.linalg.inv(self.spread.covariance(free))
         standard = (mean - self.prior.mean) / self.prior.sd
         slope = -standard / self.prior.sd
         slope[self.own] += pulls.sum(axis=0)
@@ -212,6 +236,7 @@ class MixedLogit:
             + np.tensordot(weighed.weights, sample.slopes, 2)
             - sample.curvature @ (mean[self.shared] - sample.shared)
         )
-        squares = np.tensordot(weighted, offsets, ((0, 1), (0, 1)))
         value = weighed.loglik - standard @ standard / 2 + self.spread.log_prior(free)
-        return -float(value), -np.append(slope, self.spread.slope(free, squares, self._players))
+        return -float(value), -np.append(
+            slope, self.spread.slope(free, weighed.squares, self._players)
+        )

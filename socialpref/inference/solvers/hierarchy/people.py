@@ -32,6 +32,10 @@ from socialpref.inference.solvers.solver import Solver
 _BATCH_PLAYERS, _BATCH_OPTIONS = 2_000, 1_000_000  # The first batch teaches the population.
 _FEWEST_IN_A_BATCH = 50
 _MOST_CORRELATED = 8
+_ONE_EACH = (
+    "with one decision each, differences between people can hardly be told from noise; "
+    "pool=true gives sounder errors"
+)
 
 
 class People(Solver):
@@ -83,6 +87,8 @@ class People(Solver):
             is_settled=self._is_settled,
         )
         report["details"]["size"] = {"parameters": len(self._psi) - len(self._blind)}
+        if np.diff(design.cells).max() == 1:
+            report["warnings"].append(_ONE_EACH)
         return report | {"loglik": self._loglik}
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
