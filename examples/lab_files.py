@@ -1,4 +1,4 @@
-"""Writes the files of docs/tutorials/experiment.md, from made-up people whose preferences we know."""
+"""Writes the files of docs/tutorials/experiment.md, from made-up people of known preferences."""
 
 from pathlib import Path
 

@@ -14,6 +14,8 @@ MAX_BROKEN_RECORDS = 1_000_000  # in the logs of one fit
 MAX_SEATS = 32
 MAX_PLAYERS = 1_000_000  # names in one fit
 MAX_OPTIONS = 100_000  # in one decision
+MAX_MADE_OPTIONS = 50_000_000  # by actions, from one table
+MAX_MADE_CELLS = 500_000_000  # those options times the table's columns, which each option keeps
 MAX_COVARIATES = 60  # columns that a formula makes
 MAX_POPULATION_CELLS = 300_000  # pairs, or seatings of a player, under prior=population
 MAX_POPULATION_OPTIONS = 10_000_000

@@ -6,7 +6,7 @@ import pandas as pd
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
-from socialpref.base.limits import MAX_OPTIONS, MAX_TABLE_ROWS
+from socialpref.base.limits import MAX_MADE_CELLS, MAX_MADE_OPTIONS, MAX_OPTIONS
 from socialpref.display.wording import counted
 from socialpref.tables.cells import Cells, labelled
 from socialpref.tables.columns import ACTION, Columns, rename_hint
@@ -33,16 +33,22 @@ def made_menus(columns: Columns, actions: list[str] | Steps) -> Menus:
     else:
         values, chosen = _listed(table, at, actions)
         sizes = np.full(len(table), len(values))
-    if sizes.sum() > MAX_TABLE_ROWS:
-        raise InputError(
-            f"{table.name}: {argument('actions')} makes more than {MAX_TABLE_ROWS:,} options"
-        )
+    _check_size(table, int(sizes.sum()))
     rows = np.arange(len(table)).repeat(sizes)
     slots = np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows]
     action = (
         (low[rows] + slots * step[rows]).round(12) if isinstance(actions, Steps) else values[slots]
     )
     return Menus(columns, sizes, rows, slots == chosen[rows], made={ACTION: action})
+
+
+def _check_size(table: Table, options: int) -> None:
+    if options > (most := min(MAX_MADE_OPTIONS, MAX_MADE_CELLS // len(table.header))):
+        raise InputError(
+            f"{table.name}: {argument('actions')} makes {options:,} options, and a table of "
+            f"{len(table.header):,} columns may have {most:,}; take fewer, as in "
+            "'0..1000 in 50 steps', or drop the columns that you do not need"
+        )
 
 
 def _listed(table: Table, at: int | None, actions: list[str]) -> tuple[Cells, Ints]:

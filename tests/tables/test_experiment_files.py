@@ -124,6 +124,13 @@ def test_choices_between_the_steps_do_not_leave_a_sample_of_round_ones(read):
         read(text + "Ann,8,3.1\n", **GIVING)
 
 
+@pytest.mark.parametrize(("rows", "columns"), [(600, 1), (60, 100)])
+def test_too_many_options_are_refused_before_they_are_made(rows, columns):
+    table = pd.DataFrame(np.zeros((rows, columns))).add_prefix("note ").assign(choice=0)
+    with pytest.raises(InputError, match=f"makes {rows * 100_000:,} options"):
+        read_choices(table, actions="0..99999", define="self=action")
+
+
 SURVEY = "who,take_10,take_2,pie 2,pie 10,take_total\nAnn,yes,no,20,30,1\nBen,,yes,40,50,1\n"
 TAKING = {
     "actions": "no,yes",
