@@ -81,12 +81,15 @@ class Columns:
         count: int,
         previous: Callable[..., Any],
     ) -> Cells:
+        texts = [c for c in columns.values() if c.dtype == object and formula.compared]
+        cells = {cell for column in texts for cell in pd.unique(column) if text_of(cell)}
         for text in sorted(formula.compared):
-            if not any(c.dtype == object and (c == text).any() for c in columns.values()):
-                cells = {x for c in columns.values() if c.dtype == object for x in pd.unique(c)}
-                like = sorted(quote(x) for x in cells if text_of(x) and key_of(x) == key_of(text))
+            like = sorted(quote(x) for x in cells if x != text and key_of(x) == key_of(text))
+            if text not in cells:
                 hint = f"; did you mean {like[0]}?" if like else ""
                 self.table.warnings.append(f"{formula.label}: no cell is {quote(text)}{hint}")
+            elif like and like[0] not in map(quote, formula.compared):
+                self.table.warnings.append(f"{formula.label}: {like[0]} is not {quote(text)}")
         return formula.evaluate(columns, count, previous)
 
     def read(self, name: str, formula: Formula, part: str = "formula") -> Cells:

@@ -35,6 +35,10 @@ def find_payoffs(menus: Menus, players: Collection[str]) -> dict[str, str]:
             )
         others = {key: name for key, name in defined.items() if key.startswith(OTHER)}
         names = {SELF: SELF} | ({OTHER: OTHER} if OTHER in (others or menus) else {}) | others
+    elif "partner" in recipe.columns and SELF in menus and OTHER in menus:
+        # Further numbers describe the move, unless they are a second other's payoff.
+        keys = [SELF, OTHER, *filter(_SURELY_A_PAYOFF.fullmatch, menus.positions)]
+        names = {key: key for key in keys}
     else:
         keys = _by_default(menus, {*map(key_of, players)}, set(defined))
         names = {key: defined.get(key) or _as_written(menus, key) for key in keys}

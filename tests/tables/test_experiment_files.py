@@ -159,6 +159,8 @@ def test_columns_of_answers_may_be_named_by_words(read):
 
 def test_a_text_in_another_case_is_pointed_out(read):
     assert "did you mean 'low'" in read(DICTATOR, **GIVING, where="arm_name != 'Low'").warnings[0]
+    mixed = read(DICTATOR + "Di,Cy,1,1,LOW", **GIVING, where="arm_name == 'low'")
+    assert "'LOW' is not 'low'" in mixed.warnings[0]
 
 
 def test_a_labs_column_may_have_any_name(read):

@@ -35,6 +35,12 @@ def test_each_option_may_concern_someone_else(read):
     assert "line 7" in str(choices.skipped[0])
 
 
+def test_a_sites_further_numbers_are_no_payoffs(read):
+    text = "decision,player,to,self,other,leads,chosen\n1,Ann,Ben,1,0,0,0\n1,Ann,Cy,2,-3,1,1\n"
+    choices = read(text, columns=TO)
+    assert (choices.columns_used["leads"], choices.extras["leads"].tolist()) == ("ignored", [0, 1])
+
+
 @pytest.mark.parametrize("spec", ["logit", "logit:prior=population"])
 def test_a_sites_log_shows_friends_and_foes(cli, tmp_path, spec):
     weights = np.zeros((8, 8))

@@ -3,7 +3,7 @@
 import difflib
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -26,11 +26,13 @@ class Encoded(NamedTuple):
         values: By name, a number for each option.
         spec: formulaic's memory of levels and means, which encodes further data alike.
         inputs: The table's columns that it read.
+        warnings: About levels that may be one, spelled in two ways.
     """
 
     values: dict[str, Floats]
     spec: Any
     inputs: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
     def personal(self, choices: Choices) -> tuple[str, ...]:
         """Those that never change within a person."""
@@ -82,7 +84,14 @@ class Covariates:
                 f"{self._label}: {titles[column]} is {values[row, column]} in some decisions"
             )
         values = values.repeat(sizes, axis=0) if by_decision else values
-        return Encoded(dict(zip(titles, values.T, strict=True)), made.model_spec, (*names,))
+        twins = (
+            f"{self._label}: {twin} in {quote(name)} count as different levels"
+            for name in names
+            if columns[name].dtype == object and (twin := _spelled_twice(frame[name].unique()))
+        )
+        return Encoded(
+            dict(zip(titles, values.T, strict=True)), made.model_spec, (*names,), (*twins,)
+        )
 
     @property
     def _label(self) -> str:
@@ -109,6 +118,15 @@ class Covariates:
             column.dtype.kind == "f" and (abs(column) < 2**31).all() and not (column % 1).any()
         )
         return column.astype(np.int64) if is_whole else column  # So a level is 2, and not 2.0.
+
+
+def _spelled_twice(levels: Iterable[str]) -> str:
+    """The first two that differ only in case, spacing or a full stop, if any do."""
+    seen: dict[str, str] = {}
+    for level in levels:
+        if (first := seen.setdefault(key_of(level).rstrip("_"), level)) != level:
+            return f"{quote(first)} and {quote(level)}"
+    return ""
 
 
 def column_of(choices: Choices, name: str, label: str) -> Any:

@@ -102,6 +102,7 @@ class Model:
                 extras={**matrix.extras, **{kept_as(k): v for k, v in encoded.values.items()}},
                 columns_used=marked(matrix.columns_used, encoded.inputs, "covariate"),
                 encoding=encoded.spec,
+                warnings=(*matrix.warnings, *encoded.warnings),
                 personal=personal if like is None else like.personal,
             )
             if moving := {k: v for k, v in encoded.values.items() if k not in matrix.personal}:
