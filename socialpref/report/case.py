@@ -153,9 +153,10 @@ class Case:
         shares = np.sort(way.by_game(self.games) / found.z)[::-1]
         if len(shares) > 1:
             half = int(np.argmax(shares.cumsum() >= 0.5)) + 1
+            against = f"{np.sum(shares < 0):,}" if shares[-1] < 0 else "none"
             yield (
                 f"A few odd games. Half the evidence that {claim(found)} comes from {half:,} of "
-                f"the {len(shares):,} games, and {np.sum(shares < 0):,} point the other way."
+                f"the {len(shares):,} games tested. It points the other way in {against}."
             )
         rest = (it for it in self._fit.findings if it.player == way.player)
         if contrary := [it for it in rest if it.kind != found.kind]:
@@ -173,7 +174,9 @@ class Case:
         def group(title: str, helping: bool) -> Moves:
             shares = way.weighing(helping=helping)[1]
             tally = f"{counted(len(shares), 'move')} in all, adding {shares.sum():+z.1f} to z."
-            return Moves(title, (*islice(way.exhibits(helping=helping), _MOVES),), tally)
+            exhibits = (*islice(way.exhibits(helping=helping), _MOVES),)
+            indirect = f"Each weighs only by what it did to rivals other than {way.toward}."
+            return Moves(title, exhibits, tally, indirect if len(shares) else "")
 
         groups = [group(title, helping) for helping, title in titles.items()]
         about = _EXHIBITS.format(toward=way.toward)

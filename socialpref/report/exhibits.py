@@ -70,11 +70,14 @@ class Exhibit:
         marks = {self.instead.name: "instead", self.made.name: "made"}
         return draw_position(self.state, marks, self.parties)
 
+    def seats(self) -> list[tuple[str, str]]:
+        """Each seat's name, with its player's."""
+        seats = self.state.game.seat_names if self.state else ()
+        return [*zip(seats, self.parties, strict=False)]
+
     def seating(self) -> str:
         """Who is who on the board."""
-        seats = self.state.game.seat_names if self.state else ()
-        pairs = zip(seats, self.parties, strict=False)
-        return "; ".join(f"{seat}: {name}" for seat, name in pairs if seat != name)
+        return "; ".join(f"{seat}: {name}" for seat, name in self.seats() if seat != name)
 
     def table(self) -> list[list[str]]:
         """The scores of the choice and of what it is held against, under a header."""

@@ -21,6 +21,7 @@ INK_ON_COLOUR = "#111111"
 FAVOURS, OPPOSES, ACCENT = "#2166ac", "#c4462f", "#6a3fa0"
 SERIES = (ACCENT, "#e69f00", "#009e73", "#cc79a7", "#a08a5c", MUTED, INK)
 MARKERS = "osD^vPX*"
+LETTER_INCHES = 0.08
 
 _FONT = "DejaVu Sans"
 _PNG_DPI = 150

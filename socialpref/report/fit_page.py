@@ -14,9 +14,10 @@ from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
 from socialpref.report.figures import SERIES
+from socialpref.report.heat_map import heat_map
 from socialpref.report.page import Chart, Moves, Page, Section
 from socialpref.report.relations import in_order
-from socialpref.report.roster import roster_of_players, roster_of_table
+from socialpref.report.roster import roster_of_players, roster_of_weights
 from socialpref.report.spectrum_chart import spectrum
 from socialpref.report.study import Study
 
@@ -65,11 +66,11 @@ def fit_page(study: Study) -> Page:
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
     if fit.players == fit.columns:
-        return [matrix_charts.heat_map(fit, players, players), matrix_charts.graph(fit)]
+        return [heat_map(fit, players, players), matrix_charts.graph(fit)]
     if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
         return [matrix_charts.whole_matrix(fit)]
     columns = _first_few(ranked.target.tolist(), len(fit.columns))
-    return [matrix_charts.heat_map(fit, players, columns)]
+    return [heat_map(fit, players, columns)]
 
 
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
@@ -103,12 +104,13 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     yield Section(
         "The evidence", _EVIDENCE + ("" if fit.scoring is None else _ON_A_BOARD), evidence=shown
     )
+    weights = () if is_large else roster_of_weights(fit)
+    yield Section("The figures", table=weights, text=fit.summary())
+    yield grounds.warnings(fit)
     if is_square:
         yield Section("Every player", _ROSTER, table=roster_of_players(fit), is_wordy=True)
     elif is_large:
-        yield Section("Every player", _ROSTER, table=roster_of_table(fit))
-    yield Section("The figures", text=fit.summary().partition("\n\n")[2])
-    yield grounds.warnings(fit)
+        yield Section("Every player", _ROSTER, table=roster_of_weights(fit))
 
 
 def _of_sides(study: Study, main: list[Chart]) -> list[Section]:

@@ -19,7 +19,7 @@ EFFECT = (
     " flagged pair, p may be that of both ways together. An extra weight far above 1 means that the"
     " scores explain little else of that player's moves."
 )
-_MOST_FINDINGS, _MOST_SKIPPED = 50, 20
+_FINDINGS_SHOWN, _MOST_FINDINGS, _MOST_SKIPPED = 12, 1_000, 20
 _ADJUSTED = (
     "Honest players treat rivals unequally: they block the leader, or the nearest. So a finding"
     " needs a rival's name to matter once all these are known. What is not listed could still"
@@ -51,9 +51,10 @@ def findings_table(fit: Fit) -> Section:
     table = [["finding", "extra weight", "z", "p", "caveat"], *rows]
     about = EFFECT
     if len(shown) < len(fit.findings):
-        about += f" These are the first {len(shown)} of {len(fit.findings):,}."
-    has_caveats = any(it.caveat for it in shown)
-    return Section("The findings", about, table=table if has_caveats else [r[:-1] for r in table])
+        about += f" These are the first {len(shown):,} of {len(fit.findings):,}."
+    if not any(it.caveat for it in shown):
+        table = [row[:-1] for row in table]
+    return Section("The findings", about, table=table, rows_shown=_FINDINGS_SHOWN)
 
 
 def adjusted_for(fit: Fit) -> Section:

@@ -32,9 +32,10 @@ def of_findings(fit: Fit) -> list[str]:
     lines = [f"Among {len(fit.players):,} players: {tally(pairs)}. The surest come first."]
     lines += [f"{verdict(ways)}." for ways in pairs[:_SUREST_PAIRS]]
     if seated := sum(any(it.caveat for it in ways) for ways in pairs):
+        share = "all" if seated == len(pairs) else f"{seated:,} of the"
         lines.append(
-            f"In {seated:,} of the {len(pairs):,} pairs it may be an effect of the seats: the two "
-            "nearly always sit in the same places."
+            f"In {share} {len(pairs):,} pairs it may be an effect of the seats: the two nearly "
+            "always sit in the same places."
         )
     return lines
 

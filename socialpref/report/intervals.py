@@ -6,10 +6,10 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
-from socialpref.report.figures import ACCENT, CARD, INK, MUTED
+from socialpref.report.figures import ACCENT, CARD, INK, MUTED, RULE
 from socialpref.report.page import Chart, is_narrow
 
-_LINE_INCHES, _PHONE_LINE_INCHES, _FRAME_INCHES = 0.27, 0.42, 0.9
+_LINE_INCHES, _PHONE_LINE_INCHES, _FRAME_INCHES = 0.27, 0.46, 0.9
 _FURTHEST = 3
 
 
@@ -78,4 +78,6 @@ def label_row(axes: Axes, at: float, label: str, weight: str = "normal") -> None
 def _label_above(axes: Axes, at: float, label: str, weight: str) -> None:
     backing = {"fc": CARD, "ec": "none", "pad": 0.5}
     place = axes.get_yaxis_transform()
+    if at:  # Or a dot far from its label might pass for the next one's.
+        axes.axhline(at - 0.72, color=RULE, lw=0.6)
     axes.text(0, at - 0.2, label, transform=place, va="bottom", weight=weight, bbox=backing)

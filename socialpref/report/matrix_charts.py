@@ -1,4 +1,4 @@
-"""A fit's matrix as a heat map, as a graph, and as a list of its surest weights."""
+"""A fit's matrix as specks, as a graph, and as a list of its surest weights."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,55 +8,27 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import FigureBase
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch, Rectangle
+from matplotlib.patches import FancyArrowPatch
 
-from socialpref.base.arrays import Floats, Ints
-from socialpref.display.heat_map import SCALE, colour, shade
+from socialpref.base.arrays import Floats
+from socialpref.display.heat_map import SCALE, shade
 from socialpref.display.labels import short
 from socialpref.inference.results.figures import Pairs, weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import MOST_IN_A_GRID
-from socialpref.report.figures import CARD, FAVOURS, INK, INK_ON_COLOUR, MUTED, OPPOSES, RULE
+from socialpref.report.figures import FAVOURS, INK, LETTER_INCHES, MUTED, OPPOSES
 from socialpref.report.intervals import Line, height_for, interval_chart, label_row
-from socialpref.report.page import Chart
+from socialpref.report.page import Chart, is_narrow
 from socialpref.report.relations import in_order
 
-_MOST_LINKS = 24
+_MOST_LINKS, _FEW_NODES = 24, 6
 _MOST_LINES = 20
-_LETTER_INCHES = 0.08
+_PHONE_LETTERS = 10
 # Doubt fades into the page, where white would be the brightest speck of a dark theme.
 _FADING = (SCALE[0], f"{SCALE[0]}90", "#99999920", f"{SCALE[-1]}90", SCALE[-1])
 _DASHES = {"favours": "solid", "opposes": "dashed"}
-
-
-def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
-    """Each cell has its weight, and its interval as a bar on a scale from -1 to 1."""
-    figures = weights_at(as_shown(fit), players[:, None], columns[None])
-    names = [short(fit.players[at]) for at in players]
-    headings = [short(fit.columns[at]) for at in columns]
-    wide, high = (0.95, 0.72) if len(columns) <= 6 else (0.62, 0.46)
-    longest = _LETTER_INCHES * max(map(len, headings), default=0)
-    is_slanted = longest > wide
-
-    def draw(figure: FigureBase) -> None:
-        axes = figure.subplots()
-        for row, column in np.ndindex(figures.shape[:2]):
-            _cell(axes, column, row, *figures[row, column])
-        for row, name in enumerate(names):
-            label_row(axes, row, name)
-        slant = {"rotation": 40, "rotation_mode": "anchor"} if is_slanted else {"ha": "center"}
-        for column, heading in enumerate(headings):
-            axes.text(column, -0.6, heading, slant, va="bottom")
-        axes.set(xlim=(-0.5, max(len(columns), 1) - 0.5), ylim=(max(len(players), 1) - 0.5, -0.5))
-        axes.set(xticks=[], yticks=[], frame_on=False, aspect=high / wide)
-        axes.set_xlabel("weight of row on column" + "; bars: 95%" * fit.pairs.has_intervals)
-
-    width = wide * len(columns) + _LETTER_INCHES * max(map(len, names), default=0) + 0.4
-    height = high * len(players) + 0.7 + 0.65 * longest * is_slanted
-    title = "The matrix" if len(players) == len(fit.players) else "Part of the matrix"
-    return Chart(title, max(width + 0.5 * longest * is_slanted, 3.4), height, draw)
 
 
 def whole_matrix(fit: Fit) -> Chart:
@@ -98,10 +70,12 @@ def graph(fit: Fit) -> Chart:
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
+        is_tight = is_crowded or (is_narrow(figure) and len(nodes) > _FEW_NODES)
         for link in links:
-            _arrow(axes, places[link.player], places[link.toward], link, is_crowded=is_crowded)
+            _arrow(axes, places[link.player], places[link.toward], link, is_crowded=is_tight)
         for node, (x, y) in places.items():
-            _node(axes, x, y, short(node), is_crowded=is_crowded)
+            name = short(node, _PHONE_LETTERS) if is_narrow(figure) else short(node)
+            _node(axes, x, y, name, is_crowded=is_tight)
         if not links:
             nothing = "no finding" if fit.adjusted_for else "not tested"
             axes.text(0, 0, nothing, ha="center", va="center", color=MUTED)
@@ -109,10 +83,10 @@ def graph(fit: Fit) -> Chart:
         axes.set_axis_off()
         _legend(figure)
 
-    side = 6.4 if is_crowded else 3.6 if len(nodes) <= 6 else 5
+    side = 6.4 if is_crowded else 3.6 if len(nodes) <= _FEW_NODES else 5
     longest = max((len(short(node)) for node in nodes), default=0)
-    width = side + _LETTER_INCHES * longest
-    return Chart("Who favours and opposes whom", width, side, draw, 4.4 if side > 4 else None)
+    width = side + LETTER_INCHES * longest * (1 if is_crowded else 2)
+    return Chart("Who favours and opposes whom", width, side, draw, 4.4 if width > 4.6 else None)
 
 
 def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
@@ -132,25 +106,6 @@ def pair_name(player: str, toward: str) -> str:
 
 def tint(weight: float) -> str:
     return FAVOURS if weight > 0 else OPPOSES
-
-
-def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) -> None:
-    paint = CARD if np.isnan(weight) else colour(weight, low, high)
-    rim = RULE if np.isnan(weight) else "none"
-    axes.add_patch(Rectangle((x - 0.48, y - 0.475), 0.96, 0.95, fc=paint, ec=rim, lw=0.6))
-    if np.isnan(weight):
-        axes.text(x, y, "?", ha="center", va="center", color=MUTED)
-        return
-    text = f"{weight:+z.2f}".replace("-", "−")
-    boldness = "bold" if low > 0 or high < 0 else "normal"
-    place = x, y if np.isnan(low) else y - 0.1
-    axes.text(*place, text, ha="center", va="center", weight=boldness, color=INK_ON_COLOUR)
-    if not np.isnan(low):
-        level, reach = y + 0.26, 0.4
-        scale = [x - reach, x + reach, np.nan, x, x], [level, level, np.nan, y + 0.18, y + 0.34]
-        axes.plot(*scale, color=INK_ON_COLOUR, lw=0.6, alpha=0.4)
-        bar = [x + reach * low, x + reach * high]
-        axes.plot(bar, [level, level], color=INK_ON_COLOUR, lw=2.4, marker="o", ms=2.4, mew=0)
 
 
 def _arrow(axes: Axes, start: Floats, end: Floats, link: Finding, *, is_crowded: bool) -> None:

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from socialpref.report.position import Drawing
 
 PHONE_INCHES = 3.7
-_SMALLEST_SCALE = 0.7
 
 
 class Chart(NamedTuple):
@@ -29,11 +28,6 @@ class Chart(NamedTuple):
     height: float
     draw: Callable[["FigureBase"], None]
     phone_height: float | None = None
-
-    @property
-    def scrolls(self) -> bool:
-        """Whether it would be too small to read, were it shrunk to fit a phone."""
-        return self.phone_height is None and self.width > PHONE_INCHES / _SMALLEST_SCALE
 
     def on_a_phone(self) -> "Chart | None":
         if self.phone_height is None:
@@ -66,6 +60,7 @@ class Moves(NamedTuple):
     title: str
     exhibits: Sequence["Exhibit"]
     about: str = ""
+    if_none: str = "No single move shows it."
 
 
 @dataclass(frozen=True)
@@ -75,8 +70,9 @@ class Section:
     Attributes:
         table: Rows of cells, the first being the header.
         is_wordy: Whether the table holds words, and not figures.
+        rows_shown: How many of its rows show before the rest are unfolded; by default, all.
         tags: Short phrases, which run on in one paragraph.
-        text: Text whose spacing matters.
+        text: A command's output, which is folded away.
     """
 
     title: str
@@ -84,6 +80,7 @@ class Section:
     charts: Sequence[Chart] = ()
     table: Sequence[Sequence[str]] = ()
     is_wordy: bool = False
+    rows_shown: int | None = None
     points: Sequence[str] = ()
     tags: Sequence[str] = ()
     text: str = ""

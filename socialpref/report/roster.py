@@ -8,6 +8,7 @@ import numpy as np
 
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import weights_at
+from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
 
@@ -45,11 +46,13 @@ def roster_of_players(fit: Fit) -> list[list[str]]:
     return [header, *([*row(name)] for name in in_natural_order(fit.players))]
 
 
-def roster_of_table(fit: Fit) -> list[list[str]]:
-    """Each player's weights on a table's columns, and their place on the spectrum."""
+def roster_of_weights(fit: Fit) -> list[list[str]]:
+    """Each player's weights on the first columns; and, in a table, their place on the spectrum."""
     names, columns = in_natural_order(fit.players), fit.columns[:MOST_IN_A_GRID]
-    figures = weights_at(fit, fit.player_indices(names)[:, None], np.arange(len(columns))[None])
-    labels = {place.player: place.label or "unclear" for place in place_on_spectrum(fit)}
+    players = fit.player_indices(names)
+    figures = weights_at(as_shown(fit), players[:, None], np.arange(len(columns))[None])
+    places = () if fit.players == fit.columns else place_on_spectrum(fit)
+    labels = {place.player: place.label or "unclear" for place in places}
     rows = [
         [name, *(figure(*cell) for cell in row), *([labels.get(name, "")] if labels else [])]
         for name, row in zip(names, figures.tolist(), strict=True)

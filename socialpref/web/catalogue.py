@@ -38,7 +38,8 @@ class Listing(NamedTuple):
     def title(self) -> str:
         """What people would call it."""
         board = self.board and f"Board {self.board}"
-        return ", ".join(filter(None, [board, self.room, self.event, self.date])) or self.place
+        date = "" if self.date in self.event.split() else self.date
+        return ", ".join(filter(None, [board, self.room, self.event, date])) or self.place
 
 
 def listing_of(played: Replay) -> Listing:

@@ -119,7 +119,10 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
 
     @router.get("/players")
     def players(name: str = "", page: PageNumber = 1) -> HTMLResponse:
-        return show("players", name=name, players=paged(catalogue.named(name), page, name=name))
+        pairs = by_pair(review.fit.findings if review.fit else ())
+        flagged = {player for ways in pairs if is_flagged(ways) for player in ways[0][:2]}
+        listed = paged(catalogue.named(name), page, name=name)
+        return show("players", name=name, players=listed, flagged=flagged)
 
     @router.get("/players/{number}")
     def player(number: int, page: PageNumber = 1) -> HTMLResponse:

@@ -82,17 +82,21 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
             learner.partial_fit(seen)
     figures = np.full((len(names), len(names), 3), np.nan)
     lines = ["No moves yet, so nothing is known."]
+    setbacks = []
     if learner.__sklearn_is_fitted__():
         fit = as_shown(learner.result_)
         by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
         figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
         lines = reading(fit)
+        # Where the scores have a constant sum, every gain sets someone back.
+        setbacks = [] if fit.centred else [*changes.setbacks(played, at, names)]
     truth = true_rows(played) if is_saved and played.state(at).is_over else {}
     return {
         "estimator": printable(learner.spec),
         "scoring": played.game._score_in_words,
         "cells": [[_cell(*cell) for cell in row] for row in figures.tolist()],
         "reading": list(map(printable, lines)),
+        "setbacks": setbacks,
         "hunches": [],  # Only findings are put in words. The key stays for whoever reads it.
         "truth": {seat: unit(row).tolist() for seat, row in truth.items()},
     }

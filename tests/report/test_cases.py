@@ -9,7 +9,7 @@ from matplotlib.patches import FancyArrowPatch
 import socialpref as sp
 from socialpref import report
 from socialpref.inference.results.findings import Finding, ModelCheck
-from socialpref.report import in_short
+from socialpref.report import figures, history, in_short
 from socialpref.report.case import Case
 from socialpref.report.favours import Favours
 from socialpref.report.fit_page import fit_page
@@ -137,3 +137,22 @@ def test_a_report_names_no_folder(log, tmp_path):
     assert "Skipped some.jsonl, line 21" in html.read_text()
     assert "Its share in z" in html.read_text()
     assert str(tmp_path) not in html.read_text()
+
+
+def test_a_long_list_of_findings_is_folded_and_loses_none(fitted, tmp_path):
+    first = fitted.result_.findings[0]
+    findings = [first._replace(z=100.0 + at) for at in range(60)]
+    report.save_report(replace(fitted.result_, findings=(*findings,)), path := tmp_path / "a.html")
+    shown, folded = path.read_text().split("<summary>48 more</summary>")
+    assert [f">+{it.z:.1f}<" in shown for it in findings] == [True] * 12 + [False] * 48
+    assert all(f">+{it.z:.1f}<" in folded for it in findings[12:])
+
+
+def test_over_time_no_line_has_the_colour_of_for_or_against(fitted):
+    shown = {"Di": list(fitted.result_.columns)}
+    chart = history.history_chart(history.refitted(fitted, shown), shown)
+    figure = figures.compose([chart], titled=False, has_own_fonts=True)
+    figure.draw_without_rendering()
+    [axes], [legend] = figure.axes, figure.subfigs[0].legends
+    assert not {line.get_color() for line in axes.lines} & {figures.FAVOURS, figures.OPPOSES}
+    assert not legend.get_window_extent().overlaps(axes.get_window_extent())

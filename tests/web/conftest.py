@@ -1,10 +1,28 @@
+import os
+import shutil
+
 import pytest
 from fastapi.testclient import TestClient
+from playwright.sync_api import sync_playwright
 
 from socialpref.logs import read_logs
 from socialpref.web.app import create_app
 from socialpref.web.shelves import LoggedGames, SavedGames
 from tests.report.conftest import log  # noqa: F401  (a fixture)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, unless SOCIALPREF_FIREFOX names a Firefox, which is driven by WebDriver BiDi."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    firefox = os.environ.get("SOCIALPREF_FIREFOX")
+    if not (chromium or firefox):
+        pytest.skip("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        if firefox:
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

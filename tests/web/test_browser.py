@@ -1,34 +1,23 @@
-"""The page in a real browser, against a server of its own on loopback.
+"""The page in a real browser, against a server of its own on loopback."""
 
-That is Chromium, unless SOCIALPREF_FIREFOX names a Firefox, which is driven by WebDriver BiDi.
-"""
-
-import os
-import shutil
 import threading
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import socialpref as sp
-from socialpref.web import server
+from socialpref.web import playing, server
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FIREFOX = os.environ.get("SOCIALPREF_FIREFOX")
 MARKUP = "<img src=x onerror=a()>"
 
-pytestmark = pytest.mark.skipif(not (CHROMIUM or FIREFOX), reason="there is no chromium on PATH")
-expect.set_options(timeout=60_000)  # The first move may have to compile.
+expect.set_options(timeout=60_000)  # A logged game may have to compile.
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        if FIREFOX:
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-        else:
-            yield playwright.chromium.launch(executable_path=CHROMIUM)
+@pytest.fixture(scope="module", autouse=True)
+def compiled(browser):
+    """As the command does before it serves, so that no page waits for the compiler."""
+    playing.rehearse("logit")
 
 
 @pytest.fixture
@@ -151,6 +140,18 @@ def test_a_double_click_starts_one_game(visit, folder):
         page.get_by_role("button", name="Start the game").dblclick()
         await_turn(page, 0)
     assert len(list(folder.iterdir())) == 1
+
+
+def test_a_wall_against_racers_is_told_as_a_setback_and_as_no_favour(visit):
+    with visit() as page:
+        start_against_racers(page)
+        for turn, move in enumerate(["e2", "e3", "b4v", "f6v"], 1):
+            page.get_by_label("Your move").fill(move)
+            page.keyboard.press("Enter")
+            await_turn(page, 4 * turn)
+        expect(page.locator("#catching-up")).to_be_empty()
+        expect(page.locator("#setbacks")).to_contain_text("Ann has set back Racer #3 by")
+        expect(page.locator("#reading")).not_to_contain_text("Ann favours")
 
 
 def test_a_move_typed_while_looking_back_points_to_the_present(visit):

@@ -39,6 +39,20 @@ def test_a_search_finds_its_games_and_no_others(catalogue, search, numbers):
     assert catalogue.find(search) == numbers
 
 
+def test_ten_thousand_games_are_searched_whole(catalogue):
+    listings = [
+        catalogue[1]._replace(players=[f"P{n % 500}", "Ann"], board=str(n % 32 + 1))
+        for n in range(10_000)
+    ]
+    assert Catalogue(listings).find(Search(player="P7", board="8")) == [8, 4008, 8008]
+
+
+def test_a_title_does_not_repeat_the_year_of_its_event(catalogue):
+    listing = catalogue[1]._replace(event="Teams 2004")
+    assert listing.title == "Board 7, Teams 2004, 2004.06.20"
+    assert listing._replace(date="2004").title == "Board 7, Teams 2004"
+
+
 def test_players_are_in_natural_order(catalogue):
     assert catalogue.players == ["Ann", "Ben", "P1", "P2", "P10"]
 

@@ -71,6 +71,23 @@ def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
     assert "Nothing was found in how Ben treats Di" in client.get(rivals[2][0]).text
 
 
+def test_the_list_of_players_marks_those_in_a_flagged_pair(connect, log):
+    client = connect(log)
+    client.get("/desk")
+    marked = re.findall(r"(\w+)</a> <span[^>]*>in a flagged", client.get("/desk/players").text)
+    assert marked == ["Ann", "Cy"]
+
+
+def test_the_end_of_a_replay_says_no_more_than_the_findings(connect, log):
+    client = connect(log, estimator="bayes:depth=1")
+    for number, record in enumerate(list(sp.read_logs(log))[:4], 1):
+        found = sp.make_estimator("bayes:depth=1").partial_fit([record]).result_.findings
+        matrix = client.get(f"/api/logs/{number}/matrix").json()
+        said = " ".join([*matrix["reading"], *matrix["hunches"]])
+        named = {name for name in record.players if name in said}
+        assert named == {name for finding in found for name in finding[:2]}
+
+
 def test_a_saved_case_stands_alone_and_names_stay_text(connect, log, tmp_path):
     names = {"Ann": '<b x="1">\x1b\ud800', "Cy": "王\r\n"}
     records = [
@@ -147,4 +164,5 @@ def test_walls_are_told_as_facts_and_nobody_is_called_a_friend(connect, tmp_path
     assert marked == ["With b4v: Di -1", "With e4 instead: Ann +1"]
     matrix = client.get("/api/logs/1/matrix").json()
     assert matrix["cells"][0][3]["weight"] < 0
+    assert matrix["setbacks"] == ["Ann has set back Di by 3."]
     assert not any("Ann favours" in line for line in matrix["reading"])

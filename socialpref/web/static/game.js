@@ -25,7 +25,7 @@ export function closeGame() {
   path = view = null;
   latest += 1;
   byId("game").hidden = true;
-  for (const id of ["board", "matrix", "reading"]) byId(id).replaceChildren();
+  for (const id of ["board", "matrix", "setbacks", "reading"]) byId(id).replaceChildren();
 }
 
 async function update(request) {

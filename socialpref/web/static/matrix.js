@@ -4,7 +4,8 @@ import { byId, chip, element } from "./page.js";
 
 const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
 
-export function drawMatrix({ cells, truth, reading, estimator, scoring }, { players, seats }) {
+export function drawMatrix(matrix, { players, seats }) {
+  const { cells, truth, reading, setbacks, estimator, scoring } = matrix;
   const nameOf = (seat) => element("span", {}, players[seat] === seats[seat] ? "" : players[seat]);
   const header = (scope, seat) =>
     element("th", { scope, title: players[seat] }, chip(seat, seats), nameOf(seat));
@@ -15,6 +16,7 @@ export function drawMatrix({ cells, truth, reading, estimator, scoring }, { play
   byId("matrix").replaceChildren(element("tr", {}, element("td"), ...columns), ...rows);
   byId("scoring").textContent = scoring;
   byId("estimator").textContent = `Estimator: ${estimator}.`;
+  byId("setbacks").replaceChildren(...setbacks.map((line) => element("li", {}, line)));
   byId("reading").replaceChildren(...reading.map((line) => element("li", {}, line)));
 }
 
