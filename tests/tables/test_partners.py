@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import table_coverage
 from socialpref.inference import make_estimator, read_choices
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
@@ -75,3 +76,11 @@ def test_generosity_that_a_covariate_explains_is_no_finding():
     assert {(each.kind, each.toward) for each in plain.findings} == {("favours", "Ben")}
     assert not adjusted.findings
     assert "watched" in adjusted.adjusted_for
+
+
+def test_a_few_splits_for_each_pair_give_the_parts_of_a_weight():
+    """In these data a site's precision turns negative in one direction, unless it is held."""
+    choices, spec, truth, _ = table_coverage.splits(np.random.default_rng(1000))
+    found = make_estimator(f"logit:prior=population,{spec}").fit(choices).result_.parameters
+    for name, value in truth.items():
+        assert abs(found[name].estimate - value) < 3 * found[name].se, name

@@ -48,6 +48,18 @@ def _block_diagonal(blocks: Floats) -> Any:
     return sparse.bsr_array((np.ascontiguousarray(blocks), cells[:-1], cells))
 
 
+def _less(information: Floats, spread: Floats) -> Floats:
+    """The difference, with some information kept in every direction: a negative one diverges."""
+    if information.shape[1] == 1:
+        return np.maximum(information - spread, _KEPT * information)
+    ridge = 1e-9 * np.einsum("cii->c", information) + 1e-30
+    roots = np.linalg.cholesky(information + ridge[:, None, None] * np.eye(information.shape[1]))
+    whiten = inverses(roots)
+    shares, axes = np.linalg.eigh(whiten @ spread @ whiten.mT)
+    axes = roots @ axes
+    return np.asarray(axes * (1 - shares).clip(_KEPT)[:, None] @ axes.mT)
+
+
 @dataclass(frozen=True, eq=False)
 class Propagation:
     """``covariances`` are always those of a person's effects and of a dyad's, in the population."""
@@ -210,10 +222,7 @@ class Propagation:
         shift, mean = shift / total[:, None], mean / total[:, None]
         information /= total[:, None, None]
         spread = squares / total[:, None, None] - np.einsum("ci,cj->cij", mean, mean)
-        room = (
-            (1 - _KEPT) * np.einsum("cii->c", information) / np.einsum("cii->c", spread).clip(1e-30)
-        )
-        sites = information - room.clip(max=1)[:, None, None] * spread
+        sites = _less(information, spread)
         slopes = mean + np.einsum("cij,cj->ci", sites - state.sites, shift)
         return state._replace(sites=sites, slopes=slopes)
 
