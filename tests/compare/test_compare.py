@@ -76,7 +76,9 @@ def test_figures_equal_leaving_one_game_out_by_hand(plain):
                 theta = fit.orientation_[mover, seats] * fit.result_.traits["precision"][mover]
                 odds = np.exp((scores - scores[0]) @ theta)
                 likeliest = np.isclose(odds, odds.max(), rtol=1e-9)
-                logit.append(np.log(odds[moves.index(move)] / odds.sum()))
+                slip = fit.result_.traits["slip"][mover]
+                chances = (1 - slip) * odds / odds.sum() + slip / len(moves)
+                logit.append(np.log(chances[moves.index(move)]))
                 hit.append(likeliest[moves.index(move)] / likeliest.sum())
                 uniform.append(-np.log(len(moves)))
     assert result.decisions == len(logit)

@@ -208,7 +208,7 @@ def test_a_pooled_family_agrees_with_the_logit():
         values, chosen, players=np.arange(1500) % 5, columns=["self", "other"]
     )
     keys = {"pool": True, "utility": "fehr-schmidt"}
-    bayes, logit = (kind(**keys).fit(choices) for kind in (Bayes, ConditionalLogit))
+    bayes, logit = Bayes(**keys).fit(choices), ConditionalLogit(cluster="none", **keys).fit(choices)
     for name in ("alpha", "beta"):
         expected = logit.result_.parameters[name]
         assert bayes.result_.parameters[name].estimate == pytest.approx(expected.estimate, abs=0.02)

@@ -164,7 +164,7 @@ def test_thin_data_gives_wide_intervals_and_a_cause(spec):
         ("logti", "did you mean logit"),
         ("delta:window=0", "at least 1"),
         ("logit:prior=-1", "prior"),
-        ("logit:cluster=seat", "auto or game or player"),
+        ("logit:view=seat", "full or player"),
         ("bayes:depth=0", "depth"),
         ("bayes:prior=absent.json", "uniform, selfish"),
         ("teams:sise=2", "did you mean size"),

@@ -113,7 +113,7 @@ def test_a_log_beside_its_own_archive_is_counted_once(log, tmp_path):
 
 def test_names_in_another_encoding_are_never_garbled(log):
     path = log(LINE.replace("Ann", "田中").encode("shift_jis"))
-    assert "--encoding" in outcomes(path)[0].reason
+    assert "encoding=" in outcomes(path)[0].reason
     assert outcomes(path, encoding="shift-jis")[0].players[0] == "田中"
     with pytest.raises(sp.InputError, match="unknown encoding"):
         outcomes(path, encoding="zip")
