@@ -10,8 +10,8 @@ from socialpref.base.parallel import one_thread
 from socialpref.comparison.honest.simulate import simulate_league
 from socialpref.inference import Choices, rank_pairs
 
-LEAGUES = ("usual", 101), ("usual", 102), ("held out", 103)
-ROUNDS = 10, 20, 40, 60  # In each, an allied pair shares one game.
+LEAGUES = ("usual", 101), ("held out", 103)
+ROUNDS = 10, 20, 40  # In each, an allied pair shares one game.
 
 
 def seconds_to_fit(records):

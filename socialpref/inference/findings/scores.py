@@ -17,7 +17,8 @@ from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.newton import Optimum
 
-_MISFIT = 0.05  # How far off the baseline's coefficient for a name may be, in log-odds per unit.
+# How far off the baseline's weight on a name may be: in log odds, and in lengths of the row.
+_MISFIT, _RELATIVE_MISFIT = 0.05, 0.02
 _NOTHING = 1e-9
 
 
@@ -60,7 +61,7 @@ class Scores:
         """The largest of three estimates, each of which fails in its own way: the model's when it
         is wrong, the moves' when harm is rare, and the games' when they are few.
         """
-        games = _indicator(self.games)
+        games = _indicator(self.games).tocsr()
         shared = self.shared_games
         squares = self._sum_of_squares(games @ self._direct, games @ self._nuisance)
         between = (squares - self.favours**2 / shared.clip(1)) * shared / (shared - 1).clip(1)
@@ -70,7 +71,7 @@ class Scores:
     @cached_property
     def deviation(self) -> Floats:
         """With room for a baseline that is a little wrong, which more games would not mend."""
-        misfit = _MISFIT * self.information
+        misfit = max(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
         return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
 
     @cached_property
@@ -84,8 +85,9 @@ class Scores:
     @cached_property
     def shared_games(self) -> Ints:
         decision, seat = np.nonzero(self.names >= 0)
-        met = self.names[decision, seat], self.games[decision]
-        return np.diff(sparse.csr_array((np.ones(len(seat)), met)).indptr).astype(np.int64)
+        games = self.games.max() + 1
+        met = np.unique(self.names[decision, seat] * games + self.games[decision])
+        return np.bincount(met // games)
 
     @property
     def sharpness(self) -> float:
@@ -128,8 +130,8 @@ class Scores:
         """Each decision's favour to each name, before the projection: ``(D, J)``."""
         count, rivals = self.names.shape
         favours = np.einsum("drs,ds->dr", self._contrasts, self.mode.at.gradients[:, :rivals])
-        places = np.arange(count).repeat(rivals), self.names.clip(0).ravel()
-        return sparse.csr_array((favours.ravel(), places))
+        starts = np.arange(count + 1) * rivals
+        return sparse.csr_array((favours.ravel(), self.names.clip(0).ravel(), starts))
 
     @cached_property
     def _by_name(self) -> Any:
@@ -138,4 +140,4 @@ class Scores:
 
 def _indicator(labels: Ints) -> Any:
     """The matrix that adds up rows by their label."""
-    return sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+    return sparse.csc_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))

@@ -23,8 +23,18 @@ def population_mean(survey: Survey) -> Floats:
 
 
 def fit_baseline(baseline: Baseline, mean: Floats | None) -> tuple[Normal, Optimum]:
+    """The prior has heavy tails: it widens for a situation that the player clearly goes by.
+
+    Held back, such a style would leave a remainder, which falls on whoever is often so placed.
+    """
     prior = _prior(baseline, mean, _PERSONAL_SD)
-    return prior, maximise(baseline, prior, prior.mean, _STEPS)
+    mode = maximise(baseline, prior, prior.mean, _STEPS)
+    departures = np.abs(mode.theta - prior.mean)
+    departures[0] = departures[baseline.own :] = 0
+    if departures.max() < _PERSONAL_SD:
+        return prior, mode
+    prior = prior._replace(sd=np.hypot(prior.sd, departures))
+    return prior, maximise(baseline, prior, mode, _STEPS // 2)
 
 
 def refit(baseline: Baseline, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
