@@ -25,7 +25,14 @@ from socialpref.inference.solvers.covariance import (
     widened,
 )
 from socialpref.inference.solvers.identification import unidentified
-from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve, without_prior
+from socialpref.inference.solvers.newton import (
+    Optimum,
+    flattened,
+    maximise,
+    solve,
+    still_to_gain,
+    without_prior,
+)
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
 from socialpref.inference.solvers.solver import Solver
 
@@ -36,6 +43,7 @@ _FEWEST_CLUSTERS = 5  # of people, in a pooled table
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
+_NEGLIGIBLE = 1e-3  # in log posterior; with slips, the last steps along a ridge are slow
 _SEPARATED = (
     "separation: some mix of the scores is never given up by {}, "
     "so the estimate is finite only through the prior"
@@ -178,7 +186,7 @@ class Newton(Solver):
         elif is_flat:
             prior = flattened(design, prior)
             mode = maximise(design, prior, likeliest)
-        if not mode.converged:
+        if not mode.converged and still_to_gain(design, prior, mode) > _NEGLIGIBLE:
             warnings.append("Newton's method did not converge for {}")
         return prior, mode, warnings
 

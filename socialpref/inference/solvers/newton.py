@@ -85,6 +85,13 @@ def maximise(
     return Optimum(theta, at, length)
 
 
+def still_to_gain(design: Problem, prior: Normal, mode: Optimum) -> float:
+    """What one more step should add to the log posterior."""
+    precision = prior.sd**-2
+    slope = design.gather(mode.at.gradients) - precision * (mode.theta - prior.mean)
+    return float(slope @ solve(design.gather_matrix(mode.at.informations, precision), slope)) / 2
+
+
 def flattened(design: Design, prior: Normal) -> Normal:
     """Almost no prior on the coefficients. A slip rate keeps its own."""
     is_coefficient = np.arange(design.size) < len(design.targets)
