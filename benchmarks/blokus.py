@@ -22,7 +22,7 @@ NAMES = ("Ann", "Ben", "Cy", "Di")
 ALLIES = {"Ann": "Ben", "Ben": "Ann"}
 THEIR_MIX = {"squares": 1, "moves": 0.01, "space": 0.02}
 BY_HAND = {"their own mix": THEIR_MIX, **{f"{name} alone": {name: 1} for name in THEIR_MIX}}
-BARE_TABLES = 1  # Play-outs in plain Python are slow.
+BARE_TABLES = 2  # Play-outs in plain Python are slow.
 
 
 def table(game, bond, seed):
@@ -30,7 +30,7 @@ def table(game, bond, seed):
     agents = []
     for name in NAMES:
         row = {"others": -0.5} | ({ALLIES[name]: bond - 0.5} if name in ALLIES else {})
-        agents.append(sp.make_agent("sos:depth=1,precision=1.5", name=name, row=row))
+        agents.append(sp.make_agent("sos:depth=1,precision=4", name=name, row=row))
     return sp.play(MixedGame(game, THEIR_MIX), agents, GAMES, seed=seed).records
 
 
@@ -44,7 +44,7 @@ def fits(records, game, bare):
         yield "bare rules", ConditionalLogit().fit(Choices.from_logs(records, game=Blokus()))
 
 
-def main(tables=30, first_seed=1000):
+def main(tables=20, first_seed=1000):
     warnings.simplefilter("ignore", sp.SocialprefWarning)
     game = sp.make_game(MeasuredBlokus())
     for bond in (1, 0):

@@ -105,6 +105,11 @@ class SidesFitting(Fitting):
             },
         )
 
+    @cached_property
+    def result(self) -> Fit:
+        """It is of everyone together, so it claims nothing of any name."""
+        return self.estimate
+
     def read(
         self, choices: Choices | None, *, by_move: bool, were_fitted: bool = False
     ) -> list[GameSides]:
