@@ -110,7 +110,7 @@ class Table:
         for stack in stacks.values():
             columns = [empty if at is None else self._now(self.cells[at]) for at in stack]
             cells.append(np.column_stack(columns).ravel())
-        sources = [*shared, *(stack[0] for stack in stacks.values())]
+        sources: list[Any] = [*shared, *(stack[0] for stack in stacks.values())]
         labels = {
             new: self.value_labels[at] for new, at in enumerate(sources) if at in self.value_labels
         }

@@ -207,8 +207,9 @@ class MixedLogit:
         weights, totals = softmax(sample.logs + sample.slopes @ change + priors)
         rough_weights, rough_totals = softmax(sample.stand_in_logs + priors)
         exact_totals, shifts, covariances = sample.stand_in.integrated(mean + moved, root)
-        loglik = np.sum(totals - rough_totals + exact_totals)
-        loglik -= change @ sample.curvature @ change / 2
+        loglik = (
+            np.sum(totals - rough_totals + exact_totals) - change @ sample.curvature @ change / 2
+        )
         weighted = offsets * (weights - rough_weights)[..., None]
         squares = np.tensordot(weighted, offsets, ((0, 1), (0, 1)))
         squares += shifts.T @ shifts + covariances.sum(axis=0)
