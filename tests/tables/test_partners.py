@@ -84,3 +84,9 @@ def test_a_few_splits_for_each_pair_give_the_parts_of_a_weight():
     found = make_estimator(f"logit:prior=population,{spec}").fit(choices).result_.parameters
     for name, value in truth.items():
         assert abs(found[name].estimate - value) < 3 * found[name].se, name
+
+
+def test_one_gift_for_each_pair_leaves_reciprocity_in_doubt():
+    choices, spec, *_ = table_coverage.gifts(np.random.default_rng(1000))
+    fit = make_estimator(f"logit:prior=population,{spec}").fit(choices).result_
+    assert "say little of sd(pair)" in fit.summary()

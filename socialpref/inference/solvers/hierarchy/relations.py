@@ -40,6 +40,12 @@ from socialpref.inference.solvers.solver import Solver
 
 _ROLES = "giver", "receiver"
 _EXACT = 1e-7  # a solve's residual
+# Past this, reciprocity trades against sd(pair) along a curve that normal errors do not follow.
+_VAGUE = 0.3
+_VAGUE_PAIRS = (
+    "These choices say little of sd(pair), so reciprocity may lie further from 0 "
+    "than its interval reaches."
+)
 
 
 class SocialRelations(Solver):
@@ -83,13 +89,17 @@ class SocialRelations(Solver):
             note += (
                 " These choices cannot tell it from the weight on self, so it is net of any cost."
             )
-        return population_report(
+        report = population_report(
             lambda change: self._figures(mode + change),
             error_root,
             population,
             note,
             is_settled=found.is_settled,
         )
+        sd, error = report["shared"].named["sd(pair)"]
+        if error > _VAGUE * sd:
+            report["notes"].append(_VAGUE_PAIRS)
+        return report
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         """Two who never met still have their effects as giver and receiver, and on the way back."""
