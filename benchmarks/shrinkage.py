@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 
 from benchmarks.harness import data_folder
-from benchmarks.pairs import HONEST_GAMES, PLAYERS, League
 from socialpref import SocialprefWarning, compare
 from socialpref.inference import make_estimator, read_choices
+from tests.tables.leagues import HONEST_GAMES, PLAYERS, League
 
 SPECS = ("logit:pool=true", "logit", "logit:prior=population", "mixture:types=3")
 CHOICES_SEEN = (10, 117)
