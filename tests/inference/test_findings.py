@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import socialpref as sp
+from socialpref.comparison.honest.players import Player
 from socialpref.comparison.playing import play_game
 from socialpref.inference import Choices, Teams, load_fit, rank_pairs
 from socialpref.inference.findings.claims import teams
@@ -150,3 +151,18 @@ def test_intervals_cover_the_rows_of_players_who_take_their_best_option_or_slip(
         order = [NAMES.index(name) for name in fit.players]
         hits += list(covered(fit, rows[np.ix_(order, order)]))
     assert np.mean(hits) > 0.88  # Of 96 intervals; the curvature at the mode alone covers 2 in 3.
+
+
+def test_hunting_the_best_armed_is_no_grudge_against_whoever_saves_their_walls():
+    game = sp.make_game("quoridor")
+    styles = ["hunts the best armed"] * 2 + ["saves its walls", "blocks the leader"]
+    agents = {
+        name: Player(name, style, slip=0.05, depth=1, aggression=1.4, thrift=1).agent(game)
+        for name, style in zip(NAMES, styles, strict=True)
+    }
+    orders = (np.random.default_rng(seed).permutation(NAMES).tolist() for seed in range(120))
+    records = [
+        play_game(game, {name: agents[name] for name in order}, [seed], [seed])
+        for seed, order in enumerate(orders)
+    ]
+    assert max(abs(z) for pair in rank_pairs(records).pairs for z in pair.each_way) < 2.5
