@@ -32,6 +32,11 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
             assert outcome.code == 0, outcome.err
 
 
+def test_the_api_reference_is_current():
+    writer = runpy.run_path(str(ROOT / "docs" / "write_api.py"))
+    assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"](), "run docs/write_api.py"
+
+
 def test_the_demo_recovers_the_rows(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
     angles = dict(re.findall(r"(\w+): ([\d.]+)°", capsys.readouterr().out))
