@@ -10,6 +10,7 @@ from socialpref.base.errors import InputError, SpecError
 from socialpref.base.hints import as_flags
 from socialpref.base.parallel import collect_rarely
 from socialpref.cli import compare, console, design, experiment, fit, move, perft, play, serve
+from socialpref.cli.groups import with_groups
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -20,15 +21,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-
-app.command()(fit.fit)
-app.command()(compare.compare)
-app.command()(design.design)
-app.command()(play.play)
-app.command()(experiment.experiment)
-app.command()(move.move)
-app.command()(perft.perft)
-app.command()(serve.serve)
+for command in (
+    *(fit.fit, compare.compare, design.design, play.play, experiment.experiment),
+    *(move.move, perft.perft, serve.serve),
+):
+    app.command()(with_groups(command))
 
 
 def run() -> None:

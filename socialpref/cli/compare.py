@@ -17,6 +17,7 @@ class Split(StrEnum):
 
 
 def compare(
+    *,
     files: Annotated[
         list[str] | None,
         typer.Argument(
@@ -53,22 +54,13 @@ def compare(
         Split,
         typer.Option(case_sensitive=False, help="forward predicts games only from earlier ones."),
     ] = Split.RANDOM,
-    payoffs: inputs.Payoffs = None,
-    columns: inputs.Columns = None,
-    actions: inputs.Actions = None,
-    define: inputs.Define = None,
-    where: inputs.Where = None,
-    table: inputs.Table = None,
-    decimal: inputs.Decimal = None,
+    flags: inputs.TableFlags,
     encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
-    report: pictures.Report = None,
-    plot: pictures.Plot = None,
-    overwrite: options.Overwrite = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
+    outputs: pictures.Outputs,
+    workers: options.Workers,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
@@ -81,12 +73,11 @@ def compare(
         raise SpecError("choose one of --json and --csv; --out can save the other")
     estimators = [make_estimator(spec) for spec in estimator or ()]
     if out is not None:
-        check_output(out, overwrite=overwrite)
-    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
-    flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
+        check_output(out, overwrite=outputs.overwrite)
+    wanted = pictures.Pictures(outputs, out)
     if flags.given and not files:
         raise SpecError(f"{flags.given}: only for tables, so name a file")
-    source = inputs.Source(files or [], by, game, flags, encoding, strict, jobs, scheduler)
+    source = inputs.Source(files or [], by, game, flags, encoding, strict, workers)
 
     with (
         source.opened() if files else nullcontext() as data,
@@ -104,16 +95,15 @@ def compare(
             split="forward" if split == Split.FORWARD else "random",
             strict=strict,
             seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
             progress=advance,
+            **workers._asdict(),
         )
     if as_json:
         console.show_json(result.to_json())
     else:
         console.show(result.to_csv().rstrip("\n") if as_csv else result.summary())
     if out is not None:
-        result.save(out, overwrite=overwrite)
+        result.save(out, overwrite=outputs.overwrite)
     if all(row.error for row in result.estimators):
         raise InputError("no estimator could be fitted")
     wanted.save(result, files or ())

@@ -10,6 +10,7 @@ from socialpref.files import json_line
 
 
 def design(
+    *,
     file: Annotated[str, typer.Argument(help="The menus that one person faces, without answers.")],
     estimator: Annotated[str, typer.Option(help="The planned logit.")] = "logit",
     assume: Annotated[
@@ -24,13 +25,7 @@ def design(
     test: inputs.Tests = None,
     trials: Annotated[int, typer.Option(min=1, help="Simulated studies of each size.")] = 200,
     seed: Annotated[int, typer.Option(min=0, help="For the simulated people.")] = 0,
-    payoffs: inputs.Payoffs = None,
-    columns: inputs.Columns = None,
-    actions: inputs.Actions = None,
-    define: inputs.Define = None,
-    where: inputs.Where = None,
-    table: inputs.Table = None,
-    decimal: inputs.Decimal = None,
+    flags: inputs.TableFlags,
     encoding: inputs.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
@@ -40,7 +35,6 @@ def design(
     if not all(each.strip().isdecimal() for each in people.split(",")):
         raise SpecError(f"--people takes whole numbers such as 50,100; not {quote(people)}")
     sizes = [*map(int, people.split(","))]
-    flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
     with console.progress("Simulating studies", trials * len(sizes)) as advance:
         check = check_design(
             file,

@@ -9,24 +9,22 @@ from socialpref.cli import console, options, pictures
 
 
 def experiment(
+    *,
     name: Annotated[str, typer.Argument(help="sos, spades or searches.")],
     quick: Annotated[bool, typer.Option("--quick", help="A small run, to see it work.")] = False,
     games: Annotated[int | None, typer.Option(min=1, help="Games in each match.")] = None,
     only: Annotated[str, typer.Option(help="Run just the groups whose name holds this.")] = "",
     seed: options.Seed = 0,
     out: Annotated[Path | None, typer.Option(help="A folder for the matches' logs.")] = None,
-    report: pictures.Report = None,
-    plot: pictures.Plot = None,
-    overwrite: options.Overwrite = False,
+    outputs: pictures.Outputs,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the logs in --out.")] = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
+    workers: options.Workers,
     as_json: options.Json = False,
 ) -> None:
     """Re-create a published experiment, and print its table."""
     from socialpref.arena.experiments import run_experiment
 
-    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
+    wanted = pictures.Pictures(outputs, out, resume=resume)
     with console.resumable(out), console.progress("Playing") as advance:
         findings = run_experiment(
             name,
@@ -35,11 +33,10 @@ def experiment(
             only=only,
             seed=seed,
             logs=out,
-            overwrite=overwrite,
+            overwrite=outputs.overwrite,
             resume=resume,
-            jobs=jobs,
-            scheduler=scheduler,
             progress=advance,
+            **workers._asdict(),
         )
     if as_json:
         console.show_json(findings.to_json())

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from socialpref.base import parallel
 from socialpref.base.errors import InputError, SpecError, warn
-from socialpref.base.parallel import Workers
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
 from socialpref.files.json_text import json_ready
@@ -22,6 +22,7 @@ _SKIPPED_TO_SHOW = 10
 
 
 def fit(
+    *,
     files: Annotated[
         list[str],
         typer.Argument(metavar="FILE…", help="Game logs or choice tables; folders, globs or -."),
@@ -38,13 +39,7 @@ def fit(
     game: Annotated[
         str | None, typer.Option(help="The game, for logs that do not or may not name it.")
     ] = None,
-    payoffs: inputs.Payoffs = None,
-    columns: inputs.Columns = None,
-    actions: inputs.Actions = None,
-    define: inputs.Define = None,
-    where: inputs.Where = None,
-    table: inputs.Table = None,
-    decimal: inputs.Decimal = None,
+    flags: inputs.TableFlags,
     encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
     explain: Annotated[
@@ -58,11 +53,8 @@ def fit(
     out: Annotated[
         Path | None, typer.Option(help="Save the fit here: a table if .csv or .tex, else JSON.")
     ] = None,
-    report: pictures.Report = None,
-    plot: pictures.Plot = None,
-    overwrite: options.Overwrite = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
+    outputs: pictures.Outputs,
+    workers: options.Workers,
     as_json: options.Json = False,
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
@@ -71,7 +63,7 @@ def fit(
 
     if per_game and pairs:
         raise SpecError("--pairs compares many games, so it does not go with --per-game")
-    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite)
+    wanted = pictures.Pictures(outputs, out)
     if per_game and (wanted or explain):
         raise SpecError("--report, --plot and --explain show one fit, so not with --per-game")
     if per_game and (test or against):
@@ -82,15 +74,13 @@ def fit(
         check_fdr(fdr)
     model, rivals = make_estimator(estimator), [*map(make_estimator, against or ())]
     if out is not None:
-        check_can_write(out, overwrite=overwrite)
-    flags = inputs.TableFlags(payoffs, columns, actions, define, where, table, decimal)
-    source = inputs.Source(files, by, game, flags, encoding, strict, jobs, scheduler)
+        check_can_write(out, overwrite=outputs.overwrite)
+    source = inputs.Source(files, by, game, flags, encoding, strict, workers)
     choices = source.read(model)
     _report_skipped(choices.skipped)
 
-    workers = Workers(jobs, scheduler)
     if pairs and not (as_json or out or wanted or explain or test or against):
-        _show_pairs(model._sharing(choices, workers), choices, fdr)
+        _show_pairs(model._sharing(choices, parallel.Workers(*workers)), choices, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
@@ -135,24 +125,26 @@ def _report_skipped(skipped: Sequence["Skipped"]) -> None:
         warn(f"skipped {len(skipped) - _SKIPPED_TO_SHOW:,} more; --json lists them all")
 
 
-def _fit(model: "Estimator", choices: "Choices", workers: Workers) -> "Fit":
+def _fit(model: "Estimator", choices: "Choices", workers: options.Workers) -> "Fit":
     if not choices.is_free.any():
         raise InputError("nothing to fit: no player ever had more than one option")
     with console.progress("Fitting"):
-        result = model._sharing(choices, workers).result_
+        result = model._sharing(choices, parallel.Workers(*workers)).result_
     for message in result.warnings:
         warn(message)
     return _with_slider(result, choices) if choices.is_table else result
 
 
-def _fit_each_game(model: "Estimator", choices: "Choices", workers: Workers) -> Iterator["Fit"]:
+def _fit_each_game(
+    model: "Estimator", choices: "Choices", workers: options.Workers
+) -> Iterator["Fit"]:
     from socialpref.inference.per_game import fit_each_game
 
     for message in choices.warnings:
         warn(message)
     warned = 0
     with console.progress("Fitting games", choices.games) as advance:
-        for result in fit_each_game(model, choices, workers):
+        for result in fit_each_game(model, choices, parallel.Workers(*workers)):
             warned += bool(result.warnings)
             if result.warnings and warned == 1:
                 warn(f"{result.details['source']}: {result.warnings[0]}")

@@ -11,6 +11,7 @@ import typer
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.cli import console
+from socialpref.cli.options import Workers
 from socialpref.display.wording import some
 
 if TYPE_CHECKING:
@@ -26,29 +27,8 @@ class By(StrEnum):
 
 
 Player = Annotated[By, typer.Option(case_sensitive=False, help="What a player is.")]
-Payoffs = Annotated[str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
-]
-Actions = Annotated[
-    str | None,
-    typer.Option(metavar="A,B|LOW..HIGH", help="What an experiment's choice could have been."),
-]
-Define = Annotated[
-    list[str] | None,
-    typer.Option(metavar="NAME=FORMULA", help="A column for each option: self=10-action."),
-]
-Where = Annotated[str | None, typer.Option(metavar="FORMULA", help="A table's rows to keep.")]
-Table = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="The sheet, R data frame, z-Tree table or oTree app."),
-]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="For text that is not UTF or Windows-1252.")
-]
-Decimal = Annotated[
-    str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
 ]
 Tests = Annotated[
     list[str] | None,
@@ -62,13 +42,31 @@ Strict = Annotated[
 class TableFlags(NamedTuple):
     """The flags that only a choice table takes, named as the keywords of ``read_choices``."""
 
-    payoffs: str | None
-    columns: list[str] | None
-    actions: str | None
-    define: list[str] | None
-    where: str | None
-    table: str | None
-    decimal: str | None
+    payoffs: Annotated[
+        str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")
+    ] = None
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(metavar="USUAL=YOURS", help="A table's column names: player=person,game=id."),
+    ] = None
+    actions: Annotated[
+        str | None,
+        typer.Option(metavar="A,B|LOW..HIGH", help="What an experiment's choice could have been."),
+    ] = None
+    define: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=FORMULA", help="A column for each option: self=10-action."),
+    ] = None
+    where: Annotated[
+        str | None, typer.Option(metavar="FORMULA", help="A table's rows to keep.")
+    ] = None
+    table: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The sheet, R data frame, z-Tree table or oTree app."),
+    ] = None
+    decimal: Annotated[
+        str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
+    ] = None
 
     @property
     def given(self) -> str:
@@ -94,8 +92,7 @@ class Source:
     flags: TableFlags
     encoding: str | None
     strict: bool
-    jobs: int | None
-    scheduler: str | None
+    workers: Workers
 
     def read(self, model: "Estimator") -> "Choices":
         from socialpref.inference import Choices
@@ -137,13 +134,14 @@ class Source:
         from socialpref.inference import Choices
 
         is_small = sum(Path(path).stat().st_size for path in logs.paths) < _BYTES_WORTH_WORKERS
+        jobs, scheduler = self.workers
         with console.progress("Replaying games") as advance:
             return Choices.from_logs(
                 logs,
                 by="seat" if self.by == By.SEAT else "name",
                 view=model.view,
                 measures=model._start().learns_mix,
-                jobs=1 if self.jobs is None and is_small and model.view == "full" else self.jobs,
-                scheduler=self.scheduler,
+                jobs=1 if jobs is None and is_small and model.view == "full" else jobs,
+                scheduler=scheduler,
                 progress=advance,
             )

@@ -2,25 +2,31 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
 from socialpref.base.errors import SpecError
 from socialpref.cli import console
 
-Report = Annotated[
-    Path | None, typer.Option(metavar="FILE.html", help="Write one self-contained page here.")
-]
-Plot = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a .png or .svg here.")]
+
+class Outputs(NamedTuple):
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write one self-contained page here.")
+    ] = None
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a .png or .svg here.")
+    ] = None
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace output files that exist.")
+    ] = False
 
 
 class Pictures:
     """The pictures that were asked for. Make this before any long work: it checks their paths."""
 
-    def __init__(
-        self, report: Path | None, plot: Path | None, out: Path | None, *, overwrite: bool
-    ) -> None:
+    def __init__(self, outputs: Outputs, out: Path | None, *, resume: bool = False) -> None:
+        report, plot, overwrite = outputs.report, outputs.plot, outputs.overwrite or resume
         self._report, self._plot, self._overwrite = report, plot, overwrite
         if not self:
             return

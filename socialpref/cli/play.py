@@ -9,6 +9,7 @@ from socialpref.cli import console, options, pictures
 
 
 def play(
+    *,
     game: options.Game,
     agent: Annotated[
         list[str],
@@ -27,20 +28,17 @@ def play(
         ),
     ] = False,
     out: Annotated[Path | None, typer.Option(help="Log each game here as it ends.")] = None,
-    report: pictures.Report = None,
-    plot: pictures.Plot = None,
-    overwrite: options.Overwrite = False,
+    outputs: pictures.Outputs,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the match in --out.")
     ] = False,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
+    workers: options.Workers,
     as_json: options.Json = False,
 ) -> None:
     """Play agents against each other, with seats rotated, and give their win rates."""
     from socialpref import arena
 
-    wanted = pictures.Pictures(report, plot, out, overwrite=overwrite or resume)
+    wanted = pictures.Pictures(outputs, out, resume=resume)
     total = games * (1 + len(instead or ()))
     with console.resumable(out), console.progress("Playing", total) as advance:
         result = arena.play(
@@ -51,11 +49,10 @@ def play(
             instead=instead or (),
             stop_early=stop_early,
             out=out,
-            overwrite=overwrite,
+            overwrite=outputs.overwrite,
             resume=resume,
-            jobs=jobs,
-            scheduler=scheduler,
             progress=advance,
+            **workers._asdict(),
         )
     if as_json:
         console.show_json(result.to_json())
