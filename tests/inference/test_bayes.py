@@ -11,7 +11,7 @@ from socialpref.inference.model.lookahead import lookahead_trees
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import LOG_PRECISION, LOGIT_SLIP, Normal
-from socialpref.inference.solvers.particles.particle_set import ParticleSet
+from socialpref.inference.solvers.particle_set import ParticleSet
 from socialpref.orientation import angle, unit
 from tests.inference.simulations import (
     NAMES,

@@ -14,7 +14,7 @@ from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.newton import Optimum, solve
-from socialpref.inference.solvers.particles.particle_set import (
+from socialpref.inference.solvers.particle_set import (
     MOST_FOR_PARTICLES,
     PARTICLES,
     ParticleSet,

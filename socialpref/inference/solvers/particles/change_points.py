@@ -14,7 +14,7 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.particle_kernels import Singles, soft_choices
-from socialpref.inference.solvers.particles.particle_set import ParticleSet
+from socialpref.inference.solvers.particle_set import ParticleSet
 from socialpref.orientation import unit
 from socialpref.rules.jit import kernel
 

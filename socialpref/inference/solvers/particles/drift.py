@@ -11,10 +11,11 @@ from socialpref.base.arrays import Ints
 from socialpref.display.wording import some
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results.fit_file import plain
+from socialpref.inference.solvers.particle_set import MOST_FOR_PARTICLES
 from socialpref.inference.solvers.particles.change_points import Change, find_changes
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
-from socialpref.inference.solvers.particles.posterior import MOST_FOR_PARTICLES, Assumptions
+from socialpref.inference.solvers.particles.posterior import Assumptions
 
 _CHANGES_TO_TELL = 6
 _GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear

@@ -11,13 +11,13 @@ from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.solvers.particles.laplace import Laplace
-from socialpref.inference.solvers.particles.particle_set import (
+from socialpref.inference.solvers.particle_set import (
     MOST_FOR_PARTICLES,
     PARTICLES,
     ParticleSet,
     basis,
 )
+from socialpref.inference.solvers.particles.laplace import Laplace
 
 _DECISIVE = 12.0  # log odds at which the other depth is no longer followed
 LONGEST_TRIAL = 512  # decisions, after which the least depth that is still possible is kept
