@@ -75,7 +75,7 @@ def test_a_game_by_mouse_and_keys_survives_reload_and_restart(visit, folder):
         expect(page.locator('[data-move="d7h"] rect')).to_have_css("opacity", "1")
         page.mouse.click(*groove(page, "d7h"))
         await_turn(page, 8)
-        expect(page.locator("#matrix tr").nth(1).locator("td").nth(2)).to_contain_text("−")
+        expect(page.locator("#setbacks")).to_contain_text("has set back Racer #2 by")
 
         page.reload()
         await_turn(page, 8)
@@ -100,7 +100,9 @@ def test_a_game_by_mouse_and_keys_survives_reload_and_restart(visit, folder):
     assert record.moves[::4] == ["e2", "d7h", "c1v", "e3"]
 
 
-def test_on_a_phone_a_wall_takes_two_taps(visit):
+def test_on_a_phone_a_wall_takes_two_taps(visit, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright cannot tap over BiDi")
     with visit(viewport={"width": 360, "height": 740}, has_touch=True) as page:
         start_against_racers(page, "W" * 24)
         page.touchscreen.tap(*groove(page, "b2h"))
