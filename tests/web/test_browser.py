@@ -228,4 +228,5 @@ def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, t
         expect(exhibit.get_by_role("link", name="Replay")).to_be_in_viewport()
         with page.expect_download() as download:
             page.get_by_role("link", name="Save this case").click()
-        assert "Against that finding" in download.value.path().read_text()
+        [saved] = download.value.path().parent.iterdir()  # Firefox gives it a name of its own.
+        assert "Against that finding" in saved.read_text(encoding="utf-8")

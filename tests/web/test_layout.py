@@ -61,6 +61,9 @@ def test_every_label_of_a_chart_can_be_read(browser, markup, width):
 
 
 def test_charts_follow_a_dark_theme(browser, markup):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright cannot set the theme over BiDi")
+
     def brightness(page, selector, style):
         colour = page.locator(selector).first.evaluate(f"(it) => getComputedStyle(it).{style}")
         return int(colour.removeprefix("rgb(").partition(",")[0])
