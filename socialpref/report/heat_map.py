@@ -75,9 +75,9 @@ class _Grid(NamedTuple):
 
     def block(self, columns: Ints) -> "_Grid":
         """Some columns, without the rows of which nothing is known there."""
-        rows = np.flatnonzero(~np.isnan(self.figures[:, columns, 0]).all(axis=1))
+        rows = np.flatnonzero(~np.isnan(self.figures[:, columns, 0]).all(axis=1)).tolist()
         names, headings = [self.names[at] for at in rows], [self.headings[at] for at in columns]
-        return _Grid(names, headings, self.figures[np.ix_(rows, columns)])
+        return _Grid(names, headings, self.figures[rows][:, columns])
 
     def draw(self, axes: Axes) -> None:
         down, across = self.figures.shape[:2]
