@@ -10,6 +10,7 @@ from socialpref.comparison.playing import play_game
 from socialpref.inference import Choices, Teams, load_fit, rank_pairs
 from socialpref.inference.findings.claims import teams
 from socialpref.inference.results.findings import Finding
+from socialpref.inference.results.shown import as_shown
 from tests.inference.simulations import (
     NAMES,
     QUORIDOR,
@@ -136,6 +137,15 @@ def test_a_harmless_player_is_shown_as_selfish_though_the_best_guess_is_kept():
     assert fit.summary().partition("Stance")[0].count("+0.00 [") == 12
     assert "shown as selfish" in fit.summary()
     assert "shown as selfish" not in fit_of(league(), "bayes:depth=1").summary()
+
+
+def test_harm_that_was_done_stays_in_a_row_that_is_shown_without_fondness():
+    moves = "e2 b5 e8 h5 e3 c5 e7 g5 b4v d5 e6 f5 f6v e5 e4 d5"
+    fit = fit_of([sp.GameRecord("quoridor", moves.split())], "bayes")
+    row, shown = fit.matrix[0], as_shown(fit).matrix[0]
+    assert shown[1:].min() == row[1:].min() < -0.1
+    assert shown[1:].max() == 0 < row[1:].max()
+    assert np.linalg.norm(shown) == pytest.approx(1)
 
 
 def test_the_check_warns_when_the_evaluation_explains_nothing(example):

@@ -14,13 +14,13 @@ from socialpref.inference.results.figures import Figures, among_players, own_col
 _Fit = TypeVar("_Fit", bound=Figures)
 _READS_AS_FOND = 0.1  # a mean weight on the others
 _NOTE = (
-    "Rows of 1 and 0 are shown as selfish because no move says otherwise.",
+    "Weights of 0 are shown as selfish because no move says otherwise.",
     "They could be anywhere in their intervals.",
 )
 
 
 def as_shown(fit: _Fit) -> _Fit:
-    """Each row that leans to everyone, though its intervals allow the selfish row, made selfish."""
+    """Each row that leans to everyone, though it may well be selfish, without that fondness."""
     if not among_players(fit) or fit.centred:
         return fit
     source, target, weight, low, high, _ = fit.pairs
@@ -36,5 +36,7 @@ def as_shown(fit: _Fit) -> _Fit:
     is_reset = ((against == 0) & (lean > 0))[source] & known
     if not is_reset.any():
         return fit
-    pairs = fit.pairs._replace(weight=np.where(is_reset, is_own, weight))
+    harm = np.where(known & ~is_own & (weight < -_READS_AS_FOND), weight, 0)
+    own = np.sqrt(1 - np.bincount(source, harm**2).clip(max=1))[source]
+    pairs = fit.pairs._replace(weight=np.where(is_reset, np.where(is_own, own, harm), weight))
     return dataclasses.replace(fit, pairs=pairs, notes=(*_NOTE, *fit.notes))
