@@ -31,7 +31,7 @@ def on_dask(task: Callable[[Any], Any], items: Iterable[Any], address: str) -> I
         client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {quote(address)}: {error}") from None
-    with _silenced("distributed"), client:
+    with _silenced("distributed"), _silenced("distributed.client"), client:
         try:
             yield from _keeping_busy(client, (partial(task, item) for item in items))
         except KilledWorker:
