@@ -86,7 +86,7 @@ class MixFitting(Fitting):
             (basis, learned), fit = self._learned, self._solve(self.matrix)
         if learned is None or not self._leaves_default:
             kept = with_mix(fit, basis, np.eye(basis.size)[0], None)
-            return amended(kept, why_default(basis, learned and learned.covariance))
+            return amended(kept, why_default(basis, learned and learned.covariance, fit.decisions))
         covariance = learned.tangents @ learned.covariance @ learned.tangents.T
         stuck = [] if learned.converged else ["Newton's method did not converge on a mix"]
         fit = with_mix(

@@ -18,6 +18,7 @@ from socialpref.inference.results.fit import Fit
 from socialpref.rules.saved_mix import PREFIX
 
 _MINOR = 0.1  # of the most important measure's effect
+_MOVES_EACH = 25  # for each mix. Fewer are so easily fitted that the curvature is no guide.
 _VAGUE = 0.2  # radians, as the standard error of a turn of the mix
 
 
@@ -48,13 +49,13 @@ def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
     return replace(fit, pairs=pairs._replace(low=low, high=high))
 
 
-def why_default(basis: MixBasis, covariance: Floats | None) -> dict[str, list[str]]:
+def why_default(basis: MixBasis, covariance: Floats | None, moves: int) -> dict[str, list[str]]:
     """A fit's ``warnings`` or ``notes``. ``covariance`` is that of the turns, if there are any."""
     if len(basis.names) == 1:
         cause = "this game offers no measures to mix"
     elif covariance is None:
         cause = "the measures differ too seldom here, or only together"
-    elif np.median(np.linalg.eigvalsh(covariance)) > _VAGUE**2:
+    elif np.median(np.linalg.eigvalsh(covariance)) > _VAGUE**2 or moves < _MOVES_EACH * basis.size:
         cause = "there are too few games to tell one mix from another"
     else:
         return {
