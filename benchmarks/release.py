@@ -131,16 +131,15 @@ def memory(folder: Path) -> None:
 
 def growth(folder: Path) -> None:
     for command, estimator, games in ("fit", "mixture", 1_000), ("compare", "logit", 10_000):
-        flags = [f"--estimator={estimator}", "--jobs=1"]
-        both(command, league(folder, 40), *flags)
-        small, large = (both(command, league(folder, n), *flags) for n in (games, 10 * games))
-        then, now = (
-            b.processor_seconds / a.processor_seconds for a, b in zip(small, large, strict=True)
+        _compiling, small, large = (
+            python(
+                *("-m", "socialpref", command, league(folder, count)),
+                *(f"--estimator={estimator}", "--jobs=1"),
+            ).processor_seconds
+            for count in (40, games, 10 * games)
         )
-        work = f"{command} {flags[0]} on {10 * games:,} games / {games:,}"
-        before, after = (run.processor_seconds for run in large)
-        detail = f"{after:.0f} s; the release {then:.1f}×, {before:.0f} s"
-        report(work, now, at_most=10, detail=detail)
+        work = f"{command} --estimator={estimator} on {10 * games:,} games / {games:,}"
+        report(work, large / small, at_most=10, detail=f"{small:.0f} → {large:.0f} s")
 
 
 ROWS = {row.__name__: row for row in (search, bridge, bayes, memory, growth)}

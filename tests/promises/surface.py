@@ -23,14 +23,15 @@ MODULES = (
     *("", ".agents", ".arena", ".arena.experiments", ".inference", ".logs", ".openspiel"),
     *(".orientation", ".report", ".rules", ".search"),
 )
-RUNS = {
-    "compare": ["--estimator=logit", "--trials=2", "--jobs=1"],
-    "experiment": ["sos", "--quick", "--only=depth 1", "--jobs=1"],
-    "fit": [LOG, "--by=seat", "--pairs", "--explain"],
-    "move": ["quoridor", "--agent=maxn:depth=1"],
-    "perft": ["quoridor", "--depth=1"],
-    "play": ["pig:target=5", *["--agent=random"] * 3, "--games=6", "--jobs=1"],
-}
+RUNS = [
+    ["compare", "--estimator=logit", "--trials=2", "--jobs=1"],
+    ["experiment", "sos", "--quick", "--only=depth 1", "--jobs=1"],
+    ["fit", LOG, "--by=seat", "--pairs", "--explain"],
+    ["fit", LOG, "--by=seat", "--estimator=logit:pool=true", "--explain"],  # It has evidence.
+    ["move", "quoridor", "--agent=maxn:depth=1"],
+    ["perft", "quoridor", "--depth=1"],
+    ["play", "pig:target=5", *["--agent=random"] * 3, "--games=6", "--jobs=1"],
+]
 
 
 def surface():
@@ -83,7 +84,7 @@ def flags():
 
 
 def json_keys():
-    for command, arguments in RUNS.items():
+    for command, *arguments in RUNS:
         with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.suppress(SystemExit):
             main([command, *arguments, "--json"])
         for key, value in json.loads(out.getvalue()).items():

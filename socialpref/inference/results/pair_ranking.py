@@ -70,8 +70,8 @@ class PairRanking:
         ]
         header = ["a", "b", "games", "z", "a to b", "b to a", "q", "flagged"]
         lines = [
-            f"Of {len(self.pairs):,} pairs who met, {flagged or 'none'} clearly favour each other "
-            f"above the rest of the table, with {100 * self.fdr:g}% false discoveries allowed.",
+            f"Pairs who clearly favour each other above the rest of the table: {flagged or 'none'} "
+            f"of {len(self.pairs):,}, with {100 * self.fdr:g}% false discoveries allowed.",
             "",
             *aligned([header, *rows], labels=2),
             "",
