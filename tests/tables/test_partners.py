@@ -90,3 +90,5 @@ def test_one_gift_for_each_pair_leaves_reciprocity_in_doubt():
     choices, spec, *_ = table_coverage.gifts(np.random.default_rng(1000))
     fit = make_estimator(f"logit:prior=population,{spec}").fit(choices).result_
     assert "say little of sd(pair)" in fit.summary()
+    estimate, error = fit.parameters["reciprocity"]
+    assert abs(estimate - 0.5) < 1.96 * error

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import Z_95
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_POPULATION_CELLS
 from socialpref.inference.data.ragged import indices_by_label
@@ -43,8 +44,8 @@ _EXACT = 1e-7  # a solve's residual
 # Past this, reciprocity trades against sd(pair) along a curve that normal errors do not follow.
 _VAGUE = 0.3
 _VAGUE_PAIRS = (
-    "These choices say little of sd(pair), so reciprocity may lie further from 0 "
-    "than its interval reaches."
+    "These choices say little of sd(pair), so reciprocity may lie much further from 0 "
+    "than its estimate. Its error is widened for that."
 )
 
 
@@ -99,6 +100,7 @@ class SocialRelations(Solver):
         sd, error = report["shared"].named["sd(pair)"]
         if error > _VAGUE * sd:
             report["notes"].append(_VAGUE_PAIRS)
+            report["shared"] = _along_the_curve(report["shared"], error / sd)
         return report
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
@@ -220,6 +222,16 @@ class SocialRelations(Solver):
                     whole / self._units[habit], error / self._units[habit]
                 )
         return Parameters(named)
+
+
+def _along_the_curve(shared: Parameters, log_sd_error: float) -> Parameters:
+    """Only reciprocity × sd(pair)² is well known. Allow for the least sd(pair) in its interval."""
+    estimate, error = shared.named["reciprocity"]
+    furthest = min(1, abs(estimate) * np.exp(2 * Z_95 * log_sd_error))
+    wider = float(np.hypot(error, (furthest - abs(estimate)) / Z_95))
+    scales = np.where(np.array([*shared.named]) == "reciprocity", wider / error, 1)
+    covariance = None if shared.covariance is None else shared.covariance * np.outer(scales, scales)
+    return Parameters(shared.named | {"reciprocity": Parameter(estimate, wider)}, covariance)
 
 
 def _posterior(root: Floats, alone: Floats, sites: Floats, places: Ints, error_root: Floats) -> Any:
