@@ -8,7 +8,7 @@ import socialpref as sp
 from socialpref.comparison.honest.players import Player
 from socialpref.comparison.playing import play_game
 from socialpref.inference import Choices, Teams, load_fit, rank_pairs
-from socialpref.inference.findings.claims import teams
+from socialpref.inference.findings.claims import _pair_tests, teams
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.shown import as_shown
 from tests.inference.simulations import (
@@ -111,6 +111,18 @@ def test_name_blind_players_give_standard_normal_tests_and_the_q_values_are_scip
     p, q = np.array([(pair.p, pair.q) for pair in ranking.pairs]).T
     assert q == pytest.approx(false_discovery_control(p))
     assert not any(pair.flagged for pair in ranking.pairs)
+
+
+@pytest.mark.parametrize("means", [(0, 0), (4, 0), (2, 2)])
+def test_a_class_of_pairs_lends_power_only_where_favours_go_both_ways(means):
+    ways, places = np.random.default_rng(0).normal(size=(2, 2000)), np.zeros(2000, dtype=int)
+    ways[:, :200] += np.array(means)[:, None]
+    alone = _pair_tests(ways, places)[-1] <= 0.05
+    places[:200] = 2
+    in_a_class = _pair_tests(ways, places)[-1] <= 0.05
+    assert (in_a_class[200:] == alone[200:]).all()
+    gained = in_a_class.sum() - alone.sum()
+    assert gained > 40 if min(means) else gained == 0
 
 
 def test_partners_who_never_change_seats_get_the_caveat():

@@ -46,9 +46,9 @@ def tested(screening: Screening) -> dict[str, Any]:
 def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
     """``fdr`` is the expected share of false flags, by Benjamini and Hochberg's rule."""
     names = np.array(screening.choices.players, dtype=object)
-    members, ways = _both_ways(screening.tests, len(names))
-    inflation, z, p, q = _pair_tests(ways)
-    order = np.lexsort((-z, p))
+    members, ways, places = _both_ways(screening.tests, len(names))
+    inflation, z, p, q = _pair_tests(ways, places)
+    order = np.lexsort((-z, p, q))
     columns = (
         zip(*names[members[:, order]].tolist(), strict=True),
         screening.shared_games(*members)[order].tolist(),
@@ -63,9 +63,9 @@ def findings(screening: Screening) -> tuple[Finding, ...]:
     """What is clear on its own, and both ways of each flagged pair; the surest first."""
     tests, names = screening.tests, screening.choices.players
     p = np.minimum(2 * ndtr(-np.abs(tests.z)) * screening.count, 1)
-    members, ways = _both_ways(tests, len(names))
+    members, ways, places = _both_ways(tests, len(names))
     pair = np.searchsorted(members[0] * len(names) + members[1], _keys(tests, len(names)))
-    q = _pair_tests(ways)[-1][pair]
+    q = _pair_tests(ways, places)[-1][pair]
     # Of two rivals, favouring one is opposing the other. Only the plainer reading is stated.
     in_a_pair = np.isin(tests.source, tests.source[tests.is_mirrored & (q <= LEVEL)])
     p[tests.is_mirrored & ((tests.z > 0) != (tests.is_gentle | in_a_pair))] = 1
@@ -78,7 +78,7 @@ def findings(screening: Screening) -> tuple[Finding, ...]:
             "favours" if tests.z[at] > 0 else "opposes",
             float(tests.z[at]),
             float(p[at]),
-            "seating" if tests.is_fixed[at] else None,
+            "seating" if tests.place[at] else None,
             float(tests.effect[at]),
             float(tests.error[at]),
         )
@@ -110,15 +110,18 @@ def _keys(tests: Tests, count: int) -> Ints:
     return np.asarray(lower * count + higher)
 
 
-def _both_ways(tests: Tests, count: int) -> tuple[Ints, Floats]:
-    """Each pair's members, the lower first; and its z from the lower and back: ``(2, pairs)``."""
+def _both_ways(tests: Tests, count: int) -> tuple[Ints, Floats, Ints]:
+    """Each pair's members, the lower first, and its z from the lower and back: ``(2, pairs)``.
+    Also how many seats apart they always sit, or 0.
+    """
     keys, pair = np.unique(_keys(tests, count), return_inverse=True)
-    ways = np.zeros((2, len(keys)))
-    ways[(tests.source > tests.target).astype(np.int64), pair] = tests.z
-    return np.array(divmod(keys, count)), ways
+    ways, places = np.zeros((2, len(keys))), np.zeros((2, len(keys)), dtype=np.int64)
+    way = (tests.source > tests.target).astype(np.int64)
+    ways[way, pair], places[way, pair] = tests.z, tests.place
+    return np.array(divmod(keys, count)), ways, places.min(axis=0)
 
 
-def _pair_tests(ways: Floats) -> tuple[float, Floats, Floats, Floats]:
+def _pair_tests(ways: Floats, places: Ints) -> tuple[float, Floats, Floats, Floats]:
     """The inflation that was divided out; and each pair's z (Stouffer's), p and q."""
     z = ways.sum(axis=0) / np.sqrt(2)
     # Most pairs are innocent, so their upper quartile shows what the baseline leaves out.
@@ -127,7 +130,20 @@ def _pair_tests(ways: Floats) -> tuple[float, Floats, Floats, Floats]:
     z, weaker = z / inflation, ways.min(axis=0) / inflation
     # One generous player is no pair: unless both are clear, the weaker way speaks for the two.
     p = ndtr(-np.where(weaker >= ONE_SIDED_Z_95, z, np.minimum(z, weaker)))
-    order = np.argsort(-p)  # SciPy's own would cost a second to import, in every fit.
-    q = np.empty_like(p)
-    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    q = _q_values(p)
+    # Many pairs who always sit alike are a class, such as partners, with its own share of friends.
+    for place in np.flatnonzero(np.bincount(places)[1:] >= _PAIRS_TO_CALIBRATE) + 1:
+        alike = np.flatnonzero(places == place)
+        both = ndtr(-weaker[alike])
+        innocent = min(1.0, 2 * (1 + np.sum(both > 0.5)) / len(alike))  # Storey's estimate
+        among_them = np.where(weaker[alike] > 0, innocent * _q_values(both), 1)
+        # The class never speaks for a pair that shows little of its own.
+        q[alike] = np.minimum(q[alike], np.maximum(among_them, ndtr(-z[alike])))
     return inflation, z, p, q
+
+
+def _q_values(p: Floats) -> Floats:
+    """Benjamini and Hochberg's. SciPy's own would cost a second to import, in every fit."""
+    order, q = np.argsort(-p), np.empty_like(p)
+    q[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
+    return q

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from socialpref.base.arrays import Floats
 from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
-from socialpref.inference.findings.shrinkage import fit_baseline
+from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline
 from socialpref.inference.findings.survey import Survey
 from socialpref.inference.results.findings import ModelCheck
 
@@ -17,7 +16,7 @@ _FOLDS = 4
 _FEWEST_HELD_OUT = 30
 
 
-def check_model(survey: Survey, population: Floats) -> ModelCheck | None:
+def check_model(survey: Survey, population: Shrinkage) -> ModelCheck | None:
     """On the busiest players' first moves, of which the last quarter is held out."""
     by_player = sorted(survey.by_player(survey.differs).values(), key=len, reverse=True)
     samples = [at[:_MOST_DECISIONS] for at in by_player[:_MOST_PLAYERS] if len(at) >= _FOLDS]
@@ -27,7 +26,7 @@ def check_model(survey: Survey, population: Floats) -> ModelCheck | None:
     return ModelCheck(moves, *(logliks / moves).tolist())
 
 
-def _held_out(met: Encounters, population: Floats) -> Iterator[float]:
+def _held_out(met: Encounters, population: Shrinkage) -> Iterator[float]:
     """The log likelihood of each of ``ModelCheck``'s accounts."""
     name_blind, cut = Baseline.of(met), len(met) - len(met) // _FOLDS
     starts, values, counts, chosen = name_blind.menus
@@ -36,6 +35,6 @@ def _held_out(met: Encounters, population: Floats) -> Iterator[float]:
     weights = Baseline(scores, np.dstack([met.is_present, names]).astype(np.float64))
     selfish = replace(weights, situations=np.zeros((*met.rivals.shape, 1)))
     yield selfish[cut:].derivatives(np.zeros(selfish.size)).loglik
-    for account, mean in (selfish, None), (weights, None), (name_blind, population):
-        mode = fit_baseline(account[:cut], mean)[1]
+    for account, prior in (selfish, Shrinkage()), (weights, Shrinkage()), (name_blind, population):
+        mode = fit_baseline(account[:cut], prior)[1]
         yield account[cut:].derivatives(mode.theta).loglik

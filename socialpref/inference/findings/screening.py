@@ -16,7 +16,7 @@ from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.sampling import meetings, thinned
 from socialpref.inference.findings.scores import Scores
-from socialpref.inference.findings.shrinkage import fit_baseline, population_mean, refit
+from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline, population_of, refit
 from socialpref.inference.findings.survey import Survey
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.model import Model
@@ -34,7 +34,8 @@ class Tests(NamedTuple):
         z: Positive if the rival gets more than their situation explains.
         first_z: The same, before any other name had joined the baseline.
         effect, error: That extra weight, where the rest of the row has unit length.
-        is_fixed: Whether the two nearly always sit alike, so that the seat was not adjusted for.
+        place: How many seats on the rival nearly always sits, or 0 if that varies. Such a seat was
+            not adjusted for.
         is_mirrored: Whether it is one of two rivals compared only with each other.
         is_gentle: Whether the player's weight on rivals at large is positive.
     """
@@ -45,12 +46,12 @@ class Tests(NamedTuple):
     first_z: Floats
     effect: Floats
     error: Floats
-    is_fixed: Bools
+    place: Ints
     is_mirrored: Bools
     is_gentle: Bools
 
 
-_NO_TESTS = Tests(*(np.empty(0, kind) for kind in (int, int, *[float] * 4, *[bool] * 3)))
+_NO_TESTS = Tests(*(np.empty(0, kind) for kind in (int, int, *[float] * 4, int, bool, bool)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,34 +128,34 @@ class Screening:
         return {player: at for player, at in groups.items() if self.survey.rivals_met[player] > 1}
 
     @cached_property
-    def population(self) -> Floats:
-        """The baseline of all the players together."""
-        return population_mean(self.survey)
+    def population(self) -> Shrinkage:
+        return population_of(self.survey)
 
 
-def _test_each(population: Floats, critical: float, met: Encounters) -> Tests:
+def _test_each(population: Shrinkage, critical: float, met: Encounters) -> Tests:
     by_player = indices_by_label(met.player)
     return _joined(_test(player, met[at], population, critical) for player, at in by_player)
 
 
-def _test(player: int, met: Encounters, population: Floats, critical: float) -> Tests:
+def _test(player: int, met: Encounters, population: Shrinkage, critical: float) -> Tests:
     parts = []
     rounds = [*_rounds(met, population, critical)]
+    places, (decision, turn) = np.zeros_like(rounds[0][0]), np.nonzero(met.is_fixed)
+    places[np.searchsorted(rounds[0][0], met.rivals[decision, turn])] = turn + 1
     for rivals, scores, settled, effect in rounds:
         with np.errstate(divide="ignore", invalid="ignore"):
             error = scores.deviation / scores.information / scores.sharpness
             error = error if effect is None else np.abs(effect / scores.z)
             effects = np.nan_to_num(scores.z * error)
-        is_fixed = np.isin(rivals, met.rivals[met.is_fixed])
         whole = np.ones_like(settled)
-        figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, is_fixed
+        figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, places
         flags = whole & (settled.sum() == 2), whole & (scores.mode.theta[0] > 0)
         parts.append([each[settled & scores.is_tested] for each in (*figures, *flags)])
     return _joined(parts)
 
 
 def _rounds(
-    met: Encounters, population: Floats, critical: float
+    met: Encounters, population: Shrinkage, critical: float
 ) -> Iterator[tuple[Ints, Scores, Bools, float | None]]:
     """Whoever favours one rival seems to slight the others. So the clearest name is settled
     and joins the baseline, which gives its effect; and the rest are tested again.

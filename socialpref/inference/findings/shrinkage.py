@@ -1,5 +1,7 @@
 """Fitting a baseline, which has many coefficients and may have few moves."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from socialpref.base.arrays import Floats
@@ -10,43 +12,73 @@ from socialpref.inference.solvers.newton import Optimum, maximise
 
 _POOLED_DECISIONS = 2000
 _POOLED_SD, _PERSONAL_SD = 0.3, 0.5  # of a situation's coefficient, in log odds
-_STEPS = 8  # The tests' projection makes up for what is left.
+_LEAGUE_SDS = 0.15, 0.2, 0.3, 0.4, _PERSONAL_SD
+_LEAGUE = 32  # players, who are enough to show how much a league's differ
+_STEPS, _LAST_GAIN = 8, 0.1  # The tests' projection makes up for what is left.
 
 
-def population_mean(survey: Survey) -> Floats:
-    """The baseline of everyone together, toward which each player's is shrunk."""
+class Shrinkage(NamedTuple):
+    """The baseline of everyone together, and how far each player's situations depart from it."""
+
+    mean: Floats | float = 0.0
+    sd: float = _PERSONAL_SD
+
+
+def population_of(survey: Survey) -> Shrinkage:
+    """A league's spread is found by empirical Bayes. Players who are alike then lend power."""
     telling = np.flatnonzero(survey.touches_a_rival)
     some = telling[:: len(telling) // _POOLED_DECISIONS + 1].copy()
     baseline = Baseline.of(survey.encounters(some))
-    prior = _prior(baseline, None, _POOLED_SD)
-    return maximise(baseline, prior, prior.mean, _STEPS).theta
+    prior = _prior(baseline, Shrinkage(sd=_POOLED_SD))
+    population = Shrinkage(maximise(baseline, prior, prior.mean, _STEPS).theta)
+    players = [*survey.by_player(survey.touches_a_rival).values()]
+    if len(players) < _LEAGUE:
+        return population
+    sample = (own[:_POOLED_DECISIONS] for own in players[:: len(players) // _LEAGUE])
+    evidence = sum(_log_evidence(Baseline.of(survey.encounters(at)), population) for at in sample)
+    return population._replace(sd=_LEAGUE_SDS[np.argmax(evidence)])
 
 
-def fit_baseline(baseline: Baseline, mean: Floats | None) -> tuple[Normal, Optimum]:
+def fit_baseline(baseline: Baseline, population: Shrinkage) -> tuple[Normal, Optimum]:
     """The prior has heavy tails: it widens for a situation that the player clearly goes by.
 
     Held back, such a style would leave a remainder, which falls on whoever is often so placed.
     """
-    prior = _prior(baseline, mean, _PERSONAL_SD)
-    mode = maximise(baseline, prior, prior.mean, _STEPS)
+    prior = _prior(baseline, population)
+    mode = maximise(baseline, prior, prior.mean, _STEPS, _LAST_GAIN)
     departures = np.abs(mode.theta - prior.mean)
     departures[0] = departures[baseline.own :] = 0
-    if departures.max() < _PERSONAL_SD:
+    if departures.max() < population.sd:
         return prior, mode
-    prior = prior._replace(sd=np.hypot(prior.sd, departures))
-    return prior, maximise(baseline, prior, mode, _STEPS // 2)
+    widest = _prior(baseline, Shrinkage(population.mean))
+    prior = widest._replace(sd=np.hypot(widest.sd, departures))
+    return prior, maximise(baseline, prior, mode, _STEPS // 2, _LAST_GAIN)
 
 
 def refit(baseline: Baseline, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
     """Once a name has joined the situations."""
     at = baseline.own - 1
     prior = Normal(np.insert(prior.mean, at, 0), np.insert(prior.sd, at, WEAK_SD))
-    return prior, maximise(baseline, prior, np.insert(mode.theta, at, 0), _STEPS)
+    return prior, maximise(baseline, prior, np.insert(mode.theta, at, 0), _STEPS, _LAST_GAIN)
 
 
-def _prior(baseline: Baseline, mean: Floats | None, sd: float) -> Normal:
+def _log_evidence(baseline: Baseline, population: Shrinkage) -> Floats:
+    """Of each of ``_LEAGUE_SDS``, by Laplace's approximation around one mode."""
+    prior = _prior(baseline, population)
+    mode = maximise(baseline, prior, prior.mean, _STEPS, _LAST_GAIN)
+    information = baseline.gather_matrix(mode.at.informations)
+    slope = baseline.gather(mode.at.gradients) + information @ (mode.theta - prior.mean)
+    logs = []
+    for each in _LEAGUE_SDS:
+        sd = _prior(baseline, population._replace(sd=each)).sd
+        curvature = information * np.outer(sd, sd) + np.eye(len(sd))
+        gain = sd * slope @ np.linalg.solve(curvature, sd * slope)
+        logs.append((gain - np.linalg.slogdet(curvature)[1]) / 2)
+    return np.array(logs)
+
+
+def _prior(baseline: Baseline, population: Shrinkage) -> Normal:
     prior = Normal.weak(baseline.size)
-    prior.mean[:] = 0 if mean is None else mean
-    prior.sd[1 : baseline.own] = sd
+    prior.mean[:], prior.sd[1 : baseline.own] = population
     prior.mean[-1], prior.sd[-1] = LOGIT_SLIP
     return prior

@@ -30,7 +30,6 @@ from socialpref.inference.solvers.newton import (
     flattened,
     maximise,
     solve,
-    still_to_gain,
     without_prior,
 )
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
@@ -43,7 +42,7 @@ _FEWEST_CLUSTERS = 5  # of people, in a pooled table
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
-_NEGLIGIBLE = 1e-3  # in log posterior; with slips, the last steps along a ridge are slow
+_NEGLIGIBLE = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
 _SEPARATED = (
     "separation: some mix of the scores is never given up by {}, "
     "so the estimate is finite only through the prior"
@@ -179,14 +178,14 @@ class Newton(Solver):
     ) -> tuple[Normal, Optimum, list[str]]:
         """The prior that was used in the end, the mode under it, and any warnings."""
         warnings = []
-        mode = maximise(design, prior)
+        mode = maximise(design, prior, last_gain=_NEGLIGIBLE if design.slips else 0)
         likeliest = without_prior(design, prior, mode)
         if likeliest is None:
             warnings.append(_SEPARATED)
         elif is_flat:
             prior = flattened(design, prior)
             mode = maximise(design, prior, likeliest)
-        if not mode.converged and still_to_gain(design, prior, mode) > _NEGLIGIBLE:
+        if not mode.converged:
             warnings.append("Newton's method did not converge for {}")
         return prior, mode, warnings
 

@@ -49,9 +49,16 @@ class Optimum(NamedTuple):
 
 
 def maximise(
-    design: Problem, prior: Normal, start: Floats | Optimum | None = None, steps: int = _MOST_STEPS
+    design: Problem,
+    prior: Normal,
+    start: Floats | Optimum | None = None,
+    steps: int = _MOST_STEPS,
+    last_gain: float = 0.0,
 ) -> Optimum:
-    """The information is positive definite, so halving a step always finds a rise."""
+    """The information is positive definite, so halving a step always finds a rise.
+
+    A step that should add less than ``last_gain`` to the log posterior is the last.
+    """
     if isinstance(start, Optimum):
         theta, at = start.theta, start.at
     else:
@@ -68,7 +75,7 @@ def maximise(
         slope = design.gather(at.gradients) - precision * (theta - prior.mean)
         step = solve(design.gather_matrix(at.informations, precision), slope)
         length = float(np.abs(step).max())
-        if length < tolerance:
+        if length < tolerance or abs(slope @ step) < 2 * last_gain:
             moved = np.einsum("cij,cj->ci", at.informations, design.scatter(step))
             logliks = at.logliks + np.sum((at.gradients - moved / 2) * design.scatter(step), axis=1)
             return Optimum(theta + step, Derivatives(logliks, at.gradients - moved, at[2]), 0.0)
@@ -83,13 +90,6 @@ def maximise(
             break
         theta, at = theta + step, there
     return Optimum(theta, at, length)
-
-
-def still_to_gain(design: Problem, prior: Normal, mode: Optimum) -> float:
-    """What one more step should add to the log posterior."""
-    precision = prior.sd**-2
-    slope = design.gather(mode.at.gradients) - precision * (mode.theta - prior.mean)
-    return float(slope @ solve(design.gather_matrix(mode.at.informations, precision), slope)) / 2
 
 
 def flattened(design: Design, prior: Normal) -> Normal:
