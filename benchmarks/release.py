@@ -130,7 +130,7 @@ def memory(folder: Path) -> None:
 
 
 def growth(folder: Path) -> None:
-    for command, estimator, games in ("fit", "mixture", 1_000), ("compare", "logit", 10_000):
+    for command, estimator, games in ("fit", "mixture", 1_000), ("compare", "logit", 2_000):
         _compiling, small, large = (
             python(
                 *("-m", "socialpref", command, league(folder, count)),
