@@ -112,7 +112,7 @@ def growth(folder):
     seconds(records[:20])
     usual, tenfold = seconds(records), seconds(records * 10)
     detail = f"{tenfold:.0f} s against {usual:.1f} s"
-    report("sides: 12,600 deals against 1,260", tenfold / usual, at_most=12, detail=detail)
+    report("sides: 12,600 deals against 1,260", tenfold / usual, at_most=10, detail=detail)
 
 
 PARTS = {part.__name__: part for part in (schafkopf, bridge, view, no_sides, growth)}

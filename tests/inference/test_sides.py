@@ -72,6 +72,16 @@ def test_where_nobody_has_a_partner_it_claims_no_more_than_a_guess(on_others):
     assert "no sign of sides" in fitted.result_.warnings[0]
 
 
+def test_leanings_that_are_not_mutual_are_no_sides():
+    """Each seat's moves come from games of its own, whose split no other seat shares."""
+    each = [tables((2, 2), 150, seed=seat)[0] for seat in range(4)]
+    seat = each[0].own
+    values = np.choose(seat.repeat(_OPTIONS)[:, None], [choices.values for choices in each])
+    chosen = np.choose(seat, [choices.chosen for choices in each])
+    fitted = Sides().fit(replace(each[0], values=values, chosen=chosen))
+    assert chances(fitted.read()).max(axis=1).mean() < 0.36
+
+
 def test_move_by_move_ends_where_the_game_does_and_never_looks_ahead():
     fitted, (new, _, _) = Sides().fit(tables((2, 2), 60)[0]), tables((2, 2), 1, seed=1)
     [whole], [half] = fitted.read(new, by_move=True), fitted.read(new[:8])

@@ -106,6 +106,14 @@ class SplitDesigns:
         alone._sides = np.arange(self._sides.shape[1])[None]
         return alone
 
+    def each_for_themselves(self) -> "SplitDesigns":
+        """With a cell for each player of each game, so that they need not agree on its split."""
+        apart, matrix = copy.copy(self), self.matrix
+        turns = matrix.game * MAX_SEATS + self._movers[matrix.starts[:-1]]
+        design = Design.of(matrix, np.argsort(turns, kind="stable"), clusters=turns)
+        apart.by_game = replace(design, units=self.by_game.units)
+        return apart
+
     def derivatives(self, theta: Floats, design: Design | None = None) -> Derivatives:
         """For each game, or each cell of ``design``, and each split: ``(cells, splits, …)``."""
         each = [(design or self.by_game).derivatives(theta) for _ in self._in_turn()]

@@ -18,6 +18,7 @@ from socialpref.inference.solvers.newton import Optimum, maximise
 # go by has to be shown.
 _ON_OWN_SIDE = 2.0, 2.0
 _OTHER_SD = 1.0
+_CLOSE = 0.5  # in log posterior
 _JITTER = 1e-6
 _ROUGH_STEPS = 2  # of EM, before Newton's steps can be trusted
 
@@ -66,7 +67,10 @@ class _Marginal(Design):
 
 
 def learn(batches: Sequence[SplitDesigns], mixes: int) -> Learned:
-    """Weighs the model against one in which nobody has partners, by Laplace's approximation."""
+    """Weighs the model, by Laplace's approximation, against two without sides: nobody has partners;
+    or each player seems to have one in each game, as a lasting misjudgement can make it look, but
+    it is not mutual.
+    """
     one = Design.of(batches[0].matrix)
     marginal = _Marginal(**{at.name: getattr(one, at.name) for at in fields(one)}, batches=batches)
     prior = _prior(marginal.size, mixes)
@@ -78,7 +82,9 @@ def learn(batches: Sequence[SplitDesigns], mixes: int) -> Learned:
     start = maximise(marginal, prior, start, _ROUGH_STEPS).theta
     mode = maximise(replace(marginal, observed=True), prior, start)
     complete = marginal.derivatives(mode.theta).informations[0]
-    log_odds = _log_evidence(mode, prior) - _log_evidence(null, prior)
+    apart = replace(marginal, batches=[it.each_for_themselves() for it in batches], observed=True)
+    rivals = null, maximise(apart, prior, mode.theta, last_gain=_CLOSE)
+    log_odds = _log_evidence(mode, prior) - max(_log_evidence(each, prior) for each in rivals)
     # Caring less for some than for the rest is structure too, but it is not sides.
     chance = float(expit(log_odds)) if mode.theta[0] > 0 else 0.0
     precision = np.diag(prior.sd**-2)
