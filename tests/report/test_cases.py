@@ -67,7 +67,7 @@ def test_the_evidence_grows_only_in_the_games_where_there_is_some(log):
     screening = sp.make_estimator("logit").partial_fit(before + records)._fitted().screening
     favours = Favours(screening, "Di", "Ann")
     early, late = np.split(favours.by_game(favours.games), 2)
-    assert late.sum() < min(early.sum(), 0) - 2
+    assert late.sum() < -1.5 < 1.5 < early.sum()
 
 
 @pytest.mark.parametrize("helping", [True, False])
