@@ -7,6 +7,7 @@ from scipy.special import log_softmax, logsumexp
 
 from socialpref import InputError, read_logs
 from socialpref.inference import Choices, ConditionalLogit, Mixture, rank_pairs, read_choices
+from socialpref.inference.solvers import em
 from socialpref.orientation import angle
 from tests.tables.leagues import STYLES, League, screen
 
@@ -37,6 +38,15 @@ def test_types_are_found_and_players_assigned(allocations):
     assert angle(fit.matrix, TWO_TYPES).max() < 5
     bics = [Mixture(types=k).fit(allocations(TWO_TYPES, 40)).result_.details["bic"] for k in (1, 3)]
     assert fit.details["bic"] < min(bics)
+
+
+def test_starts_tried_on_part_of_a_crowd_lead_to_the_same_types(allocations, monkeypatch):
+    table = allocations(np.repeat([[0.5, 0.3], [0.4, -0.3], [0.1, 0.6]], [600, 270, 30], 0), 30)
+    whole = Mixture().fit(table).result_
+    monkeypatch.setattr(em, "_ENOUGH_OPTIONS", 0)
+    thinned = Mixture().fit(table).result_
+    assert thinned.loglik == pytest.approx(whole.loglik, abs=0.01)
+    assert thinned.parameters["type 3: share"][0] == pytest.approx(30 / 900, abs=0.01)
 
 
 def test_types_and_errors_agree_with_a_general_optimiser(allocations):

@@ -10,13 +10,15 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.parallel import shared_map
+from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 from socialpref.inference.solvers.newton import maximise, solve
 
 _STARTS, _FINALISTS = 12, 3
-_OPTIONS_WORTH_WORKERS = 1_000_000
+_ENOUGH_PLAYERS, _ENOUGH_OPTIONS = 300, 1_000_000
+_OPTIONS_WORTH_WORKERS = 800_000
 _TRIAL_STEPS, _MOST_LEAPS = 6, 300
 _NEARLY_SETTLED, _SETTLED = 1e-4, 1e-7  # a rise in the log posterior, for each player
 _FOUNDER_PULL = 0.5  # the width of the prior on a start's θ, as a share of the weak prior's
@@ -59,14 +61,8 @@ class ExpectationMaximisation:
 
     def find(self, count: int, rng: np.random.Generator) -> Types:
         """The best of several runs, with the commonest type first."""
-        weak = Normal.weak(self.design.size)
-        pooled = maximise(self.design, weak).theta
-        near = weak._replace(mean=pooled, sd=_FOUNDER_PULL * weak.sd)
-        starts = [self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1)]
-        trials = sorted(self._each(self._try_out, starts), key=_LOG_POSTERIOR)
-        nearly = partial(self._accelerate, settled=_NEARLY_SETTLED)
-        finalists = self._each(nearly, trials[-_FINALISTS:])
-        best = self._accelerate(max(finalists, key=_LOG_POSTERIOR), _SETTLED)
+        rough = self._thinned(rng)._best_start(count, rng)
+        best = self._accelerate(self._expect(rough.thetas, rough.odds), _SETTLED)
         order = np.argsort(-best.shares, kind="stable")
         return best._replace(
             thetas=best.thetas[order],
@@ -142,6 +138,28 @@ class ExpectationMaximisation:
     @cached_property
     def _players(self) -> list[Ints]:
         return [decisions for _, decisions in self.design.matrix.by_player()]
+
+    def _thinned(self, rng: np.random.Generator) -> "ExpectationMaximisation":
+        """Of a great crowd, enough players to tell a good start from a bad one."""
+        design, players = self.design, len(self._players)
+        enough = max(_ENOUGH_PLAYERS, players * _ENOUGH_OPTIONS // design.options)
+        if players <= enough:
+            return self
+        drawn = np.sort(rng.choice(players, enough, replace=False))
+        matrix = design.matrix.part(rows_of(design.cells, drawn))
+        return replace(
+            self, design=Design.of(matrix, clusters=matrix.player), traits=self.traits[drawn]
+        )
+
+    def _best_start(self, count: int, rng: np.random.Generator) -> Types:
+        weak = Normal.weak(self.design.size)
+        pooled = maximise(self.design, weak).theta
+        near = weak._replace(mean=pooled, sd=_FOUNDER_PULL * weak.sd)
+        starts = [self._start(count, near, rng) for _ in range(_STARTS if count > 1 else 1)]
+        trials = sorted(self._each(self._try_out, starts), key=_LOG_POSTERIOR)
+        nearly = partial(self._accelerate, settled=_NEARLY_SETTLED)
+        finalists = self._each(nearly, trials[-_FINALISTS:])
+        return max(finalists, key=_LOG_POSTERIOR)
 
     def _each(self, run: Callable[[Types], Types], starts: list[Types]) -> Iterator[Types]:
         if self.design.options < _OPTIONS_WORTH_WORKERS:
