@@ -138,6 +138,11 @@ class PlayoutSearch(Search):
             models.depth[chosen] = self.model_depth or 1
             for name in ("precision", "slip", "strength", "rates", "standings"):
                 getattr(models, name)[chosen] = getattr(found, name)[chosen]
+        if view.learns and view.seating.game.hidden:
+            # Much that looked like slips or depth was ignorance of the cards. Playing it out again
+            # would add only noise and work, where play-outs are few.
+            models.precision[:], models.slip[:] = np.inf, 0
+            models.depth[:] = self.model_depth or 1
         return models
 
 
