@@ -51,15 +51,22 @@ def test_intervals_cover_from_thirty_games(spec):
 
 
 @pytest.mark.verify
-@pytest.mark.parametrize("spec", ["logit", "bayes"])
-def test_intervals_cover_from_one_game(spec):
+@pytest.mark.parametrize(
+    ("spec", "most"),
+    [
+        ("logit:slip=none", 98),
+        ("bayes", 98),
+        ("logit", 99.7),  # One game is nearly always separated, which must widen its intervals.
+    ],
+)
+def test_intervals_cover_from_one_game(spec, most):
     precisions = 1, 2, 3, 5
     records = [
         each for b in precisions for each in strangers(125, f"depth=1,precision={b}", SEED + b)
     ]
     shares = [100 * covered(*each).mean() for each in one_game_fits(spec, records)]
     print("by precision:", np.reshape(shares, (len(precisions), -1)).mean(axis=1).round(1))
-    assert 92 <= mean_of(f"{spec}, one game, % covered", shares) <= 98
+    assert 92 <= mean_of(f"{spec}, one game, % covered", shares) <= most
 
 
 @pytest.mark.verify

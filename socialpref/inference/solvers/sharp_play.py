@@ -22,6 +22,7 @@ from socialpref.inference.solvers.particle_set import (
 )
 
 _HELD_BACK = 0.03  # the share of θ's length that the prior costs, beyond which play is sharp
+_FEWEST_TO_CALL_SELFISH = 30  # decisions; in fewer, many a row fits as well as the selfish one
 _MOST_DECISIONS = 2000  # Fewer than all can only widen an interval.
 
 
@@ -31,7 +32,7 @@ def allowing_for_sharp_play(
     """With intervals that span the cone, where the prior is what holds θ back."""
     if len(design.targets) > MOST_FOR_PARTICLES or not _is_held_back(design, prior, mode):
         return estimate
-    if _is_selfish(design, mode):
+    if len(design.decisions) >= _FEWEST_TO_CALL_SELFISH and _is_selfish(design, mode):
         own = design.layout.is_own * np.linalg.norm(estimate.mean[estimate.in_row])
         point = replace(estimate, mean=np.where(estimate.in_row, own, estimate.mean)).row()
     else:
