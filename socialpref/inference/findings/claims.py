@@ -48,7 +48,8 @@ def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
     names = np.array(screening.choices.players, dtype=object)
     members, ways, places = _both_ways(screening.tests, len(names))
     inflation, z, p, q = _pair_tests(ways, places)
-    order = np.lexsort((-z, p, q))
+    # Beyond even odds, q says more of a pair's class than of the pair.
+    order = np.lexsort((-z, p, np.minimum(q, max(fdr, 0.5))))
     columns = (
         zip(*names[members[:, order]].tolist(), strict=True),
         screening.shared_games(*members)[order].tolist(),
