@@ -60,6 +60,8 @@ def members(kind: type) -> Iterator[str]:
         if name.startswith("_") or not is_ours or any(hasattr(each, name) for each in parents):
             continue
         member = getattr(kind, name)
+        if getattr(member, "__module__", "").startswith("sklearn"):
+            continue  # It plants its set_*_request methods in our classes.
         if inspect.isroutine(member) or isinstance(member, property):
             is_value = isinstance(member, property | cached_property)
             text = prose(member).replace("\n", "\n  ").replace("\n  \n", "\n\n")
