@@ -55,13 +55,14 @@ def members(kind: type) -> Iterator[str]:
         yield f"- It also has all of [`{parents[0].__name__}`](#{parents[0].__name__.lower()})."
     keys = {field.name for field in fields(kind)} if is_dataclass(kind) else set()
     for name in dir(kind):
-        owner = next((each for each in kind.__mro__ if name in vars(each)), object)
-        is_ours = owner.__module__.startswith("socialpref") and name not in keys
-        if name.startswith("_") or not is_ours or any(hasattr(each, name) for each in parents):
+        if name.startswith("_") or name in keys or any(hasattr(each, name) for each in parents):
             continue
         member = getattr(kind, name)
-        if getattr(member, "__module__", "").startswith("sklearn"):
-            continue  # It plants its set_*_request methods in our classes.
+        owner = next((each for each in kind.__mro__ if name in vars(each)), object)
+        # A library can plant its functions in our classes, so a function speaks for itself.
+        origin = member if inspect.isfunction(member) else owner
+        if not origin.__module__.startswith("socialpref"):
+            continue
         if inspect.isroutine(member) or isinstance(member, property):
             is_value = isinstance(member, property | cached_property)
             text = prose(member).replace("\n", "\n  ").replace("\n  \n", "\n\n")

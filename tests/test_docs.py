@@ -34,8 +34,9 @@ def test_examples_run_and_links_resolve(page, cli, tmp_path, monkeypatch):
 
 def test_the_api_reference_is_current():
     writer = runpy.run_path(str(ROOT / "docs" / "write_api.py"))
-    assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"](), "run docs/write_api.py"
-    assert "_request(" not in writer["page"](), "scikit-learn's methods are not ours to describe"
+    page = writer["page"]()
+    assert writer["PAGE"].read_text(encoding="utf-8") == page, "run docs/write_api.py"
+    assert "_request(" not in page, "scikit-learn's methods are not ours to describe"
 
 
 def test_the_demo_recovers_the_rows(capsys):
