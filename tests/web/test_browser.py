@@ -1,5 +1,6 @@
 """The page in a real browser, against a server of its own on loopback."""
 
+import asyncio
 import threading
 from contextlib import contextmanager
 
@@ -20,6 +21,20 @@ def compiled(browser):
     playing.rehearse("logit")
 
 
+def with_late_bodies(app):
+    """As on a slow line, so that a test that reads a page without waiting fails every time."""
+
+    async def slowed(scope, receive, send):
+        async def send_late(message):
+            if message["type"] == "http.response.body" and scope["path"].startswith("/desk"):
+                await asyncio.sleep(0.2)
+            await send(message)
+
+        await app(scope, receive, send_late)
+
+    return slowed
+
+
 @pytest.fixture
 def visit(browser, make_app):
     """Start a server and open a page of it, which must make no error and ask no one else."""
@@ -28,7 +43,8 @@ def visit(browser, make_app):
     def visiting(*logs, at="", **window):
         troubles = []
         with server.listen("127.0.0.1", 0) as listener, browser.new_page(**window) as page:
-            address, running = server.address_of(listener), server.make_server(make_app(*logs))
+            address = server.address_of(listener)
+            running = server.make_server(with_late_bodies(make_app(*logs)))
             thread = threading.Thread(target=running.run, args=([listener],))
             thread.start()
             page.on("pageerror", lambda error: troubles.append(error))
@@ -56,6 +72,12 @@ def start_against_racers(page, name="Ann"):
 def await_turn(page, moves):
     expect(page.locator("#count")).to_have_text(f"{moves} / {moves}")
     expect(page.locator("#status")).to_have_text("Your move")
+
+
+def texts_of(locator, count):
+    """Playwright's own ``all_inner_texts`` does not wait for the page."""
+    expect(locator).to_have_count(count)
+    return locator.all_inner_texts()
 
 
 def groove(page, wall):
@@ -194,7 +216,7 @@ def test_a_bridge_board_is_found_and_shown_as_a_card_table(visit, data):
         page.keyboard.press("Enter")
         expect(page.get_by_role("status")).to_contain_text("found")
         first = page.locator(".entries li").first
-        names = first.locator(".seats a").all_inner_texts()
+        names = texts_of(first.locator(".seats a"), 4)
         first.get_by_role("link", name="Board 7").click()
         expect(page.locator("#board [data-held]")).to_have_count(52)
         for played in (1, 2, 3, 4, 1):
@@ -214,7 +236,8 @@ def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, t
     with visit(log, viewport={"width": 390, "height": 800}, color_scheme="dark") as page:
         page.get_by_role("link", name="Ann and Cy favour each other").click()
         exhibit = page.locator("article").nth(3)
-        made, instead = exhibit.locator("th[scope=row]").all_inner_texts()
+        made, instead = texts_of(exhibit.locator("th[scope=row]"), 2)
+        page.wait_for_load_state()
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 390
         exhibit.get_by_role("link", name="Replay").click()
         expect(page.locator("#status")).to_contain_text(f"plays {made}, not {instead}")
