@@ -11,10 +11,11 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 def main() -> None:
     seconds, results = [], []
-    for file in ("caravan.py", "caravan_compiled.py"):
+    # The compiled search takes milliseconds, so a few runs of it would mostly time the noise.
+    for file, repeats in ("caravan.py", 5), ("caravan_compiled.py", 500):
         start = sp.make_game("python", **{"class": f"{EXAMPLES / file}.Caravan"}).start()
         search = partial(sp.make_agent("maxn:depth=8,pruning=none").analyse, start)
-        seconds.append(best_seconds(search))
+        seconds.append(best_seconds(search, repeats=repeats))
         result = search()
         results.append((result.move, result.value.tolist(), result.nodes))
     assert results[0] == results[1]
