@@ -11,7 +11,13 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
 from socialpref.inference.data.roles import EVERYONE, Role, roles_of
-from socialpref.inference.results.findings import Finding, ModelCheck, Stance
+from socialpref.inference.results.findings import (
+    EffectUnit,
+    Finding,
+    ModelCheck,
+    Popularity,
+    Stance,
+)
 from socialpref.logs.record import Skipped
 from socialpref.orientation import unit
 
@@ -84,7 +90,12 @@ class Figures:
         teams: Groups whose members clearly favour one another.
         findings: Who favours or opposes whom, once situations are allowed for; the surest first.
         adjusted_for: The names of those situations. Empty if nothing was put to the test.
-        detectable: The extra weight on a rival that a typical test finds four times in five.
+        popularity: Those whom the others as a whole clearly treat better or worse than the rest.
+        detectable: The effect that a typical test finds four times in five.
+        effect_unit: The unit of ``detectable`` and of the effects in ``findings`` and
+            ``popularity``. A ``weight`` is an extra weight on a rival, where the rest of the row
+            has unit length. Where no choice costs the chooser anything, there is no own score to
+            scale by, and effects are ``log odds`` per typical difference in the rival's payoff.
         stances: By player, how they treat everyone.
         check: How well held-out moves are predicted, if there are enough.
         decisions: The moves that were evidence, so no forced ones.
@@ -118,7 +129,9 @@ class Figures:
     columns_used: Mapping[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
     adjusted_for: tuple[str, ...] = ()
+    popularity: tuple[Popularity, ...] = ()
     detectable: float | None = None
+    effect_unit: EffectUnit = "weight"
     stances: Mapping[str, Stance] = field(default_factory=dict)
     check: ModelCheck | None = None
 

@@ -4,6 +4,8 @@ from typing import Literal, NamedTuple
 
 WEAK_FIT = 0.1  # of the surprise at the moves
 
+EffectUnit = Literal["weight", "log odds"]
+
 
 class Finding(NamedTuple):
     """One player treats another better or worse than the rest, whatever their situations.
@@ -12,7 +14,7 @@ class Finding(NamedTuple):
         z: The evidence, in standard errors.
         p: Corrected for the number of tests.
         caveat: ``seating`` if the two always sit alike, so that it may be the seat that matters.
-        effect, error: The extra weight on that rival, where the rest of the row has unit length.
+        effect, error: How much more that rival counts, in the fit's ``effect_unit``.
     """
 
     player: str
@@ -23,6 +25,24 @@ class Finding(NamedTuple):
     caveat: Literal["seating"] | None
     effect: float
     error: float
+
+
+class Popularity(NamedTuple):
+    """The others as a whole treat one player better or worse than the rest.
+
+    This is a fact about that player, and says nothing of any pair.
+
+    Attributes:
+        effect: How much more that player counts for a typical other, in the fit's ``effect_unit``.
+        low, high: The ends of its 95% interval.
+        p: Corrected for the number of players.
+    """
+
+    player: str
+    effect: float
+    low: float
+    high: float
+    p: float
 
 
 class Stance(NamedTuple):

@@ -12,7 +12,13 @@ from socialpref.base.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
 from socialpref.files import json_ready
 from socialpref.inference.data.roles import Role
 from socialpref.inference.results.figures import Block, Figures, Pairs, Parameter
-from socialpref.inference.results.findings import Finding, ModelCheck, Stance
+from socialpref.inference.results.findings import (
+    EffectUnit,
+    Finding,
+    ModelCheck,
+    Popularity,
+    Stance,
+)
 from socialpref.inference.results.spectrum import pair_labels
 from socialpref.logs.record import Place, Skipped
 
@@ -21,7 +27,15 @@ MOST_IN_A_MATRIX = 500
 
 _FIGURES = ("weight", "low", "high")
 _PAIR_KEYS = ("from", "to", *_FIGURES, "evidence", "label")
-_AS_THEY_ARE = ("estimator", "scoring", "centred", "games", "decisions", "detectable")
+_AS_THEY_ARE = (
+    "estimator",
+    "scoring",
+    "centred",
+    "games",
+    "decisions",
+    "detectable",
+    "effect_unit",
+)
 _FINDING_KEYS = ("from", "to", *Finding._fields[2:])
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
 
@@ -48,6 +62,7 @@ def to_json(fit: Figures) -> dict[str, Any]:
         "traits": {name: plain(values) for name, values in fit.traits.items()},
         "teams": [list(team) for team in fit.teams],
         "findings": [json_ready(dict(zip(_FINDING_KEYS, f, strict=True))) for f in fit.findings],
+        "popularity": [json_ready(each._asdict()) for each in fit.popularity],
         "stances": {name: json_ready(each._asdict()) for name, each in fit.stances.items()},
         "adjusted_for": list(fit.adjusted_for),
         "check": fit.check and fit.check._asdict(),
@@ -104,6 +119,14 @@ class _Finding(_Strict):
     error: float | None = None
 
 
+class _Popularity(_Strict):
+    player: str
+    effect: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float = Field(ge=0, le=1)
+
+
 class _Stance(_Strict):
     weight: _Weight = None
     low: _Weight = None
@@ -149,9 +172,11 @@ class _Document(_Strict):
     traits: dict[str, list[float | None]] = {}
     teams: list[_Names] = []
     findings: list[_Finding] = []
+    popularity: list[_Popularity] = []
     stances: dict[str, _Stance] = {}
     adjusted_for: list[str] = []
     detectable: float | None = None
+    effect_unit: EffectUnit = "weight"
     check: _Check | None = None
     games: _Count = 0
     decisions: _Count = 0
@@ -181,6 +206,7 @@ def read_fields(document: Any) -> dict[str, Any]:
     named = {
         "a team": {name for team in read.teams for name in team},
         "a finding": {name for each in read.findings for name in (each.source, each.to)},
+        "popularity": {each.player for each in read.popularity},
         "stances": {*read.stances},
     }
     for part, names in named.items():
@@ -197,6 +223,10 @@ def read_fields(document: Any) -> dict[str, Any]:
         "findings": tuple(
             Finding(f.source, f.to, f.kind, f.z, f.p, f.caveat, *_numbers(f.effect, f.error))
             for f in read.findings
+        ),
+        "popularity": tuple(
+            Popularity._make([each.player, *_numbers(each.effect, each.low, each.high), each.p])
+            for each in read.popularity
         ),
         "stances": {k: Stance(*_numbers(s.weight, s.low, s.high)) for k, s in read.stances.items()},
         "adjusted_for": tuple(read.adjusted_for),

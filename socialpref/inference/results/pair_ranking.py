@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
@@ -27,6 +27,7 @@ class RankedPair(NamedTuple):
         z: Their favours to each other together, in standard errors.
         each_way: The same for the first's favours to the second, and the second's to the first.
         q: The lowest false-discovery rate at which they are flagged.
+        caveat: ``seating`` if the two always sit alike, so that it may be the seat that matters.
     """
 
     players: tuple[str, str]
@@ -36,6 +37,7 @@ class RankedPair(NamedTuple):
     p: float
     q: float
     flagged: bool
+    caveat: Literal["seating"] | None = None
 
 
 @dataclass(frozen=True, repr=False)
