@@ -101,7 +101,7 @@ def duo(seed, together=80, apart=60, size=12):
     return League(_quoridor(agents, tables, seed))
 
 
-def one_way(seed, size=30, givers=10, mutual=0, decisions=600, circle=29, weight=1.0):
+def one_way(seed, size=30, givers=10, mutual=0, decisions=1000, circle=29, weight=1.5):
     """Each decision has three options, each a payoff to the chooser and one to a named partner.
 
     Everyone is selfish, except that ``p0`` adds ``weight`` on ``p1``, ``p2`` on ``p3``, and so on
