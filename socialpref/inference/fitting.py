@@ -1,6 +1,6 @@
 """A fit in progress: a model, a solver and the data so far. Work waits until it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
@@ -16,7 +16,6 @@ from socialpref.inference.data.decisions import View
 from socialpref.inference.data.renumbering import check_alike
 from socialpref.inference.findings import claims
 from socialpref.inference.findings.screening import Screening
-from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.lookahead import keep_trees, look_ahead
@@ -24,6 +23,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.assembly import NO_FIT, amended, assemble
+from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.solvers.identification import remedy
@@ -55,6 +55,7 @@ class Fitting:
     keys: dict[str, Any] = field(default_factory=dict)
     parts: list[Choices] = field(default_factory=list)
     workers: Workers = field(default_factory=Workers)
+    _outside_rows: dict[str, dict[str, float]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         if self.depth > 1 and not self.model.is_plain:
@@ -69,10 +70,12 @@ class Fitting:
             odd = set(earlier.columns) ^ set(choices.columns)
             if odd and any(part.columns != part.players for part in (earlier, choices)):
                 raise InputError(f"not all of these tables have the payoff {some(sorted(odd))}")
-        # One batch may hold only one level of a covariate.
+        # The levels and the means of covariates are those of all the data, so learning starts anew.
         whole = Choices.concatenate([*self.parts, choices]) if self.model.covariates else choices
         matrix = self.model.matrix(whole)
-        self.solver.observe(choices)
+        solver = self.solver.restarted() if self.model.covariates else self.solver
+        solver.observe(whole)
+        self.solver = solver
         self.parts.append(choices)
         for stale in ("matrix", "estimate", "screening", "result", "_temperatures"):
             vars(self).pop(stale, None)
@@ -174,7 +177,7 @@ class Fitting:
     def _solve(self, matrix: ModelMatrix) -> Fit:
         family = self.model.family
         advice = cache(lambda: remedy(family, self.choices))
-        estimates = self.solver.solve(matrix, self.model.prior)
+        estimates = self._keeping_habits(self.solver.solve(matrix, self.model.prior))
         fit = assemble(matrix, family, self.spec, estimates, advice)
         return amended(fit, self.solver.report(family))
 
@@ -192,16 +195,19 @@ class Fitting:
         depths = np.full(len(best.players), float(self.depth))
         return replace(best, traits={**best.traits, "depth": depths})
 
+    def _keeping_habits(self, estimates: Iterable[Estimate]) -> Iterator[Estimate]:
+        """Pass the estimates on, and keep their coefficients outside the row for forecasts."""
+        for estimate in estimates:
+            self._outside_rows[estimate.layout.player] = estimate.outside_row()
+            yield estimate
+
     def _habits(self, matrix: ModelMatrix) -> Floats:
         """The chooser's coefficients outside the row, NaN if unknown or inside it: ``(D, m)``."""
-        fit, rest = self.estimate, matrix.columns[len(matrix.row_columns) :]
+        rest = matrix.columns[len(matrix.row_columns) :]
         found = np.full((len(matrix.players), matrix.parties.shape[1]), np.nan)
-        are_ratios = [*map(self.model.family.owns, rest, matrix.roles[len(matrix.row_columns) :])]
         for at, player in enumerate(matrix.players if rest else ()):
-            is_alone = rest[0] in fit.parameters and fit.player_indices([player])[0] >= 0
-            keys = (name if is_alone else f"{player}: {name}" for name in (*rest, SIGMA))
-            *values, sigma = (fit.parameters.get(key, [np.nan])[0] for key in keys)
-            found[at, -len(rest) :] = values * np.where(are_ratios, sigma, 1)
+            known = self._outside_rows.get(player, {})
+            found[at, -len(rest) :] = [known.get(name, np.nan) for name in rest]
         return found[matrix.player]
 
     @cached_property

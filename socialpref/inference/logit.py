@@ -73,5 +73,5 @@ class ConditionalLogit(Estimator):
                     "logit: prior=population models the players, so it takes no cluster"
                 )
             solver = Population(Newton(self.cluster))
-            return fitting(replace(model, own_scale=True), solver, self.depth)
+            return fitting(replace(model, own_scale=True, shares_slopes=True), solver, self.depth)
         return fitting(model, Newton(self.cluster), self.depth)

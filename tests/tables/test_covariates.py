@@ -104,10 +104,10 @@ def test_a_bad_formula_or_column_is_named(study, key, message):
 
 
 @pytest.mark.parametrize("typo", ["NEAR", "near."])
-def test_a_level_that_is_spelled_twice_is_pointed_out(study, typo):
+def test_a_level_that_is_spelled_twice_is_refused(study, typo):
     table = study.assign(seat=[typo, *np.resize(["near", "far"], len(study) - 1)])
-    fit = fitted("logit:pool=true,covariates=seat", read_choices(table, payoffs="self,other"))
-    assert any(f"'{typo}' and 'near' in 'seat'" in warning for warning in fit.warnings)
+    with pytest.raises(InputError, match=f"'{typo}' and 'near' in 'seat'"):
+        fitted("logit:pool=true,covariates=seat", read_choices(table, payoffs="self,other"))
 
 
 def test_a_saved_formula_runs_no_code(study, tmp_path):

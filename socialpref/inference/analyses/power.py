@@ -205,7 +205,8 @@ class _Truth(NamedTuple):
             self.design.matrix[picked],
         )
         for _ in range(trials):
-            thetas = rng.normal(self.mean, self.sd, (people, len(self.mean)))[player]
+            thetas = rng.normal(self.mean, self.sd, (people, len(self.mean)))
+            thetas = np.linalg.solve(self.design.layout.to_users_terms(), thetas.T).T[player]
             logs = option_logs(matrix, thetas, self.design.units[: len(self.mean)])
             keys = logs + rng.gumbel(size=len(logs))
             firsts = study.starts[:-1]

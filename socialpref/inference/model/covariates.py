@@ -26,13 +26,11 @@ class Encoded(NamedTuple):
         values: By name, a number for each option.
         spec: formulaic's memory of levels and means, which encodes further data alike.
         inputs: The table's columns that it read.
-        warnings: About levels that may be one, spelled in two ways.
     """
 
     values: dict[str, Floats]
     spec: Any
     inputs: tuple[str, ...]
-    warnings: tuple[str, ...] = ()
 
     def personal(self, choices: Choices) -> tuple[str, ...]:
         """Those that never change within a person."""
@@ -84,14 +82,13 @@ class Covariates:
                 f"{self._label}: {titles[column]} is {values[row, column]} in some decisions"
             )
         values = values.repeat(sizes, axis=0) if by_decision else values
-        twins = (
-            f"{self._label}: {twin} in {quote(name)} count as different levels"
-            for name in names
-            if columns[name].dtype == object and (twin := _spelled_twice(frame[name].unique()))
-        )
-        return Encoded(
-            dict(zip(titles, values.T, strict=True)), made.model_spec, (*names,), (*twins,)
-        )
+        for name in names:
+            if columns[name].dtype == object and (twins := _spelled_twice(frame[name].unique())):
+                raise InputError(
+                    f"{self._label}: {twins} in {quote(name)} look like one level; "
+                    "spell them alike if they are, and rename one if they are not"
+                )
+        return Encoded(dict(zip(titles, values.T, strict=True)), made.model_spec, (*names,))
 
     @property
     def _label(self) -> str:
@@ -121,10 +118,12 @@ class Covariates:
 
 
 def _spelled_twice(levels: Iterable[str]) -> str:
-    """The first two that differ only in case, spacing or a full stop, if any do."""
+    """The first two that differ only in case, spacing or a final full stop, if any do."""
     seen: dict[str, str] = {}
     for level in levels:
-        if (first := seen.setdefault(key_of(level).rstrip("_"), level)) != level:
+        if (
+            first := seen.setdefault("".join(level.casefold().split()).rstrip("."), level)
+        ) != level:
             return f"{quote(first)} and {quote(level)}"
     return ""
 

@@ -51,19 +51,16 @@ class Curve:
     ) -> Floats:
         """Given θ for each option, its utility and then any further derivatives in θ."""
         count = len(self.names)
-        scaled = [
-            options.extras[kept_as(key)] / units[1 + count + at]
-            for at, key in enumerate(self.covariates)
-        ]
-        slopes = thetas[:, 1 + count : self.size].reshape(len(thetas), count, len(scaled))
+        covariates = [options.extras[kept_as(key)] for key in self.covariates]
+        slopes = thetas[:, 1 + count : self.size].reshape(len(thetas), count, len(covariates))
         own = thetas[:, 1 : 1 + count]
-        for at, covariate in enumerate(scaled):
+        for at, covariate in enumerate(covariates):
             own = own + slopes[:, :, at] * covariate[:, None]
         value, derivatives = self._value(options.values, own)
         sigma = np.exp(thetas[:, :1].clip(-_FURTHEST_LOG, _FURTHEST_LOG)) / units[0]
         if not gradient:
             return np.asarray(sigma * value[:, None])
-        by_slope = [column * covariate for column in derivatives.T for covariate in scaled]
+        by_slope = [column * covariate for column in derivatives.T for covariate in covariates]
         return np.asarray(sigma * np.column_stack([value, derivatives, *by_slope]))
 
     def parameters(

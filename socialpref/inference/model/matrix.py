@@ -11,7 +11,8 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import check_sound
 from socialpref.inference.data.roles import Role
-from socialpref.inference.model.curves import Curve, kept_as
+from socialpref.inference.model.curves import Curve
+from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.units import TypicalSpreads
 
 _ENOUGH_FOR_TWINS = 10  # decisions; in fewer, two scores may agree by chance
@@ -26,6 +27,7 @@ class Layout(NamedTuple):
             these *standard units*, where a coefficient is the log odds for such a difference.
         centred: Whether only differences between the row's weights count.
         curve: What the coefficients mean, if they are on their family's own scale.
+        standardiser: How the covariates behind any slopes were put in standard form.
     """
 
     player: str
@@ -34,6 +36,7 @@ class Layout(NamedTuple):
     units: Floats
     centred: bool
     curve: Curve | None = None
+    standardiser: Standardiser | None = None
 
     @property
     def in_row(self) -> Bools:
@@ -48,6 +51,14 @@ class Layout(NamedTuple):
             ]
         )
 
+    def to_users_terms(self) -> Floats:
+        """The matrix that turns θ on standard covariates into θ on the covariates as given."""
+        if self.standardiser is None:
+            return np.eye(len(self.names))
+        is_rival = self.in_row & ~self.is_own if Role.PARTY in self.roles else None
+        conversion = self.standardiser.to_users_terms(self.player, self.names, is_rival)
+        return self.units[:, None] * conversion / self.units
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ModelMatrix(Choices):
@@ -61,6 +72,7 @@ class ModelMatrix(Choices):
         slip: If players slip, the prior mean and deviation of the logit of their rate.
         curve: Set where the utility is not θ · columns. The columns then only stand for it.
         encoding: How the covariates were made, so that further data can be made alike.
+        standardiser: How they were then put in standard form, likewise.
         personal: The covariates that make no slope, since they bear on a person's type.
     """
 
@@ -69,6 +81,7 @@ class ModelMatrix(Choices):
     slip: tuple[float, float] | None = None
     curve: Curve | None = None
     encoding: Any = None
+    standardiser: Standardiser | None = None
     personal: tuple[str, ...] = ()
 
     _PER_DECISION = (*Choices._PER_DECISION, "choosers")
@@ -93,11 +106,13 @@ class ModelMatrix(Choices):
         spreads = TypicalSpreads()
         spreads.add(self)
         units = spreads.units()
-        if self.encoding is not None and len(self.players) == 1:
-            units[[role is Role.SLOPE for role in self.roles]] /= _SLOPE_FREEDOM
-        if curve := self.curve:  # Its parameters are pure numbers.
-            typical = [_typical(abs(self.extras[kept_as(key)])) for key in curve.covariates]
-            units[1 : curve.size] = [1] * len(curve.names) + typical * len(curve.names)
+        # A standard covariate is a pure number, so a slope takes the unit of the weight it moves.
+        freedom = _SLOPE_FREEDOM if len(self.players) == 1 else 1
+        for column, slopes in self.standardiser.slopes.items() if self.standardiser else ():
+            moved = 0 if self.among_players else self.columns.index(column)
+            units[[*map(self.columns.index, slopes)]] = units[moved] / freedom
+        if self.curve:  # Its parameters are pure numbers.
+            units[1 : self.curve.size] = 1
         return units
 
     @cached_property
@@ -148,16 +163,12 @@ class ModelMatrix(Choices):
             roles=(),
             curve=None,
             encoding=None,
+            standardiser=None,
             constant_sum=False,
         )
 
     def layout(self, player: int, targets: Ints) -> Layout:
         picked = targets.tolist()
         names, roles = [self.columns[at] for at in picked], [self.roles[at] for at in picked]
-        return Layout(
-            self.players[player], names, roles, self.units[targets], self.constant_sum, self.curve
-        )
-
-
-def _typical(spreads: Floats) -> float:
-    return float(np.median(spreads[spreads > 0])) if spreads.any() else 1.0
+        name, units = self.players[player], self.units[targets]
+        return Layout(name, names, roles, units, self.constant_sum, self.curve, self.standardiser)

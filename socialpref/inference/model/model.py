@@ -15,6 +15,7 @@ from socialpref.inference.model.covariates import Covariates, marked
 from socialpref.inference.model.curves import kept_as
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior, Weak, slip_prior
+from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.terms import Controls, Slopes, Term, stacked
 from socialpref.inference.model.utilities import Family, Utility
 
@@ -34,6 +35,7 @@ class Model:
         covariates: What the weights on others, or the family's parameters, vary with.
         own_scale: Whether θ holds a family's parameters, even where it could be linear.
         has_types: Whether a covariate that is fixed for each person is kept to explain their type.
+        shares_slopes: Whether players who have a θ each still have their slopes in common.
     """
 
     family: Family = field(default_factory=Family)
@@ -45,6 +47,7 @@ class Model:
     covariates: Covariates | None = None
     own_scale: bool = False
     has_types: bool = False
+    shares_slopes: bool = False
 
     @staticmethod
     def of(
@@ -102,16 +105,31 @@ class Model:
                 extras={**matrix.extras, **{kept_as(k): v for k, v in encoded.values.items()}},
                 columns_used=marked(matrix.columns_used, encoded.inputs, "covariate"),
                 encoding=encoded.spec,
-                warnings=(*matrix.warnings, *encoded.warnings),
                 personal=personal if like is None else like.personal,
             )
             if moving := {k: v for k, v in encoded.values.items() if k not in matrix.personal}:
-                matrix = extended(matrix, Slopes(self.family.varying(row), moving), choices)
+                matrix = self._with_slopes(matrix, Slopes(self.family.varying(row), moving), like)
         if self.family.ratios and (self.own_scale or not self.family.curve.is_linear):
             matrix = self._curved(matrix, (*moving,))
         for term in (self.controls, *self.terms) if self.controls.names else self.terms:
             matrix = extended(matrix, term, choices)
         return matrix
+
+    def _with_slopes(
+        self, matrix: ModelMatrix, slopes: Slopes, like: ModelMatrix | None
+    ) -> ModelMatrix:
+        """Add the slopes, on covariates in standard form."""
+        given = np.column_stack([*slopes.covariates.values()])
+        if like is None or (standardiser := like.standardiser) is None:
+            features = {parameter: feature for feature, parameter in self.family.ratios.items()}
+            names = {features.get(each, each): slopes.names(each) for each in slopes.weighed}
+            per_player = not (self.grouping == "everyone" or self.shares_slopes or self.has_types)
+            standardiser = Standardiser.of(names, given, matrix, per_player=per_player)
+        columns = standardiser.standardised(given, matrix).T
+        standard = dict(zip(slopes.covariates, columns, strict=True))
+        extras = {**matrix.extras, **{kept_as(name): each for name, each in standard.items()}}
+        matrix = replace(matrix, extras=extras, standardiser=standardiser)
+        return extended(matrix, replace(slopes, covariates=standard), matrix)
 
     def _curved(self, matrix: ModelMatrix, covariates: tuple[str, ...]) -> ModelMatrix:
         names = tuple(self.family.ratios[name] for name in matrix.row_columns[1:])

@@ -67,11 +67,15 @@ class Slopes(Term):
 
     role = "slope"
 
+    def names(self, weight: str) -> list[str]:
+        """The names of one weight's slopes."""
+        return [f"{weight}:{title}" for title in self.covariates]
+
     def columns(self, choices: Choices) -> Mapping[str, Any]:
         return {
-            f"{name}:{title}": column * covariate
-            for name, column in self.weighed.items()
-            for title, covariate in self.covariates.items()
+            name: column * covariate
+            for weight, column in self.weighed.items()
+            for name, covariate in zip(self.names(weight), self.covariates.values(), strict=True)
         }
 
 

@@ -99,13 +99,20 @@ class Estimate:
             row = Row(weight, np.nan * weight, np.nan * weight, np.nan)
         return row._replace(precision=row.precision / widest)
 
+    def outside_row(self) -> dict[str, float]:
+        """The coefficients that are not in the row, as they weigh the model's columns."""
+        if self.beside:
+            return {name: each.estimate for name, each in self.beside.named.items()}
+        layout, indices = self.layout, np.flatnonzero(~self.in_row & (self.evidence > 0))
+        return {layout.names[at]: self.mean[at] / layout.units[at] for at in indices}
+
     def parameters(self, family: Family | None) -> Parameters:
         """In the columns' own units: the family's, if one is given, and those outside the row."""
         at = self._listed(family)
         if self.beside or self.covariance is None or not len(at):
             return self.beside or Parameters({})
         covariance = _Part(self.covariance, at, np.ones(len(at)))
-        if len(at) <= _MOST_COVARIED or (family and family.ratios):
+        if len(at) <= _MOST_COVARIED or (family and family.ratios) or self.layout.standardiser:
             return Parameters.of(*self.reparameterised(family), covariance)
         known, units = self.evidence[at] > 0, self.layout.units[at]
         centred = known & self.in_row[at] & self.layout.centred
@@ -117,8 +124,12 @@ class Estimate:
         """The names and values of :meth:`parameters`, and their Jacobian in the coefficients."""
         at = self._listed(family)
         names, known = [self.layout.names[each] for each in at], self.evidence[at] > 0
+        mean, conversion = self.mean[at], np.eye(len(at))
+        if self.layout.standardiser:  # A slope that nothing bore on moves no other figure.
+            conversion = self.layout.to_users_terms()[np.ix_(at, at)] * known
+            mean = conversion @ mean
         if curve := self.layout.curve:
-            names, theta, slopes = curve.parameters(names, self.mean, self.layout.units)
+            names, theta, slopes = curve.parameters(names, mean, self.layout.units)
             known[: curve.size] &= known[0]
             order = np.r_[1 : curve.size, 0, curve.size : len(at)]  # σ follows the rest.
             names, theta, jacobian = [names[i] for i in order], theta[order], np.diag(slopes)[order]
@@ -127,12 +138,13 @@ class Estimate:
             centred = known & self.in_row[at] & self.layout.centred
             projection = np.diag(known) - np.outer(centred, centred) / max(centred.sum(), 1)
             jacobian = projection / self.layout.units[at]
-            theta = jacobian @ self.mean[at]
+            theta = jacobian @ mean
             if family is not None:
                 row = slice(sum(map(family.owns, names, self.layout.roles)))
                 names[row], theta[row], slopes = family.parameters(names[row], theta[row])
                 known[row] = np.isfinite(theta[row]) & ((slopes != 0) <= known[row]).all(axis=1)
                 jacobian[row] = np.nan_to_num(slopes, posinf=0, neginf=0) @ jacobian[row]
+        jacobian = jacobian @ conversion
         if self.blind is not None and len(self.blind):
             moves = abs(jacobian @ self.blind[:, at].T).max(axis=1) > _MOVED * abs(jacobian).max(
                 axis=1

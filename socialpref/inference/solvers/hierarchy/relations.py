@@ -11,7 +11,7 @@ from socialpref.base.confidence import Z_95
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_POPULATION_CELLS
 from socialpref.inference.data.ragged import indices_by_label
-from socialpref.inference.data.roles import OTHER, SELF, Role
+from socialpref.inference.data.roles import EVERYONE, OTHER, SELF, Role
 from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Normal, Prior
@@ -131,7 +131,10 @@ class SocialRelations(Solver):
         network, names, units = self._network, self._names, self._units
         people, dyads = network.spreads
         means, of_people, of_dyads = np.split(point, [network.means, network.means + people.size])
-        figures = dict(zip(names, means[: len(names)] / units, strict=True))
+        means = means[: len(names)] / units
+        if standardiser := network.design.matrix.standardiser:
+            means = standardiser.to_users_terms(EVERYONE, names) @ means
+        figures = dict(zip(names, means, strict=True))
         if not network.has_own:
             del figures[SELF]
         sds, correlations = people.figures(of_people)

@@ -1,6 +1,7 @@
 """The solver that keeps a posterior for each player, and updates it as moves arrive."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -61,7 +62,9 @@ class SequentialMonteCarlo(Solver):
         self._matrix = matrix
         for name in matrix.players:
             if (posterior := self._latest(name)) is not None:
-                yield posterior.estimate(self._learned.units_of(posterior))
+                estimate = posterior.estimate(self._learned.units_of(posterior))
+                layout = estimate.layout._replace(standardiser=matrix.standardiser)
+                yield replace(estimate, layout=layout)
 
     def report(self, family: Family) -> dict[str, Any]:
         matrix = self._matrix
