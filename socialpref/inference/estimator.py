@@ -14,6 +14,7 @@ from socialpref.base.errors import InputError, warn
 from socialpref.base.locks import Lock
 from socialpref.base.parallel import Workers
 from socialpref.base.specs import Spec, build
+from socialpref.files.spelling import tidy
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.sources import as_choices, as_menus
@@ -192,12 +193,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     @_public
     def rows(self, players: Sequence[str]) -> Floats:
         """The best guess at these players' rows over one another: the prior where unknown."""
-        return self._current().rows(players)
+        return self._current().rows([tidy(str(name)) for name in players])
 
     @_public
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
         """Draws of how these players choose, which show the estimate's uncertainty."""
-        return self._current().sample(players, count, rng)
+        return self._current().sample([tidy(str(name)) for name in players], count, rng)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         """In a notebook, a fitted estimator shows its matrix."""

@@ -10,6 +10,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
 from socialpref.base.parallel import one_thread
+from socialpref.files.spelling import tidy
 from socialpref.inference.data.decisions import NOBODY, Kind
 from socialpref.inference.data.ragged import starts_of
 from socialpref.inference.data.roles import EVERYONE, SELF
@@ -138,7 +139,7 @@ def _labels(
     if labels.shape != (count,):
         raise InputError(f"{label} must be {count:,} labels, one for each decision")
     numbers: dict[str, int] = {}
-    indices = (numbers.setdefault(str(each), len(numbers)) for each in labels.tolist())
+    indices = (numbers.setdefault(tidy(str(each)), len(numbers)) for each in labels.tolist())
     index = np.fromiter(indices, np.int64, count)
     return tuple(numbers), index
 

@@ -10,6 +10,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
+from socialpref.files.spelling import NameIndex
 from socialpref.inference.data.roles import EVERYONE, Role, roles_of
 from socialpref.inference.results.findings import (
     EffectUnit,
@@ -223,12 +224,12 @@ class Figures:
         return dense
 
     @cached_property
-    def _player_numbers(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.players)}
+    def _player_numbers(self) -> NameIndex:
+        return NameIndex(self.players)
 
     @cached_property
-    def _column_numbers(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.columns)}
+    def _column_numbers(self) -> NameIndex:
+        return NameIndex(self.columns)
 
     @cached_property
     def _sorted_keys(self) -> tuple[Ints, Ints]:
