@@ -37,7 +37,7 @@ def tournament_page(result: Tournament) -> Page:
     title = f"Win rates of the best {_MOST_AGENTS}" if len(lines) > _MOST_AGENTS else "Win rates"
     rates = _shares(title, "games won, with 95% interval", lines[:_MOST_AGENTS])
     table = standings_table(standings)
-    early = "The match stopped at a clear difference, so the lead may be overstated."
+    early = "The match stopped at a clear difference. The intervals allow for that."
     sections = [
         Section("In short", points=[*in_short.of_tournament(result)]),
         Section(title, early if result.stopped_early else "", [rates], table),
@@ -59,7 +59,7 @@ def tournament_page(result: Tournament) -> Page:
             f"Game {each.game}, move {each.move}: {each.agent}: {each.message}"
             for each in result.failures[:_MOST_FAILURES]
         ]
-        about = f"{len(result.failures):,} in all. They count in no standing."
+        about = f"{len(result.failures):,} in all. Each is that agent's loss."
         sections.append(Section("Games that an agent broke off", about, points=points))
     facts = (
         f"{result.games:,} games with seed {result.seed}: "
