@@ -1,6 +1,7 @@
 """Seeded leagues that tempt a test of names to accuse the innocent, each with its truth."""
 
 from itertools import permutations
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from socialpref.comparison.honest.styles import STYLES, Style
 from socialpref.comparison.playing import play_game
 from socialpref.inference import read_choices
 
+CASES = Path(__file__).parent / "cases"  # One made-up league of most of these kinds.
 THROWS = "rock", "paper", "scissors"
 _NAME_BLIND = "races", "blocks the leader", "hunts the next seat", "hunts the runner-up"
 
