@@ -10,6 +10,7 @@ import typer
 
 from socialpref.base import parallel
 from socialpref.base.errors import InputError, SpecError, warn
+from socialpref.base.text import printable
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
 from socialpref.files.json_text import json_ready
@@ -155,11 +156,17 @@ def _fit_each_game(
 
 
 def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
+    from socialpref.inference.analyses.collusion import findings_alone
     from socialpref.inference.data.names import lookalikes
+    from socialpref.inference.results.reading import beside_a_ranking
 
     for message in (*choices.warnings, *lookalikes(choices.players)):
         warn(message)
     console.show(_ranking(model, fdr).summary())
+    with console.progress("Testing each direction"):
+        lines = beside_a_ranking(findings_alone(model._fitted().screening))
+    if lines:
+        console.show("\n".join(["", *map(printable, lines)]))
 
 
 def _with_pairs(result: "Fit", model: "Estimator", fdr: float) -> "Fit":

@@ -12,7 +12,9 @@ from socialpref.base.arrays import Ints
 from socialpref.display.wording import counted, some
 from socialpref.inference import Fit
 from socialpref.inference.findings.screening import Screening
+from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.pair_ranking import CAUTION
+from socialpref.inference.results.reading import doubts, popularity
 from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.favours import Favours
@@ -20,7 +22,7 @@ from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.matrix_charts import pair_name, tint
 from socialpref.report.page import Chart, Moves, Page, Section, is_narrow
-from socialpref.report.relations import claim, effect, p_value, verdict
+from socialpref.report.relations import claim, effect, is_flagged, p_value, verdict
 
 _MOVES = 3  # for, and as many against
 _FEW_GAMES, _HEAVIEST_GAMES, _MOST_MARKERS = 10, 5, 60
@@ -34,6 +36,13 @@ _EXHIBITS = (
     " weigh by what they did to other rivals. They were picked for that, so no one of them proves"
     " anything. On a board, the move made is in the player's colour, and the other is dashed."
 )
+_HIDDEN_CARDS = (
+    "What they could see. Moves are valued with every hidden card in view, and one move ahead. A"
+    " player saw less, and may have looked further."
+)
+_ONE_MOVE_AHEAD = (
+    "How far they looked. Moves are valued one move ahead, and a player may have looked further."
+)
 
 
 class Case:
@@ -42,6 +51,7 @@ class Case:
         self._ways = Favours(screening, one, other), Favours(screening, other, one)
         self._tests = {way: way.test for way in self._ways if way.test}
         self._found = {it.player: it for it in fit.findings if {*it[:2]} == {one, other}}
+        self._words = EFFECT_WORDS[fit.effect_unit]
 
     @cached_property
     def games(self) -> Ints:
@@ -86,23 +96,25 @@ class Case:
                 yield f"No move tested {whom}."
             elif way.player not in self._found:
                 _, low, high = effect(way.test)
-                yield (
-                    f"Nothing was found in {whom}. An extra weight anywhere from {low:+z.2f} to "
-                    f"{high:+z.2f} would fit these games."
-                )
+                size = self._words.phrase.format(f"anything from {low:+z.2f} to {high:+z.2f}")
+                yield f"Nothing was found in {whom}. {size.capitalize()} would fit these games."
         if any(it.caveat for it in self._found.values()):
             yield "They nearly always sit in the same places, so it may be the seats that matter."
-        yield from grounds.doubts(self._fit)
+        for sentence in popularity(self._fit, among=self._names):
+            yield f"{sentence} The figures here allow for that."
+        yield from doubts(self._fit)
 
     def _effects(self) -> Section:
-        lines, rows = [], [["", "extra weight", "z", "p", "finding"]]
+        lines, rows = [], [["", self._words.label, "z", "p", "finding"]]
         for way, test in self._tests.items():
             name, found = pair_name(way.player, way.toward), self._found.get(way.player)
             lines.append(Line(name, *effect(test), tint(test.z) if found else ACCENT))
             words = (p_value(found.p), found.kind) if found else ("over 0.05", "none")
             rows.append([name, figure(*effect(test)), f"{test.z:+z.1f}", *words])
-        chart = interval_chart("The effect", "extra weight, with 95% interval", lines)
-        return Section("The effect", grounds.EFFECT, [chart], rows)
+        chart = interval_chart("The effect", f"{self._words.label}, with 95% interval", lines)
+        flagged = is_flagged([*self._found.values()])
+        about = grounds.about_effects(self._fit, self._tests.values(), flagged=flagged)
+        return Section("The effect", about, [chart], rows)
 
     def _growth(self) -> Chart:
         def draw(figure: FigureBase) -> None:
@@ -136,17 +148,18 @@ class Case:
         if len(self.games) < _FEW_GAMES:
             yield f"Few games. A passing mood or a run of slips could fill {len(self.games)}."
         if self._screening.choices.view == "full" and not self._screening.choices.is_table:
-            yield (
-                "What they could see. Moves are valued with the whole position in view, any hidden "
-                "cards too, and one move ahead. A player may have seen less, or further."
-            )
+            yield _HIDDEN_CARDS if self._has_hidden_cards() else _ONE_MOVE_AHEAD
         yield (
-            "Style. A player may heed something that was not adjusted for, such as a rival's skill "
-            "or reputation, which goes with their name."
+            "Style. A player may heed something that was not adjusted for, and that the others "
+            "ignore, such as a rival's skill. It would go with that rival's name."
         )
         weakest = p_value(max(it.p for it in self._found.values()))
         yield f"Chance. Allowing for the {counted(self._screening.count, 'test')}, p is {weakest}."
         yield CAUTION
+
+    def _has_hidden_cards(self) -> bool:
+        choices = self._screening.choices
+        return choices.state(int(np.argmax(choices.game == self.games[0]))).game.hidden
 
     def _doubts_of(self, way: Favours) -> Iterator[str]:
         found = self._found[way.player]

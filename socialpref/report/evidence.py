@@ -69,7 +69,7 @@ def _of_finding(estimator: Estimator, finding: Finding, moves: int) -> Evidence:
     figures = weights_at(fit, fit.player_indices([player]), fit.column_indices([toward]))
     weight, low, high = figures[0].tolist()
     exhibits = islice(favours.exhibits(helping=finding.z > 0), moves)
-    return Evidence(player, toward, weight, low, high, (*exhibits,), finding)
+    return Evidence(player, toward, weight, low, high, (*exhibits,), finding, fit.effect_unit)
 
 
 class _Weigher:

@@ -7,7 +7,8 @@ import numpy as np
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
-from socialpref.inference.results.findings import Finding
+from socialpref.inference.results.effect_words import EFFECT_WORDS
+from socialpref.inference.results.findings import EffectUnit, Finding
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.results.summary import figure
 from socialpref.report.markup import templates
@@ -150,10 +151,12 @@ class Evidence:
     high: float
     exhibits: tuple[Exhibit, ...]
     finding: Finding | None = None
+    effect_unit: EffectUnit = "weight"
 
     def title(self) -> str:
         if found := self.finding:
-            return f"{claim(found)}: an extra weight of {figure(*effect(found))}"
+            size = EFFECT_WORDS[self.effect_unit].phrase.format(figure(*effect(found)))
+            return f"{claim(found)}: {size}"
         doubt = ", which may be chance" * (self.low <= 0 <= self.high)
         interval = figure(self.weight, self.low, self.high)
         return f"The weight of {self.player} on {self.toward}: {interval}{doubt}"

@@ -10,6 +10,7 @@ from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
@@ -32,10 +33,8 @@ _DOUBT = (
 )
 _UNKNOWN = " A question mark is a weight that no move tested."
 _CENTRED = " The scores have a constant sum, so rows are centred and only differences count."
-_DESCRIBES = (
-    " It describes the moves and claims nothing: whoever blocks the leader has a negative weight on"
-    " the player who most often leads."
-)
+_DESCRIBES = " It describes the choices and claims nothing."
+_OF_A_GAME = " Whoever blocks the leader has a negative weight on the player who most often leads."
 _NO_FINDINGS = " These describe the moves, as the matrix does, and are not findings."
 _LEAGUE = " These are the players of the first findings, and then those with the surest weights."
 _SPECTRUM = (
@@ -77,12 +76,13 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     fit = study.fit
     is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
     lines = [*in_short.of_findings(fit), *(() if is_square else in_short.of_table(fit))]
-    yield Section("In short", points=[*lines, *grounds.doubts(fit)])
+    yield Section("In short", points=[*lines, *doubts(fit)])
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
     yield from grounds.grounds(fit)
     about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
     about += _UNKNOWN * bool(np.isnan(fit.pairs.weight).any() or (is_large and is_square))
     about += _CENTRED * (fit.centred and is_square) + _DESCRIBES * is_square
+    about += _OF_A_GAME * (is_square and fit.scoring is not None)
     about += _LEAGUE * (is_large and is_square)
     yield Section("The matrix", about, main[:1])
     if is_large:

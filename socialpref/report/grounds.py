@@ -1,23 +1,37 @@
 """The sections that say what was found of named players, and what that rests on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from socialpref.display.labels import short
 from socialpref.display.wording import counted
 from socialpref.inference import Fit
-from socialpref.inference.results.reading import check_warnings
+from socialpref.inference.results.effect_words import EFFECT_WORDS
+from socialpref.inference.results.reading import check_warnings, doubts
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.page import Section, without_folder
-from socialpref.report.relations import claim, effect, in_order, p_value
+from socialpref.report.relations import (
+    Effect,
+    by_pair,
+    claim,
+    effect,
+    in_order,
+    is_flagged,
+    p_value,
+)
 
-EFFECT = (
-    "The extra weight is how much more, or less, a player cares for this rival's score than for"
-    " any other rival's in the same situation, on the scale of a row of unit length, with its 95%"
-    " interval. z is the evidence in standard errors, and p allows for the number of tests. In a"
-    " flagged pair, p may be that of both ways together. An extra weight far above 1 means that the"
-    " scores explain little else of that player's moves."
+_FIGURES = (
+    " Each has its 95% interval. z is the evidence in standard errors, and p allows for the number"
+    " of tests."
+)
+_FLAGGED = " In a flagged pair, p may be that of the pair as a whole."
+_OVERSIZED = (
+    " An extra weight far above 1 means that the scores explain little else of that player's moves."
+)
+_POPULARITY = (
+    "How the others as a whole treat one player, beyond that player's situation. It is a fact about"
+    " that player and about no pair, so findings allow for it. "
 )
 _FINDINGS_SHOWN, _MOST_FINDINGS, _MOST_SKIPPED = 12, 1_000, 20
 _ADJUSTED = (
@@ -25,7 +39,6 @@ _ADJUSTED = (
     " needs a rival's name to matter once all these are known. What is not listed could still"
     " explain it."
 )
-_WIDEST_GAP = 2  # within a row of unit length
 _UNSEEN = (
     "Help that does not show in the scores, such as a signal or a shared secret, is not tested. So"
     " the lack of a finding clears no one."
@@ -42,19 +55,37 @@ _ACCOUNTS = {
 }
 
 
+def about_effects(fit: Fit, effects: Iterable[Effect], *, flagged: bool) -> str:
+    """How to read some effects, with only the caveats that apply to them."""
+    is_oversized = fit.effect_unit == "weight" and any(abs(it.effect) > 1 for it in effects)
+    meaning = EFFECT_WORDS[fit.effect_unit].meaning
+    return meaning + _FIGURES + _FLAGGED * flagged + _OVERSIZED * is_oversized
+
+
 def findings_table(fit: Fit) -> Section:
     shown = in_order(fit.findings)[:_MOST_FINDINGS]
     rows = [
         [claim(it), figure(*effect(it)), f"{it.z:+.1f}", p_value(it.p), it.caveat or ""]
         for it in shown
     ]
-    table = [["finding", "extra weight", "z", "p", "caveat"], *rows]
-    about = EFFECT
+    table = [["finding", EFFECT_WORDS[fit.effect_unit].label, "z", "p", "caveat"], *rows]
+    about = about_effects(fit, shown, flagged=any(map(is_flagged, by_pair(shown))))
     if len(shown) < len(fit.findings):
         about += f" These are the first {len(shown):,} of {len(fit.findings):,}."
     if not any(it.caveat for it in shown):
         table = [row[:-1] for row in table]
     return Section("The findings", about, table=table, rows_shown=_FINDINGS_SHOWN)
+
+
+def popularity(fit: Fit) -> Section:
+    words = EFFECT_WORDS[fit.effect_unit]
+    rows = [
+        [it.player, figure(it.effect, it.low, it.high), p_value(it.p)]
+        for it in sorted(fit.popularity, key=lambda it: it.p)[:_MOST_FINDINGS]
+    ]
+    table = [["player", f"{words.label}, with 95% interval", "p"], *rows]
+    about = _POPULARITY + words.meaning
+    return Section("Popularity", about, table=table, rows_shown=_FINDINGS_SHOWN)
 
 
 def adjusted_for(fit: Fit) -> Section:
@@ -66,10 +97,12 @@ def missed(fit: Fit) -> Section:
     title = "What could have been missed"
     if not fit.findings or fit.detectable is None:
         return Section(title)
+    words = EFFECT_WORDS[fit.effect_unit]
+    found = words.phrase.format(f"{fit.detectable:.2f}")
     size = (
-        f"A typical test here finds an extra weight of {fit.detectable:.2f} four times in five. A "
-        "smaller one could well have been missed, and more so where two players seldom met."
-        if fit.detectable < _WIDEST_GAP
+        f"A typical test here finds {found} four times in five. A smaller one could well have been "
+        "missed, and more so where two players seldom met."
+        if fit.detectable < words.largest
         else "A typical pair shared so few telling moves that any favour could have been missed."
     )
     return Section(title, points=[size, _UNSEEN])
@@ -101,10 +134,6 @@ def model_check(fit: Fit) -> Section:
     return Section(title, about, table=table, points=doubts(fit))
 
 
-def doubts(fit: Fit) -> Sequence[str]:
-    return [f"Beware: {warning}." for warning in check_warnings(fit.check)]
-
-
 def warnings(fit: Fit) -> Section:
     skipped = [
         f"Skipped {replace(entry, place=without_folder(entry.place))}"
@@ -117,4 +146,4 @@ def warnings(fit: Fit) -> Section:
 
 
 def grounds(fit: Fit) -> Iterator[Section]:
-    yield from (adjusted_for(fit), missed(fit), model_check(fit), stances(fit))
+    yield from (popularity(fit), adjusted_for(fit), missed(fit), model_check(fit), stances(fit))

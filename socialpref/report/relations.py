@@ -51,7 +51,7 @@ def tally(pairs: Sequence[Sequence[Finding]]) -> str:
 
 
 def effect(test: Effect) -> tuple[float, float, float]:
-    """The extra weight, and the ends of its 95% interval."""
+    """The effect, and the ends of its 95% interval."""
     return test.effect, test.effect - Z_95 * test.error, test.effect + Z_95 * test.error
 
 

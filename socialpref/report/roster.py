@@ -26,13 +26,14 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
 
 
 def roster_of_players(fit: Fit) -> list[list[str]]:
-    """Each player's stance, and the findings that name them. Empty columns are left out."""
+    """Each player's stance, popularity and findings. Empty columns are left out."""
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)
     for finding in fit.findings:
         cells[finding.player, finding.kind].append(finding.toward)
         cells[finding.toward, _PASSIVE[finding.kind]].append(finding.player)
     used = {column for _, column in cells}
     columns = [column for column in (*_PASSIVE, *_PASSIVE.values()) if column in used]
+    popularity = {it.player: figure(it.effect, it.low, it.high) for it in fit.popularity}
     moves = np.zeros(len(fit.players), dtype=np.int64)
     np.maximum.at(moves, fit.pairs.source, fit.pairs.evidence)
 
@@ -40,9 +41,12 @@ def roster_of_players(fit: Fit) -> list[list[str]]:
         yield from (name, f"{moves[fit.player_indices([name])[0]]:,}")
         if fit.stances:
             yield figure(*fit.stances[name]) if name in fit.stances else "unknown"
+        if popularity:
+            yield popularity.get(name, "")
         yield from (", ".join(cells[name, column]) for column in columns)
 
-    header = ["player", "telling moves", *(["stance"] if fit.stances else []), *columns]
+    header = ["player", "telling moves", *["stance"] * bool(fit.stances)]
+    header += [*["popularity"] * bool(popularity), *columns]
     return [header, *([*row(name)] for name in in_natural_order(fit.players))]
 
 

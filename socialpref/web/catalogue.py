@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from socialpref.display.wording import some
+from socialpref.files.spelling import tidy
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.logs.replay import Replay
 from socialpref.report.roster import in_natural_order
@@ -48,7 +49,8 @@ def listing_of(played: Replay) -> Listing:
     winners = some([players[seat] for seat in end.winners()])
     result = f"won by {winners}" if winners else "no winner" if end.is_over else "unfinished"
     sheet = {"contract": "", "result": result, "remark": ""}
-    sheet |= game._score_sheet(end, {**record.extra, **(record.setup or {})})
+    setup = record.setup if isinstance(record.setup, dict) else {}
+    sheet |= game._score_sheet(end, {**record.extra, **setup})
     labels = {key: _label(record.extra.get(key)) for key in ("event", "date", "board", "room")}
     labels["date"] = re.sub(r"(\.(00|\?\?))+$", "", labels["date"])  # PBN's unknown month and day
     file, line = record.place or ("", 0)
@@ -100,7 +102,7 @@ class Catalogue:
 
     def named(self, text: str) -> list[str]:
         """The players with this in their names."""
-        wanted = text.strip().casefold()
+        wanted = tidy(text).casefold()
         return [name for name in self.players if wanted in name.casefold()]
 
     def shared(self, one: str, other: str) -> list[int]:
@@ -110,7 +112,7 @@ class Catalogue:
         numbers = set(range(1, len(self) + 1))
         for text in filter(None, (search.player.strip(), search.other.strip())):
             alike = self.named(text)
-            names = [name for name in alike if name.casefold() == text.casefold()] or alike
+            names = [name for name in alike if name.casefold() == tidy(text).casefold()] or alike
             numbers &= {number for name in names for number in self.games_of[name]}
         board, event = _board(search.board), search.event.strip().casefold()
         date = _date(search.date)

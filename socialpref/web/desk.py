@@ -10,7 +10,8 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
-from socialpref.inference.results.reading import reading
+from socialpref.inference.results.effect_words import EFFECT_WORDS
+from socialpref.inference.results.reading import doubts, popularity, reading
 from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.exhibits import Favour
@@ -22,7 +23,10 @@ from socialpref.web.rivals import rivals_of
 from socialpref.web.shelves import LoggedGames
 
 _PAGE_LENGTH, _LATEST_GAMES = 50, 5
-_WORDING = {it.__name__: it for it in (effect, figure, is_flagged, verdict)}
+_WORDING = {
+    **{it.__name__: it for it in (effect, figure, is_flagged, popularity, verdict)},
+    "effect_words": EFFECT_WORDS,
+}
 _PATIENCE = 1  # seconds to wait for the fit, before showing its progress instead
 
 Item = TypeVar("Item")
@@ -84,7 +88,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
             fit=fit,
             pairs=paged(pairs, page),
             heading=tally(pairs),
-            lines=[*(() if pairs else reading(fit)), *grounds.doubts(fit)],
+            lines=[*(popularity(fit) if pairs else reading(fit)), *doubts(fit)],
             sections=[*grounds.grounds(fit), grounds.warnings(fit)] if page == 1 else [],
         )
 

@@ -8,6 +8,7 @@ import pytest
 
 import socialpref as sp
 from socialpref.inference import ConditionalLogit, load_fit
+from tests.inference.leagues import CASES
 
 KEYS = {"players", "pairs", "matrix", "low", "high", "teams", "games", "decisions", "skipped"}
 
@@ -69,6 +70,22 @@ def test_pairs(cli, log):
     assert set(fit) >= KEYS
     assert fit["ranking"]["fdr"] == 0.01
     assert sorted(fit["ranking"]["pairs"][0]["players"]) == ["Ann", "Ben"]
+
+
+def test_pairs_hides_no_one_way_finding(cli):
+    assert "Feeder favours Main." in cli("fit", CASES / "feeder.jsonl.gz", "--pairs").out
+
+
+def test_pairs_gives_the_caveat_of_each_pair(cli):
+    printed = cli("fit", CASES / "ring.jsonl.gz", "--by", "seat", "--pairs").out
+    assert sum(line.endswith("seating") for line in printed.splitlines()) == 6
+    assert "the seats may be what matters" in printed
+
+
+def test_pairs_says_when_the_scores_explain_little(cli, tmp_path):
+    agents = [f"random:name={name}" for name in "ABCD"]
+    sp.play("quoridor:max_moves=100", agents, games=12, out=tmp_path / "random.jsonl")
+    assert "Beware" in cli("fit", tmp_path / "random.jsonl", "--pairs").out
 
 
 def test_out_overwrites_nothing_unless_told_to(cli, log, tmp_path):

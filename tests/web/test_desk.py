@@ -10,6 +10,7 @@ import pytest
 
 import socialpref as sp
 from socialpref.inference import Choices
+from socialpref.inference.results.findings import Popularity
 from socialpref.web import desk
 
 ROUTES = ["", "/games", "/players", "/players/0", "/pairs/0/2", "/pairs/0/2/case.html"]
@@ -69,6 +70,17 @@ def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
     rivals = links(client.get("/desk/players/1"), "/desk/pairs")
     assert [text for _, text in rivals] == ["Ben and Ann", "Ben and Cy", "Ben and Di"]
     assert "Nothing was found in how Ben treats Di" in client.get(rivals[2][0]).text
+
+
+def test_the_desk_tells_of_popularity_and_gives_effects_in_their_unit(connect, log, saved):
+    popular = Popularity("Ben", 0.6, 0.4, 0.8, 1e-5)
+    client = connect(log, fit=replace(saved, popularity=(popular,), effect_unit="log odds"))
+    for route in ("/pairs/0/1", "", "/players/1"):
+        page = client.get(f"/desk{route}").text
+        assert "treat Ben better than the rest." in page
+        assert "log odds" in page
+        assert "extra weight" not in page.lower()
+    assert "better than the rest" not in client.get("/desk/players/0").text
 
 
 def test_the_list_of_players_marks_those_in_a_flagged_pair(connect, log):

@@ -1,12 +1,15 @@
 """Which pairs in a league favour each other, with control of false discoveries."""
 
+from dataclasses import replace
 from typing import Any
 
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.inference.data.sources import as_choices
-from socialpref.inference.findings.claims import ranking
+from socialpref.inference.findings.claims import ranking, tested
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.model.model import Model
+from socialpref.inference.results.assembly import NO_FIT, amended
+from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking
 
 
@@ -27,6 +30,12 @@ def rank_screened(screening: Screening, fdr: float) -> PairRanking:
             "no player's options ever differed in another's score, so no pair is ranked"
         )
     return ranking(screening, fdr)
+
+
+def findings_alone(screening: Screening) -> Fit:
+    """A fit with the results of the tests and no matrix, to save the time of estimating one."""
+    players = screening.choices.players
+    return amended(replace(NO_FIT, players=players, columns=players), tested(screening))
 
 
 def check_fdr(fdr: float) -> None:

@@ -15,6 +15,9 @@ CAUTION = (
     "A flag is a reason to look at the games, not proof of collusion."
 )
 
+_SEATING = (
+    "seating: the two nearly always sit in the same places, so the seats may be what matters."
+)
 _LINE_LENGTH = 100
 _FEWEST_TO_SHOW, _FEWEST_IN_JSON = 15, 100
 
@@ -60,6 +63,8 @@ class PairRanking:
 
     def summary(self) -> str:
         flagged = len(self.flagged)
+        shown = self.pairs[: max(flagged, _FEWEST_TO_SHOW)]
+        has_caveats = any(pair.caveat for pair in shown)
         rows = [
             [
                 *pair.players,
@@ -67,16 +72,28 @@ class PairRanking:
                 *(f"{z:+z.1f}" for z in (pair.z, *pair.each_way)),
                 f"{pair.q:.2g}",
                 "yes" * pair.flagged,
+                *[pair.caveat or ""] * has_caveats,
             ]
-            for pair in self.pairs[: max(flagged, _FEWEST_TO_SHOW)]
+            for pair in shown
         ]
-        header = ["a", "b", "games", "z", "a to b", "b to a", "q", "flagged"]
+        header = [
+            "a",
+            "b",
+            "games",
+            "z",
+            "a to b",
+            "b to a",
+            "q",
+            "flagged",
+            *["caveat"] * has_caveats,
+        ]
         lines = [
             f"Pairs who clearly favour each other above the rest of the table: {flagged or 'none'} "
             f"of {len(self.pairs):,}, with {100 * self.fdr:g}% false discoveries allowed.",
             "",
             *aligned([header, *rows], labels=2),
             "",
+            *[_SEATING] * has_caveats,
             *textwrap.wrap(CAUTION, _LINE_LENGTH),
         ]
         return "\n".join(map(printable, lines))
@@ -94,8 +111,11 @@ class PairRanking:
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [(*p.players, p.games, p.z, *p.each_way, p.p, p.q, p.flagged) for p in self.pairs]
-        names = ["a", "b", "games", "z", "a_to_b", "b_to_a", "p", "q", "flagged"]
+        rows = [
+            (*p.players, p.games, p.z, *p.each_way, p.p, p.q, p.flagged, p.caveat)
+            for p in self.pairs
+        ]
+        names = ["a", "b", "games", "z", "a_to_b", "b_to_a", "p", "q", "flagged", "caveat"]
         return pd.DataFrame(rows, columns=names)
 
     def __str__(self) -> str:

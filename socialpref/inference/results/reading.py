@@ -1,11 +1,12 @@
 """The findings in words. No other figure of a fit is ever put as friendship or enmity."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from socialpref.display.wording import counted, some
+from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players
-from socialpref.inference.results.findings import WEAK_FIT, ModelCheck
+from socialpref.inference.results.findings import WEAK_FIT, EffectUnit, Finding, ModelCheck
 
 _MOST_SENTENCES = 15
 _SEATING = "may be an effect of the seats: those players always sit in the same places."
@@ -13,21 +14,34 @@ _UNTESTED = "This fit holds no tests of who favours whom. Fit the games again to
 
 
 def reading(fit: Figures) -> list[str]:
-    """Who favours or opposes whom; or, if nobody, how much could have been missed."""
+    """Who favours or opposes whom, or how much could have been missed; and who is popular."""
     if not among_players(fit):
         return []
-    if not fit.findings:
-        return [*_nothing_found(fit)] if fit.adjusted_for else [_UNTESTED]
-    lines = [*_claims(fit)]
-    if len(lines) > _MOST_SENTENCES:
-        lines[_MOST_SENTENCES:] = [f"And {len(lines) - _MOST_SENTENCES:,} more, in findings."]
-    seated = [finding for finding in fit.findings if finding.caveat]
-    if len(seated) == len(fit.findings):
-        lines.append(f"This {_SEATING}")
-    elif seated:
-        whose = some([f"{finding.player} on {finding.toward}" for finding in seated])
-        lines.append(f"What is said of {whose} {_SEATING}")
-    return lines
+    if fit.findings:
+        return [*_in_words(fit.findings, fit.teams), *popularity(fit)]
+    return [*popularity(fit), *_nothing_found(fit)] if fit.adjusted_for else [_UNTESTED]
+
+
+def beside_a_ranking(fit: Figures) -> list[str]:
+    """What the tests show that a ranking of mutual pairs does not."""
+    favours = _favours(fit.findings)
+    mutual = favours & {(toward, player) for player, toward in favours}
+    one_way = [finding for finding in fit.findings if finding[:2] not in mutual]
+    lines = _in_words(one_way, teams=()) if one_way else []
+    heading = ["Findings that are no mutual favour:"] if lines else []
+    return [*heading, *(f"  {line}" for line in lines), *popularity(fit), *doubts(fit)]
+
+
+def popularity(fit: Figures, among: Iterable[str] | None = None) -> list[str]:
+    """A sentence on those whom everyone treats better or worse, or on those ``among`` some."""
+    wanted = {*(fit.players if among is None else among)}
+    listed = [each for each in fit.popularity if each.player in wanted]
+    treated = {
+        "better": [each.player for each in listed if each.effect > 0],
+        "worse": [each.player for each in listed if each.effect < 0],
+    }
+    clauses = [f"{some(names)} {how} than the rest" for how, names in treated.items() if names]
+    return [f"The players as a whole treat {', and '.join(clauses)}."] if clauses else []
 
 
 def adjustment(fit: Figures) -> str:
@@ -42,8 +56,17 @@ def check_in_words(check: ModelCheck) -> str:
     )
 
 
-def check_warnings(check: ModelCheck | None) -> list[str]:
-    if check is None or check.explained >= WEAK_FIT:
+def doubts(fit: Figures) -> list[str]:
+    return [f"Beware: {warning}." for warning in check_warnings(fit.check, fit.effect_unit)]
+
+
+def check_warnings(check: ModelCheck | None, unit: EffectUnit = "weight") -> list[str]:
+    """Warn if the scores seem to miss what the players aim for.
+
+    Where no choice costs the chooser anything, the scores do not pretend to say what that is. A
+    low share explained then only means that the players care little whom they choose.
+    """
+    if check is None or unit == "log odds" or check.explained >= WEAK_FIT:
         return []
     return [
         f"the scores explain little of this play ({max(check.explained, 0):.0%} of the surprise "
@@ -51,16 +74,33 @@ def check_warnings(check: ModelCheck | None) -> list[str]:
     ]
 
 
-def _claims(fit: Figures) -> Iterator[str]:
-    favours = {(f.player, f.toward) for f in fit.findings if f.kind == "favours"}
+def _in_words(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> list[str]:
+    lines = [*_claims(findings, teams)]
+    if len(lines) > _MOST_SENTENCES:
+        lines[_MOST_SENTENCES:] = [f"And {len(lines) - _MOST_SENTENCES:,} more, in findings."]
+    seated = [finding for finding in findings if finding.caveat]
+    if len(seated) == len(findings):
+        lines.append(f"This {_SEATING}")
+    elif seated:
+        whose = some([f"{finding.player} on {finding.toward}" for finding in seated])
+        lines.append(f"What is said of {whose} {_SEATING}")
+    return lines
+
+
+def _favours(findings: Iterable[Finding]) -> set[tuple[str, str]]:
+    return {(each.player, each.toward) for each in findings if each.kind == "favours"}
+
+
+def _claims(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> Iterator[str]:
+    favours = _favours(findings)
     said: set[tuple[str, str]] = set()
-    for team in fit.teams:
+    for team in teams:
         ties = {(one, other) for one in team for other in team if one != other}
         if ties and ties <= favours:
             said |= ties
             yield f"{some(team)} favour each other."
     feelings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for finding in fit.findings:
+    for finding in findings:
         if (finding.player, finding.toward) not in said:
             feelings[finding.player][finding.kind].append(finding.toward)
     for player, by_kind in feelings.items():
@@ -72,8 +112,11 @@ def _nothing_found(fit: Figures) -> Iterator[str]:
     if fit.detectable is None:
         yield "Nobody's options set one rival against another, so no favour could be tested."
         return
-    yield "No one clearly favours or opposes anyone."
-    if fit.detectable < 2:  # the widest gap within a row of unit length
-        yield f"An extra weight of under {fit.detectable:.2f} could well have been missed."
+    no_one = "Beyond that, no one" if fit.popularity else "No one"
+    yield f"{no_one} clearly favours or opposes anyone."
+    words = EFFECT_WORDS[fit.effect_unit]
+    if fit.detectable < words.largest:
+        size = words.phrase.format(f"under {fit.detectable:.2f}")
+        yield f"{size.capitalize()} could well have been missed."
     else:
         yield "But there is so little to go on that any favour could have been missed."

@@ -6,9 +6,10 @@ import numpy as np
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned, counted
+from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players, own_columns
 from socialpref.inference.results.listing import columns_used, parameters
-from socialpref.inference.results.reading import adjustment, check_in_words, check_warnings, reading
+from socialpref.inference.results.reading import adjustment, check_in_words, doubts, reading
 from socialpref.inference.results.spectrum import describe
 
 MOST_IN_A_GRID = 12
@@ -31,6 +32,7 @@ def summarise(fit: Figures) -> str:
         _grid(fit) if is_small(fit) else [] if _is_a_study(fit) else _strongest(fit),
         parameters(fit),
         _findings(fit),
+        _popularity(fit),
         _stances(fit),
         describe(fit, MOST_IN_A_GRID),
         fit.notes,
@@ -100,6 +102,16 @@ def _findings(fit: Figures) -> list[str]:
     return [*reading(fit), *(_wrapped(adjustment(fit)) if fit.adjusted_for else [])]
 
 
+def _popularity(fit: Figures) -> list[str]:
+    if not fit.popularity:
+        return []
+    shown = sorted(fit.popularity, key=lambda each: each.p)[:_STRONGEST]
+    rows = [[f"  {each.player}", figure(each.effect, each.low, each.high)] for each in shown]
+    label, more = EFFECT_WORDS[fit.effect_unit].label, len(fit.popularity) - len(shown)
+    title = f"Popularity, as {label}: how the others as a whole treat one player."
+    return [title, *aligned(rows), *([f"And {more:,} more, in popularity."] if more else [])]
+
+
 def _stances(fit: Figures) -> list[str]:
     if not 0 < len(fit.stances) <= MOST_IN_A_GRID:
         return []
@@ -110,8 +122,7 @@ def _stances(fit: Figures) -> list[str]:
 def _check(fit: Figures) -> list[str]:
     if fit.check is None:
         return []
-    doubts = (f"Beware: {warning}." for warning in check_warnings(fit.check))
-    return _wrapped(" ".join([check_in_words(fit.check), *doubts]))
+    return _wrapped(" ".join([check_in_words(fit.check), *doubts(fit)]))
 
 
 def _wrapped(text: str) -> list[str]:
