@@ -23,6 +23,8 @@ Setup = Mapping[str, Any]
 
 _SIZES = ("players", "state_size", "max_branching", "max_length")
 _LINKING = threading.RLock()
+_LARGEST_REPERTOIRE = 24  # distinct moves
+_PROBED_GAMES, _PROBED_MOVES = 4, 50
 
 
 class _FixedOnceMade(ABCMeta):
@@ -219,6 +221,26 @@ class Game(metaclass=_FixedOnceMade):
             for field in dataclasses.fields(self)
             if field.init and getattr(self, field.name) != field.default
         }
+
+    @cached_property
+    def repertoire(self) -> dict[str, int]:
+        """The code of each move by its name, if the same few moves come up again and again.
+
+        A player can have a taste for each of those, as for rock over paper. They are found by a
+        little seeded random play. A game with many distinct moves has no repertoire.
+        """
+        rng, codes = np.random.default_rng(0), dict[str, int]()
+        for seed in range(_PROBED_GAMES):
+            state = self.start(seed=seed)
+            for _ in range(_PROBED_MOVES):
+                if state.is_over:
+                    break
+                if not state.is_chance:
+                    codes |= {self.move_name(code): code for code in state._legal_codes()}
+                if len(codes) > _LARGEST_REPERTOIRE:
+                    return {}
+                state = state.play(state.random_move(rng))
+        return codes
 
     @cached_property
     def kernels(self) -> Kernels:

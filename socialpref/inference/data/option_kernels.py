@@ -25,7 +25,7 @@ class Scratch(NamedTuple):
 
 class Listing(NamedTuple):
     """As in ``Decisions`` and ``Context``. A variant is its option's number, then its controls,
-    then anything further.
+    then which move of the game's repertoire it is, then anything further.
 
     ``sizes`` and ``chosen`` have a column for options and one for variants.
     """
@@ -46,6 +46,7 @@ def list_options(
     states: Ints,
     codes: Ints,
     samples: int,
+    repertoire: Ints,
     further: Floats,
     scratch: Scratch,
     out: Listing,
@@ -69,6 +70,8 @@ def list_options(
             option = tally(scores[move], game.players, out.values, out.counts, start, end, option)
             variant[0] = option - start
             calls.controls(game, state, found[move], variant[1:])
+            for column in range(len(repertoire)):
+                variant[1 + game.control_count + column] = found[move] == repertoire[column]
             for column in range(further.shape[1]):
                 variant[len(variant) - further.shape[1] + column] = further[listed + move, column]
             kind = tally(variant, len(variant), out.variants, out.variant_counts, first, last, kind)

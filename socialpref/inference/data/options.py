@@ -31,7 +31,9 @@ def options_at(
 
     With ``samples``, a value is the mean over so many states that the mover cannot tell apart.
     """
-    most, seats, controls = game.max_branching, game.players, game.control_names
+    most, seats = game.max_branching, game.players
+    controls = (*game.control_names, *(f"move {name}" for name in game.repertoire))
+    repertoire = np.array([*game.repertoire.values()], dtype=np.int64)
     measures = (*game.measure_names[: game.cheap_measures], *game.pair_measure_names)
     outcomes = measure and measure(game, states, samples)
     further = np.empty((0, 0))
@@ -58,7 +60,7 @@ def options_at(
         out = Listing._make([*lists, *by_decision])
         with game.running():
             moves = list_options(
-                game.kernels, states[some], codes[some], samples, further, scratch, out
+                game.kernels, states[some], codes[some], samples, repertoire, further, scratch, out
             )
         further = further[moves:]
         for kept, listed, end in zip(found, lists, sizes[some].sum(axis=0).repeat(2), strict=True):

@@ -22,7 +22,7 @@ class Encounters:
         games: Each decision's game; or, where there are none, a number of its own.
         seats: Each rival's column, or the mover's own where the table is smaller: ``(D, R)``.
         rivals: Who they are, or -1: ``(D, R)``.
-        is_fixed: Whether that rival nearly always sits in the one place from the mover: ``(D, R)``.
+        is_fixed: Whether the name of that rival cannot be told from their seat: ``(D, R)``.
         standings: By name, how each rival stood, in standard deviations: each ``(D, R)``.
         settings: By name, what held for all of a decision's options and rivals: each ``(D,)``.
     """

@@ -29,6 +29,7 @@ class Scores:
     Attributes:
         names: Each rival's number among the J whom the player met, or -1: ``(D, R)``.
         is_open: The rivals who are compared, since their names are not in the baseline.
+        is_reference: The open rivals with whom the others are compared.
         games: Each decision's, numbered from 0.
     """
 
@@ -37,6 +38,7 @@ class Scores:
     mode: Optimum
     names: Ints
     is_open: Bools
+    is_reference: Bools
     games: Ints
 
     @cached_property
@@ -100,11 +102,13 @@ class Scores:
 
     @cached_property
     def _contrasts(self) -> Floats:
-        """For each rival, themselves less the mean rival: ``(D, R, R)``."""
-        is_open, present = self.is_open.astype(np.float64), (self.names >= 0).sum(axis=1)
+        """Each rival, less the mean of themselves and the reference rivals: ``(D, R, R)``."""
+        themselves = np.eye(self.names.shape[1])
+        compared = np.maximum(themselves, self.is_reference[:, None])
+        mean = compared / compared.sum(axis=2, keepdims=True)
         # A lone rival is compared with those of other decisions, through the stance.
-        mean = is_open * ((present > 1) / is_open.sum(axis=1).clip(1))[:, None]
-        return np.asarray((np.eye(self.names.shape[1]) - mean[:, None]) * is_open[..., None])
+        mean[(self.names >= 0).sum(axis=1) == 1] = 0
+        return np.asarray((themselves - mean) * self.is_open[..., None])
 
     @cached_property
     def _cross(self) -> Floats:

@@ -1,10 +1,10 @@
-"""Testing every name that each player met, against that player's name-blind baseline."""
+"""Testing every name that each player met, against that player's baseline and the other players."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,12 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.parallel import Workers, one_thread, shared_map
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.ragged import indices_by_label
-from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.findings.name_tests import Background, NameTester, Tests
+from socialpref.inference.findings.popularity import ReceiverEffects
+from socialpref.inference.findings.rings import in_ring
 from socialpref.inference.findings.sampling import meetings, thinned
-from socialpref.inference.findings.scores import Scores
-from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline, population_of, refit
+from socialpref.inference.findings.shrinkage import population_of
 from socialpref.inference.findings.survey import Survey
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.model import Model
@@ -24,39 +25,23 @@ from socialpref.inference.model.model import Model
 LEVEL = 0.05  # for all the tests of a fit together
 
 _BATCH = 20_000  # decisions
-_MOST_ROUNDS = 6  # of refitting one player's baseline
+_POPULARITY_ROUNDS = 2
+_MATERIAL = 0.3  # A player is tested again if what the others show would move a z by this much.
 
 
-class Tests(NamedTuple):
-    """One for each player (``source``) and rival (``target``) whom their options touched.
+class _Pass(NamedTuple):
+    """The tests of every pair, and the background against which they were made."""
 
-    Attributes:
-        z: Positive if the rival gets more than their situation explains.
-        first_z: The same, before any other name had joined the baseline.
-        effect, error: That extra weight, where the rest of the row has unit length.
-        place: How many seats on the rival nearly always sits, or 0 if that varies. Such a seat was
-            not adjusted for.
-        is_mirrored: Whether it is one of two rivals compared only with each other.
-        is_gentle: Whether the player's weight on rivals at large is positive.
-    """
-
-    source: Ints
-    target: Ints
-    z: Floats
-    first_z: Floats
-    effect: Floats
-    error: Floats
-    place: Ints
-    is_mirrored: Bools
-    is_gentle: Bools
-
-
-_NO_TESTS = Tests(*(np.empty(0, kind) for kind in (int, int, *[float] * 4, int, bool, bool)))
+    tests: Tests
+    background: Background
 
 
 @dataclass(frozen=True, eq=False)
 class Screening:
     """The tests of some decisions among named players.
+
+    Each player is first tested alone. The other players' tests then show who may be in a ring with
+    them, and how popular each rival is. Those for whom that matters are tested again.
 
     Attributes:
         model: Gives a table its controls.
@@ -82,12 +67,28 @@ class Screening:
         return Survey(self.sample, self.model)
 
     @cached_property
+    def tester(self) -> NameTester:
+        in_log_odds = not self.survey.own_score_varies
+        return NameTester(population_of(self.survey), self.critical, in_log_odds)
+
+    @cached_property
     def tests(self) -> Tests:
-        if not (batches := player_batches(self._players.items(), _BATCH)):
-            return _NO_TESTS
-        with one_thread(), self.workers.in_use():
-            work = partial(_test_each, self.population, self.critical)
-            return _joined(shared_map(work, map(self.survey.encounters, batches), len(batches)))
+        """The pairs that could be tested, each with the weaker of its two tests.
+
+        A favour must go beyond what the others give that rival. It must also go beyond the player's
+        other rivals, since not joining in against an unpopular player is no favour.
+        """
+        plain, adjusted = self._without_popularity.tests, self._with_popularity.tests
+        rows = np.flatnonzero(self._popularity_decides)
+        tests = plain.with_rows(rows, adjusted.take(rows))._replace(
+            z=_weaker(plain.z, adjusted.z), first_z=_weaker(plain.first_z, adjusted.first_z)
+        )
+        tests.effect[tests.z == 0] = 0
+        return tests.take(tests.information > 0)
+
+    @cached_property
+    def popularity(self) -> ReceiverEffects:
+        return self._receiver_effects(self._with_popularity)
 
     @cached_property
     def count(self) -> int:
@@ -111,14 +112,15 @@ class Screening:
 
         A decision without that rival has a small share too, since it shaped the baseline.
         """
-        if player in self._players:
-            decisions = self._players[player]
-            met = self.survey.encounters(decisions)
+        tests = self._without_popularity.tests
+        rows = np.flatnonzero(tests.source == player)
+        for name in np.flatnonzero(tests.target[rows] == toward).tolist():
+            is_adjusted = self._popularity_decides[rows[name]]
+            deciding = self._with_popularity if is_adjusted else self._without_popularity
+            decisions, background = self._players[player], deciding.background.take(rows)
             with one_thread():
-                for rivals, scores, settled, _ in _rounds(met, self.population, self.critical):
-                    for name in np.flatnonzero(settled & (rivals == toward)).tolist():
-                        shares = scores.by_move(name) / scores.deviation[name]
-                        return self.used[decisions], shares
+                shares = self.tester.shares(self.survey.encounters(decisions), background, name)
+            return self.used[decisions], shares
         return np.empty(0, np.int64), np.empty(0)
 
     @cached_property
@@ -128,55 +130,61 @@ class Screening:
         return {player: at for player, at in groups.items() if self.survey.rivals_met[player] > 1}
 
     @cached_property
-    def population(self) -> Shrinkage:
-        return population_of(self.survey)
+    def _without_popularity(self) -> _Pass:
+        tests = self._test(dict.fromkeys(self._players))
+        alone = _Pass(tests, Background.blank(len(tests.z)))
+        fellows = in_ring(tests, len(self.choices.players))
+        return self._test_again(alone, alone.background._replace(in_ring=fellows), fellows)
+
+    @cached_property
+    def _with_popularity(self) -> _Pass:
+        """A strong effect is only roughly known until it is in the baseline, so this repeats."""
+        latest = self._without_popularity
+        for _ in range(_POPULARITY_ROUNDS):
+            tests, known = latest
+            effect, error = (tests.scale * at for at in self._receiver_effects(latest).expected)
+            change = np.hypot(effect - known.popularity, error - known.error)
+            matters = change > _MATERIAL * tests.scale * tests.error
+            latest = self._test_again(latest, Background(known.in_ring, effect, error), matters)
+        return latest
+
+    @cached_property
+    def _popularity_decides(self) -> Bools:
+        return np.abs(self._with_popularity.tests.z) < np.abs(self._without_popularity.tests.z)
+
+    def _receiver_effects(self, tested: _Pass) -> ReceiverEffects:
+        """A ring's members are no witnesses to each other's popularity."""
+        return ReceiverEffects(tested.tests, ~tested.background.in_ring, len(self.choices.players))
+
+    def _test_again(self, earlier: _Pass, background: Background, matters: Bools) -> _Pass:
+        """Test those players against a new background, for any of whose pairs it ``matters``."""
+        sources = earlier.tests.source
+        is_redone = np.isin(sources, sources[matters])
+        rows = np.flatnonzero(is_redone)
+        by_player = indices_by_label(sources[rows])
+        tests = self._test({player: background.take(rows[at]) for player, at in by_player})
+        merged = map(partial(np.where, is_redone), background, earlier.background)
+        return _Pass(earlier.tests.with_rows(rows, tests), Background(*merged))
+
+    def _test(self, backgrounds: dict[int, Background | None]) -> Tests:
+        """Test some players, who are in order, in batches that the workers share."""
+        batches = player_batches(((at, self._players[at]) for at in backgrounds), _BATCH)
+        if not batches:
+            return Tests.joined([])
+        tasks = (
+            (met, [backgrounds[player] for player in np.unique(met.player).tolist()])
+            for met in map(self.survey.encounters, batches)
+        )
+        with one_thread(), self.workers.in_use():
+            return Tests.joined(shared_map(partial(_test_batch, self.tester), tasks, len(batches)))
 
 
-def _test_each(population: Shrinkage, critical: float, met: Encounters) -> Tests:
-    by_player = indices_by_label(met.player)
-    return _joined(_test(player, met[at], population, critical) for player, at in by_player)
+def _test_batch(tester: NameTester, task: tuple[Encounters, list[Background | None]]) -> Tests:
+    met, backgrounds = task
+    by_player = zip(indices_by_label(met.player), backgrounds, strict=True)
+    return Tests.joined(tester.test(met[at], background) for (_, at), background in by_player)
 
 
-def _test(player: int, met: Encounters, population: Shrinkage, critical: float) -> Tests:
-    parts = []
-    rounds = [*_rounds(met, population, critical)]
-    places, (decision, turn) = np.zeros_like(rounds[0][0]), np.nonzero(met.is_fixed)
-    places[np.searchsorted(rounds[0][0], met.rivals[decision, turn])] = turn + 1
-    for rivals, scores, settled, effect in rounds:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            error = scores.deviation / scores.information / scores.sharpness
-            error = error if effect is None else np.abs(effect / scores.z)
-            effects = np.nan_to_num(scores.z * error)
-        whole = np.ones_like(settled)
-        figures = player * whole, rivals, scores.z, rounds[0][1].z, effects, error, places
-        flags = whole & (settled.sum() == 2), whole & (scores.mode.theta[0] > 0)
-        parts.append([each[settled & scores.is_tested] for each in (*figures, *flags)])
-    return _joined(parts)
-
-
-def _rounds(
-    met: Encounters, population: Shrinkage, critical: float
-) -> Iterator[tuple[Ints, Scores, Bools, float | None]]:
-    """Whoever favours one rival seems to slight the others. So the clearest name is settled
-    and joins the baseline, which gives its effect; and the rest are tested again.
-    """
-    rivals = np.unique(met.rivals[met.is_present])
-    names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
-    games = np.unique(met.games, return_inverse=True)[1]
-    baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
-    prior, mode = fit_baseline(baseline, population)
-    for rounds in range(_MOST_ROUNDS + 1):
-        scores = Scores(baseline, prior, mode, names, is_open[names] & met.is_present, games)
-        clearest = int(np.argmax(np.abs(scores.z) * is_open))
-        is_last = is_open.sum() < 3 or rounds == _MOST_ROUNDS
-        if is_last or abs(scores.z[clearest]) < critical:
-            yield rivals, scores, is_open, None
-            return
-        settled, place = np.arange(len(rivals)) == clearest, baseline.own
-        baseline, is_open = baseline.with_situation(names == clearest), is_open & ~settled
-        prior, mode = refit(baseline, prior, mode)
-        yield rivals, scores, settled, mode.theta[place] / baseline.sharpness(mode.theta)
-
-
-def _joined(parts: Iterable[Sequence[Any]]) -> Tests:
-    return Tests(*map(np.concatenate, zip(*parts, strict=True)))
+def _weaker(first: Floats, second: Floats) -> Floats:
+    """Of each two figures, the one nearer to 0; or 0, if their signs differ."""
+    return np.asarray(np.median([first, second, np.zeros_like(first)], axis=0))

@@ -55,10 +55,12 @@ def fit_baseline(baseline: Baseline, population: Shrinkage) -> tuple[Normal, Opt
     return prior, maximise(baseline, prior, mode, _STEPS // 2, _LAST_GAIN)
 
 
-def refit(baseline: Baseline, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
-    """Once a name has joined the situations."""
+def refit(
+    baseline: Baseline, prior: Normal, mode: Optimum, mean: float = 0.0, sd: float = WEAK_SD
+) -> tuple[Normal, Optimum]:
+    """Fit again with one more situation, whose coefficient has this prior ``mean`` and ``sd``."""
     at = baseline.own - 1
-    prior = Normal(np.insert(prior.mean, at, 0), np.insert(prior.sd, at, WEAK_SD))
+    prior = Normal(np.insert(prior.mean, at, mean), np.insert(prior.sd, at, sd))
     return prior, maximise(baseline, prior, np.insert(mode.theta, at, 0), _STEPS, _LAST_GAIN)
 
 

@@ -35,6 +35,7 @@ class Survey:
         touches_a_rival: Whether they differ in a rival's score.
         rivals_met: For each player, how many rivals sat at such decisions.
         seats_vary: Whether any rival was met in more than one place.
+        own_score_varies: Whether any choice made a difference to the chooser's own score.
     """
 
     def __init__(self, choices: Choices, model: Model) -> None:
@@ -47,7 +48,7 @@ class Survey:
         self._has_outsider = bool((choices.own == NOBODY).any())
         self.differs, self.touches_a_rival = np.zeros((2, len(choices)), dtype=np.bool_)
         self.rivals_met = np.zeros(len(choices.players), dtype=np.int64)
-        self.seats_vary = False
+        self.seats_vary = self.own_score_varies = False
         self._is_fixed = np.zeros(choices.parties.shape, dtype=np.bool_)
         spreads, standings, settings = TypicalSpreads(), defaultdict(list), defaultdict(list)
         for batch in player_batches(choices.by_player(), _BATCH) or [np.empty(0, np.int64)]:
@@ -93,8 +94,10 @@ class Survey:
         self.differs[decisions], self.touches_a_rival[decisions] = True, touches
         pairs = (met.player[:, None] * count + met.rivals)[met.is_present & touches[:, None]]
         np.add.at(self.rivals_met, np.unique(pairs) // count, 1)
+        own = met.matrix.own[met.decisions]
+        self.own_score_varies |= bool(met.matrix.spreads[met.decisions, own][own >= 0].any())
         if not self._choices.is_table:
-            is_fixed = _always_seated_alike(met.player, met.rivals, met.games)
+            is_fixed = _is_confounded_with_seat(met.player, met.rivals, met.games)
             self._is_fixed[decisions, : is_fixed.shape[1]] = is_fixed
             self.seats_vary |= bool((met.is_present & ~is_fixed).any())
 
@@ -183,8 +186,13 @@ def _rivals(matrix: ModelMatrix, width: int, has_outsider: bool) -> tuple[Ints, 
     return seats, np.where(exists, np.take_along_axis(parties, seats, axis=1), NOBODY)
 
 
-def _always_seated_alike(movers: Ints, rivals: Ints, games: Ints) -> Bools:
-    """A few games can be seated alike by chance, unless they are most of the mover's."""
+def _is_confounded_with_seat(movers: Ints, rivals: Ints, games: Ints) -> Bools:
+    """Whether the mover's whole record cannot tell each rival's name from their seat.
+
+    That is so if the rival nearly always has one seat, and too few of the mover's games show a
+    passing rival in it. A few games can be seated alike by chance, unless they are most of the
+    mover's.
+    """
     _, first, visit = np.unique(
         games * (movers.max(initial=0) + 1) + movers, return_index=True, return_inverse=True
     )
@@ -195,4 +203,7 @@ def _always_seated_alike(movers: Ints, rivals: Ints, games: Ints) -> Bools:
     shared, alike = np.bincount(pair.ravel())[pair], np.bincount(places.ravel())[places]
     played = np.bincount(movers.ravel())[movers]
     is_telling = (shared >= _ENOUGH_TO_TELL) | (2 * shared >= played)
-    return np.asarray(is_telling & (alike >= _ALWAYS * shared) & (rivals >= 0))[visit]
+    is_regular = is_telling & (alike >= _ALWAYS * shared) & (rivals >= 0)
+    seat = movers * rivals.shape[1] + np.arange(rivals.shape[1])
+    held_by_others = np.bincount(seat.ravel(), (~is_regular & (rivals >= 0)).ravel())[seat]
+    return np.asarray(is_regular & (held_by_others < _ENOUGH_TO_TELL))[visit]

@@ -1,0 +1,177 @@
+"""One player's tests: does the name of each rival matter, beyond the player's baseline?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.findings.baseline import Baseline
+from socialpref.inference.findings.encounters import Encounters
+from socialpref.inference.findings.scores import Scores
+from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline, refit
+
+_MOST_CLEAR_NAMES = 6  # that join one player's baseline
+# A player follows popularity about as a typical one does, from not at all to twice as much.
+_FOLLOWING_POPULARITY = 1.0, 0.5
+
+
+class Tests(NamedTuple):
+    """An entry for each player (``source``) and each rival whom they met (``target``), in order.
+
+    Attributes:
+        z: Positive if the rival gets more than the baseline explains.
+        first_z: The same, before any clear name had joined the baseline.
+        effect, error: That extra weight, in log odds divided by ``scale``. The error is infinite
+            if the player's options never set this rival against another.
+        scale: The length of the player's row, or 1 where effects stay in log odds.
+        treatment: The rival's whole extra weight, their popularity included, on the same scale.
+        information: How much the options could say of it, whatever was chosen.
+        place: How many seats on the rival sits, if the seat cannot be told from the name; else 0.
+        is_mirrored: Whether it is one of two rivals compared only with each other.
+        is_gentle: Whether the player's weight on rivals at large is positive.
+    """
+
+    source: Ints
+    target: Ints
+    z: Floats
+    first_z: Floats
+    effect: Floats
+    error: Floats
+    scale: Floats
+    treatment: Floats
+    information: Floats
+    place: Ints
+    is_mirrored: Bools
+    is_gentle: Bools
+
+    @classmethod
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        empty = (np.empty(0, kind) for kind in (int, int, *[float] * 7, int, bool, bool))
+        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+    def take(self, index: Ints | Bools) -> Self:
+        return self._make(column[index] for column in self)
+
+    def with_rows(self, index: Ints, rows: Self) -> Self:
+        """Return a copy with ``rows`` in place of those at ``index``."""
+        copy = self._make(column.copy() for column in self)
+        for column, replacement in zip(copy, rows, strict=True):
+            column[index] = replacement
+        return copy
+
+
+class Background(NamedTuple):
+    """What the other players' moves say about each pair of some ``Tests``.
+
+    Attributes:
+        in_ring: Whether the rival may be one of a ring with the player, and so is no yardstick.
+        popularity, error: The extra weight that the player would put on the rival if they were like
+            the others, in log odds.
+    """
+
+    in_ring: Bools
+    popularity: Floats
+    error: Floats
+
+    @classmethod
+    def blank(cls, pairs: int) -> Self:
+        return cls(np.zeros(pairs, dtype=np.bool_), np.zeros(pairs), np.zeros(pairs))
+
+    def take(self, index: Ints | Bools) -> Self:
+        return self._make(column[index] for column in self)
+
+
+@dataclass(frozen=True)
+class NameTester:
+    """What the tests of all the players share.
+
+    Attributes:
+        critical: The z at which a name is clear.
+        in_log_odds: Whether effects stay in log odds, as there is no own score to scale them by.
+    """
+
+    population: Shrinkage
+    critical: float
+    in_log_odds: bool
+
+    def test(self, met: Encounters, background: Background | None = None) -> Tests:
+        """Test each rival whom the one player of ``met`` met."""
+        rivals = np.unique(met.rivals[met.is_present])
+        background = background or Background.blank(len(rivals))
+        rounds = [*self._rounds(met, background)]
+        last, is_open = rounds[-1]
+        scale = 1.0 if self.in_log_odds else max(last.sharpness, 1e-6)
+        z, deviation, information = np.zeros((3, len(rivals)))
+        for scores, is_settled in rounds:
+            spread = _deviation(scores, background)
+            z[is_settled] = (scores.favours / spread)[is_settled]
+            deviation[is_settled] = spread[is_settled]
+            information[is_settled] = (scores.information * scores.is_tested)[is_settled]
+        with np.errstate(divide="ignore"):
+            error = deviation / information
+        effect = z * np.where(information > 0, error, 0)
+        # A name is measured against the mean of the others, and a treatment against that of all.
+        treatment = effect * (1 - 1 / max(np.sum(is_open & ~background.in_ring), 2))
+        # The last situations of the baseline are popularity, and then each name that was clear.
+        added = last.mode.theta[rounds[0][0].baseline.own - 1 : last.baseline.own]
+        for (_, is_settled), coefficient in zip(rounds[:-1], added[1:], strict=True):
+            effect[is_settled] = treatment[is_settled] = coefficient
+            error[is_settled] = np.abs(coefficient / z[is_settled])
+        treatment += added[0] * background.popularity
+        place, (decision, turn) = np.zeros_like(rivals), np.nonzero(met.is_fixed)
+        place[np.searchsorted(rivals, met.rivals[decision, turn])] = turn + 1
+        return Tests(
+            source=np.full(len(rivals), met.player[0]),
+            target=rivals,
+            z=z,
+            first_z=rounds[0][0].favours / _deviation(rounds[0][0], background),
+            effect=effect / scale,
+            error=error / scale,
+            scale=np.full(len(rivals), scale),
+            treatment=treatment / scale,
+            information=information * scale**2,
+            place=place,
+            is_mirrored=is_open & (is_open.sum() == 2),
+            is_gentle=np.full(len(rivals), last.mode.theta[0] > 0),
+        )
+
+    def shares(self, met: Encounters, background: Background, name: int) -> Floats:
+        """Split the z of the player's ``name``-th rival into a share for each decision."""
+        rounds = self._rounds(met, background)
+        scores = next(scores for scores, is_settled in rounds if is_settled[name])
+        return np.asarray(scores.by_move(name) / _deviation(scores, background)[name])
+
+    def _rounds(self, met: Encounters, background: Background) -> Iterator[tuple[Scores, Bools]]:
+        """Yield each round's scores, and which names it settles.
+
+        Whoever favours one rival seems to slight the others. So the clearest name is settled and
+        joins the baseline, and the rest are tested again. The last round settles all that are left.
+        """
+        rivals = np.unique(met.rivals[met.is_present])
+        names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
+        games = np.unique(met.games, return_inverse=True)[1]
+        baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
+        prior, mode = fit_baseline(baseline, self.population)
+        if background.popularity.any():
+            baseline = baseline.with_situation(background.popularity[names] * met.is_present)
+            prior, mode = refit(baseline, prior, mode, *_FOLLOWING_POPULARITY)
+        for settled in range(_MOST_CLEAR_NAMES + 1):
+            compared = is_open[names] & met.is_present
+            reference = compared & ~background.in_ring[names]
+            scores = Scores(baseline, prior, mode, names, compared, reference, games)
+            sizes = np.abs(scores.favours) / _deviation(scores, background) * is_open
+            if is_open.sum() < 3 or settled == _MOST_CLEAR_NAMES or sizes.max() < self.critical:
+                yield scores, is_open
+                return
+            is_clearest = np.arange(len(rivals)) == sizes.argmax()
+            yield scores, is_clearest
+            baseline = baseline.with_situation(names == sizes.argmax())
+            is_open = is_open & ~is_clearest
+            prior, mode = refit(baseline, prior, mode)
+
+
+def _deviation(scores: Scores, background: Background) -> Floats:
+    """The standard deviation of each name's favours, with the error of their popularity."""
+    return np.hypot(scores.deviation, scores.information * background.error)
