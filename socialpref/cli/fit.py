@@ -60,6 +60,7 @@ def fit(
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.inference import make_estimator
+    from socialpref.inference.logit import cluster_alike
     from socialpref.inference.results.publishing import WRITERS
 
     if per_game and pairs:
@@ -74,6 +75,7 @@ def fit(
 
         check_fdr(fdr)
     model, rivals = make_estimator(estimator), [*map(make_estimator, against or ())]
+    cluster_alike([model, *rivals])
     if out is not None:
         check_can_write(out, overwrite=outputs.overwrite)
     source = inputs.Source(files, by, game, flags, encoding, strict, workers)

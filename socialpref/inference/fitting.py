@@ -1,5 +1,6 @@
 """A fit in progress: a model, a solver and the data so far. Work waits until it is asked for."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -179,6 +180,8 @@ class Fitting:
         advice = cache(lambda: remedy(family, self.choices))
         estimates = self._keeping_habits(self.solver.solve(matrix, self.model.prior))
         fit = assemble(matrix, family, self.spec, estimates, advice)
+        if matrix.is_table:
+            fit = amended(fit, {"details": {"checksums": _checksums(self.choices)}})
         return amended(fit, self.solver.report(family))
 
     def _alternate(self, fit: Fit) -> Fit:
@@ -227,6 +230,13 @@ def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> F
     summed = np.full(len(choices.values), -np.inf)
     np.logaddexp.at(summed, parents, logs + np.log(finer.counts))
     return np.asarray(summed - np.log(choices.counts))
+
+
+def _checksums(choices: Choices) -> dict[str, int]:
+    """Checksums of the options taken and of each payoff, which tell one table from another."""
+    payoffs = zip(choices.columns, choices.values.T, strict=False)
+    arrays = {"chosen": choices.taken} | {f"payoff {name}": column for name, column in payoffs}
+    return {name: zlib.crc32(each.astype("<f8").tobytes()) for name, each in arrays.items()}
 
 
 def _mix(first: Floats, second: Floats, share: Floats) -> Floats:

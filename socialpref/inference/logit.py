@@ -1,5 +1,6 @@
 """The conditional logit: which row explains taking this option over those?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,6 +11,7 @@ from socialpref.inference.data.decisions import View
 from socialpref.inference.estimator import Estimator
 from socialpref.inference.fitting import Fitting
 from socialpref.inference.fitting_mix import Mix, fitting_for
+from socialpref.inference.model.curves import IDEAL
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -66,6 +68,8 @@ class ConditionalLogit(Estimator):
         )
         if self.reciprocity and self.mix == "learn":
             raise SpecError(f"{self.name}: reciprocity needs fixed scores, so not mix=learn")
+        if IDEAL in model.family.ratios.values() and prior.sd is None:
+            model = replace(model, own_scale=True)  # There it can be held within its range.
         fitting = ReciprocalFitting if self.reciprocity else fitting_for(self.mix)
         if is_learned:
             if self.cluster not in ("auto", "none", "player", None):
@@ -75,3 +79,12 @@ class ConditionalLogit(Estimator):
             solver = Population(Newton(self.cluster))
             return fitting(replace(model, own_scale=True, shares_slopes=True), solver, self.depth)
         return fitting(model, Newton(self.cluster), self.depth)
+
+
+def cluster_alike(estimators: Sequence[Estimator]) -> None:
+    """Give logits that are to be compared the first ``cluster`` that any of them names."""
+    logits = [e for e in estimators if isinstance(e, ConditionalLogit) and e.prior != "population"]
+    named = next((each.cluster for each in logits if each.cluster != "auto"), "auto")
+    for each in logits:
+        if each.cluster == "auto":
+            each.cluster = named

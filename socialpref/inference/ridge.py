@@ -26,4 +26,6 @@ class Ridge(ConditionalLogit):
     slip: Literal["none"] | None = "none"
 
     def _plan(self) -> Fitting:
-        return replace(super()._plan(), solver=LeastSquares(self.cluster))
+        plan = super()._plan()
+        model = replace(plan.model, own_scale=False)
+        return replace(plan, model=model, solver=LeastSquares(self.cluster))

@@ -150,11 +150,10 @@ def test_delta_counts_forced_moves():
 
 
 @pytest.mark.parametrize("spec", ["logit", "bayes"])
-def test_thin_data_gives_wide_intervals_and_a_cause(spec):
+def test_thin_data_gives_wide_intervals(spec):
     with pytest.warns(sp.SocialprefWarning):
         fit = sp.make_estimator(spec).fit(league()[:3]).result_
     assert np.nanmin(fit.high - fit.low) > 0.8
-    assert any("thin data" in line for line in fit.warnings)
     assert any("made no choice" in line for line in fit.warnings)
 
 

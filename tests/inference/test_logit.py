@@ -113,7 +113,8 @@ def test_a_constant_sum_leaves_only_differences(prior):
     values = rng.multinomial(26, [0.25] * 4, size=(500, 3))
     chosen = (values @ [0.6, 0.3, 0.1, 0.2] + rng.gumbel(size=(500, 3))).argmax(axis=1)
     fit = fitted(Choices.from_arrays(values, chosen), prior=prior)
-    assert any("(1,1,1,1) is unidentified" in line for line in fit.warnings)
+    assert fit.centred
+    assert not fit.warnings
     estimates, errors = np.array([*fit.parameters.values()]).T
     reduced = fitted(Choices.from_arrays(values[:, :, :3], chosen), prior=None)
     differences = [estimate for estimate, _ in reduced.parameters.values()]

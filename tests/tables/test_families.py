@@ -120,3 +120,15 @@ def test_features_are_checked(allocations, utility, message):
 def test_an_unknown_family_lists_the_known():
     with pytest.raises(SpecError, match="valid: linear, fehr-schmidt, charness-rabin"):
         make_estimator("logit:utility=fair")
+
+
+@pytest.mark.parametrize("family", ["fehr-schmidt", "charness-rabin", "ideal-point", "ces"])
+def test_a_payoff_that_a_family_would_omit_is_refused(allocations, family):
+    table = allocations([[0.5, 0.2]], 100).assign(effort=np.random.default_rng(0).random(200))
+    choices = read_choices(table, payoffs="self,other,effort")
+    with pytest.raises(InputError, match="controls=effort"):
+        ConditionalLogit(utility=family).fit(choices)
+    assert (
+        "effort"
+        in ConditionalLogit(utility=family, controls="effort").fit(choices).result_.parameters
+    )

@@ -65,7 +65,6 @@ def test_one_move_gives_no_confident_number(spec):
     state = sp.make_game("quoridor").start()
     model = make_estimator(spec).partial_fit(Choices.from_move(state, "e2"))
     assert np.nanmax(model.high_ - model.low_) > 1.5
-    assert any("thin data" in warning for warning in model.result_.warnings)
     assert np.isfinite(model.rows(state.game.seat_names)).all()
 
 

@@ -16,6 +16,9 @@ from socialpref.inference.data.decisions import Decisions
 SIGMA = "sigma"
 IDEAL = "ideal"
 
+# A CES utility with rho above 1 would prefer any extreme to a mix.
+RANGES = {IDEAL: (0.0, 1.0), "share": (0.0, 1.0), "rho": (-np.inf, 1.0), SIGMA: (0.0, np.inf)}
+
 _ORIGINS = {IDEAL: 0.5, "rho": 0.5}  # where θ is 0, and so where a weak prior is centred
 _FURTHEST_LOG = 40.0
 _LEAST_PAYOFF = 1e-300
@@ -80,6 +83,14 @@ class Curve:
             if not self.is_linear:
                 theta[1] = np.log(values[1] / (1 - values[1]))
         return np.asarray(theta)
+
+    def within_range(self, theta: Floats) -> Floats:
+        """The nearest θ whose parameters are in their ranges. One that has slopes has no range."""
+        nearest = theta.copy()
+        for at, name in enumerate(() if self.covariates else self.names, 1):
+            if name in _ORIGINS:  # The others are on scales that keep them in range.
+                nearest[at] = np.clip(theta[at], *np.subtract(RANGES[name], _ORIGINS[name]))
+        return nearest
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
         """The weights on the row's columns, and their Jacobian in θ."""

@@ -132,6 +132,22 @@ class Design:
         """Each cell's log likelihood alone, which is quicker."""
         return self.at_cells(theta[self.slots], derivatives=False).logliks
 
+    def advantages(self, theta: Floats) -> Floats:
+        """How each coefficient moves the chosen option's lead over each option, near θ.
+
+        The shape is ``(options, coefficients)``. Players must not slip.
+        """
+        own = self._own_options
+        slots = self.by_decision().slots.repeat(own.sizes, axis=0)
+        if own.curve:
+            values = _linearised(own, theta[slots], self.units, gradient=True)
+        else:
+            values = own.values / self.units[slots]
+        leads = values[own.taken].repeat(own.sizes, axis=0) - values
+        advantages = np.zeros((len(leads), self.size))
+        np.add.at(advantages, (np.arange(len(leads))[:, None], slots), leads)
+        return advantages * self.weights.repeat(own.sizes)[:, None]
+
     @property
     def is_concave(self) -> bool:
         """Whether the log likelihood is, so that a long step toward its top is safe."""

@@ -14,6 +14,7 @@ from socialpref.inference.model.matrix import Layout
 
 WEAK_SD = 5.0  # in standard units
 SELFISH_SD = 0.5
+FIXED_SD = 1e-5  # holds a coefficient at its prior mean
 
 # As mean and standard deviation. Precision is in standard units, and runs from play that is nearly
 # random to play that is greedy.
@@ -105,4 +106,4 @@ def slip_prior(rate: float | str) -> tuple[float, float] | None:
     """The mean and deviation of the logit of a slip rate that is ``auto``, or given. None for 0."""
     if isinstance(rate, str):
         return LOGIT_SLIP
-    return (float(np.log(rate / (1 - rate))), 1e-5) if rate else None
+    return (float(np.log(rate / (1 - rate))), FIXED_SD) if rate else None

@@ -11,6 +11,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument
 from socialpref.base.imports import import_object
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.roles import OTHER, SELF, Role, roles_of
@@ -22,6 +23,7 @@ Utility: TypeAlias = str | Features
 
 LINEAR = "linear"
 _OTHERS = "others"
+_KINDNESS = "kind", "unkind"
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Family:
     def apply(self, choices: Choices) -> Choices:
         if self.features is None:
             return choices
+        if self.ratios:
+            _check_all_are_weighed(choices)
         found = self.features(_Option(_columns(choices)))
         values = stacked(found, choices, "feature")
         return choices.with_columns([*map(str, found)], values)
@@ -93,9 +97,8 @@ class Family:
             ratios = theta[1:] / theta[0]
             slopes = (identity[1:] - np.outer(ratios, identity[0])) / theta[0]
         titles = [*(self.ratios.get(name, name) for name in names[1:]), SIGMA]
-        if titles == [IDEAL, SIGMA]:  # Without a peak between the ends, the better end is ideal.
-            ratios = ratios.clip(-0.5, 0.5) if theta[0] > 0 else np.sign(theta[1:]) / 2
-        ratios[:1] += 0.5 if titles[0] == IDEAL else 0
+        if titles[0] == IDEAL:  # It is a peak only if the utility is concave.
+            ratios[0] += 0.5 if theta[0] > 0 else np.nan
         return titles, np.append(ratios, theta[0]), np.vstack([slopes, identity[0]])
 
 
@@ -113,7 +116,7 @@ def charness_rabin(option: Mapping[str, Floats]) -> dict[str, Floats]:
     """U = (1 − w) · self + w · other, with w = α[behind] + β[ahead] + γ · kind + δ · unkind."""
     gap = option[OTHER] - option[SELF]
     features = {SELF: option[SELF], "behind": np.maximum(gap, 0), "ahead": np.minimum(gap, 0)}
-    return features | {name: option[name] * gap for name in ("kind", "unkind") if name in option}
+    return features | {name: option[name] * gap for name in _KINDNESS if name in option}
 
 
 def ideal_point(option: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -131,6 +134,21 @@ def ces(option: Mapping[str, Floats]) -> dict[str, Floats]:
     _check_amounts(option, "ces")
     own, other = option[SELF], option[OTHER]
     return {SELF: own, OTHER: other, "rho": (own - other) ** 2 / np.maximum(own + other, 1e-300)}
+
+
+def _check_all_are_weighed(choices: Choices) -> None:
+    """Refuse a payoff column that is neither the chooser's nor another's, which a family omits."""
+    roles = roles_of(choices.columns, choices.players)
+    if Role.OTHERS not in roles:  # Every further column is then someone's payoff.
+        return
+    for at, (name, role) in enumerate(zip(choices.columns, roles, strict=True)):
+        is_own = at in choices.own or (at == 0 and Role.OWN not in roles)
+        if role is Role.FEATURE and not is_own and name not in _KINDNESS:
+            raise InputError(
+                f"this utility weighs only self and the payoffs whose names start with other, not "
+                f"{quote(name)}; fit that with controls={name}, or leave it out of "
+                f"{argument('payoffs')}"
+            )
 
 
 def _check_amounts(option: Mapping[str, Floats], name: str) -> None:

@@ -16,7 +16,6 @@ from socialpref.inference.results.estimates import Estimate, Parameters
 from socialpref.inference.results.figures import Block, Pairs, Parameter
 from socialpref.inference.results.fit import Fit
 
-_THIN = 10  # decisions in which the options differed
 _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))
 
 NO_FIT = Fit(estimator="", players=(), columns=(), pairs=_NO_PAIRS)
@@ -121,8 +120,6 @@ class _Warnings:
         else:
             untested = np.flatnonzero(row.evidence == 0)
             self._untested += [f"{player} on {names[at]}" for at in untested]
-            if row.evidence.max() < _THIN and row.has_intervals:
-                warnings.append(f"thin data: the options of {{}} differed under {_THIN} times")
         for warning in warnings:
             self._concerned[warning].append(player)
 

@@ -74,6 +74,8 @@ def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
             f"a likelihood ratio needs the same data, not {fit.decisions:,} decisions "
             f"and {other.decisions:,}"
         )
+    if _differ_in_data(fit, other):
+        raise InputError("a likelihood ratio needs the same data, and these fits are of two tables")
     small, large = sorted((fit, other), key=lambda each: _size(each)[0])
     (few, few_effective), (many, many_effective) = _size(small), _size(large)
     assert small.loglik is not None and large.loglik is not None  # noqa: PT018
@@ -88,7 +90,14 @@ def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
             title, "likelihood ratio", math.nan, math.nan, math.nan, df, math.nan, note
         )
     count, scale, note = 0, 1.0, ""
-    if clusters(large) and small.details.get("errors") == large.details["errors"]:
+    # A fit of each player alone allows for their differences, which pooled errors cluster by.
+    can_differ = len(small.players) < len(large.players) and not clusters(large)
+    if _clustered_by(small) != _clustered_by(large) and not can_differ:
+        raise InputError(
+            f"a likelihood ratio needs both fits clustered alike; give {small.estimator} "
+            f"and {large.estimator} the same key cluster"
+        )
+    if clusters(large):
         count, scale = clusters(large), max(1.0, (many_effective - few_effective) / df)
         note = f"the plain ratio is divided by {scale:.2f} for clustering" if scale > 1 else ""
     statistic = max(ratio, 0) / scale
@@ -99,6 +108,18 @@ def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
 def clusters(fit: Figures) -> int:
     """How many the errors rest on, or 0 if they are the model's."""
     return int(_figure(fit, "errors", "clusters"))
+
+
+def _differ_in_data(fit: Figures, other: Figures) -> bool:
+    """Whether the choices differ, or a payoff that both have. Older files cannot tell."""
+    ours, theirs = (each.details.get("checksums") for each in (fit, other))
+    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+        return False
+    return any(ours[column] != theirs[column] for column in ours.keys() & theirs.keys())
+
+
+def _clustered_by(fit: Figures) -> object:
+    return fit.details["errors"].get("cluster") if clusters(fit) else None
 
 
 def _figure(fit: Figures, part: str, name: str) -> float:

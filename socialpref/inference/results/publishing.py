@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from socialpref.base.confidence import Z_95, t_95
 from socialpref.base.text import inert_cell, printable
+from socialpref.inference.model.curves import RANGES, SIGMA
 from socialpref.inference.results.figures import Figures, Parameter, among_players
 from socialpref.inference.results.hypotheses import Hypothesis, clusters
 from socialpref.inference.results.listing import by_owner
 
 _CORRELATION = re.compile(r"cor\(.*\)|reciprocity")
 _NEVER_ZERO = re.compile(r"(type \d+: )?(sd\(.*\)|sigma|(own )?share|ideal)")
+_UNBOUNDED = -math.inf, math.inf
 _STARS = (0.01, 0.05, 0.1)
 _MOST_ON_A_PAGE = 40  # lines
 _GREEK = re.compile(r"\b(alpha|beta|gamma|delta|sigma|rho)\b")
@@ -66,7 +68,11 @@ def lines(fit: Figures) -> Iterator[Line]:
     """The shared parameters, each player's own, and any weights on named people."""
     for player, own in by_owner(fit).items():
         for name, parameter in own.items():
-            yield Line(player, "", name, *parameter, *_inference(name, parameter, fit))
+            low, high, p = _inference(name, parameter, fit)
+            least, most = RANGES.get(name, _UNBOUNDED) if SIGMA in own else _UNBOUNDED
+            if least <= parameter.estimate <= most:
+                low, high = max(low, least), min(high, most)
+            yield Line(player, "", name, *parameter, low, high, p)
     for name in ("type", "type_probability", "slip"):
         for player, value in zip(fit.players, fit.traits.get(name, ()), strict=False):
             yield Line(player, "", name, float(value))

@@ -14,6 +14,7 @@ from socialpref.inference.solvers.newton import Optimum, solve
 ENOUGH_CLUSTERS = 20
 MANY_CLUSTERS = 50  # With fewer, the sandwich is too thin, and a table gets the jackknife.
 
+_UNDUE_LEVERAGE = 0.2  # beyond the mean, as where a slope rests on under five clusters
 _DRAWS = 64
 _STRETCH = 1.25
 _FAR = 30
@@ -25,6 +26,7 @@ class Errors(NamedTuple):
     covariance: Covariance
     critical: float = Z_95
     clusters: int = 0
+    is_jackknife: bool = False
 
 
 def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
@@ -41,11 +43,12 @@ def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CL
     if count < enough:
         return Errors(inverse)
     meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
-    if count < MANY_CLUSTERS and design.matrix.is_table:
+    is_few = count < (MANY_CLUSTERS if design.matrix.is_table else ENOUGH_CLUSTERS)
+    if is_few or (design.matrix.is_table and _rests_on_few(design, mode, inverse)):
         information = design.gather_matrix(mode.at.informations, precision)
         shifts = _left_out(design, mode, robust, information)
         covariance = inverse @ meat @ inverse + shifts.T @ shifts * (count - 1) / count
-        return Errors(covariance, t_95(count), count)
+        return Errors(covariance, t_95(count), count, is_jackknife=True)
     gradients = design.cluster_gradients(mode.at.gradients, robust)
     meat += gradients.T @ gradients * count / (count - 1)
     return Errors(inverse @ meat @ inverse, t_95(count), count)
@@ -59,9 +62,10 @@ def inverse_information(design: Design, prior: Normal, by_cell: Floats) -> Covar
     return solve(information, np.eye(design.size))
 
 
-def widened(design: Design, prior: Normal, mode: Optimum) -> Errors:
-    """For separated choices. The posterior then fills a cone, and curvature sees only its nearest
-    wall. So each axis of the errors is stretched to where the log posterior does fall away.
+def widened(found: Errors, design: Design, prior: Normal, mode: Optimum) -> Errors:
+    """Widen errors for separated choices, where the normal approximation is too narrow.
+
+    Each axis of the errors is stretched, if need be, to where the log posterior does fall away.
     """
     precision = prior.sd**-2
     sizes, axes = np.linalg.eigh(design.gather_matrix(mode.at.informations, precision))
@@ -87,7 +91,16 @@ def widened(design: Design, prior: Normal, mode: Optimum) -> Errors:
         for side in Z_95 * axis, -Z_95 * axis:
             while is_plausible(_STRETCH * errors[at] * side, across):
                 errors[at] *= _STRETCH
-    return Errors(axes * errors**2 @ axes.T)
+    covariance = np.asarray(found.covariance)
+    lacking = (errors**2 - (axes.T @ covariance @ axes).diagonal()).clip(0)
+    return found._replace(covariance=covariance + axes * lacking @ axes.T)
+
+
+def _rests_on_few(design: Design, mode: Optimum, inverse: Floats) -> bool:
+    """Whether some cluster has so much leverage that the sandwich would be too thin."""
+    within = inverse[design.slots[:, :, None], design.slots[:, None]]
+    leverages = np.bincount(design.clusters, np.sum(within * mode.at.informations, axis=(1, 2)))
+    return bool(leverages.max() > leverages.mean() + _UNDUE_LEVERAGE)
 
 
 def _left_out(design: Design, mode: Optimum, robust: Bools, information: Floats) -> Floats:

@@ -1,57 +1,53 @@
 """Each player's posterior mode, with normal errors around it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.parallel import shared_map
+from socialpref.display.wording import some
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.covariates import column_of, marked
+from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import LOGIT_SLIP, Normal, Prior, Weak
+from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Normal, Prior, Weak
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.solvers.covariance import (
-    ENOUGH_CLUSTERS,
-    MANY_CLUSTERS,
-    Errors,
-    errors,
-    widened,
-)
+from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS, Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
-from socialpref.inference.solvers.newton import (
-    Optimum,
-    flattened,
-    maximise,
-    solve,
-    without_prior,
-)
+from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve
+from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
 from socialpref.inference.solvers.solver import Solver
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
 
 _BATCH = 60_000  # decisions
-_FEWEST_CLUSTERS = 5  # of people, in a pooled table
+_FEWEST_CLUSTERS = 5  # for errors to be trusted
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
 _MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
 _NEGLIGIBLE = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
-_SEPARATED = (
-    "separation: some mix of the scores is never given up by {}, "
-    "so the estimate is finite only through the prior"
-)
 _TOO_FEW_EACH = (
     "Each player is fitted alone, from few decisions. "
     "logit:pool=true or logit:prior=population uses them together."
 )
 _BIASED = "Least squares is biased where players choose sharply; its intervals leave that out."
+
+
+class _Solution(NamedTuple):
+    """A mode, the prior that its errors allow for, and the names of the coefficients in doubt."""
+
+    prior: Normal
+    mode: Optimum
+    separated: Sequence[str] = ()
+    at_boundary: Sequence[str] = ()
 
 
 @dataclass
@@ -64,12 +60,14 @@ class Newton(Solver):
         self._matrix, self._modes = matrix, dict[str, Floats]()
         self._by, self._enough, clusters = self._clusters(matrix)
         self._counts: list[int] = []
+        self._has_jackknife = False
         self._sizes: list[tuple[int, float]] = []
         batches = player_batches(matrix.by_player(), _BATCH)
         tasks = ((matrix.part(at), None if clusters is None else clusters[at]) for at in batches)
         work = partial(_solve_batch, type(self), self._by, self._enough, prior)
         for estimates, solver in shared_map(work, tasks, len(batches)):
             self._counts += solver._counts
+            self._has_jackknife |= solver._has_jackknife
             self._sizes += solver._sizes
             self._modes |= solver._modes
             yield from estimates
@@ -84,16 +82,6 @@ class Newton(Solver):
         fields: dict[str, Any] = {"details": details, "notes": [self._errors_used()]}
         if self._by not in ("game", "player"):
             fields["columns_used"] = marked(matrix.columns_used, (self._by,), "cluster")
-        if matrix.constant_sum:  # A game declares that, but in a table it may come as a surprise.
-            ones = (
-                ",".join("1" * len(matrix.row_columns))
-                if len(matrix.row_columns) <= _MOST_TO_SPELL
-                else "1,…,1"
-            )
-            fields["warnings"] = [
-                f"the payoffs have a constant sum, so the direction ({ones}) is unidentified; "
-                "weights are centred, and only their differences count"
-            ]
         if len(matrix.players) >= _A_CROWD and len(matrix) < _FEW_EACH * len(matrix.players):
             fields["notes"].append(_TOO_FEW_EACH)
         return fields
@@ -126,26 +114,28 @@ class Newton(Solver):
             return "Errors are the model's, which takes every decision to be independent."
         low, high = min(counts), max(counts)
         many = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-        how = ", by the jackknife as they are few" if low < MANY_CLUSTERS else ""
+        how = ", by the jackknife" if self._has_jackknife else ""
         rest = len(self._counts) - len(counts)
         others = f" Those of {rest:,} of the players are the model's." if rest else ""
         return f"Errors are clustered by {self._by} ({many} clusters{how}).{others}"
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
-        normal, mode, warnings = self._optimum(design, design.normal(prior), prior.is_flat)
+        solution = self._optimum(design, prior)
+        normal, mode, warnings = solution.prior, solution.mode, [*_doubts(solution)]
         if design.matrix.curve:
             self._modes[design.layout.player] = mode.theta
         blind = unidentified(design, mode)
         if len(blind) and not (design.matrix.curve or design.matrix.twin_seats):
-            warnings.append(_unidentified(design, blind[0] / design.units))
-        if _SEPARATED in warnings and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
-            found = widened(design, normal, mode)
-        else:
-            found = self._errors(design, normal, mode, self._enough)
+            direction = design.layout.to_users_terms() @ blind[0] / design.units
+            warnings.append(_unidentified(design, direction))
+        found = self._errors(design, normal, mode, self._enough)
+        if solution.separated and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
+            found = widened(found, design, normal, mode)
         self._counts.append(found.clusters)
+        self._has_jackknife |= found.is_jackknife
         if design.matrix.is_table:
             self._add_size(design, mode, found, len(blind))
-        if self._enough < _FEWEST_CLUSTERS and found.clusters < ENOUGH_CLUSTERS:
+        if self._enough < _FEWEST_CLUSTERS and found.clusters < _FEWEST_CLUSTERS:
             outcome = "rough" if found.clusters else "not clustered"
             what = f"{self._by}s" if self._by in ("game", "player") else f"values of {self._by}"
             warnings.append(f"too few {what} to cluster by: errors for {{}} are {outcome}")
@@ -160,7 +150,7 @@ class Newton(Solver):
             warnings=warnings,
             blind=blind,
         )
-        if design.matrix.slip == LOGIT_SLIP and prior == Weak() and not design.matrix.curve:
+        if _allows_for_sharp_play(design, prior):
             return allowing_for_sharp_play(estimate, design, normal, mode)
         return estimate
 
@@ -173,21 +163,22 @@ class Newton(Solver):
             effective = float(np.sum(design.gather_matrix(mode.at.informations) * found.covariance))
         self._sizes.append((int(free), effective))
 
-    def _optimum(
-        self, design: Design, prior: Normal, is_flat: bool
-    ) -> tuple[Normal, Optimum, list[str]]:
-        """The prior that was used in the end, the mode under it, and any warnings."""
-        warnings = []
-        mode = maximise(design, prior, last_gain=_NEGLIGIBLE if design.slips else 0)
-        likeliest = without_prior(design, prior, mode)
-        if likeliest is None:
-            warnings.append(_SEPARATED)
-        elif is_flat:
-            prior = flattened(design, prior)
-            mode = maximise(design, prior, likeliest)
-        if not mode.converged:
-            warnings.append("Newton's method did not converge for {}")
-        return prior, mode, warnings
+    def _optimum(self, design: Design, prior: Prior) -> _Solution:
+        """A flat prior gives way to maximum likelihood, unless the choices are separated."""
+        normal = design.normal(prior)
+        mode = maximise(design, normal, last_gain=_NEGLIGIBLE if design.slips else 0)
+        if _allows_for_sharp_play(design, prior):
+            return _Solution(normal, mode)
+        held, mode = _held_in_range(design, normal, mode)
+        is_separated = separated(design, held, mode)
+        if prior.is_flat and not is_separated.any():
+            normal, held = flattened(design, normal), flattened(design, held)
+            held, mode = _held_in_range(design, held, maximise(design, held, mode))
+        names = np.array(design.layout.names, dtype=object)
+        if curve := design.matrix.curve:
+            names[: 1 + len(curve.names)] = SIGMA, *curve.names
+        is_held = held.sd[: len(names)] == FIXED_SD
+        return _Solution(normal, mode, [*names[is_separated]], [*names[is_held]])
 
     def _errors(self, design: Design, prior: Normal, mode: Optimum, enough: int) -> Errors:
         return errors(design, prior, mode, enough)
@@ -198,7 +189,7 @@ class Newton(Solver):
         if by == "auto":
             is_pooled = matrix.is_table and len(matrix.players) == 1
             if is_pooled and len(np.unique(matrix.choosers)) >= _FEWEST_CLUSTERS:
-                return "player", _FEWEST_CLUSTERS, matrix.choosers
+                return "player", 2, matrix.choosers
             return "game", ENOUGH_CLUSTERS, matrix.game
         if by == "none":
             return "game", ENOUGH_CLUSTERS, None
@@ -224,14 +215,12 @@ class LeastSquares(Newton):
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         return replace(super()._estimate(design, prior), has_scale=False, loglik=None)
 
-    def _optimum(
-        self, design: Design, prior: Normal, is_flat: bool
-    ) -> tuple[Normal, Optimum, list[str]]:
-        prior = flattened(design, prior) if is_flat else prior
+    def _optimum(self, design: Design, prior: Prior) -> _Solution:
+        normal = flattened(design, design.normal(prior)) if prior.is_flat else design.normal(prior)
         logliks, moments, squares = design.derivatives(np.zeros(design.size))
-        theta = solve(design.gather_matrix(squares, prior.sd**-2), design.gather(moments))
+        theta = solve(design.gather_matrix(squares, normal.sd**-2), design.gather(moments))
         residuals = moments - np.einsum("cij,cj->ci", squares, theta[design.slots])
-        return prior, Optimum(theta, Derivatives(logliks, residuals, squares), 0.0), []
+        return _Solution(normal, Optimum(theta, Derivatives(logliks, residuals, squares), 0.0))
 
     def _errors(self, design: Design, prior: Normal, mode: Optimum, enough: int) -> Errors:
         """Without clusters, the variance of a random choice is too small: add each choice's own."""
@@ -250,10 +239,39 @@ def _solve_batch(
 ) -> tuple[list[Estimate], Newton]:
     """Some players' estimates, and the solver that has its notes on them."""
     solver, (matrix, clusters) = kind(), task
-    solver._by, solver._enough = by, enough
+    solver._by, solver._enough, solver._has_jackknife = by, enough, False
     solver._counts, solver._sizes, solver._modes = [], [], {}
     designs = (Design.of(matrix, at, clusters=clusters) for _, at in matrix.by_player())
     return [solver._estimate(design, prior) for design in designs], solver
+
+
+def _allows_for_sharp_play(design: Design, prior: Prior) -> bool:
+    """Whether the model is that of a game's players, whose intervals allow for separation."""
+    return design.matrix.slip == LOGIT_SLIP and prior == Weak() and not design.matrix.curve
+
+
+def _held_in_range(design: Design, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
+    """Fix any parameter that has left its range at the boundary, and fit the others again."""
+    curve = design.matrix.curve
+    nearest = curve.within_range(mode.theta) if curve else mode.theta
+    if not (is_outside := nearest != mode.theta).any():
+        return prior, mode
+    held = Normal(*np.where(is_outside, [nearest, np.full_like(nearest, FIXED_SD)], prior))
+    mode = maximise(design, held, nearest)
+    return held, mode._replace(theta=np.where(is_outside, nearest, mode.theta))
+
+
+def _doubts(solution: _Solution) -> Iterator[str]:
+    """The warnings that a solution calls for."""
+    if solution.separated:
+        yield (
+            f"separation: for {{}}, the choices limit {some(solution.separated)} on one side only, "
+            "so the best fit is at the boundary and the prior sets the figures shown"
+        )
+    if solution.at_boundary:
+        yield f"for {{}}, {some(solution.at_boundary)} is at the boundary of its range"
+    if not solution.mode.converged:
+        yield "Newton's method did not converge for {}"
 
 
 def _unidentified(design: Design, direction: Floats) -> str:

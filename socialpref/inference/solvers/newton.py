@@ -6,7 +6,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Derivatives, Design
-from socialpref.inference.model.priors import WEAK_SD, Normal
+from socialpref.inference.model.priors import FIXED_SD, Normal
 
 # A step shorter than this, in standard units, is the last. It leaves an error of its square in θ,
 # and of about its length in the curvature, so a pass over many options is not worth repeating.
@@ -14,9 +14,9 @@ _TOLERANCE, _ROUGH_TOLERANCE = 1e-5, 5e-3
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _LONGEST_WITH_SLIPS = 3.0  # or on a curve: a wild step could there be accepted on a plateau
-_ALMOST_FLAT = 1e5 * WEAK_SD  # enough to keep the Hessian invertible
-_PROBING_STEPS = 8
-_STILL_RUNNING = 0.02
+# A prior's deviation for one decision. It must shrink as rounding errors in the gradient add up,
+# or they would drive steps along any direction that the choices leave unidentified.
+_ALMOST_FLAT = 1e5
 _MANY_OPTIONS = 200_000
 _SAMPLE_EVERY = 16
 
@@ -93,18 +93,10 @@ def maximise(
 
 
 def flattened(design: Design, prior: Normal) -> Normal:
-    """Almost no prior on the coefficients. A slip rate keeps its own."""
-    is_coefficient = np.arange(design.size) < len(design.targets)
-    return prior._replace(sd=np.where(is_coefficient, _ALMOST_FLAT, prior.sd))
-
-
-def without_prior(design: Design, prior: Normal, mode: Optimum) -> Optimum | None:
-    """A few steps from the mode towards maximum likelihood; None if that lies at infinity.
-
-    When the choices are separated, Newton's steps keep their length instead of shrinking.
-    """
-    probe = maximise(design, flattened(design, prior), mode, _PROBING_STEPS)
-    return None if probe.step > _STILL_RUNNING else probe
+    """Almost no prior on the coefficients that are free. A slip rate keeps its own."""
+    is_free = (np.arange(design.size) < len(design.targets)) & (prior.sd != FIXED_SD)
+    sd = _ALMOST_FLAT / np.sqrt(len(design.decisions))
+    return prior._replace(sd=np.where(is_free, sd, prior.sd))
 
 
 def solve(matrix: Any, vector: Floats) -> Floats:

@@ -20,7 +20,8 @@ from socialpref.inference.results.figures import Parameter
 from socialpref.inference.results.fit_file import plain
 from socialpref.inference.solvers.em import ExpectationMaximisation, Types, log_shares
 from socialpref.inference.solvers.identification import unidentified
-from socialpref.inference.solvers.newton import flattened, maximise, without_prior
+from socialpref.inference.solvers.newton import flattened, maximise
+from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.solver import Solver
 
 _SURE = 0.9
@@ -143,8 +144,11 @@ class FiniteMixture(Solver):
             if belongs.sum() < 2:
                 yield f"type {kind} has fewer than two players; there may be fewer types"
             members = replace(design, weights=(belongs > 0.5).repeat(np.diff(design.cells)) * 1.0)
-            if members.weights.any() and not without_prior(members, weak, maximise(members, weak)):
-                yield f"separation: type {kind} is finite only through the prior"
+            if members.weights.any() and separated(members, weak, maximise(members, weak)).any():
+                yield (
+                    f"separation: the choices of type {kind} limit some of its weights on one "
+                    "side only, so the prior sets their size"
+                )
 
 
 def _personal(matrix: ModelMatrix) -> Floats:

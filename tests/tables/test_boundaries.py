@@ -1,0 +1,109 @@
+"""Fits whose best value lies at infinity, or at the end of a parameter's range."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linprog, minimize_scalar
+from scipy.special import log_softmax
+
+import socialpref as sp
+from socialpref.inference import Choices, make_estimator, read_choices
+
+pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
+
+CASES = Path(__file__).parent / "cases"
+FEHR_SCHMIDT = "logit:pool=true,utility=fehr-schmidt"
+
+
+def fitted(spec, data):
+    return make_estimator(spec).fit(data).result_
+
+
+def names_separation(fit):
+    return any("separation" in line for line in fit.warnings)
+
+
+def giving(table, other="action"):
+    return read_choices(table, actions="0..10", define=["self=10-action", f"other={other}"])
+
+
+def test_separation_is_named_exactly_where_a_linear_program_finds_it():
+    rng, outcomes = np.random.default_rng(0), []
+    for _ in range(150):
+        values = rng.integers(-3, 4, (rng.choice([4, 12, 60]), 2, 3)).astype(float)
+        values[rng.integers(1, len(values)) :, :, 2] = 0
+        utility = values @ rng.normal(0, 1.5, 3) + rng.gumbel(size=values.shape[:2])
+        chosen = utility.argmax(axis=1)
+        leads = (values[:, 1] - values[:, 0]) * (2 * chosen[:, None] - 1)
+        best = linprog(-leads.sum(axis=0), A_ub=-leads, b_ub=0 * chosen, bounds=(-1, 1))
+        outcomes.append(best.fun < -1e-6)
+        # Mixing the columns adds rounding errors, and a direction that nothing identifies.
+        mixed = Choices.from_arrays(values @ rng.normal(size=(3, 4)), chosen)
+        assert names_separation(fitted("logit", mixed)) == outcomes[-1]
+    assert 0.2 < np.mean(outcomes) < 0.8
+
+
+@pytest.mark.parametrize("prior", ["auto", "none"])
+def test_a_large_study_of_a_fixed_pie_is_not_separated(data, prior):
+    choices = read_choices(
+        data / "lab" / "panizzaDG.csv",
+        columns={"player": "part", "choice": "right"},
+        actions=[0, 1],
+        define=["self=where(action==1, TR, TL)", "other=where(action==1, BR, BL)"],
+    )
+    fit = fitted(f"{FEHR_SCHMIDT},prior={prior}", choices)
+    assert not any("separation" in line or "converge" in line for line in fit.warnings)
+    assert fit.details["errors"] == {"cluster": "player", "clusters": 166}
+
+
+@pytest.mark.parametrize("prior", ["auto", "none"])
+@pytest.mark.parametrize("noise", [0.5, 4])
+def test_accepting_every_offer_above_half_leaves_guilt_open(prior, noise):
+    offer, rng = np.tile(np.arange(5, 100, 5), 40), np.random.default_rng(0)
+    accepts = (offer >= 50) | (offer + noise * rng.logistic(size=len(offer)) > 20)
+    table = pd.DataFrame(
+        {"player": np.arange(40).repeat(19), "offer": offer, "choice": 1 * accepts}
+    )
+    payoffs = ["self=action*offer", "other=action*(100-offer)"]
+    fit = fitted(
+        f"{FEHR_SCHMIDT},prior={prior}", read_choices(table, actions="0,1", define=payoffs)
+    )
+    assert names_separation(fit)
+    assert "guilt" in fit.warnings[0]
+    assert fit.details["errors"]["clusters"] == 40
+
+
+def test_sharp_players_of_a_game_get_intervals_and_no_warning():
+    agents = [f"maxn:depth=1,noise=0.1,name={name}" for name in "ABCD"]
+    fit = fitted("logit", sp.play("quoridor:max_moves=40", agents, games=4, seed=0).records)
+    assert not names_separation(fit)
+    assert (fit.high.diagonal() > 0.99).all()
+
+
+@pytest.mark.parametrize("prior", ["auto", "none"])
+@pytest.mark.parametrize("ideal", [0, 1])
+def test_an_ideal_at_its_boundary_is_one_consistent_fit(prior, ideal):
+    gave = pd.read_csv(CASES / "ideal_clip.csv").gave
+    table = pd.DataFrame({"choice": gave if ideal else 10 - gave})
+    fit = fitted(f"logit:utility=ideal-point,prior={prior}", giving(table))
+    distances = (np.arange(11) / 10) ** 2
+    best = minimize_scalar(lambda sigma: -log_softmax(-sigma * distances)[gave].sum())
+    assert fit.parameters["ideal"].estimate == ideal
+    assert (fit.parameters["sigma"].estimate, fit.loglik) == pytest.approx(
+        (best.x, -best.fun), rel=1e-3
+    )
+    assert "ideal is at the boundary" in fit.warnings[0]
+
+
+@pytest.mark.parametrize("decisions", [4, 40])
+def test_who_never_gives_stays_within_the_ranges_of_ces(tmp_path, decisions):
+    table = pd.DataFrame({"price": np.resize([0.5, 1, 2, 3], decisions), "choice": 0})
+    fit = fitted("logit:utility=ces", giving(table, "price*action"))
+    fit.save(tmp_path / "fit.csv")
+    lines = pd.read_csv(tmp_path / "fit.csv").set_index("parameter")[["low", "estimate", "high"]]
+    assert lines.loc["share"].between(0, 1).all()
+    assert (lines.loc["rho"] <= 1).all()
+    assert (lines.loc["sigma"] >= 0).all()
+    assert any("share" in line and "boundary" in line for line in fit.warnings)
