@@ -3,6 +3,7 @@
 import itertools
 import logging
 import math
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -19,8 +20,8 @@ _CONNECT_SECONDS = 10
 _RECOUNT_SECONDS = 0.5
 
 
-class ClusterError(InputError):
-    """The cluster failed partway. The results that came before stand."""
+class WorkersError(InputError):
+    """The workers or their cluster failed partway. The results that came before stand."""
 
 
 def on_dask(task: Callable[[Any], Any], items: Iterable[Any], address: str) -> Iterator[Any]:
@@ -35,11 +36,11 @@ def on_dask(task: Callable[[Any], Any], items: Iterable[Any], address: str) -> I
         try:
             yield from _keeping_busy(client, (partial(task, item) for item in items))
         except KilledWorker:
-            raise ClusterError(f"the workers at {quote(address)} keep dying") from None
+            raise WorkersError(f"the workers at {quote(address)} keep dying") from None
         except Exception as error:
             if client.status == "running" and not isinstance(error, _connection_errors()):
                 raise
-            raise ClusterError(f"the Dask scheduler at {quote(address)} has gone") from None
+            raise WorkersError(f"the Dask scheduler at {quote(address)} has gone") from None
 
 
 def _keeping_busy(client: Any, tasks: Iterator[Callable[[], Any]]) -> Iterator[Any]:
@@ -53,7 +54,7 @@ def _keeping_busy(client: Any, tasks: Iterator[Callable[[], Any]]) -> Iterator[A
             if is_first and not threads:
                 logging.getLogger(__name__).info("Waiting for the scheduler's first worker.")
         wanted = max(_TASKS_PER_THREAD * max(threads, 2) - len(running), 0)
-        running.extend(client.submit(task, pure=False) for task in itertools.islice(tasks, wanted))
+        running.extend(_submit(client, task) for task in itertools.islice(tasks, wanted))
         if not running:
             return
         try:
@@ -61,6 +62,17 @@ def _keeping_busy(client: Any, tasks: Iterator[Callable[[], Any]]) -> Iterator[A
         except TimeoutError:
             continue
         yield running.popleft().result()
+
+
+def _submit(client: Any, task: Callable[[], Any]) -> Any:
+    """Send a task with its data, however large, so that the scheduler can run it again.
+
+    Dask advises scattering large data instead, but what is scattered is lost with its worker.
+    """
+    import dask
+
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": sys.maxsize}):
+        return client.submit(task, pure=False)
 
 
 def _connection_errors() -> tuple[type[BaseException], ...]:

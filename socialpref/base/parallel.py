@@ -4,18 +4,20 @@ import atexit
 import gc
 import itertools
 import os
+import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
-from socialpref.base.cluster import on_dask
+from socialpref.base.cluster import WorkersError, on_dask
 from socialpref.base.errors import InputError, SocialprefWarning, warn
-from socialpref.base.hints import as_flags, in_command
+from socialpref.base.hints import argument, as_flags, in_command
 from socialpref.base.imports import ImportedFiles
+from socialpref.base.interrupts import HeldInterrupt
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -134,6 +136,7 @@ def _on_cores(
     task: Callable[[Item], Any], items: Iterable[Item], jobs: int | None
 ) -> Iterator[Any]:
     from joblib import Parallel, delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
     from joblib.parallel import get_active_backend
 
     can_stream = get_active_backend()[0].supports_return_generator
@@ -145,14 +148,39 @@ def _on_cores(
         initializer=_start_worker,
         initargs=(_lifeline()[0],),
     )
-    outcomes = pool(delayed(task)(item) for item in items)
     try:
-        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the filter)
-            yield outcome
-    finally:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Stopping early is no news to the caller.
-            outcomes.close()
+        with ExitStack() as stack:
+            with _starting_workers():
+                outcomes = pool(delayed(task)(item) for item in items)
+                stack.callback(_close_quietly, outcomes)
+            for outcome in outcomes:  # noqa: UP028 (`yield from` would close it, and not quietly)
+                yield outcome
+    except TerminatedWorkerError:
+        raise WorkersError(
+            f"a worker was killed or crashed; if memory ran out, try fewer with {argument('jobs')}"
+        ) from None
+
+
+def _close_quietly(outcomes: Any) -> None:
+    with warnings.catch_warnings(action="ignore"):  # Stopping early is no news to the caller.
+        outcomes.close()
+
+
+@contextmanager
+def _starting_workers() -> Iterator[None]:
+    """Put off Ctrl-C until the workers are started, and keep it from them for good.
+
+    A terminal sends it to every process, and a worker that is still importing would print a
+    traceback. Workers inherit this thread's blocked signals, and it is this process that ends them.
+    """
+    with HeldInterrupt(), ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 @cache
@@ -169,5 +197,6 @@ def _start_worker(lifeline: Any) -> None:
             lifeline.recv_bytes()
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows cannot block it.
     collect_rarely()
     threading.Thread(target=exit_with_parent, daemon=True).start()

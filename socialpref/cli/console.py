@@ -11,7 +11,7 @@ from typing import Any
 
 from rich.console import Console
 
-from socialpref.base.cluster import ClusterError
+from socialpref.base.cluster import WorkersError
 from socialpref.base.errors import InputError, SocialprefWarning
 from socialpref.base.text import printable
 from socialpref.files import json_line, json_ready
@@ -72,9 +72,9 @@ def resumable(log: Path | None) -> Iterator[None]:
         if log is not None and log.exists():
             say(f"Stopped. {hint}")
         raise
-    except ClusterError as error:
+    except WorkersError as error:
         advice = "With --out, such a run can go on by --resume." if log is None else hint
-        raise ClusterError(f"{error}. {advice}") from None
+        raise WorkersError(f"{error}. {advice}") from None
 
 
 @contextmanager

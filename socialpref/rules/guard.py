@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from socialpref.base.errors import InputError, quote
+from socialpref.base.interrupts import HeldInterrupt
 from socialpref.base.limits import MAX_SCORE
-from socialpref.rules.interrupts import HeldInterrupt
 from socialpref.rules.kernels import OVER, Kernels, c_prototype
 
 _RAISED_BY_GAME = "This was raised by the game's own code."

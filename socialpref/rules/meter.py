@@ -9,9 +9,9 @@ from time import perf_counter
 import numpy as np
 
 from socialpref.base.arrays import Ints
+from socialpref.base.interrupts import HeldInterrupt
 from socialpref.rules.calls import call
 from socialpref.rules.game import Game
-from socialpref.rules.interrupts import HeldInterrupt
 from socialpref.rules.jit import helper
 
 NODES, NODE_LIMIT, NEXT_POLL, POLL, STOPPED = range(5)

@@ -74,6 +74,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_
     assert len({json.dumps(bayes._estimate().to_json()) for bayes in fits}) == 1
 
 
+@pytest.mark.filterwarnings("error:Sending large graph")
+def test_large_tasks_are_sent_without_a_warning(cluster):
+    address, _, add_worker = cluster
+    add_worker()
+    assert list(ordered_map(len, [bytes(20_000_000)], scheduler=address)) == [20_000_000]
+
+
 def test_workers_that_join_late_are_all_used(cluster, tmp_path):
     address, _, add_worker = cluster
     threads, folder = 12, tmp_path / "started"

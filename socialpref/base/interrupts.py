@@ -1,4 +1,4 @@
-"""Ctrl-C while compiled code runs."""
+"""Ctrl-C at moments when it must wait, such as while compiled code runs."""
 
 import signal
 import threading
