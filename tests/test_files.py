@@ -18,13 +18,18 @@ from socialpref.base.text import inert_cell, printable
 TEXT = "Zoë – first\nsecond\n"
 
 
+def read_lines(path):
+    with files.open_bytes(path) as stream:
+        yield from files.lines.legible(files.decode_lines(stream, path), path)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_text_reads_alike_however_it_was_saved(tmp_path, encoding, line_end, pack):
     path = tmp_path / "saved"
     path.write_bytes(pack(TEXT.replace("\n", line_end).encode(encoding)))
-    assert "".join(files.read_lines(str(path))) == TEXT
+    assert "".join(read_lines(str(path))) == TEXT
 
 
 def zipped(data):
@@ -51,11 +56,11 @@ def test_any_usual_compression_is_read_within_the_limit(tmp_path, monkeypatch, p
     for name, data in {"fine": pack(TEXT.encode()), "bomb": pack(b"a\n" * MIB)}.items():
         (tmp_path / name).write_bytes(data)
     (tmp_path / "torn").write_bytes((tmp_path / "fine").read_bytes()[:-12])
-    assert "".join(files.read_lines(str(tmp_path / "fine"))) == TEXT
+    assert "".join(read_lines(str(tmp_path / "fine"))) == TEXT
     with pytest.raises(InputError, match="unpacks to more than 1 MiB"):
-        next(files.read_lines(str(tmp_path / "bomb")))
+        next(read_lines(str(tmp_path / "bomb")))
     with pytest.raises(InputError, match="damaged"):
-        list(files.read_lines(str(tmp_path / "torn")))
+        list(read_lines(str(tmp_path / "torn")))
 
 
 WESTERN = ["É", "Hélène", "Müller", "Þórður Æsa", "O’Neil – €3", "Šimon", "1\xa0450", "“ça”"]
@@ -71,7 +76,7 @@ FOREIGN = {
 def test_a_name_is_read_rightly_or_refused_wherever_it_comes(tmp_path, lead):
     def read(name, encoding):
         (tmp_path / "t").write_bytes(f"{'1,2,3.4' * (lead // 7)}\n{name},1\n".encode(encoding))
-        return [*files.read_lines(str(tmp_path / "t"))][-1]
+        return [*read_lines(str(tmp_path / "t"))][-1]
 
     for name in WESTERN:
         assert read(name, "cp1252") == read(name, "utf-8") == f"{name},1\n"
@@ -93,7 +98,7 @@ def test_a_file_is_counted_once_however_it_is_named(tmp_path):
 
 def test_an_endless_line_is_refused():
     with pytest.raises(InputError, match="line 1: longer than"):
-        next(files.read_lines("/dev/zero"))
+        next(read_lines("/dev/zero"))
 
 
 def test_deep_json_is_refused_but_brackets_in_text_are_not():
@@ -165,3 +170,16 @@ def test_a_file_name_in_an_error_stays_text(use):
 def test_whole_numbers_may_have_a_point_in_any_document(tmp_path):
     (tmp_path / "tree.json").write_text('{"player": 1.0, "children": [[1.0, 0.5], [0, 1e30]]}')
     assert sp.make_game("tree", file=tmp_path / "tree.json").start().mover == 1
+
+
+def test_a_document_may_be_longer_than_any_line_or_table(tmp_path, monkeypatch):
+    for limit in ("MAX_LINE_LENGTH", "MAX_DOCUMENT_BYTES", "MAX_DECOMPRESSED_BYTES"):
+        monkeypatch.setattr(files.lines, limit, 1000)
+    names = [f"José {number}" for number in range(400_000)]
+    (tmp_path / "fit.json").write_text(files.json_line({"players": names}))
+    assert files.read_json(tmp_path / "fit.json") == {"players": names}
+
+
+def test_an_endless_document_is_refused():
+    with pytest.raises(InputError, match="not a text file"):
+        files.read_json("/dev/zero")

@@ -8,7 +8,7 @@ from socialpref.files.json_text import (
     read_json,
     whole_if_it_is,
 )
-from socialpref.files.lines import decode_lines, join_lines, read_lines
+from socialpref.files.lines import decode_lines, join_lines
 from socialpref.files.paths import PathLike, display_name, expand, suffix_of
 from socialpref.files.streams import distinct, open_bytes, rereadable
 from socialpref.files.writing import check_can_write, replacing, write_text
@@ -27,7 +27,6 @@ __all__ = [
     "open_bytes",
     "parse_json",
     "read_json",
-    "read_lines",
     "replacing",
     "rereadable",
     "suffix_of",

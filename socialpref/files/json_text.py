@@ -9,7 +9,7 @@ from typing import Any
 
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_NESTING
-from socialpref.files.lines import check_legible, join_lines, read_lines
+from socialpref.files.lines import check_legible, read_text
 from socialpref.files.paths import PathLike
 
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
@@ -18,7 +18,7 @@ _JSON_BRACKET = re.compile(r"[][{}]")
 
 def read_json(path: PathLike) -> Any:
     name = os.fspath(path)
-    text = join_lines(read_lines(name), name)
+    text = read_text(name)
     try:
         return parse_json(text, lambda number: whole_if_it_is(float(number)))
     except InputError as error:

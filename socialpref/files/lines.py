@@ -2,14 +2,15 @@
 
 import codecs
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
-from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
+from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 from socialpref.files.paths import display_name
-from socialpref.files.streams import Stream, open_bytes
+from socialpref.files.streams import Stream, is_file, open_bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ACCENTED_WORD = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
@@ -24,10 +25,26 @@ _KEEP_BYTES = "socialpref-keep-bytes"
 codecs.register_error(_KEEP_BYTES, lambda error: ("\udcff", error.end))
 
 
-def read_lines(path: str) -> Iterator[str]:
-    """Stream a text file's lines. Every kind of line end reads as ``\\n``."""
+def read_text(path: str) -> str:
+    """Read a whole document, however long its lines are.
+
+    A plain file may be any size, since a saved fit grows with its league. A pipe may never end, so
+    it has a limit.
+    """
+    name, blocks = display_name(path), []
     with open_bytes(path) as stream:
-        yield from legible(decode_lines(stream, display_name(path)), display_name(path))
+        room = math.inf if is_file(path) else MAX_DECOMPRESSED_BYTES
+        for block in _decode(stream, name, None):
+            if "\0" in block:
+                raise InputError(f"{name}: not a text file")
+            if (room := room - len(block)) < 0:
+                raise InputError(
+                    f"{name}: more than {MAX_DECOMPRESSED_BYTES // MIB:,} MiB in a pipe"
+                )
+            blocks.append(block.replace("\ufeff", ""))
+    text = "".join(blocks)
+    check_legible(text, name)
+    return text
 
 
 def decode_lines(stream: Stream, name: str, encoding: str | None = None) -> Iterator[str]:

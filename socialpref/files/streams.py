@@ -27,7 +27,7 @@ _BUFFER_BYTES = MIB // 16
 def open_bytes(path: str) -> Iterator[Stream]:
     """Open a file or ``-``, unpacking gzip, bzip2, xz, zstd or zip, whatever its name."""
     with _opened(possible(path)) as (stream, is_packed):
-        if is_packed and _is_file(path):
+        if is_packed and is_file(path):
             status = Path(path).stat()
             _check_size(_unpacked_size(path, status.st_size, status.st_mtime_ns), path)
         yield stream
@@ -92,7 +92,7 @@ def _digest(path: str, length: int = sys.maxsize) -> str:
     """Of a file's first bytes, once unpacked. A pipe or a damaged file stands for itself."""
     digest = hashlib.blake2b()
     with suppress(InputError):
-        if _is_file(path):
+        if is_file(path):
             with _opened(path) as (stream, _):
                 while length > 0 and (block := stream.read(_BUFFER_BYTES)):
                     digest.update(block)
@@ -101,7 +101,7 @@ def _digest(path: str, length: int = sys.maxsize) -> str:
     return path
 
 
-def _is_file(path: str) -> bool:
+def is_file(path: str) -> bool:
     return path != STANDARD_INPUT and Path(path).is_file()
 
 
