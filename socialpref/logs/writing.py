@@ -10,6 +10,7 @@ from typing import IO, Self
 
 from socialpref.base.errors import InputError
 from socialpref.files import PathLike, check_can_write, replacing
+from socialpref.files.locking import sole_writer
 from socialpref.logs.json_lines import to_line
 from socialpref.logs.record import GameRecord
 
@@ -30,16 +31,17 @@ class LogAppender:
         self._path, self._size = path, 0
         self._is_device = Path(path).exists() and not Path(path).is_file()
         mode = "ab" if self._is_device else "a+b" if may_exist else "x+b"
-        try:
-            self._file: IO[bytes] = Path(path).open(mode, buffering=0)  # noqa: SIM115
-        except OSError as error:
-            raise self._failure(error) from None
-        if not self._is_device and _is_taken(self._file):
-            self._file.close()
-            raise InputError(f"{os.fspath(path)} is being written by another run")
+        with contextlib.ExitStack() as stack:
+            if not self._is_device:
+                stack.enter_context(sole_writer(path))
+            try:
+                self._file: IO[bytes] = stack.enter_context(Path(path).open(mode, buffering=0))
+            except OSError as error:
+                raise self._failure(error) from None
+            self._held = stack.pop_all()
 
     def reader(self) -> IO[bytes]:
-        """What is there already, read through the handle that holds the lock."""
+        """What is there already."""
         if self._is_device:
             return io.BytesIO()
         self._file.seek(0)
@@ -69,20 +71,10 @@ class LogAppender:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._file.close()
+        self._held.close()
 
     def _failure(self, error: OSError) -> InputError:
         return InputError(f"cannot write {os.fspath(self._path)}: {error.strerror}")
-
-
-def _is_taken(file: IO[bytes]) -> bool:
-    """Try to lock ``file``. The system lets go when it is closed, or its process is killed."""
-    from filelock import lock_descriptor
-
-    try:
-        return not lock_descriptor(file.fileno(), blocking=False)
-    except OSError:  # Some network drives have no locks.
-        return False
 
 
 def _encode(record: GameRecord, path: PathLike) -> bytes:

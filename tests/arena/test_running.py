@@ -1,16 +1,19 @@
 """Runs that collide, are killed, or lose their output."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import filelock
 import joblib
 import psutil
 import pytest
 
 import socialpref as sp
+from socialpref.base.parallel import ordered_map
 
 GAME, AGENTS = "pig:target=10", ["random"] * 3
 COMMAND = [sys.executable, "-m", "socialpref"]
@@ -58,6 +61,42 @@ def test_workers_end_when_their_parent_is_killed(tmp_path):
     for process in left:
         process.kill()
     assert (len(family) >= 2, left) == (True, [])
+
+
+def test_the_log_itself_is_never_locked_since_windows_would_then_stop_readers(tmp_path):
+    path, free = tmp_path / "games.jsonl", []
+
+    def try_to_lock(_):
+        with path.open("rb") as log:
+            free.append(filelock.lock_descriptor(log.fileno(), blocking=False))
+
+    (tmp_path / ".games.jsonl.lock").touch()  # As a killed run leaves it.
+    sp.play(GAME, AGENTS, 3, out=path, progress=try_to_lock)
+    assert (free, [*tmp_path.iterdir()]) == ([True] * 3, [path])
+
+
+def test_a_killed_worker_is_one_line_and_the_next_run_works():
+    with pytest.raises(sp.InputError, match="a worker was killed"):
+        list(ordered_map(signal.raise_signal, [signal.SIGKILL] * 4, jobs=2))
+    assert list(ordered_map(abs, [-1, -2], jobs=2)) == [1, 2]
+
+
+@pytest.mark.parametrize("delay", [0, 0.1, 0.4])
+def test_ctrl_c_while_workers_start_prints_no_traceback(delay):
+    command = [*COMMAND, *PLAY, "--games=10000000", "--jobs=2"]
+    run = psutil.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    while run.poll() is None and len(run.children()) < 3:  # Two of them only track resources.
+        time.sleep(0.002)
+    time.sleep(delay)
+    os.killpg(run.pid, signal.SIGINT)
+    lines = [line for line in run.communicate()[1].splitlines() if not line.startswith("Compiling")]
+    assert (run.returncode, lines) == (130, [])
 
 
 @pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
