@@ -10,13 +10,17 @@ import numpy as np
 from socialpref.agents import Agent
 from socialpref.base.errors import IllegalMoveError
 from socialpref.logs import GameRecord
+from socialpref.logs.record import logged_setup
 from socialpref.rules import Game, State
 from socialpref.rules.guard import raised_by_game
 from socialpref.rules.sealed import SealedMoves, without_sealed_moves
 
 
 class _ForfeitError(Exception):
-    """An agent failed. It carries what the log says about that."""
+    """An agent failed. ``report`` is what the log says about that."""
+
+    def __init__(self, seat: int, report: dict[str, Any]) -> None:
+        self.seat, self.report = seat, report
 
 
 class Referee:
@@ -48,10 +52,13 @@ class Referee:
     def play(self, script: Sequence[str] | None = None) -> GameRecord:
         """Play to the end. With a ``script`` of moves, the agents only watch those."""
         outcome: dict[str, Any]
+        self._state = self._game.start(self._setup)
         try:
-            outcome = {"winners": self._play(script).winners()}
+            self._play(script)
+            outcome = {"winners": self._state.winners()}
         except _ForfeitError as forfeit:
-            outcome = {"error": forfeit.args[0]}
+            winners = _winners_without(forfeit.seat, self._state)
+            outcome = {"winners": winners, "error": forfeit.report}
         if self._changes:
             outcome["orientation_changes"] = self._changes
         return GameRecord(
@@ -59,7 +66,7 @@ class Referee:
             moves=self._moves,
             options=self._game.options,
             players=self._names,
-            setup=self._setup or None,
+            setup=logged_setup(self._setup),
             orientations=self._first_rows if any(self._first_rows) else None,
             extra=outcome,
         )
@@ -72,24 +79,23 @@ class Referee:
         seed, truth = [*self._seed, seat], self._true_matrix.copy
         self._agents[seat].begin(self._game, seat, self._names, seed, truth)
 
-    def _play(self, script: Sequence[str] | None) -> State:
+    def _play(self, script: Sequence[str] | None) -> None:
         for seat in range(len(self._agents)):
             with self._blaming(seat):
                 self._seat(seat)
         self._read_rows()
         self._first_rows = self._rows
-        state, sealed = self._game.start(self._setup), SealedMoves()
+        state, sealed = self._state, SealedMoves()
         length = self._game.max_length if script is None else len(script)
         while not state.is_over and len(self._moves) < length:
             move = self._next_move(state) if script is None else script[len(self._moves)]
-            following = state.play(move)
+            self._state = state.play(move)
             self._moves.append(move)
             for revealed in sealed.reveal(state, move):
                 self._tell("observe", *revealed)
             self._note_changes()
-            state = following
+            state = self._state
         self._tell("finish", state)
-        return state
 
     def _next_move(self, state: State) -> str:
         if state.is_chance:
@@ -133,4 +139,16 @@ class Referee:
             }
             if not isinstance(error, IllegalMoveError):
                 report["traceback"] = "".join(traceback.format_exception(error))
-            raise _ForfeitError(report) from None
+            raise _ForfeitError(seat, report) from None
+
+
+def _winners_without(culprit: int, state: State) -> list[int]:
+    """Award a game that was broken off to whoever leads among the other seats.
+
+    Level leaders share the win, or breaking off would turn the culprit's losses into draws.
+    """
+    if winners := [seat for seat in state.winners() if seat != culprit]:
+        return winners
+    scores = state.scores()
+    others = [seat for seat in range(state.game.players) if seat != culprit]
+    return [seat for seat in others if scores[seat] == scores[others].max()]

@@ -54,7 +54,7 @@ class Tournament:
         standings: One for each agent in the order given, then one for each stand-in.
         games: Games played, stand-ins' and failed ones included.
         draws: Games that nobody won, ``capped`` of them because they reached the move limit.
-        failures: Games that an agent broke off. They count in no standing.
+        failures: Games that an agent broke off. Each is that agent's loss.
         records: The games themselves, unless they went to a log.
     """
 
@@ -88,7 +88,7 @@ class Tournament:
         broken_off = f", {len(self.failures):,} broken off" if self.failures else ""
         lines += ["", f"{counts}{broken_off}."]
         if self.stopped_early:
-            lines.append("Stopped early at a clear difference, so the lead may be overstated.")
+            lines.append("Stopped early at a clear difference. The intervals allow for that.")
         return "\n".join(lines)
 
     __str__ = summary

@@ -8,7 +8,7 @@ import numpy as np
 from socialpref.arena.match import Fixture, Match
 from socialpref.arena.standings import Difference, Failure, Standing, Tournament
 from socialpref.base.arrays import Floats
-from socialpref.base.statistics import lead_interval, win_rate_interval
+from socialpref.base.statistics import interval_after_stop, lead_interval, win_rate_interval
 from socialpref.logs import GameRecord
 
 _MOST_AGENTS_FOR_ALL_PAIRS = 12
@@ -27,12 +27,11 @@ class Tally:
 
     def add(self, fixture: Fixture, record: GameRecord) -> None:
         self.games += 1
+        game, winners = self._match.game, record.extra.get("winners", [])
         if error := record.extra.get("error"):
             report = error["agent"], error["move"], error["message"]
             self._failures.append(Failure(self.games, *report, list(record.moves)))
-            return
-        game, winners = self._match.game, record.extra["winners"]
-        if not winners:
+        elif not winners:
             self._draws += 1
             self._capped += len(record.moves) >= game.max_length
         line_up = len(self._match.agents) - self._match.stand_ins
@@ -55,8 +54,8 @@ class Tally:
             game=str(match.game),
             seed=match.seed,
             games=self.games,
-            standings=[self._standing(entrant) for entrant in entrants],
-            differences=[self._compare(*pair) for pair in pairs],
+            standings=[self._standing(entrant, stopped_early) for entrant in entrants],
+            differences=[self._compare(*pair, stopped_early) for pair in pairs],
             draws=self._draws,
             capped=self._capped,
             failures=self._failures,
@@ -64,15 +63,20 @@ class Tally:
             records=records,
         )
 
-    def _standing(self, entrant: int) -> Standing:
+    def _standing(self, entrant: int, stopped_early: bool) -> Standing:
         wins, games = np.reshape(list(self._by_round[entrant].values()), (-1, 2)).T
         counts = int(games.sum()), int(wins.sum())
-        return Standing(self._match.names[entrant], *counts, *win_rate_interval(wins, games))
+        low, high = win_rate_interval(wins, games)
+        if stopped_early:
+            low, high = ((end + 1) / 2 for end in interval_after_stop(2 * wins / games - 1))
+        return Standing(self._match.names[entrant], *counts, low, high)
 
-    def _compare(self, first: int, second: int) -> Difference:
+    def _compare(self, first: int, second: int, stopped_early: bool) -> Difference:
         ours, theirs = self._by_round[first], self._by_round[second]
         shared = [round_ for round_ in ours if round_ in theirs]
         games = np.array([min(ours[round_][1], theirs[round_][1]) for round_ in shared])
         leads = games * [self.difference(first, second, round_) for round_ in shared]
-        names = self._match.names
-        return Difference(names[first], names[second], *lead_interval(leads, games))
+        lead, low, high = lead_interval(leads, games)
+        if stopped_early:
+            low, high = interval_after_stop(leads / games)
+        return Difference(self._match.names[first], self._match.names[second], lead, low, high)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,9 @@ from socialpref.base.statistics import SequentialTest
 from socialpref.files import PathLike, check_can_write
 from socialpref.logs import GameRecord
 from socialpref.logs.writing import LogAppender
+from socialpref.rules import Game
+from socialpref.rules.registry import can_be_named_by_file
+from socialpref.rules.rescored import RescoredGame
 
 _FAILURES_TO_WARN_OF = 5
 
@@ -81,10 +85,17 @@ def play(
             if stop_early and not begun and test.add(tally.difference(0, rival, rounds - 1)):
                 stopped = tally.games < match.total_games
                 break
-    result = tally.result(records, stopped_early=stopped)
+    result = tally.result(_with_rules(records, match.game), stopped_early=stopped)
     for failure in result.failures[:_FAILURES_TO_WARN_OF]:
         warn(f"game {failure.game}, move {failure.move}: {failure.agent}: {failure.message}")
     return result
+
+
+def _with_rules(records: list[GameRecord], game: Game) -> list[GameRecord]:
+    """Let records that stay in this process be replayed, though no log could name their game."""
+    while isinstance(game, RescoredGame):
+        game = game.base
+    return records if can_be_named_by_file(game) else [replace(it, rules=game) for it in records]
 
 
 def _remaining_games(

@@ -6,6 +6,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95, t_95
 
 _STAKES = np.array([0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
+_MEANS_TO_TRY = 4001
 _WEALTH_TO_STOP = 20  # One over the 5% chance of stopping when there is no difference
 
 
@@ -37,6 +38,20 @@ def lead_interval(leads: Floats, games: Floats) -> tuple[float, float, float]:
     spread = np.sum((leads - mean * games) ** 2) * rounds / (rounds - 1) + 1
     reach = float(t_95(rounds) * np.sqrt(spread) / total)
     return mean, max(-1.0, mean - reach), min(1.0, mean + reach)
+
+
+def interval_after_stop(outcomes: Floats) -> tuple[float, float]:
+    """A 95% interval for the mean of rounds' outcomes in [-1, 1], wherever the match stopped.
+
+    It holds every mean that the bets of ``SequentialTest`` would not reject.
+    """
+    values, counts = np.unique(outcomes, return_counts=True)
+    means = np.linspace(-1, 1, _MEANS_TO_TRY)
+    gains = (values - means[:, None]) / (1 + np.abs(means[:, None]))
+    log_wealth = np.log1p(np.multiply.outer([*_STAKES, *-_STAKES], gains)) @ counts
+    log_mean_wealth = np.logaddexp.reduce(log_wealth) - np.log(len(log_wealth))
+    kept = means[log_mean_wealth < np.log(_WEALTH_TO_STOP)]
+    return float(kept[0]), float(kept[-1])
 
 
 class SequentialTest:

@@ -1,10 +1,11 @@
 """The position that ``move`` and ``perft`` start from."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from socialpref.base.errors import InputError, quote
+from socialpref.base.errors import InputError
 
 if TYPE_CHECKING:
     from socialpref.rules import State
@@ -14,6 +15,8 @@ Setup = Annotated[
     str | None, typer.Option(help="The deal, as a log holds it: JSON, or a JSON file.")
 ]
 DealSeed = Annotated[int, typer.Option(min=0, help="Draws the deal, if none is given.")]
+
+_JSON = re.compile(r'[{["]|(-?[\d.]+|true|false|null)$')  # Anything else is a file's name.
 
 
 def position(game: str, moves: str, setup: str | None, seed: int) -> "State":
@@ -29,13 +32,13 @@ def position(game: str, moves: str, setup: str | None, seed: int) -> "State":
     return state
 
 
-def _read_setup(text: str) -> dict[str, Any]:
+def _read_setup(text: str) -> Any:
     from socialpref.files import parse_json, read_json
 
     try:
-        setup = parse_json(text) if text.lstrip().startswith("{") else read_json(text)
+        setup = parse_json(text) if _JSON.match(text.strip()) else read_json(text)
     except InputError as error:
         raise InputError(f"--setup: {error}") from None
-    if not isinstance(setup, dict):
-        raise InputError(f"--setup must be a JSON object, not {quote(setup)}")
+    if setup is None:
+        raise InputError("--setup is null; leave it out to draw a deal")
     return setup

@@ -12,7 +12,7 @@ from socialpref.files import check_json_nesting, join_lines, parse_json, whole_i
 from socialpref.files.lines import check_legible
 from socialpref.files.spelling import tidy
 from socialpref.logs.notation import split_moves
-from socialpref.logs.record import GameRecord, Place, Reader, Skipped
+from socialpref.logs.record import GameRecord, Place, Reader, Skipped, logged_setup
 
 FORMAT = 1
 
@@ -28,7 +28,7 @@ def to_line(record: GameRecord) -> str:
     optional = {
         "options": record.options or None,
         "players": record.players,
-        "setup": record.setup or None,
+        "setup": logged_setup(record.setup),
         "moves": record.moves,
         "orientations": record.orientations,
     }
@@ -61,7 +61,7 @@ def from_json(fields: Any, place: Place | None = None) -> GameRecord:
         moves=split_moves(moves) if isinstance(moves, str) else _texts(moves, "moves"),
         options={key: whole_if_it_is(value) for key, value in options.items()},
         players=players and [*map(tidy, players)],
-        setup=_field(fields, "setup", dict, "an object"),
+        setup=fields.get("setup"),
         orientations=_field(fields, "orientations", list, "a list of rows"),
         extra={key: value for key, value in fields.items() if key not in _KNOWN_KEYS},
         place=place,

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from socialpref.files.places import Place as Place, Skipped as Skipped
+
+if TYPE_CHECKING:
+    from socialpref.rules.game import Game
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,22 +19,29 @@ class GameRecord:
         moves: Every move in order, chance's too.
         options: The game's options.
         players: Names in seat order. None or an empty name stands for the seat's own name.
-        setup: What was drawn before the first move, such as the deal.
+        setup: What was drawn before the first move, such as the deal: any JSON value.
         orientations: A simulated game's true rows by seat. Estimators never see them.
         extra: Any other keys of the record.
         place: Where it was read.
         moved_by: Who made each move, where a log names players by move and not by seat.
+        rules: The game itself, if it was played in this process and no log may name it.
     """
 
     game: str
     moves: Sequence[str]
     options: Mapping[str, Any] = field(default_factory=dict)
     players: Sequence[str] | None = None
-    setup: Mapping[str, Any] | None = None
+    setup: Any = None
     orientations: Sequence[Sequence[float] | None] | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
     place: Place | None = field(default=None, compare=False)
     moved_by: Sequence[str] | None = field(default=None, compare=False)
+    rules: "Game | None" = field(default=None, compare=False, repr=False)
+
+
+def logged_setup(setup: Any) -> Any:
+    """A game that draws nothing has ``{}``, which a record leaves out. 0 and ``[]`` are setups."""
+    return None if isinstance(setup, Mapping) and not setup else setup
 
 
 class Reader(NamedTuple):

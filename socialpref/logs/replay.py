@@ -9,6 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import IllegalMoveError, InputError, quote
 from socialpref.base.limits import MAX_GAME_LENGTH
+from socialpref.files.spelling import tidy
 from socialpref.logs.reading import Logs
 from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.rulebook import Rulebook
@@ -42,7 +43,7 @@ class Replay:
         """Names by seat. A seat without one goes by its own."""
         given = self.record.players or [""] * self.game.players
         return tuple(
-            name.strip() or seat for name, seat in zip(given, self.game.seat_names, strict=True)
+            tidy(name) or seat for name, seat in zip(given, self.game.seat_names, strict=True)
         )
 
     def state(self, moves_made: int) -> State:
@@ -112,7 +113,7 @@ def _seat_players(record: GameRecord, game: Game, movers: Ints) -> GameRecord | 
     for move, (seat, name) in enumerate(zip(movers.tolist(), record.moved_by or (), strict=False)):
         if seat >= 0 and name:
             players[seat] = players[seat] or name
-            if name.casefold().split() != players[seat].casefold().split():
+            if tidy(name).casefold().split() != tidy(players[seat]).casefold().split():
                 cause = f"{quote(name)} moves, but it is the turn of {quote(players[seat])}"
                 return Skipped(record.place, cause, move=move + 1)
     return replace(record, players=players)
@@ -127,7 +128,7 @@ def _room_with_start(record: GameRecord, game: Game) -> Ints:
             'a record sets that in "options"'
         )
     states = game.new_states(len(record.moves) + 1)
-    game.write_start(record.setup or {}, states[0])
+    game.write_start({} if record.setup is None else record.setup, states[0])
     return states
 
 

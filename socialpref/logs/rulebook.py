@@ -24,6 +24,8 @@ class Rulebook:
         chosen = self._chosen
         if chosen is not None and (chosen.opens_files or not record.game):
             return chosen
+        if chosen is None and record.rules is not None:
+            return record.rules
         if not record.game:
             hint = f"pass {argument('game')}, as in quoridor"
             raise InputError(f"the log does not say what game it is: {hint}")

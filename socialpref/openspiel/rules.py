@@ -57,7 +57,7 @@ class Rules:
         if setup is None:
             return self._game.new_initial_state()
         # This kind of game deals from a generator of its own, so only its seed can repeat a deal.
-        seed = setup.get("seed")
+        seed = setup.get("seed") if isinstance(setup, dict) else None
         if type(seed) is not int or not 0 <= seed < SEEDS:
             raise InputError(f'the setup needs a "seed" below {SEEDS:,}, not {quote(seed)}')
         parameters = {**self._game.get_parameters(), "rng_seed": seed}

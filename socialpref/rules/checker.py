@@ -1,7 +1,7 @@
 """Checking a game against the contract, by playing it at random."""
 
-import pickle
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from socialpref.rules.state import State
 
 _TOLERANCE = 1e-9
 _MOVES_TO_SHOW = 30
+_COPY_PROTOCOL = 4  # as the copy module uses
 _UNWRITTEN = -0x5EED_F00D  # Fills a buffer, to show what a kernel leaves out or overruns.
 
 
@@ -216,15 +217,28 @@ def _contents(state: State) -> object:
     return _frozen(game._load(State._wrap(game, state._words)))
 
 
-def _frozen(value: Any) -> object:
-    if isinstance(value, str | int | float | bytes | None):
+def _frozen(value: Any, holders: tuple[int, ...] = ()) -> object:
+    """Copy a value's contents. ``holders`` are the ids of the objects that it lies within."""
+    if isinstance(value, str | int | float | bytes | type | ModuleType | None):
         return value
+    if id(value) in holders:
+        return holders.index(id(value))
+    holders = (*holders, id(value))
     if isinstance(value, set | frozenset):
         return frozenset(value)
-    if isinstance(value, dict):
-        return {key: _frozen(item) for key, item in value.items()}
+    if isinstance(value, Mapping):
+        return {key: _frozen(item, holders) for key, item in value.items()}
+    return [_frozen(part, holders) for part in _parts(value)]
+
+
+def _parts(value: Any) -> list[Any]:
+    """What an object is made of. One that will not say, such as a lock, counts as its type."""
     if isinstance(value, list | tuple):
-        return [_frozen(item) for item in value]
+        return list(value)
     if getattr(value, "__dict__", None):
-        return _frozen(vars(value))
-    return pickle.dumps(value)
+        return [vars(value)]
+    try:
+        _, *parts = value.__reduce_ex__(_COPY_PROTOCOL)
+    except Exception:
+        return [type(value)]
+    return [list(part) if isinstance(part, Iterator) else part for part in parts]

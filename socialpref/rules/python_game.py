@@ -24,6 +24,7 @@ _BY_NAME = ("measures", "pair_measures", "controls")
 _PLAYOUTS = Playouts(result="wins")
 _DEFAULT_BRANCHING = 1024
 _DEFAULT_LENGTH = 10_000
+_DREW_NONE = {"socialpref": "none"}  # Elsewhere, a setup of None means that there is none yet.
 
 
 class PythonGame(Game):
@@ -116,7 +117,8 @@ class PythonGame(Game):
         )
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
-        return self.rules.draw_setup(rng) if hasattr(self.rules, "draw_setup") else {}
+        setup = self.rules.draw_setup(rng) if hasattr(self.rules, "draw_setup") else {}
+        return dict(_DREW_NONE) if setup is None else setup
 
     def write_start(self, setup: Setup, state: Ints) -> None:
         self._callbacks.store(self._start(setup), state.ctypes.data)
@@ -168,7 +170,9 @@ class PythonGame(Game):
 
     def _start(self, setup: Setup) -> Any:
         rules = self._in_turns
-        return rules.start(setup) if hasattr(rules, "draw_setup") else rules.start()
+        if not hasattr(rules, "draw_setup"):
+            return rules.start()
+        return rules.start(None if isinstance(setup, dict) and setup == _DREW_NONE else setup)
 
     def _part_scores(self) -> PartScores:
         rules = self._in_turns

@@ -68,6 +68,11 @@ def game_named_by_file(spec: Spec) -> Game:
     return _wrapped(build(factory, spec), spec)
 
 
+def can_be_named_by_file(game: Game) -> bool:
+    """Whether a log of ``game`` is enough to make it again."""
+    return game.name in GAMES and not game.opens_files
+
+
 def _from_spec(name: str, options: dict[str, Any]) -> Game:
     if evaluate := options.pop("evaluate", None):
         return with_evaluation(_from_spec(name, options), evaluate)

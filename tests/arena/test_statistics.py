@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from socialpref.base.statistics import SequentialTest, lead_interval, win_rate_interval
+from socialpref.base.statistics import (
+    SequentialTest,
+    interval_after_stop,
+    lead_interval,
+    win_rate_interval,
+)
 
 
 @pytest.mark.parametrize("wins", [0, 7, 20])
@@ -31,3 +36,15 @@ def test_the_sequential_stop_is_rare_between_equals_only(chances, low, high):
     wins = np.random.default_rng(1).multinomial(4, chances, size=(200, 150))
     stops = [any(map(SequentialTest().add, (run[:, 0] - run[:, 1]) / 4)) for run in wins]
     assert low <= np.mean(stops) <= high
+
+
+@pytest.mark.parametrize("chances", [[0.3, 0.2, 0.25, 0.25], [0.55, 0.15, 0.15, 0.15]])
+def test_the_interval_of_a_lead_holds_where_a_match_stops(chances):
+    covered = []
+    for run in np.random.default_rng(2).multinomial(4, chances, size=(100, 1000)):
+        leads, test = (run[:, 0] - run[:, 1]) / 4, SequentialTest()
+        rounds = next(at for at, lead in enumerate(leads, 1) if test.add(lead))
+        low, high = interval_after_stop(leads[:rounds])
+        assert not low <= 0 <= high
+        covered.append(low <= chances[0] - chances[1] <= high)
+    assert np.mean(covered) >= 0.95

@@ -135,7 +135,7 @@ def test_a_failing_agent_is_reported_and_the_run_goes_on(how, message):
         result = sp.play(GAME, [erratic, toys.FirstMove(), "random", "random"], 8)
     assert [failure.agent for failure in result.failures] == ["Erratic"] * 2
     assert result.records[result.failures[0].game - 1].players[0] == "Erratic"
-    assert [row.games for row in result.standings] == [6] * 4
+    assert [row.games for row in result.standings] == [8] * 4
 
 
 def test_a_fault_in_the_game_is_not_blamed_on_an_agent():
