@@ -2,7 +2,8 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from socialpref.files import (
 )
 from socialpref.files.lines import legible
 from socialpref.logs import json_lines, move_lists, move_tables
+from socialpref.logs.overlap import Overlap
 from socialpref.logs.record import GameRecord, Reader, Skipped
 from socialpref.tables.header import first_lines
 from socialpref.tables.opening import binary_format, table_in_bytes
@@ -31,6 +33,8 @@ _MOVE_LIST_SUFFIX = "txt"
 
 class Logs:
     """The games in some files, read anew, one at a time, whenever this is iterated.
+
+    Where files overlap, a game that an earlier one holds is left out of the later ones.
 
     Attributes:
         paths: The files.
@@ -58,13 +62,19 @@ class Logs:
             else:
                 warn(f"skipped {entry}")
 
-    def entries(self) -> Iterator[GameRecord | Skipped]:
-        """One entry for each record, broken or not."""
-        for path in self.paths:
-            for entry in self._read(path):
-                if self.strict and isinstance(entry, Skipped):
-                    raise InputError(str(entry))
-                yield entry
+    def entries(self, note: Callable[[str], object] = warn) -> Iterator[GameRecord | Skipped]:
+        """One entry for each record, broken or not. ``note`` is told if the files overlap."""
+        with closing(Overlap(self.game)) as overlap:
+            for number, path in enumerate(self.paths):
+                for entry in self._read(path):
+                    if isinstance(entry, Skipped):
+                        if self.strict:
+                            raise InputError(str(entry))
+                    elif len(self.paths) > 1 and overlap.is_copy(entry, number):
+                        continue
+                    yield entry
+            for message in overlap.notes():
+                note(message)
 
     def _read(self, path: str) -> Iterable[GameRecord | Skipped]:
         if Path(path).is_file():

@@ -41,7 +41,8 @@ def test_a_log_survives_a_round_trip_with_its_unknown_keys(log, tmp_path, name):
 
 
 def test_files_folders_globs_and_pipes(log, tmp_path, monkeypatch):
-    log(LINE, "a.jsonl"), log(gzip.compress(LINE.encode() * 2), "b.JSONL.gz"), log("x", "notes.md")
+    log(LINE.replace("Ann", "Al"), "a.jsonl"), log("x", "notes.md")
+    log(gzip.compress(LINE.encode() * 2), "b.JSONL.gz")
     assert len(outcomes(tmp_path)) == 3
     assert len(outcomes(tmp_path / "a*", [tmp_path / "b.JSONL.gz"])) == 3
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(LINE.encode())))

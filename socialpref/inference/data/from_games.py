@@ -14,6 +14,7 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_BROKEN_RECORDS
 from socialpref.base.parallel import batched, ordered_map
 from socialpref.base.specs import convert
+from socialpref.files.spelling import tidy
 from socialpref.inference.data.decisions import By, Kind, LoggedGame, View
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.options import Measure, measures_at, options_at, relisted
@@ -65,6 +66,7 @@ def from_logs(
 
     parts: list[Kind] = []
     skipped: list[Skipped] = []
+    notes: list[str] = []
     work = partial(
         _from_batch,
         kind,
@@ -74,7 +76,7 @@ def from_logs(
         strict=strict,
         measure=measures_at if measures else None,
     )
-    batches = batched(_entries(logs), _RECORDS_PER_BATCH)
+    batches = batched(_entries(logs, notes.append), _RECORDS_PER_BATCH)
     for part, left_out in ordered_map(work, batches, jobs=jobs, scheduler=scheduler):
         parts += [] if part is None else [part]
         skipped += left_out
@@ -88,7 +90,7 @@ def from_logs(
         raise InputError(f"{place}no game to fit{cause}")
     whole = concatenate(parts)
     parts.clear()
-    return replace(unpacked(whole), skipped=tuple(skipped))
+    return replace(unpacked(whole), skipped=tuple(skipped), warnings=(*notes, *whole.warnings))
 
 
 def from_move(
@@ -97,7 +99,7 @@ def from_move(
     if not isinstance(state, State):
         raise InputError(f"expected the State in which the move was made, not {quote(state)}")
     game = state.game
-    names = game.seat_names if players is None else tuple(map(str, players))
+    names = game.seat_names if players is None else tuple(tidy(str(name)) for name in players)
     if len(names) != game.players:
         raise InputError(f"{len(names)} players are named, but {game} has {game.players} seats")
     states, codes, movers = state.words[None], np.array([state.code(move)]), np.array([state.mover])
@@ -106,9 +108,9 @@ def from_move(
     return choices
 
 
-def _entries(logs: Any) -> Iterator[GameRecord | Skipped]:
+def _entries(logs: Any, note: Callable[[str], object]) -> Iterator[GameRecord | Skipped]:
     if isinstance(logs, Logs):
-        yield from logs.entries()
+        yield from logs.entries(note)
         return
     for entry in logs if hasattr(logs, "__iter__") else [logs]:
         if not isinstance(entry, GameRecord | Skipped):
