@@ -13,6 +13,7 @@ import numpy as np
 from socialpref.agents.seating import Roster, Seating
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
+from socialpref.files.spelling import tidy
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
@@ -82,7 +83,7 @@ class Agent(ABC):
         truth: Callable[[], Floats] | None = None,
     ) -> None:
         """Take a seat. ``players`` are the names by seat, which beliefs and rows go by."""
-        names = tuple(game.seat_names if players is None else players)
+        names = game.seat_names if players is None else tuple(tidy(str(name)) for name in players)
         if seat not in range(game.players) or len(names) != game.players:
             raise InputError(
                 f"{game} has {game.players} seats, numbered from 0: "

@@ -12,7 +12,9 @@ from socialpref.agents.seating import Seating
 from socialpref.agents.witness import Move, Witness
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote, warn
+from socialpref.display.wording import some
 from socialpref.files import read_json
+from socialpref.files.spelling import tidy
 from socialpref.orientation import as_matrix
 from socialpref.rules.evaluated import SCORE, MixedGame
 from socialpref.rules.game import Game
@@ -22,6 +24,8 @@ from socialpref.search.sides import paranoid_rows
 
 if TYPE_CHECKING:
     from socialpref.inference import Estimator, Fit, PlayerModels
+
+_NO_ROWS = "a utility family gives no weights on players' scores; fit without the key utility"
 
 
 class Belief:
@@ -118,6 +122,10 @@ class Fitted(Belief):
     """Rows that were fitted earlier, found by name. They weigh the fit's mix, if it has one."""
 
     def __init__(self, fit: "Fit", label: str) -> None:
+        from socialpref.inference.results.figures import weighs_scores
+
+        if fit.scoring and not weighs_scores(fit):
+            raise SpecError(f"{label} cannot be a belief: {_NO_ROWS}")
         self._fit, self._label = fit, label
         self._warned: set[str] = set()
 
@@ -141,10 +149,16 @@ class Fitted(Belief):
 
     def begin(self, seating: Seating) -> None:
         super().begin(seating)
-        known = set(self._fit.players)
+        known = set(map(tidy, self._fit.players))
         # A fit made with `--by seat` knows the seats' names, not the players'.
         by_seat = known == set(seating.game.seat_names) and known.isdisjoint(seating.players)
         self._names = seating.game.seat_names if by_seat else seating.names_in(known)
+        in_match = sorted(seating.roster.names)
+        if in_match and not by_seat and (self._fit.player_indices(in_match) < 0).all():
+            raise SpecError(
+                f"{self._label} knows nobody in this match; give the agents the key name, "
+                f"with names among {some(self._fit.players)}"
+            )
         is_stranger = self._fit.player_indices(self._names) < 0
         for seat, name in enumerate(self._names):
             if is_stranger[seat] and name not in self._warned and seat != seating.seat:
@@ -247,11 +261,15 @@ def _named(source: Any, *, remember: bool) -> Belief:
             raise SpecError(
                 f"belief takes selfish, true, a file or an estimator: {error}"
             ) from None
-    fit = getattr(source, "result_", source)
-    if isinstance(fit, Fit):
-        return Fitted(fit, "the fit")
+    if isinstance(source, Estimator) and source.__sklearn_is_fitted__():
+        source = source._estimate()  # Play needs no findings, which take as long again.
+    if isinstance(source, Fit):
+        return Fitted(source, "the fit")
     if isinstance(source, Estimator):
-        if source._start().learns_mix:
+        plan = source._start()
+        if plan.model.family.features is not None:
+            raise SpecError(f"{source.spec} cannot be a belief: {_NO_ROWS}")
+        if plan.learns_mix:
             raise SpecError("a belief cannot learn a mix during play; fit one, and give its file")
         return Learned(source, remember=remember)
     raise SpecError(f"belief takes selfish, true, a fit or an estimator, not {quote(source)}")

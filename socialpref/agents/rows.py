@@ -9,9 +9,11 @@ import numpy as np
 
 from socialpref.agents.seating import Seating
 from socialpref.base.arrays import Floats
-from socialpref.base.errors import SpecError, quote, warn
+from socialpref.base.errors import SpecError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.base.specs import check_range, convert
+from socialpref.display.wording import some
+from socialpref.files.spelling import tidy
 from socialpref.rules.state import State
 
 RowKey = str | Mapping[str, float] | Sequence[float] | None
@@ -68,7 +70,7 @@ def read_row(row: Any) -> RowMaker:
         named = {name.strip(): weight for name, _, weight in pairs}
         row = named if "=" in row else row.replace(",", " ").split()
     if isinstance(row, Mapping):
-        return partial(_by_name, {name: _weight(weight) for name, weight in row.items()})
+        return partial(_by_name, {tidy(str(name)): _weight(each) for name, each in row.items()})
     return partial(_by_seat, [_weight(weight) for weight in row])
 
 
@@ -86,7 +88,10 @@ def _by_name(weights: Mapping[str, float], seating: Seating, _: np.random.Genera
         raise SpecError("in row, other means the same as others: give one of them")
     for name in words:
         if name not in (_SELF, _OTHERS, _OTHER):
-            warn(f"row has a weight on {quote(name)}, but no player has that name")
+            raise SpecError(
+                f"row has a weight on {quote(name)}, but no player has that name; "
+                f"it takes self, others, or a name among {some(sorted(players))}"
+            )
     names, rest = seating.names_in(weights), words.get(_OTHERS, words.get(_OTHER, 0.0))
     row = np.array([weights.get(name, rest) for name in names])
     row[seating.seat] = weights.get(names[seating.seat], weights.get(_SELF, 1.0))

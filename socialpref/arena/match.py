@@ -18,6 +18,7 @@ from socialpref.agents.referee import Referee
 from socialpref.agents.seating import Roster
 from socialpref.base.errors import SpecError
 from socialpref.base.specs import check_range
+from socialpref.files.spelling import tidy
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
 
@@ -73,7 +74,7 @@ class Match:
         made = [make_agent(agent) for agent in given]
         specs = [each.strip() if isinstance(each, str) else None for each in given]
         names = _unique(
-            [a.name or spec or type(a).__name__ for a, spec in zip(made, specs, strict=True)]
+            [tidy(a.name or spec or type(a).__name__) for a, spec in zip(made, specs, strict=True)]
         )
         identity = repr((str(rules), rules.scoring, specs, names, len(instead), int(seed)))
         label = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:12]

@@ -153,7 +153,7 @@ def test_an_own_row_goes_by_name_or_by_seat(row, expected):
     ["sos:row=(Anne=1)", "maxn:row=(Self=2)", "switcher:then=(otehrs=1)", "grudge:row=(x=1)"],
 )
 def test_a_weight_on_nobody_is_never_silently_ignored(spec):
-    with pytest.warns(sp.SocialprefWarning, match="no player has that name"):
+    with pytest.raises(sp.InputError, match="no player has that name"):
         seated(spec)
 
 
@@ -205,3 +205,23 @@ def test_soft_choice_has_logit_odds():
     assert np.mean([agent.choose(state) == "1" for _ in range(2000)]) == pytest.approx(
         0.75, abs=0.03
     )
+
+
+def test_a_fit_that_knows_nobody_in_the_match_is_refused(fit_file):
+    with pytest.raises(sp.InputError, match="knows nobody in this match"):
+        sp.play("quoridor", [f"sos:depth=1,belief={fit_file}", *["random"] * 3], 1)
+
+
+def test_a_utility_family_is_no_belief(records, tmp_path):
+    blank = sp.make_estimator("logit:utility=fehr-schmidt")
+    fitted = sp.make_estimator(blank.spec).fit(records[:4])
+    fitted.result_.save(tmp_path / "fit.json")
+    for belief in (blank, blank.spec, fitted, fitted.result_, tmp_path / "fit.json"):
+        with pytest.raises(sp.InputError, match="cannot be a belief"):
+            sp.make_agent("sos", belief=belief)
+
+
+def test_a_fitted_estimator_is_a_belief_without_its_findings(records, monkeypatch):
+    fitted = sp.make_estimator("logit").fit(records)
+    monkeypatch.setattr(type(fitted), "result_", property(lambda _: pytest.fail("it was tested")))
+    assert seated("sos", belief=fitted).assumed_matrix()[1, 0] > 0.3

@@ -31,7 +31,7 @@ def from_arrays(
 ) -> Kind:
     payoffs, starts = _ragged(_numbers(values, "values"), sizes)
     count, width = len(starts) - 1, payoffs.shape[1]
-    titles = tuple(map(str, range(width) if columns is None else columns))
+    titles = tuple(tidy(str(title)) for title in (range(width) if columns is None else columns))
     if len(titles) != width or len(set(titles)) != width:
         raise InputError(f"columns must be {width} different names, not {quote(titles)}")
     _check_finite(payoffs, titles)
