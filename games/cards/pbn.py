@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.errors import InputError, quote
 from socialpref.logs.record import GameRecord, Place, Reader, Skipped
 
 from .boards import NO_PLAY, board_record, complete_deal, is_end_position, read_lettered_hand
@@ -38,9 +38,7 @@ def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
                 yield Skipped(place, str(error))
         else:
             if block.section("play"):
-                warn(
-                    f'{place}: play that belongs to no board is left out; [Deal "#"] repeats a deal'
-                )
+                yield Skipped(place, 'play that belongs to no board; [Deal "#"] repeats a deal')
             continue
         previous = block.tags
 

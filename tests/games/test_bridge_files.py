@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from socialpref import SocialprefWarning, read_logs, write_logs
+from socialpref import read_logs, write_logs
 from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.replay import replay_all
 from tests.games.samples import LIN, PBN
@@ -177,9 +177,10 @@ def test_a_broken_record_is_skipped_with_its_reason(read, text, reason):
     assert reason in skipped.reason
 
 
-def test_play_without_a_board_gets_a_warning(read):
-    with pytest.warns(SocialprefWarning, match="line 20: play that belongs to no board"):
-        assert games(read(PBN + "\n[Play" + PBN.partition("[Play")[2])) == [GAME]
+def test_play_without_a_board_is_a_skipped_record(read):
+    whole, skipped = read(PBN + "\n[Play" + PBN.partition("[Play")[2])
+    assert games([whole]) == [GAME]
+    assert "line 20: play that belongs to no board" in str(skipped)
 
 
 def test_an_end_position(read):
@@ -192,7 +193,6 @@ def test_records_survive_json_lines(read, tmp_path):
     assert games(replay_all(read_logs(tmp_path / "games.jsonl"))) == [GAME]
 
 
-@pytest.mark.filterwarnings("ignore:.*belongs to no board")
 def test_public_files_read_as_counted(data):
     with (data / "bridge/counts.csv").open() as table:
         rows = list(csv.reader(table))[1:]
