@@ -139,6 +139,7 @@ def _on_cores(
     from joblib.externals.loky.process_executor import TerminatedWorkerError
     from joblib.parallel import get_active_backend
 
+    _ignore_stale_tasks()
     can_stream = get_active_backend()[0].supports_return_generator
     pool = Parallel(
         jobs or -1,
@@ -164,6 +165,22 @@ def _on_cores(
 def _close_quietly(outcomes: Any) -> None:
     with warnings.catch_warnings(action="ignore"):  # Stopping early is no news to the caller.
         outcomes.close()
+
+
+@cache
+def _ignore_stale_tasks() -> None:
+    """Keep loky from printing a traceback when it is stopped with tasks still queued.
+
+    Its manager thread drops those tasks, kills the workers, and then looks the tasks up.
+    """
+    report = threading.excepthook
+
+    def report_others(failure: threading.ExceptHookArgs) -> None:
+        flags = getattr(failure.thread, "executor_flags", None)
+        if not (failure.exc_type is KeyError and getattr(flags, "kill_workers", False)):
+            report(failure)
+
+    threading.excepthook = report_others
 
 
 @contextmanager

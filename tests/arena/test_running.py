@@ -99,6 +99,35 @@ def test_ctrl_c_while_workers_start_prints_no_traceback(delay):
     assert (run.returncode, lines) == (130, [])
 
 
+STOPPED_AT_ONCE = """
+import signal, time
+from joblib.externals.loky.process_executor import _ExecutorManagerThread as Manager
+from socialpref.base.parallel import ordered_map
+
+def items():
+    yield from range(3)
+    time.sleep(0.1)
+    signal.raise_signal(signal.SIGINT)
+    yield from range(9)
+
+def wait(manager, really=Manager.wait_result_broken_or_wakeup):
+    time.sleep(0.5)  # As on a busy machine, tasks are still queued when the pool is stopped.
+    return really(manager)
+
+Manager.wait_result_broken_or_wakeup = wait
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    list(ordered_map(abs, items(), jobs=2))
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_a_pool_that_is_stopped_with_tasks_still_queued_prints_no_traceback():
+    run = subprocess.run([sys.executable, "-c", STOPPED_AT_ONCE], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("stopped\n", "")
+
+
 @pytest.mark.parametrize("backend", ["multiprocessing", "threading", "sequential"])
 def test_any_joblib_backend_gives_the_same_games(backend):
     with joblib.parallel_config(backend=backend):
