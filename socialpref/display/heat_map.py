@@ -10,6 +10,12 @@ from socialpref.base.text import printable
 
 # ColorBrewer's red to blue, which colour-blind readers can tell apart, short of its dark ends.
 SCALE = ("#d6604d", "#f4a582", "#f7f7f7", "#92c5de", "#4393c3")
+_STRONG = 0.5  # This is each weight of someone who cares for all at a table of four alike.
+
+
+def is_open(low: float, high: float) -> bool:
+    """Whether a weight's interval holds both indifference and a strong weight."""
+    return bool(low <= 0 <= high and max(-low, high) >= _STRONG)
 
 
 def shade(weight: Floats, low: Floats, high: Floats) -> Floats:
@@ -49,6 +55,7 @@ def notebook_html(
 def _cell(weight: float, low: float, high: float) -> str:
     figure = "unknown" if np.isnan(weight) else f"<b>{weight:+z.2f}</b>"
     interval = "" if np.isnan(low) else f"<br><small>{low:+z.2f} to {high:+z.2f}</small>"
+    interval += "<br><small>open</small>" * is_open(low, high)
     style = f"background:{colour(weight, low, high)};color:#111;text-align:center"
     return f'<td style="{style}">{figure}{interval}</td>'
 

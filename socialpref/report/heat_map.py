@@ -9,11 +9,10 @@ from matplotlib.figure import FigureBase
 from matplotlib.patches import Rectangle
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.display.heat_map import colour
+from socialpref.display.heat_map import colour, is_open
 from socialpref.display.labels import short
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.shown import as_shown
 from socialpref.report.figures import CARD, INK_ON_COLOUR, LETTER_INCHES, MUTED, RULE
 from socialpref.report.intervals import label_row
 from socialpref.report.page import PHONE_INCHES, Chart, is_narrow
@@ -28,9 +27,11 @@ def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
 
     On a phone, it is cut into blocks of a few columns, one under another.
     """
-    figures = weights_at(as_shown(fit), players[:, None], columns[None])
+    figures = weights_at(fit, players[:, None], columns[None])
     names, headings = [fit.players[at] for at in players], [fit.columns[at] for at in columns]
     meaning = "weight of row on column" + "; bars: 95%" * fit.pairs.has_intervals
+    if any(is_open(low, high) for _, low, high in figures.reshape(-1, 3)):
+        meaning += "\n? after a weight: the moves leave it open"
     whole = _Grid([*map(short, names)], [*map(short, headings)], figures)
     whole = whole._replace(cell=_LARGE_CELL) if len(columns) <= 6 else whole
     names, headings = ([short(it, _PHONE_LETTERS) for it in each] for each in (names, headings))
@@ -105,7 +106,7 @@ def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) ->
     if np.isnan(weight):
         axes.text(x, y, "?", ha="center", va="center", color=MUTED)
         return
-    text = f"{weight:+z.2f}".replace("-", "−")
+    text = f"{weight:+z.2f}".replace("-", "−") + "?" * is_open(low, high)
     boldness = "bold" if low > 0 or high < 0 else "normal"
     place = x, y if np.isnan(low) else y - 0.1
     axes.text(*place, text, ha="center", va="center", weight=boldness, color=INK_ON_COLOUR)

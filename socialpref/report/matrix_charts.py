@@ -16,7 +16,6 @@ from socialpref.display.labels import short
 from socialpref.inference.results.figures import Pairs, weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.figures import FAVOURS, INK, LETTER_INCHES, MUTED, OPPOSES
 from socialpref.report.intervals import Line, height_for, interval_chart, label_row
@@ -33,7 +32,7 @@ _DASHES = {"favours": "solid", "opposes": "dashed"}
 
 def whole_matrix(fit: Fit) -> Chart:
     """A speck for each weight. A table's players are sorted by their last column."""
-    shades = shade(as_shown(fit).matrix, fit.low, fit.high)
+    shades = shade(fit.matrix, fit.low, fit.high)
     is_square = fit.players == fit.columns
     order = np.arange(len(shades)) if is_square else np.argsort(-shades[:, -1])
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import weights_at
-from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.spectrum import place_on_spectrum
-from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
+from socialpref.inference.results.summary import MOST_IN_A_GRID, figure, weight_figure
 
 _PASSIVE = {"favours": "favoured by", "opposes": "opposed by"}
 
@@ -54,11 +53,11 @@ def roster_of_weights(fit: Fit) -> list[list[str]]:
     """Each player's weights on the first columns; and, in a table, their place on the spectrum."""
     names, columns = in_natural_order(fit.players), fit.columns[:MOST_IN_A_GRID]
     players = fit.player_indices(names)
-    figures = weights_at(as_shown(fit), players[:, None], np.arange(len(columns))[None])
+    figures = weights_at(fit, players[:, None], np.arange(len(columns))[None])
     places = () if fit.players == fit.columns else place_on_spectrum(fit)
     labels = {place.player: place.label or "unclear" for place in places}
     rows = [
-        [name, *(figure(*cell) for cell in row), *([labels.get(name, "")] if labels else [])]
+        [name, *(weight_figure(*cell) for cell in row), *([labels.get(name, "")] if labels else [])]
         for name, row in zip(names, figures.tolist(), strict=True)
     ]
     return [["player", *columns, *(["orientation"] if labels else [])], *rows]

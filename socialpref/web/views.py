@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from socialpref.base.text import printable
-from socialpref.display.heat_map import colour
+from socialpref.display.heat_map import colour, is_open
 from socialpref.inference import Choices, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.reading import reading
-from socialpref.inference.results.shown import as_shown
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_replay
@@ -84,7 +83,7 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
     lines = ["No moves yet, so nothing is known."]
     setbacks = []
     if learner.__sklearn_is_fitted__():
-        fit = as_shown(learner.result_)
+        fit = learner.result_
         by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
         figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
         lines = reading(fit)
@@ -105,7 +104,7 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
 def _cell(weight: float, low: float, high: float) -> dict[str, Any]:
     figures = {"weight": weight, "low": low, "high": high}
     known = {key: value if math.isfinite(value) else None for key, value in figures.items()}
-    return {**known, "colour": colour(weight, low, high)}
+    return {**known, "colour": colour(weight, low, high), "open": is_open(low, high)}
 
 
 def _names(played: Replay) -> list[str]:

@@ -10,7 +10,6 @@ from socialpref.comparison.playing import play_game
 from socialpref.inference import Choices, Teams, load_fit, rank_pairs
 from socialpref.inference.findings.claims import _pair_tests, teams
 from socialpref.inference.results.findings import Finding
-from socialpref.inference.results.shown import as_shown
 from tests.inference.simulations import (
     NAMES,
     QUORIDOR,
@@ -141,23 +140,6 @@ def test_a_team_is_a_group_in_which_all_favour_all(pairs, wanted):
     ways = [way for pair in pairs.split() for way in (pair, pair[::-1])]
     found = [Finding(a, b, "favours", 5, 0, None, 1, 0.2) for a, b in [*ways, "DA"]]
     assert ["".join(team) for team in teams(found, tuple("ABCD"))] == wanted
-
-
-def test_a_harmless_player_is_shown_as_selfish_though_the_best_guess_is_kept():
-    fit = fit_of(selfish([0] * 4, 2), "bayes")
-    assert fit.matrix[~np.eye(4, dtype=bool)].mean() > 0.15
-    assert fit.summary().partition("Stance")[0].count("+0.00 [") == 12
-    assert "shown as selfish" in fit.summary()
-    assert "shown as selfish" not in fit_of(league(), "bayes:depth=1").summary()
-
-
-def test_harm_that_was_done_stays_in_a_row_that_is_shown_without_fondness():
-    moves = "e2 b5 e8 h5 e3 c5 e7 g5 b4v d5 e6 f5 f6v e5 e4 d5"
-    fit = fit_of([sp.GameRecord("quoridor", moves.split())], "bayes")
-    row, shown = fit.matrix[0], as_shown(fit).matrix[0]
-    assert shown[1:].min() == row[1:].min() < -0.1
-    assert shown[1:].max() == 0 < row[1:].max()
-    assert np.linalg.norm(shown) == pytest.approx(1)
 
 
 def test_the_check_warns_when_the_evaluation_explains_nothing(example):

@@ -11,7 +11,6 @@ from socialpref.inference.results import fit_file
 from socialpref.inference.results.figures import Figures
 from socialpref.inference.results.hypotheses import Hypothesis, likelihood_ratio, wald
 from socialpref.inference.results.publishing import WRITERS
-from socialpref.inference.results.shown import as_shown
 from socialpref.inference.results.summary import is_small, summarise
 
 
@@ -20,7 +19,7 @@ class Fit(Figures):
 
     def summary(self) -> str:
         """The matrix with its intervals, or the strongest pairs, and a plain reading."""
-        return summarise(as_shown(self))
+        return summarise(self)
 
     def to_json(self) -> dict[str, Any]:
         """Plain JSON values, with None for unknown numbers."""
@@ -47,7 +46,7 @@ class Fit(Figures):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        grid = (as_shown(self).matrix, self.low, self.high) if is_small(self) else None
+        grid = (self.matrix, self.low, self.high) if is_small(self) else None
         return notebook_html(self.summary(), self.players, self.columns, grid)
 
 

@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 
 from socialpref.base.text import printable
+from socialpref.display.heat_map import is_open
 from socialpref.display.wording import aligned, counted
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players, own_columns
@@ -16,6 +17,7 @@ MOST_IN_A_GRID = 12
 _STRONGEST = 15
 _LINE_LENGTH = 100
 _STANCES = "Stance, the weight on every rival alike. Holding rivals back can be how one wins."
+_OPEN = "open: the moves allow both no weight and a strong one, so the figure is only a guess."
 _BY_CHANCE = (
     "Among so many, some look strong by chance. The findings allow for that, "
     "and logit:prior=population shrinks them."
@@ -54,6 +56,11 @@ def figure(weight: float, low: float, high: float) -> str:
     return f"{weight:+z.2f}" + ("" if np.isnan(low) else f" [{low:+z.2f}, {high:+z.2f}]")
 
 
+def weight_figure(weight: float, low: float, high: float) -> str:
+    """The figure of a weight in a row, marked if the moves leave it open."""
+    return "open " * is_open(low, high) + figure(weight, low, high)
+
+
 def _heading(fit: Figures) -> list[str]:
     games = f" in {counted(fit.games, 'game')}" if fit.games else ""
     skipped = f"; {counted(len(fit.skipped), 'record')} skipped" if fit.skipped else ""
@@ -73,7 +80,9 @@ def _heading(fit: Figures) -> list[str]:
 
 def _grid(fit: Figures) -> list[str]:
     rows = zip(fit.players, fit.matrix, fit.low, fit.high, strict=True)
-    return aligned([["", *fit.columns], *([name, *map(figure, *row)] for name, *row in rows)])
+    cells = [[name, *map(weight_figure, *row)] for name, *row in rows]
+    has_open = any(map(is_open, fit.pairs.low, fit.pairs.high))
+    return [*aligned([["", *fit.columns], *cells]), *[_OPEN] * has_open]
 
 
 def _strongest(fit: Figures) -> list[str]:
@@ -84,7 +93,12 @@ def _strongest(fit: Figures) -> list[str]:
         wanted &= pairs.target != own_columns(fit)[pairs.source]
     shown = np.flatnonzero(wanted)[np.argsort(-pairs.sureness[wanted], kind="stable")[:_STRONGEST]]
     rows = [
-        [fit.players[source], fit.columns[target], figure(weight, low, high), f"{evidence:,}"]
+        [
+            fit.players[source],
+            fit.columns[target],
+            weight_figure(weight, low, high),
+            f"{evidence:,}",
+        ]
         for source, target, weight, low, high, evidence in zip(
             *(column[shown] for column in pairs), strict=True
         )

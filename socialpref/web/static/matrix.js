@@ -20,12 +20,13 @@ export function drawMatrix(matrix, { players, seats }) {
   byId("reading").replaceChildren(...reading.map((line) => element("li", {}, line)));
 }
 
-function cell({ weight, low, high, colour }, truth) {
+function cell({ weight, low, high, colour, open }, truth) {
   const made = element("td", { title: "No move has tested this yet" }, "?");
   made.style.background = colour;
   if (weight !== null) {
-    made.replaceChildren(signed(weight));
+    made.replaceChildren(signed(weight) + (open ? "?" : ""));
     made.title = low === null ? "" : `95% interval: ${signed(low)} to ${signed(high)}`;
+    if (open) made.title += ". The moves leave this weight open.";
   }
   if (weight !== null && low !== null) {
     const bar = element("i");
