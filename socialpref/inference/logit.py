@@ -68,7 +68,7 @@ class ConditionalLogit(Estimator):
         )
         if self.reciprocity and self.mix == "learn":
             raise SpecError(f"{self.name}: reciprocity needs fixed scores, so not mix=learn")
-        if IDEAL in model.family.ratios.values() and prior.sd is None:
+        if IDEAL in model.family.ratios.values():
             model = replace(model, own_scale=True)  # There it can be held within its range.
         fitting = ReciprocalFitting if self.reciprocity else fitting_for(self.mix)
         if is_learned:

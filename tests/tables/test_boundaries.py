@@ -71,7 +71,7 @@ def test_accepting_every_offer_above_half_leaves_guilt_open(prior, noise):
         f"{FEHR_SCHMIDT},prior={prior}", read_choices(table, actions="0,1", define=payoffs)
     )
     assert names_separation(fit)
-    assert "guilt" in fit.warnings[0]
+    assert "beta" in fit.warnings[0]
     assert fit.details["errors"]["clusters"] == 40
 
 
@@ -107,3 +107,45 @@ def test_who_never_gives_stays_within_the_ranges_of_ces(tmp_path, decisions):
     assert (lines.loc["rho"] <= 1).all()
     assert (lines.loc["sigma"] >= 0).all()
     assert any("share" in line and "boundary" in line for line in fit.warnings)
+
+
+@pytest.mark.parametrize("keys", ["prior=1", "covariates=arm", "prior=none,covariates=arm"])
+def test_an_ideal_stays_in_range_under_any_prior_and_with_covariates(keys):
+    gave = pd.read_csv(CASES / "ideal_clip.csv").gave
+    twins = giving(pd.DataFrame({"choice": np.tile(gave, 2), "arm": np.repeat([0, 1], len(gave))}))
+    plain, fit = (fitted(f"logit:utility=ideal-point,{each}", twins) for each in ("slip=0", keys))
+    assert fit.parameters["ideal"].estimate == pytest.approx(1, abs=1e-4)
+    # The arms are copies, so a slope has nothing to gain unless it frees the ideal.
+    assert fit.loglik == pytest.approx(plain.loglik, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("spec", "gifts", "words"),
+    [
+        ("logit:prior=none", [0, 10, 1, 9, 0, 10], "sigma is at the boundary"),
+        ("ridge:prior=none", [0, 10, 1, 9, 0, 10], "no peak"),
+        ("ridge:prior=none", [0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 7], "past the boundary"),
+    ],
+)
+def test_choices_without_a_peak_between_the_ends_are_named(spec, gifts, words):
+    fit = fitted(f"{spec},utility=ideal-point", giving(pd.DataFrame({"choice": gifts * 5})))
+    assert words in fit.warnings[0]
+
+
+@pytest.mark.parametrize("family", ["ideal-point", "ces"])
+def test_a_curve_converges_on_players_whom_it_fits_badly(family):
+    rng = np.random.default_rng(1)
+    at_random, all_or_nothing = rng.integers(0, 11, 120), 10 * (rng.random(120) < 0.3)
+    table = pd.DataFrame({"player": np.arange(20).repeat(12), "price": [0.5, 1, 2, 3] * 60})
+    choices = giving(table.assign(choice=np.append(at_random, all_or_nothing)), "price*action")
+    weak, flat = (fitted(f"logit:utility={family},prior={p}", choices) for p in ("auto", "none"))
+    assert not any("converge" in line for line in (*weak.warnings, *flat.warnings))
+    assert flat.loglik > weak.loglik
+
+
+def test_a_numeric_prior_holds_the_parameters_of_a_curve():
+    table = pd.DataFrame({"price": [0.5, 1, 2, 3] * 10, "choice": [0, 1, 1, 3, 2] * 8})
+    choices = giving(table, "price*action")
+    free, held = (fitted(f"logit:utility=ces,prior={p}", choices).parameters for p in (5, 0.001))
+    assert free["share"].estimate > 0.6
+    assert [held["share"].estimate, held["rho"].estimate] == pytest.approx([0.5, 0.5], abs=0.01)

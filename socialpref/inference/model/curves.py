@@ -21,6 +21,7 @@ RANGES = {IDEAL: (0.0, 1.0), "share": (0.0, 1.0), "rho": (-np.inf, 1.0), SIGMA: 
 
 _ORIGINS = {IDEAL: 0.5, "rho": 0.5}  # where θ is 0, and so where a weak prior is centred
 _FURTHEST_LOG = 40.0
+_LOG_SIGMA_OF_CHANCE = -10.0  # in standard units; it stands for a σ of 0
 _LEAST_PAYOFF = 1e-300
 _LEAST_RHO = 1e-5  # At 0 the formula divides by zero, though its limit is Cobb and Douglas's.
 
@@ -84,13 +85,14 @@ class Curve:
                 theta[1] = np.log(values[1] / (1 - values[1]))
         return np.asarray(theta)
 
-    def within_range(self, theta: Floats) -> Floats:
-        """The nearest θ whose parameters are in their ranges. One that has slopes has no range."""
-        nearest = theta.copy()
-        for at, name in enumerate(() if self.covariates else self.names, 1):
+    def bounds(self, size: int) -> tuple[Floats, Floats]:
+        """The least and the greatest θ. With slopes, they hold at the covariates' means."""
+        low, high = np.full(size, -np.inf), np.full(size, np.inf)
+        low[0] = _LOG_SIGMA_OF_CHANCE
+        for at, name in enumerate(self.names, 1):
             if name in _ORIGINS:  # The others are on scales that keep them in range.
-                nearest[at] = np.clip(theta[at], *np.subtract(RANGES[name], _ORIGINS[name]))
-        return nearest
+                low[at], high[at] = np.subtract(RANGES[name], _ORIGINS[name])
+        return low, high
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
         """The weights on the row's columns, and their Jacobian in θ."""

@@ -1,7 +1,7 @@
 """The model matrix: a column for each coefficient, a row for each option."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -70,6 +70,7 @@ class ModelMatrix(Choices):
         roles: One for each of ``columns``.
         choosers: Who made each decision, whatever the grouping: an index into the data's players.
         slip: If players slip, the prior mean and deviation of the logit of their rate.
+        ratios: By column, the name of the family's parameter that weighs it.
         curve: Set where the utility is not θ · columns. The columns then only stand for it.
         encoding: How the covariates were made, so that further data can be made alike.
         standardiser: How they were then put in standard form, likewise.
@@ -79,6 +80,7 @@ class ModelMatrix(Choices):
     roles: tuple[Role, ...]
     choosers: Ints
     slip: tuple[float, float] | None = None
+    ratios: Mapping[str, str] = field(default_factory=dict)
     curve: Curve | None = None
     encoding: Any = None
     standardiser: Standardiser | None = None

@@ -91,6 +91,7 @@ class Model:
             **arrays,
             roles=roles_of(row.columns, row.players),
             choosers=choices.player,
+            ratios=self.family.ratios,
             slip=None if self.slip == "auto" and choices.is_table else slip_prior(self.slip),
         )
         matrix = replace(

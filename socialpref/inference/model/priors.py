@@ -68,11 +68,14 @@ class Weak(Prior):
 
     def over(self, layout: Layout) -> Normal:
         weak = Normal.weak(len(layout.units))
-        if self.sd is None or layout.curve:
+        if self.sd is None:
             return weak
+        is_weight = layout.in_row
+        if layout.curve:  # The family's parameters follow log σ.
+            is_weight = np.isin(np.arange(len(is_weight)), 1 + np.arange(len(layout.curve.names)))
         # A control's scale is the user's whim, so it keeps the prior that does not depend on it.
         given = (self.sd * layout.units).clip(*_SD_RANGE)
-        return weak._replace(sd=np.where(layout.in_row, given, weak.sd))
+        return weak._replace(sd=np.where(is_weight, given, weak.sd))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from socialpref.base.limits import MAX_SEATS
 from socialpref.display.wording import some
 from socialpref.inference.data.names import lookalikes
+from socialpref.inference.model.curves import IDEAL, RANGES, SIGMA
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate, Parameters
@@ -50,11 +51,8 @@ def assemble(
         for name, value in {**scale, **estimate.traits}.items():
             traits[name][sources[player]] = value
         parameters[player] = estimate.parameters(listed)
-        named = parameters[player].named
-        if unknown := [at for at in family.ratios.values() if np.isnan(named.get(at, [0])[0])]:
-            verb = "is" if len(unknown) == 1 else "are"
-            warning = f"for {{}}, {some(unknown)} {verb} unknown: {remedy()}"
-            estimate = replace(estimate, warnings=[*estimate.warnings, warning])
+        doubts = _family_warnings(family, parameters[player].named, estimate, remedy)
+        estimate = replace(estimate, warnings=[*estimate.warnings, *doubts])
         logliks.append(estimate.loglik)
         warnings.note(estimate, names, rows[-1])
     pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
@@ -75,6 +73,23 @@ def assemble(
         loglik=None if None in logliks or not logliks else float(np.sum(np.array(logliks))),
         **flat_parameters(parameters),
     )
+
+
+def _family_warnings(
+    family: Family, named: Mapping[str, Parameter], estimate: Estimate, remedy: Callable[[], str]
+) -> Iterator[str]:
+    """Name the family's parameters that are unknown, or that a solver left out of their range."""
+    values = {name: named[name].estimate for name in family.ratios.values() if name in named}
+    if IDEAL in values and named[SIGMA].estimate < 0:
+        yield "for {}, ideal is unknown: the utility has no peak, as the extremes are preferred"
+    elif unknown := [name for name, value in values.items() if np.isnan(value)]:
+        verb = "is" if len(unknown) == 1 else "are"
+        yield f"for {{}}, {some(unknown)} {verb} unknown: {remedy()}"
+    if estimate.layout.standardiser:  # The figures are for covariates of 0, which may be far off.
+        return
+    for name, (least, most) in RANGES.items():
+        if name in values and (values[name] < least or values[name] > most):
+            yield f"for {{}}, {name} is past the boundary of its range; plain logit holds it there"
 
 
 def flat_parameters(by_group: Mapping[str, Parameters]) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.parallel import shared_map
 from socialpref.display.wording import some
@@ -19,6 +20,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Normal, Prior, Weak
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS, Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve
@@ -121,7 +123,7 @@ class Newton(Solver):
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         solution = self._optimum(design, prior)
-        normal, mode, warnings = solution.prior, solution.mode, [*_doubts(solution)]
+        normal, mode, warnings = solution.prior, solution.mode, [*_doubts(solution, design)]
         if design.matrix.curve:
             self._modes[design.layout.player] = mode.theta
         blind = unidentified(design, mode)
@@ -166,19 +168,15 @@ class Newton(Solver):
     def _optimum(self, design: Design, prior: Prior) -> _Solution:
         """A flat prior gives way to maximum likelihood, unless the choices are separated."""
         normal = design.normal(prior)
-        mode = maximise(design, normal, last_gain=_NEGLIGIBLE if design.slips else 0)
+        mode, at_boundary = _mode(design, normal)
         if _allows_for_sharp_play(design, prior):
             return _Solution(normal, mode)
-        held, mode = _held_in_range(design, normal, mode)
+        held = normal._replace(sd=np.where(at_boundary, FIXED_SD, normal.sd))
         is_separated = separated(design, held, mode)
         if prior.is_flat and not is_separated.any():
-            normal, held = flattened(design, normal), flattened(design, held)
-            held, mode = _held_in_range(design, held, maximise(design, held, mode))
-        names = np.array(design.layout.names, dtype=object)
-        if curve := design.matrix.curve:
-            names[: 1 + len(curve.names)] = SIGMA, *curve.names
-        is_held = held.sd[: len(names)] == FIXED_SD
-        return _Solution(normal, mode, [*names[is_separated]], [*names[is_held]])
+            normal = flattened(design, normal)
+            mode, at_boundary = _mode(design, normal, mode)
+        return _Solution(normal, mode, _names(design, is_separated), _names(design, at_boundary))
 
     def _errors(self, design: Design, prior: Normal, mode: Optimum, enough: int) -> Errors:
         return errors(design, prior, mode, enough)
@@ -250,28 +248,34 @@ def _allows_for_sharp_play(design: Design, prior: Prior) -> bool:
     return design.matrix.slip == LOGIT_SLIP and prior == Weak() and not design.matrix.curve
 
 
-def _held_in_range(design: Design, prior: Normal, mode: Optimum) -> tuple[Normal, Optimum]:
-    """Fix any parameter that has left its range at the boundary, and fit the others again."""
-    curve = design.matrix.curve
-    nearest = curve.within_range(mode.theta) if curve else mode.theta
-    if not (is_outside := nearest != mode.theta).any():
-        return prior, mode
-    held = Normal(*np.where(is_outside, [nearest, np.full_like(nearest, FIXED_SD)], prior))
-    mode = maximise(design, held, nearest)
-    return held, mode._replace(theta=np.where(is_outside, nearest, mode.theta))
+def _mode(design: Design, prior: Normal, start: Optimum | None = None) -> tuple[Optimum, Bools]:
+    """The mode, and for each entry of θ whether it is at the boundary of its range."""
+    if design.matrix.curve:
+        return maximise_in_range(design, prior, start)
+    last_gain = _NEGLIGIBLE if design.slips and start is None else 0
+    return maximise(design, prior, start, last_gain=last_gain), np.zeros(design.size, np.bool_)
 
 
-def _doubts(solution: _Solution) -> Iterator[str]:
+def _names(design: Design, is_meant: Bools) -> list[str]:
+    """Name some coefficients as the fit's table of parameters does."""
+    names, ratios = [*design.layout.names], design.matrix.ratios
+    if ratios:
+        names = [SIGMA, *(ratios.get(name, name) for name in names[1:])]
+    return [*compress(names, is_meant)]
+
+
+def _doubts(solution: _Solution, design: Design) -> Iterator[str]:
     """The warnings that a solution calls for."""
     if solution.separated:
+        what = ("" if design.matrix.ratios else "the weight on ") + some(solution.separated)
         yield (
-            f"separation: for {{}}, the choices limit {some(solution.separated)} on one side only, "
-            "so the best fit is at the boundary and the prior sets the figures shown"
+            f"separation: the choices of {{}} limit {what} on one side only, so the best fit is "
+            "at a boundary, and the size shown comes from the prior"
         )
-    if solution.at_boundary:
-        yield f"for {{}}, {some(solution.at_boundary)} is at the boundary of its range"
+    for name in solution.at_boundary:
+        yield f"for {{}}, {name} is at the boundary of its range"
     if not solution.mode.converged:
-        yield "Newton's method did not converge for {}"
+        yield "the search for the best fit did not converge for {}"
 
 
 def _unidentified(design: Design, direction: Floats) -> str:
