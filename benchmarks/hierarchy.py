@@ -83,9 +83,8 @@ def village(table):
     draws, seconds = sample(model, 4, 1000, 1000)
     figures = dict(zip(["other", *(f"other:{tie}" for tie in TIES)], draws["means"].T, strict=True))
     figures |= dict(zip(["sd(giver)", "sd(receiver)"], draws["people sd"].T, strict=True))
-    figures["sd(pair)"] = draws["pairs sd"][:, 0]
     figures["cor(giver, receiver)"] = draws["people root"][:, 1, 0]
-    figures["reciprocity"] = draws["pairs root"][:, 1, 0]
+    figures["cov(pair)"] = draws["pairs root"][:, 1, 0] * draws["pairs sd"][:, 0] ** 2
     people = np.einsum("spj,sij,si->spi", *(draws[f"people {x}"] for x in ("z", "root", "sd")))
     own = {
         f"{name}: {role}": people[:, at, side]

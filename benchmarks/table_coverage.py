@@ -83,6 +83,7 @@ def gifts(rng, count=40):
     table["choice"] = 1 * (weight - 1.5 + 1.5 * table.kin + rng.logistic(size=len(table)) > 0)
     define = ["self=-action", "other=action"]
     choices = read_choices(table, columns={"partner": "to"}, actions=[0, 1], define=define)
+    truth["cov(pair)"] = truth.pop("reciprocity") * truth.pop("sd(pair)") ** 2
     return choices, "covariates=kin", truth | {"other": -1.5, "other:kin": 1.5}, own
 
 

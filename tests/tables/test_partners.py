@@ -86,9 +86,45 @@ def test_a_few_splits_for_each_pair_give_the_parts_of_a_weight():
         assert abs(found[name].estimate - value) < 3 * found[name].se, name
 
 
-def test_one_gift_for_each_pair_leaves_reciprocity_in_doubt():
-    choices, spec, *_ = table_coverage.gifts(np.random.default_rng(1000))
+def test_one_gift_for_each_pair_gives_their_covariance_and_leaves_its_parts_unknown():
+    choices, spec, truth, _ = table_coverage.gifts(np.random.default_rng(1000))
     fit = make_estimator(f"logit:prior=population,{spec}").fit(choices).result_
-    assert "say little of sd(pair)" in fit.summary()
-    estimate, error = fit.parameters["reciprocity"]
-    assert abs(estimate - 0.5) < 1.96 * error
+    assert np.isnan([fit.parameters["sd(pair)"], fit.parameters["reciprocity"]]).all()
+    assert fit.details["population"]["other"]["sd"] is None
+    assert "sd(pair) and reciprocity are unknown" in fit.summary()
+    estimate, error = fit.parameters["cov(pair)"]
+    assert abs(estimate - truth["cov(pair)"]) < 1.96 * error
+
+
+def newcomers_row(choices):
+    fitted = make_estimator("logit:prior=population").fit(choices)
+    at = fitted.players_.index("New")
+    known = ~np.isnan(fitted.orientation_[at])
+    return fitted.low_[at, known], fitted.high_[at, known]
+
+
+@pytest.mark.parametrize("votes", [1, 60])
+def test_a_weight_is_sure_only_after_many_votes_however_popular_the_candidate(votes):
+    rng, appeal = np.random.default_rng(0), np.linspace(-2, 2, len(NAMES))
+    rows = []
+    for _ in range(300):
+        voter, *pair = rng.permutation(len(NAMES))[:3]
+        winner = pair[np.argmax(appeal[pair] + rng.gumbel(size=2))]
+        rows += [(NAMES[voter], NAMES[each], int(each == winner)) for each in pair]
+    for vote in range(votes):
+        rows += [("New", "Hal", int(vote % 6 < 5)), ("New", "Ann", int(vote % 6 == 5))]
+    table = pd.DataFrame(rows, columns=["player", "to", "chosen"])
+    table = table.assign(decision=table.index // 2, other=1)
+    table["self"] = 0
+    low, high = newcomers_row(read_choices(table, columns=TO))
+    assert ((low < 0) & (high > 0)).tolist() == [votes == 1] * 2
+
+
+@pytest.mark.parametrize("gain", ["action", "2*action"])
+def test_one_gift_gives_a_wide_interval_however_generous_the_rest(gain):
+    rng = np.random.default_rng(0)
+    rows = [(a, b, int(rng.random() < 0.9)) for a in NAMES for b in NAMES.repeat(4) if a != b]
+    table = pd.DataFrame([*rows, ("New", "Hal", 1)], columns=["player", "to", "choice"])
+    define = ["self=-action", f"other={gain}"]
+    low, high = newcomers_row(read_choices(table, columns=TO, actions=[0, 1], define=define))
+    assert low.max() < -0.7 < 0.7 < high.min()

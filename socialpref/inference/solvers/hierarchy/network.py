@@ -78,6 +78,17 @@ class Network:
         return np.unique(self._keys(self.seating)[self.seating.is_other])
 
     @cached_property
+    def shows_pairs(self) -> bool:
+        """Whether the choices can tell a pair's effect from chance.
+
+        They cannot if each chooser said yes or no to each other person at most once.
+        """
+        design, seating = self.design, self.seating
+        answers = design.tested[:, : self.seats][seating.is_other]
+        by_side = np.bincount(self.sides(seating)[seating.is_other], answers)
+        return bool(by_side.max(initial=0) > 1 or design.matrix.sizes.max() > self.seats)
+
+    @cached_property
     def size(self) -> int:
         return self.means + self.people * self.spreads[0].effects + 2 * len(self.dyads)
 

@@ -14,7 +14,7 @@ from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.data.roles import EVERYONE, OTHER, SELF, Role
 from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import Normal, Prior
+from socialpref.inference.model.priors import WEAK_SD, Normal, Prior
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate, Parameters
 from socialpref.inference.results.figures import Parameter
@@ -43,9 +43,9 @@ _ROLES = "giver", "receiver"
 _EXACT = 1e-7  # a solve's residual
 # Past this, reciprocity trades against sd(pair) along a curve that normal errors do not follow.
 _VAGUE = 0.3
-_VAGUE_PAIRS = (
-    "These choices say little of sd(pair), so reciprocity may lie much further from 0 "
-    "than its estimate. Its error is widened for that."
+_ONE_ANSWER_EACH = (
+    "One yes or no a pair cannot tell a pair's effect from chance, so sd(pair) and reciprocity are "
+    "unknown. cov(pair), the covariance of a pair's two effects, has the sign of reciprocity."
 )
 
 
@@ -82,7 +82,8 @@ class SocialRelations(Solver):
         population = {
             name: (here.get(name, np.nan), here.get(f"sd({name})", np.nan)) for name in self._names
         }
-        population[OTHER] = here[OTHER], np.sqrt(on_others) / self._units[OTHERS]
+        spread = np.sqrt(on_others) / self._units[OTHERS] if network.shows_pairs else np.nan
+        population[OTHER] = here[OTHER], spread
         note = (
             "A weight on another is the mean (other), plus the effects of giver, receiver and pair."
         )
@@ -98,8 +99,9 @@ class SocialRelations(Solver):
             is_settled=found.is_settled,
         )
         sd, error = report["shared"].named["sd(pair)"]
-        if error > _VAGUE * sd:
-            report["notes"].append(_VAGUE_PAIRS)
+        if not network.shows_pairs:
+            report["notes"].append(_ONE_ANSWER_EACH)
+        elif error > _VAGUE * sd:
             report["shared"] = _along_the_curve(report["shared"], error / sd)
         return report
 
@@ -150,7 +152,10 @@ class SocialRelations(Solver):
         figures["sd(pair)"] = sd / units[OTHERS]
         for later, earlier, correlation in zip(*people.pairs, correlations, strict=True):
             figures[f"cor({effects[earlier][0]}, {effects[later][0]})"] = correlation
-        return figures | {"reciprocity": reciprocity}
+        if network.shows_pairs:
+            return figures | {"reciprocity": reciprocity}
+        covariance = reciprocity * figures["sd(pair)"] ** 2
+        return figures | {"sd(pair)": np.nan, "reciprocity": np.nan, "cov(pair)": covariance}
 
     def _rows(self) -> Iterator[Estimate]:
         """Each weight includes the effect of that pair's covariates."""
@@ -173,21 +178,26 @@ class SocialRelations(Solver):
                 design.slots[cells], return_index=True, return_inverse=True
             )
             entries, places = (cells[firsts // width], firsts % width), places.reshape(-1, width)
-            precision = np.linalg.inv(self._covariances[0])
-            precision[RECEIVER, RECEIVER] += as_receivers[player]
-            root = loadings[entries] @ np.linalg.cholesky(np.linalg.inv(precision))
-            covariance = _posterior(
-                root, alone[entries], sites[cells], places, moves[entries][:, 1:]
-            )
             layout = design.matrix.layout(
                 player, design.targets[slots[: len(slots) - design.slips]]
             )
             evidence = np.bincount(places.ravel(), design.tested[cells].ravel())[
                 : len(layout.names)
             ]
+            evidence = (evidence * (has_self | ~layout.is_own)).astype(np.int64)
+            precision = np.linalg.inv(self._covariances[0])
+            precision[RECEIVER, RECEIVER] += as_receivers[player]
+            root = loadings[entries] @ np.linalg.cholesky(np.linalg.inv(precision))
+            variances = alone[entries]
+            if np.count_nonzero(evidence[layout.in_row]) - layout.centred == 1:
+                # Such a row is only a sign, which unit length blows up to the strongest weight
+                # there is. The player's own choices must bear that out, so the prior is weak.
+                is_free = np.append(network.has_own | ~layout.is_own, [True] * design.slips)
+                variances = variances + is_free * WEAK_SD**2
+            covariance = _posterior(root, variances, sites[cells], places, moves[entries][:, 1:])
             yield Estimate(
                 layout,
-                (evidence * (has_self | ~layout.is_own)).astype(np.int64),
+                evidence,
                 moves[entries][: len(layout.names), 0],
                 covariance,
                 beside=self._effects_of(player),
