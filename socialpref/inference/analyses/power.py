@@ -205,8 +205,9 @@ class _Truth(NamedTuple):
             self.design.matrix[picked],
         )
         for _ in range(trials):
-            thetas = rng.normal(self.mean, self.sd, (people, len(self.mean)))
-            thetas = np.linalg.solve(self.design.layout.to_users_terms(), thetas.T).T[player]
+            drawn = rng.normal(self.mean, self.sd, (people, len(self.mean)))
+            standard = np.linalg.solve(self.design.layout.to_users_terms(), drawn.T).T
+            thetas = standard[player].astype(np.float64)
             logs = option_logs(matrix, thetas, self.design.units[: len(self.mean)])
             keys = logs + rng.gumbel(size=len(logs))
             firsts = study.starts[:-1]

@@ -104,7 +104,7 @@ class Estimate:
         if self.beside:
             return {name: each.estimate for name, each in self.beside.named.items()}
         layout, indices = self.layout, np.flatnonzero(~self.in_row & (self.evidence > 0))
-        return {layout.names[at]: self.mean[at] / layout.units[at] for at in indices}
+        return {layout.names[at]: self.mean[at] / layout.units[at] for at in indices.tolist()}
 
     def parameters(self, family: Family | None) -> Parameters:
         """In the columns' own units: the family's, if one is given, and those outside the row."""

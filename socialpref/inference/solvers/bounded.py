@@ -30,7 +30,7 @@ def maximise_in_range(
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         at, z = design.derivatives(scaled * scales), (scaled * scales - prior.mean) / prior.sd
-        return z @ z / 2 - at.loglik, (z / prior.sd - design.gather(at.gradients)) * scales
+        return float(z @ z / 2 - at.loglik), (z / prior.sd - design.gather(at.gradients)) * scales
 
     bounds = Bounds(low / scales, high / scales)
     first = (start or mode).theta.clip(low, high) / scales
