@@ -69,7 +69,7 @@ class Standardiser(NamedTuple):
         conversion = np.eye(len(names))
         for column, slopes in self.slopes.items():
             if slopes[0] in places:
-                indices = [places[slope] for slope in slopes]
+                indices = np.array([places[slope] for slope in slopes])
                 is_moved = np.array(names) == column if is_rival is None else is_rival
                 conversion[np.ix_(np.flatnonzero(is_moved), indices)] = basis[0, 1:]
                 conversion[np.ix_(indices, indices)] = basis[1:, 1:]
