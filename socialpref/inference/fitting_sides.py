@@ -89,9 +89,10 @@ class SidesFitting(Fitting):
             games = self.read(None, by_move=self.by_move)
         choices, chance = self.choices, shared.play.chance_of_sides
         doubt = (
-            f"these games show little or no sign of sides (probability {chance:.2g}), "
-            "so every split is taken to be about as likely as another"
+            f"These games show little or no sign of sides (probability {chance:.2g}), "
+            "so every split is taken to be about as likely as another."
         )
+        doubts = [doubt] if chance < _DOUBTFUL else []
         return amended(
             fit,
             {
@@ -99,8 +100,8 @@ class SidesFitting(Fitting):
                 "games": choices.games,
                 "decisions": int(choices.is_free.sum()),
                 "skipped": choices.skipped,
-                "warnings": [*choices.warnings, *([doubt] if chance < _DOUBTFUL else [])],
-                "notes": [*([""] if fit.notes else []), *describe_sides(games)],
+                "warnings": choices.warnings,
+                "notes": [*([""] if fit.notes else []), *describe_sides(games), *doubts],
                 "details": {"sides": [game.to_json() for game in games], **shared.to_json()},
             },
         )

@@ -69,7 +69,7 @@ def test_without_labels_it_comes_close_to_knowing_the_weights(sizes):
 def test_where_nobody_has_a_partner_it_claims_no_more_than_a_guess(on_others):
     fitted = Sides().fit(tables((2, 2), 150, on_others, on_others)[0])
     assert chances(fitted.read()).max(axis=1).mean() < 0.36
-    assert "no sign of sides" in fitted.result_.warnings[0]
+    assert "no sign of sides" in fitted.summary()
 
 
 def test_leanings_that_are_not_mutual_are_no_sides():

@@ -26,7 +26,7 @@ def test_one_move_still_gives_a_split_and_says_how_unsure_it_is():
     [splits] = fit.details["splits"]
     assert sum(split["probability"] for split in splits) == pytest.approx(1)
     assert fit.details["probability"] < 0.5
-    assert any("thin or mixed" in line for line in fit.warnings)
+    assert f"with probability {fit.details['probability']:.3f}" in fit.summary()
 
 
 def test_each_table_is_split_on_its_own():

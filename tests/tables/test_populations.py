@@ -150,7 +150,7 @@ def test_a_parameter_that_everyone_shares_keeps_its_error():
     assert learned.test("rho:arm").p > 0.05
 
 
-def test_one_decision_each_makes_a_doubtful_population(allocations):
+def test_one_decision_each_makes_no_population(allocations):
     table = allocations(np.tile([0.5, 0.2], (30, 1)), 1)
-    fit = ConditionalLogit(prior="population").fit(table).result_
-    assert any("one decision each" in warning for warning in fit.warnings)
+    with pytest.raises(InputError, match=r"one decision each.*pool=true"):
+        ConditionalLogit(prior="population").fit(table)

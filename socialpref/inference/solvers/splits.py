@@ -28,7 +28,6 @@ Support: TypeAlias = Callable[[Sequence[int], Sequence[int]], float]
 _MOST_SEATS = 8
 _SPLITS_TO_LIST = 5
 _TABLES_TO_TELL = 6
-_UNSURE = 0.9
 _DOUBT_GIVEN_A_SIZE = 0.05  # the odds that the grid has been misled, which are otherwise even
 
 # The ways of playing that are weighed: every combination of these, the same for a whole table.
@@ -84,7 +83,6 @@ class SplitGrid(Solver):
     def report(self, family: Family) -> dict[str, Any]:
         ranked = [splits[:_SPLITS_TO_LIST] for splits in self._ranked]
         probability = float(np.prod([splits[0][1] for splits in ranked]))
-        thin = f"the evidence is thin or mixed: this split has a probability of {probability:.2g}"
         listed = [
             [{"teams": list(map(list, teams)), "probability": p} for teams, p in splits]
             for splits in ranked
@@ -93,7 +91,6 @@ class SplitGrid(Solver):
             "teams": tuple(dict.fromkeys(team for splits in ranked for team in splits[0][0])),
             "details": {"probability": probability, "splits": listed},
             "notes": [_sentence(*splits[0]) for splits in ranked[:_TABLES_TO_TELL]],
-            "warnings": [thin] if probability < _UNSURE else [],
         }
 
     def _weigh(

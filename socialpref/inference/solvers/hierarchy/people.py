@@ -33,13 +33,15 @@ _BATCH_PLAYERS, _BATCH_OPTIONS = 2_000, 1_000_000  # The first batch teaches the
 _FEWEST_IN_A_BATCH = 50
 _MOST_CORRELATED = 8
 _ONE_EACH = (
-    "with one decision each, differences between people can hardly be told from noise; "
-    "pool=true gives sounder errors"
+    "prior=population needs several decisions from a player: with one decision each, "
+    "differences between people cannot be told from noise; use pool=true"
 )
 
 
 class People(Solver):
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
+        if np.bincount(matrix.player).max() == 1:
+            raise InputError(_ONE_EACH)
         first, *rest = _batches(_in_one_order(matrix))
         design, curve = first, matrix.curve
         varies = np.array([role is not Role.SLOPE for role in matrix.roles] + [True] * design.slips)
@@ -87,8 +89,6 @@ class People(Solver):
             is_settled=self._is_settled,
         )
         report["details"]["size"] = {"parameters": len(self._psi) - len(self._blind)}
-        if np.diff(design.cells).max() == 1:
-            report["warnings"].append(_ONE_EACH)
         return report | {"loglik": self._loglik}
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
