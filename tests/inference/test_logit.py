@@ -226,12 +226,12 @@ def test_pooling_gives_one_weight_on_self_and_one_on_others():
 
 def test_intervals_are_the_quantiles_of_the_direction_when_errors_are_small():
     rng, mean = np.random.default_rng(9), np.array([3.0, -1.0, 2.0, 0.2])
-    root = 0.04 * rng.standard_normal((4, 4))
+    root = 0.01 * rng.standard_normal((4, 4))
     for centre in (False, True):
         row = normal_row(np.ones(4, bool), mean, root @ root.T, centre=centre)
         draws = unit(mean + rng.standard_normal((10**5, 4)) @ root.T, centre=centre)
         ends = np.quantile(draws, [0.025, 0.975], axis=0)
-        np.testing.assert_allclose([row.low, row.high], ends, atol=2e-3)
+        np.testing.assert_allclose([row.low, row.high], ends, atol=5e-4)
 
 
 def test_a_player_who_met_hundreds_gets_the_dense_answer(monkeypatch):

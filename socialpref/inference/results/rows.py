@@ -53,6 +53,16 @@ def normal_row(
     if known.sum() - centre > 2 and (at_bound := (low <= -1) | (high >= 1)).any():
         # An end at ±1 cannot miss, so the other end takes the whole 5%.
         low, high = np.where(at_bound, _fieller(theta, rest, *margins * _ONE_SIDED**2), (low, high))
+    if known.sum() - centre > 2:
+        # Noise only ever lengthens the rest, so the ends away from 0 allow for a shorter one.
+        shorter = _least_length(rest, rest_variance, variance)
+        kept = np.divide(shorter, rest, out=np.zeros(len(rest)), where=rest > 0)
+        least, greatest = _fieller(theta, shorter, margins[0], margins[1] * kept, margins[2])
+        # But the rest is no shorter than its clear coefficients make it.
+        ends = theta + critical * np.sqrt(variance) * [[-1], [1]]
+        floor, ceiling = np.sin(np.arctan2(ends, _clear_length(theta, variance, known.sum())))
+        low = np.where(low < 0, np.minimum(low, np.maximum(least, floor)), low)
+        high = np.where(high > 0, np.maximum(high, np.minimum(greatest, ceiling)), high)
     most = np.sqrt(1 - centre / max(known.sum(), 1))
     weight = unit(theta)
     if known.sum() - centre == 1:  # The row has only a sign, as where a fixed pie is split.
@@ -106,6 +116,30 @@ def known_part(
 def _project(vector: Floats, known: Bools, centred: Bools) -> Floats:
     offset = vector[centred].mean() if centred.any() else 0.0
     return np.where(known, vector - offset * centred, 0.0)
+
+
+def _least_length(rest: Floats, rest_variance: Floats, variance: Floats) -> Floats:
+    """For each coefficient, the length of the others less the most that noise may have added.
+
+    Errors at right angles to a vector add their squares to its squared length. Their sum is taken
+    to be a scaled χ², with Satterthwaite's degrees of freedom less the one along the vector.
+    """
+    from scipy.special import chdtri
+
+    across = np.maximum(variance.sum() - variance - rest_variance, 0)
+    shares = variance / max(variance.sum(), 1e-300)
+    freedom = (1 - shares) ** 2 / np.maximum(shares @ shares - shares**2, _ROUNDING)
+    freedom = np.maximum(freedom - 1, 1)
+    at_most = across * chdtri(freedom, 0.025) / freedom
+    return np.asarray(np.sqrt(np.maximum(rest**2 - at_most, 0)))
+
+
+def _clear_length(theta: Floats, variance: Floats, count: int) -> Floats:
+    """For each coefficient, the least length of the others in joint 99% intervals."""
+    from scipy.special import ndtri
+
+    squares = np.maximum(abs(theta) + ndtri(0.005 / count) * np.sqrt(variance), 0) ** 2
+    return np.asarray(np.sqrt(np.maximum(squares.sum() - squares, 0)))
 
 
 def _fieller(
