@@ -67,7 +67,7 @@ def test_the_heat_map_shows_the_fits_figures_where_they_belong(fitted):
     axes = report.draw(fitted).axes[0]
     shown = {tuple(np.round(text.get_position())): text.get_text() for text in axes.texts}
     for (row, column), weight in np.ndenumerate(fitted.orientation_):
-        assert float(shown[column, row].replace("−", "-")) == round(weight, 2)
+        assert float(shown[column, row].rstrip("?").replace("−", "-")) == round(weight, 2)
 
 
 def test_colour_fades_with_doubt():

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from socialpref.inference import ConditionalLogit, read_choices
+from socialpref.inference import ConditionalLogit, make_estimator, read_choices
 from socialpref.orientation import unit
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
@@ -37,12 +37,12 @@ def league(weights, rng, turns=200):
     return read_choices(pd.DataFrame(table), columns={"partner": "target"})
 
 
-def coverage(kind, count, leagues):
+def coverage(kind, count, leagues, spec="logit"):
     """The shares of the intervals on self, and on others, that hold the truth."""
     rng, is_own, covered = np.random.default_rng(count), np.eye(count, dtype=bool), []
     for _ in range(leagues):
         weights = np.where(is_own, 1, KINDS[kind](rng, count))
-        fitted = ConditionalLogit().fit(league(weights, rng))
+        fitted = make_estimator(spec).fit(league(weights, rng))
         order = [int(name[1:]) for name in fitted.players_]
         truth, rows = unit(weights)[np.ix_(order, order)], fitted.orientation_
         assert np.nansum(rows**2, axis=1) == pytest.approx(1)
@@ -55,6 +55,10 @@ def coverage(kind, count, leagues):
 @pytest.mark.parametrize("kind", ["selfish", "one friend"])
 def test_many_noisy_weights_do_not_push_the_true_ones_out_of_their_intervals(kind):
     assert min(coverage(kind, 30, leagues=2)) >= 0.92
+
+
+def test_draws_of_a_row_allow_for_their_noise_too():
+    assert min(coverage("selfish", 8, leagues=5, spec="bayes:depth=1")) >= 0.92
 
 
 def test_a_clear_weight_on_self_keeps_the_intervals_on_others_within_bounds():

@@ -83,6 +83,12 @@ def sampled_row(known: Bools, draws: Floats, *, centre: bool) -> Row:
     directions = unit(thetas)
     weight[known] = central_direction(directions)
     low[known], high[known] = np.quantile(directions, [0.025, 0.975], axis=0)
+    if known.sum() - centre > 2:
+        # Every draw is lengthened by its noise, so a clear weight may be stronger than all of them.
+        everything = np.ones(known.sum(), np.bool_)
+        normal = normal_row(everything, directions.mean(0), np.cov(directions.T), centre=centre)
+        low[known] = np.where(high[known] < 0, np.minimum(low[known], normal.low), low[known])
+        high[known] = np.where(low[known] > 0, np.maximum(high[known], normal.high), high[known])
     # No draw lies exactly on an axis, though a selfish row does.
     spans_zero = ~known | ((low <= 0) & (high >= 0))
     on_axis = (spans_zero.sum() - spans_zero == len(known) - 1) & (not centre)
