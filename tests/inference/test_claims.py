@@ -67,6 +67,11 @@ def test_whoever_only_receives_favours_nobody():
     assert len(favours_in(fit)) >= FEWEST_FOUND * len(league.favours)
 
 
+def test_a_one_way_giver_is_in_no_team():
+    fit = sp.make_estimator("teams").fit(CASES / "feeder.jsonl.gz").result_
+    assert not any({"Feeder", "Main"} <= set(team) for team in fit.teams)
+
+
 @pytest.mark.parametrize("case", ["habits", "duo"])
 def test_a_favourite_throw_or_a_favourite_seat_is_no_finding(case):
     fit, flagged = screened(CASES / f"{case}.jsonl.gz")

@@ -2,13 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import ndtr
 from scipy.stats import false_discovery_control
 
 import socialpref as sp
 from socialpref.comparison.honest.players import Player
 from socialpref.comparison.playing import play_game
 from socialpref.inference import Choices, Teams, load_fit, rank_pairs
-from socialpref.inference.findings.claims import _pair_tests, teams
+from socialpref.inference.findings.claims import teams
+from socialpref.inference.findings.pairs import q_values
 from socialpref.inference.results.findings import Finding
 from tests.inference.simulations import (
     NAMES,
@@ -100,25 +102,29 @@ def test_random_players_are_no_sure_team(seed):
     assert "favour each other" not in fit.summary()
 
 
-def test_name_blind_players_give_standard_normal_tests_and_the_q_values_are_scipys():
+def test_name_blind_players_give_standard_normal_tests():
     rng = np.random.default_rng(0)
     choices = reseated(league(), 12, rng)
     ranking = rank_pairs(rechosen(choices, np.eye(12) * 1.5 - 0.5, rng, slip=0.1))
     z = np.array([pair.z for pair in ranking.pairs])
     assert abs(z.mean()) < 0.3
     assert 0.5 < z.std() < 1.2
-    p, q = np.array([(pair.p, pair.q) for pair in ranking.pairs]).T
-    assert q == pytest.approx(false_discovery_control(p))
     assert not any(pair.flagged for pair in ranking.pairs)
+
+
+def test_where_every_pair_could_pass_the_q_values_are_scipys():
+    weaker = np.random.default_rng(0).normal(1, 1, 200)
+    q = q_values(np.array([weaker, np.full(200, 9)]), np.zeros(200, dtype=int))
+    assert q == pytest.approx(false_discovery_control(ndtr(-weaker)))
 
 
 @pytest.mark.parametrize("means", [(0, 0), (4, 0), (2, 2)])
 def test_a_class_of_pairs_lends_power_only_where_favours_go_both_ways(means):
     ways, places = np.random.default_rng(0).normal(size=(2, 2000)), np.zeros(2000, dtype=int)
     ways[:, :200] += np.array(means)[:, None]
-    alone = _pair_tests(ways, places)[-1] <= 0.05
+    alone = q_values(ways, places) <= 0.05
     places[:200] = 2
-    in_a_class = _pair_tests(ways, places)[-1] <= 0.05
+    in_a_class = q_values(ways, places) <= 0.05
     assert (in_a_class[200:] == alone[200:]).all()
     gained = in_a_class.sum() - alone.sum()
     assert gained > 40 if min(means) else gained == 0

@@ -16,7 +16,7 @@ from socialpref.inference.results.pair_ranking import PairRanking
 def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
     """Rank the pairs in ``Choices``, logs or a path by how clearly they favour each other.
 
-    ``fdr`` is the expected share of false flags among all flags, by Benjamini and Hochberg's rule.
+    ``fdr`` is the expected share of false flags among all flags.
     """
     check_fdr(fdr)
     return rank_screened(Screening(as_choices(data), Model()), fdr)

@@ -26,7 +26,7 @@ class Tests(NamedTuple):
         effect, error: That extra weight, in log odds divided by ``scale``. The error is infinite
             if the player's options never set this rival against another.
         scale: The length of the player's row, or 1 where effects stay in log odds.
-        treatment: The rival's whole extra weight, their popularity included, on the same scale.
+        treatment: The extra weight against the player's median rival, on the same scale.
         information: How much the options could say of it, whatever was chosen.
         place: How many seats on the rival sits, if the seat cannot be told from the name; else 0.
         is_mirrored: Whether it is one of two rivals compared only with each other.
@@ -48,15 +48,16 @@ class Tests(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
-        empty = (np.empty(0, kind) for kind in (int, int, *[float] * 7, int, bool, bool))
-        return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+        kinds: list[type] = [int, int, *[float] * 7, int, bool, bool]
+        columns = zip([np.empty(0, kind) for kind in kinds], *parts, strict=True)
+        return cls(*map(np.concatenate, columns))
 
     def take(self, index: Ints | Bools) -> Self:
-        return self._make(column[index] for column in self)
+        return type(self)._make(column[index] for column in self)
 
     def with_rows(self, index: Ints, rows: Self) -> Self:
         """Return a copy with ``rows`` in place of those at ``index``."""
-        copy = self._make(column.copy() for column in self)
+        copy = type(self)._make(column.copy() for column in self)
         for column, replacement in zip(copy, rows, strict=True):
             column[index] = replacement
         return copy
@@ -80,7 +81,7 @@ class Background(NamedTuple):
         return cls(np.zeros(pairs, dtype=np.bool_), np.zeros(pairs), np.zeros(pairs))
 
     def take(self, index: Ints | Bools) -> Self:
-        return self._make(column[index] for column in self)
+        return type(self)._make(column[index] for column in self)
 
 
 @dataclass(frozen=True)
@@ -113,13 +114,14 @@ class NameTester:
             error = deviation / information
         effect = z * np.where(information > 0, error, 0)
         # A name is measured against the mean of the others, and a treatment against that of all.
-        treatment = effect * (1 - 1 / max(np.sum(is_open & ~background.in_ring), 2))
-        # The last situations of the baseline are popularity, and then each name that was clear.
-        added = last.mode.theta[rounds[0][0].baseline.own - 1 : last.baseline.own]
-        for (_, is_settled), coefficient in zip(rounds[:-1], added[1:], strict=True):
+        treatment = effect * (1 - 1 / max(int(np.sum(is_open & ~background.in_ring)), 2))
+        # Each name that was clear has a coefficient of its own, last among the situations.
+        coefficients = last.mode.theta[rounds[0][0].baseline.own : last.baseline.own]
+        for (_, is_settled), coefficient in zip(rounds[:-1], coefficients, strict=True):
             effect[is_settled] = treatment[is_settled] = coefficient
             error[is_settled] = np.abs(coefficient / z[is_settled])
-        treatment += added[0] * background.popularity
+        # Only differences between rivals are known, so the median rival is taken for neutral.
+        treatment -= np.median(treatment[information > 0]) if information.any() else 0
         place, (decision, turn) = np.zeros_like(rivals), np.nonzero(met.is_fixed)
         place[np.searchsorted(rivals, met.rivals[decision, turn])] = turn + 1
         return Tests(

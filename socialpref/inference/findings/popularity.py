@@ -87,7 +87,7 @@ class ReceiverEffects:
         tests = self.tests
         counts = self.is_witness & (tests.information > 0)
         variance = np.where(counts, tests.error**2, 1)
-        # However many games they shared, a witness is only one person.
+        # Where the moves scatter far more than the model expects, they bound the weight.
         precision = np.where(counts, np.minimum(tests.information, 4 / variance), 0)
         means = np.zeros(self.players)
         for _ in range(_REWEIGHTINGS):
@@ -98,7 +98,8 @@ class ReceiverEffects:
                 for each in (weights, weights * tests.treatment)
             )
             means = np.divide(summed, total, out=np.zeros(self.players), where=total > 0)
-        variance = variance * excess.clip(1)
+        # A feeling may be the witness's own, so nobody alone can show more than an outlier would.
+        variance = np.maximum(variance * excess.clip(1), (tests.treatment / _OUTLIER) ** 2)
         return np.array([weights, weights * tests.treatment, weights**2 * variance])
 
 

@@ -25,7 +25,6 @@ from socialpref.inference.model.model import Model
 LEVEL = 0.05  # for all the tests of a fit together
 
 _BATCH = 20_000  # decisions
-_POPULARITY_ROUNDS = 2
 _MATERIAL = 0.3  # A player is tested again if what the others show would move a z by this much.
 
 
@@ -88,7 +87,9 @@ class Screening:
 
     @cached_property
     def popularity(self) -> ReceiverEffects:
-        return self._receiver_effects(self._with_popularity)
+        """A ring's members are no witnesses to each other's popularity."""
+        tests, background = self._without_popularity
+        return ReceiverEffects(tests, ~background.in_ring, len(self.choices.players))
 
     @cached_property
     def count(self) -> int:
@@ -131,30 +132,22 @@ class Screening:
 
     @cached_property
     def _without_popularity(self) -> _Pass:
-        tests = self._test(dict.fromkeys(self._players))
+        tests = self._test(dict.fromkeys(self._players, None))
         alone = _Pass(tests, Background.blank(len(tests.z)))
         fellows = in_ring(tests, len(self.choices.players))
         return self._test_again(alone, alone.background._replace(in_ring=fellows), fellows)
 
     @cached_property
     def _with_popularity(self) -> _Pass:
-        """A strong effect is only roughly known until it is in the baseline, so this repeats."""
-        latest = self._without_popularity
-        for _ in range(_POPULARITY_ROUNDS):
-            tests, known = latest
-            effect, error = (tests.scale * at for at in self._receiver_effects(latest).expected)
-            change = np.hypot(effect - known.popularity, error - known.error)
-            matters = change > _MATERIAL * tests.scale * tests.error
-            latest = self._test_again(latest, Background(known.in_ring, effect, error), matters)
-        return latest
+        tests, known = self._without_popularity
+        effect, error = self.popularity.expected
+        matters = np.hypot(effect, error) > _MATERIAL * tests.error
+        background = Background(known.in_ring, effect * tests.scale, error * tests.scale)
+        return self._test_again(self._without_popularity, background, matters)
 
     @cached_property
     def _popularity_decides(self) -> Bools:
         return np.abs(self._with_popularity.tests.z) < np.abs(self._without_popularity.tests.z)
-
-    def _receiver_effects(self, tested: _Pass) -> ReceiverEffects:
-        """A ring's members are no witnesses to each other's popularity."""
-        return ReceiverEffects(tested.tests, ~tested.background.in_ring, len(self.choices.players))
 
     def _test_again(self, earlier: _Pass, background: Background, matters: Bools) -> _Pass:
         """Test those players against a new background, for any of whose pairs it ``matters``."""
@@ -163,8 +156,8 @@ class Screening:
         rows = np.flatnonzero(is_redone)
         by_player = indices_by_label(sources[rows])
         tests = self._test({player: background.take(rows[at]) for player, at in by_player})
-        merged = map(partial(np.where, is_redone), background, earlier.background)
-        return _Pass(earlier.tests.with_rows(rows, tests), Background(*merged))
+        merged = Background._make(map(partial(np.where, is_redone), background, earlier.background))
+        return _Pass(earlier.tests.with_rows(rows, tests), merged)
 
     def _test(self, backgrounds: dict[int, Background | None]) -> Tests:
         """Test some players, who are in order, in batches that the workers share."""

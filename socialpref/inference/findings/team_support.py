@@ -11,6 +11,7 @@ from socialpref.inference.findings.screening import Screening
 from socialpref.inference.findings.stances import stances
 
 _EXTRA_WEIGHTS = np.array([0.25, 0.5, 1.0, 2.0])  # on a partner, each as likely
+_ONE_WAY = 0.02  # The chance that someone favours a rival with whom they are in no team.
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,13 +19,17 @@ class TeamSupport:
     screening: Screening
 
     def __call__(self, team: Sequence[int], table: Sequence[int]) -> float:
-        """The log Bayes factor against members who are name-blind, whatever their style."""
+        """The log Bayes factor against members who are no team, whatever their style.
+
+        Any one of them might favour the others unrequited, so each must add evidence of their own.
+        """
         total = 0.0
         for member in team if len(team) > 1 else ():
             partners = [each for each in team if each != member]
             z, precision = self._favour(member, partners, len(table) - 1)
             shifts = _EXTRA_WEIGHTS * precision
-            total += np.logaddexp.reduce(shifts * (z - shifts / 2)) - np.log(len(shifts))
+            favours = np.logaddexp.reduce(shifts * (z - shifts / 2)) - np.log(len(shifts))
+            total += favours - np.logaddexp(np.log1p(-_ONE_WAY), np.log(_ONE_WAY) + favours)
         return total
 
     def _favour(self, member: int, partners: list[int], rivals: int) -> tuple[float, float]:
