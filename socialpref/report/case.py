@@ -159,7 +159,7 @@ class Case:
 
     def _has_hidden_cards(self) -> bool:
         choices = self._screening.choices
-        return choices.state(int(np.argmax(choices.game == self.games[0]))).game.hidden
+        return bool(choices.state(int(np.argmax(choices.game == self.games[0]))).game.hidden)
 
     def _doubts_of(self, way: Favours) -> Iterator[str]:
         found = self._found[way.player]

@@ -91,7 +91,7 @@ def _together(each_way: Floats) -> Floats:
 
 
 def _inflation(z: Floats) -> float:
-    """Most pairs of a league are innocent, so their upper quartile shows what the baseline missed."""
+    """Most pairs of a league are innocent, so their upper quartile shows the baseline's misfit."""
     if len(z) < _PAIRS_TO_CALIBRATE:
         return 1.0
     return max(1.0, float(np.quantile(z, 0.75)) / _NORMAL_QUARTILE)
