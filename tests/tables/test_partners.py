@@ -62,7 +62,7 @@ def test_a_sites_log_shows_friends_and_foes(cli, tmp_path, spec):
         assert "<svg" in page
 
 
-def test_generosity_that_a_covariate_explains_is_no_finding():
+def test_generosity_that_a_covariate_explains_is_no_claim():
     rng = np.random.default_rng(0)
     giver, step = rng.integers(0, 4, 1200), rng.integers(1, 4, 1200)
     table = pd.DataFrame({"player": NAMES[giver], "to": NAMES[(giver + step) % 4]})
@@ -73,8 +73,10 @@ def test_generosity_that_a_covariate_explains_is_no_finding():
     plain, adjusted = (
         make_estimator(spec).fit(choices).result_ for spec in ("logit", "logit:covariates=watched")
     )
-    assert {(each.kind, each.toward) for each in plain.findings} == {("favours", "Ben")}
+    assert [each.player for each in plain.popularity if each.effect > 0] == ["Ben"]
+    assert not plain.findings
     assert not adjusted.findings
+    assert not adjusted.popularity
     assert "watched" in adjusted.adjusted_for
 
 
