@@ -127,7 +127,9 @@ def test_how_often_a_one_way_giver_passes_for_half_a_pair(shape, mutual):
         fit, flagged = screened(league.data)
         receivers = {toward for _, toward in league.favours} - {it for it, _ in league.favours}
         false_shares.append(len(flagged - league.mutual) / max(len(flagged), 1))
-        receiver_accused.append(any(player in receivers for player, _ in favours_in(fit)))
+        # Beside real pairs, a false flag is allowed its share, and makes a finding each way.
+        claimed = [way for way in favours_in(fit) if not (mutual and frozenset(way) in flagged)]
+        receiver_accused.append(any(player in receivers for player, _ in claimed))
         found += [way in favours_in(fit) for way in league.favours]
     what = f"one-way givers and {mutual} mutual pairs among {shape['size']}"
     accused = rate(f"{what}, a receiver is said to favour someone", receiver_accused)
