@@ -30,6 +30,16 @@ Player = Annotated[By, typer.Option(case_sensitive=False, help="What a player is
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="For text that is not UTF or Windows-1252.")
 ]
+TableName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The sheet, R data frame, z-Tree table or oTree app."),
+]
+Separator = Annotated[
+    str | None, typer.Option(metavar="MARK", help="What parts a table's cells: ';', tab, space.")
+]
+Header = Annotated[
+    str | None, typer.Option(metavar="ROW", help="A table's header row, from 1; or none.")
+]
 Tests = Annotated[
     list[str] | None,
     typer.Option(metavar="EQUATIONS", help="A hypothesis about the parameters: alpha=beta."),
@@ -40,7 +50,7 @@ Strict = Annotated[
 
 
 class TableFlags(NamedTuple):
-    """The flags that only a choice table takes, named as the keywords of ``read_choices``."""
+    """The flags for tables, named as the keywords of ``read_choices``."""
 
     payoffs: Annotated[
         str | None, typer.Option(metavar="A,B", help="A table's payoff columns.")
@@ -60,17 +70,30 @@ class TableFlags(NamedTuple):
     where: Annotated[
         str | None, typer.Option(metavar="FORMULA", help="A table's rows to keep.")
     ] = None
-    table: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The sheet, R data frame, z-Tree table or oTree app."),
-    ] = None
+    table: TableName = None
+    separator: Separator = None
+    header: Header = None
     decimal: Annotated[
         str | None, typer.Option(metavar="MARK", help="A table's decimal mark, if it is in doubt.")
     ] = None
+    skip_broken: Annotated[
+        bool,
+        typer.Option("--skip-broken", help="Go on even if over 5% of a table's rows are broken."),
+    ] = False
 
     @property
     def given(self) -> str:
-        return some([f"--{flag}" for flag, value in self._asdict().items() if value is not None])
+        given = [
+            flag
+            for flag, value in self._asdict().items()
+            if value is not None and value is not False
+        ]
+        return some([f"--{flag.replace('_', '-')}" for flag in given])
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The flags that a table of moves takes too."""
+        return {"table": self.table, "separator": self.separator, "header": self.header}
 
     def keywords(self) -> dict[str, Any]:
         renamed = {}
@@ -107,16 +130,18 @@ class Source:
         from socialpref.inference.data.sources import are_choice_tables, find_files
         from socialpref.logs import Logs
 
-        likely = True if self.flags.given else False if self.game else None
+        layout = self.flags.layout | {"encoding": self.encoding}
+        for_choices = self.flags._replace(**dict.fromkeys(self.flags.layout)).given
+        likely = True if for_choices else False if self.game else None
         with rereadable(find_files(self.files, self.game)) as paths:
-            if are_choice_tables(paths, likely=likely, encoding=self.encoding):
+            if are_choice_tables(paths, likely=likely, **layout):
                 if self.game or self.by == By.SEAT:
                     raise SpecError("--game and --by seat are for game logs, not choice tables")
                 yield self._read_tables(paths)
-            elif self.flags.given:
-                raise SpecError(f"{self.flags.given}: only for tables, not game logs")
+            elif for_choices:
+                raise SpecError(f"{for_choices}: only for tables, not game logs")
             else:
-                yield Logs(paths, self.game, strict=self.strict, encoding=self.encoding)
+                yield Logs(paths, self.game, strict=self.strict, **layout)
 
     def _read_tables(self, paths: list[str]) -> "Choices":
         from socialpref.inference import read_choices

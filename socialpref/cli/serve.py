@@ -1,12 +1,13 @@
 """``socialpref serve``: the browser game and the review desk."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from socialpref.base.errors import needs_extra
 from socialpref.cli import console
+from socialpref.cli.inputs import Encoding, Header, Separator, TableName
 
 _MOST_SECONDS = 10
 
@@ -18,6 +19,10 @@ def serve(
     game: Annotated[
         str | None, typer.Option(help="The game of logs that cannot name their own.")
     ] = None,
+    encoding: Encoding = None,
+    table: TableName = None,
+    separator: Separator = None,
+    header: Header = None,
     fit: Annotated[
         Path | None, typer.Option(help="A saved fit of these logs, to show its findings at once.")
     ] = None,
@@ -50,7 +55,9 @@ def serve(
 
         saved = None if fit is None else load_fit(fit)
         with console.progress("Reading the logs"):
-            shelves = SavedGames(folder), LoggedGames(read_logs(logs, game=game) if logs else None)
+            layout: dict[str, Any] = {"table": table, "separator": separator, "header": header}
+            opened = read_logs(logs, game=game, encoding=encoding, **layout) if logs else None
+            shelves = SavedGames(folder), LoggedGames(opened)
         rehearse(estimator)
         app = create_app(
             *shelves, estimator=estimator, seconds=seconds, host=host, fit=saved, sides=sides

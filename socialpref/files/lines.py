@@ -2,22 +2,24 @@
 
 import codecs
 import io
+import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import TypeAlias
 
-from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_DOCUMENT_BYTES, MAX_LINE_LENGTH, MIB
 from socialpref.files.paths import display_name
 from socialpref.files.streams import Stream, is_file, open_bytes
 
+Note: TypeAlias = Callable[[str], object]
+
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_ACCENTED_WORD = re.compile(rb"(?<![@-\xff])[@-~]*+[\x80-\xff][@-\xff]*")
-_NOT_WESTERN = re.compile(
-    rb"[\x81-\x9f].(?:[\x81-\x9f\xe0-\xea].)*|(?:[@-~]|[\xc2-\xf4][\x80-\xbf]{1,3})++"
-)
-_WORDS_TO_JUDGE = 200
+_WORD = re.compile(r"[^\0-@\[-`{-\x7f]+")
+_WORDS_TO_SHOW = 3
 _UNDECODED = re.compile("[\ud800-\udfff]")
 _KEEP_BYTES = "socialpref-keep-bytes"
 
@@ -34,7 +36,7 @@ def read_text(path: str) -> str:
     name, blocks = display_name(path), []
     with open_bytes(path) as stream:
         room = math.inf if is_file(path) else MAX_DECOMPRESSED_BYTES
-        for block in _decode(stream, name, None):
+        for block in _decode(stream, name, None, warn):
             if "\0" in block:
                 raise InputError(f"{name}: not a text file")
             if (room := room - len(block)) < 0:
@@ -47,16 +49,18 @@ def read_text(path: str) -> str:
     return text
 
 
-def decode_lines(stream: Stream, name: str, encoding: str | None = None) -> Iterator[str]:
+def decode_lines(
+    stream: Stream, name: str, encoding: str | None = None, note: Note = warn
+) -> Iterator[str]:
     """Line by line. Bytes that are not text stay, for :func:`check_legible` to find."""
-    for block in decode_blocks(stream, name, encoding):
+    for block in decode_blocks(stream, name, encoding, note):
         yield from io.StringIO(block)
 
 
-def decode_blocks(stream: Stream, name: str, encoding: str | None = None) -> Iterator[str]:
-    """Many whole lines at a time."""
+def decode_blocks(stream: Stream, name: str, encoding: str | None, note: Note) -> Iterator[str]:
+    """Many whole lines at a time. ``note`` is told if the text is taken for Windows-1252."""
     line_ends, rest, lines = io.IncrementalNewlineDecoder(None, translate=True), "", 0
-    for text in _decode(stream, name, encoding):
+    for text in _decode(stream, name, encoding, note):
         # Files joined with `cat` have marks in the middle.
         text = rest + line_ends.decode(text).replace("\ufeff", "")
         if len(text) > MAX_LINE_LENGTH and text.find("\n", 0, MAX_LINE_LENGTH) < 0:
@@ -73,12 +77,8 @@ def check_legible(text: str, name: str = "", first_line: int = 1) -> None:
     """Refuse what could not be decoded. Without a ``name``, the caller adds the place."""
     if not text.isascii() and (found := _UNDECODED.search(text)):
         line = first_line + text.count("\n", 0, found.start())
-        raise InputError(
-            (f"{name}, line {line}: " if name else "")
-            + "this is damaged, or is not UTF-8, UTF-16, UTF-32 or Western Windows-1252; "
-            f"name the encoding, as in {argument('encoding', 'shift-jis')} "
-            f"or {argument('encoding', 'latin-1')}"
-        )
+        place = f"{name}, line {line}: " if name else ""
+        raise InputError(f"{place}this is damaged, or in another encoding; {_ask()}")
 
 
 def legible(lines: Iterable[str], name: str) -> Iterator[str]:
@@ -97,49 +97,70 @@ def join_lines(lines: Iterable[str], name: str) -> str:
     return text.getvalue()
 
 
-def _decode(stream: Stream, name: str, encoding: str | None) -> Iterator[str]:
-    """Lines in ASCII or Windows-1252 may be followed by others, so only a UTF settles the rest."""
-    block = b""
-    while encoding is None:
-        block += (more := stream.read1(MIB))
-        end = block.rfind(b"\n") + 1 if more and len(block) < 4 * MIB else len(block)
-        is_plain = b"\0" not in block[:end] and block[:end].isascii()
-        found = "ascii" if is_plain else _encoding_of(block, end)
-        if more and found in ("ascii", "cp1252"):
-            yield block[:end].decode(found, _KEEP_BYTES)
-            block = block[end:]
-        else:
-            encoding = found
-    decoder = _decoder(encoding)
+def encoding_of(sample: bytes, name: str, note: Note) -> str:
+    """Ask charset-normalizer which of the documented encodings some text is in."""
+    from charset_normalizer import from_bytes
+
+    # Its tests of style suit prose, and misjudge names among figures. So they see only enough
+    # to tell the byte order, and what counts is whether the whole sample can be decoded.
+    match = from_bytes(
+        sample,
+        steps=1,
+        chunk_size=16,
+        threshold=1,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise SpecError(
+            f"{name}: not a text file, or not in UTF-8, UTF-16, UTF-32 or Windows-1252; {_ask()}"
+        )
+    if match.encoding == "cp1252":
+        words = dict.fromkeys(word for word in _WORD.findall(str(match)) if not word.isascii())
+        names_first = sorted(words, key=lambda word: not word.istitle())
+        shown = ", ".join(map(quote, names_first[:_WORDS_TO_SHOW]))
+        note(f"{name} was taken for Windows-1252, and so has {shown}; if that is wrong, {_ask()}")
+    return match.encoding
+
+
+def codec_of(encoding: str) -> codecs.CodecInfo:
     try:
-        yield decoder.decode(block)
-        while block := stream.read1(MIB):
-            yield decoder.decode(block)
+        "".encode(encoding)  # Some codecs, such as zip, are not for text.
+        return codecs.lookup(encoding)
+    except (LookupError, ValueError):
+        raise SpecError(f"unknown encoding {quote(encoding)}; try shift-jis or cp1251") from None
+
+
+def _decode(stream: Stream, name: str, encoding: str | None, note: Note) -> Iterator[str]:
+    """One encoding holds for the whole file. It is asked for where plain ASCII ends."""
+    blocks = iter(partial(stream.read1, MIB), b"")
+    start = held = b""
+    while encoding is None:
+        held += (more := next(blocks, b""))
+        sample = held[: _last_boundary(held)] if more and len(held) < 4 * MIB else held
+        if not sample.isascii() or b"\0" in sample:
+            encoding = encoding_of(start + sample, name, note)
+        else:
+            yield sample.decode()
+            start, held = start or sample, held[len(sample) :]
+            if not more:
+                return
+    decoder = codec_of(encoding).incrementaldecoder(_KEEP_BYTES)
+    try:
+        yield from map(decoder.decode, itertools.chain([held], blocks))
         yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         hint = f"is {argument('encoding')} right?"
         raise InputError(f"{name}: not {encoding} ({error}); {hint}") from None
 
 
-def _decoder(encoding: str) -> codecs.IncrementalDecoder:
-    try:
-        "".encode(encoding)
-        return codecs.getincrementaldecoder(encoding)(_KEEP_BYTES)
-    except (LookupError, ValueError):
-        raise SpecError(f"unknown encoding {quote(encoding)}; try shift-jis or cp1251") from None
+def _last_boundary(data: bytes) -> int:
+    """Where the bytes can be cut without splitting a character, whatever their encoding."""
+    if data.isascii() and b"\0" not in data:
+        return len(data)
+    ends = range(len(data) // 4 * 4, 0, -4)
+    return next((end for end in ends if data[end - 4 : end].isascii()), 0)
 
 
-def _encoding_of(block: bytes, end: int) -> str:
-    """``end`` is where the last whole line ends."""
-    from charset_normalizer import from_bytes
-
-    # The library judges prose, so it is shown the telling words in a sentence, not among figures.
-    words = [*dict.fromkeys(_ACCENTED_WORD.findall(block, 0, end))][:_WORDS_TO_JUDGE]
-    prose = b"".join(b"the name is %b " % word for word in words) * 4
-    is_wide = 4 * block.count(0) > len(block) + 3 or block[:2] in (b"\xff\xfe", b"\xfe\xff")
-    sample = block[:4096] if is_wide else prose
-    # It takes a third of short Shift-JIS names, and UTF-8 with one damaged byte, for Western text.
-    is_western = 2 * sum(bool(_NOT_WESTERN.fullmatch(word)) for word in words) < len(words)
-    candidates = _ENCODINGS if is_western else _ENCODINGS[:-1]
-    match = from_bytes(sample, cp_isolation=candidates, preemptive_behaviour=False).best()
-    return match.encoding if match else "utf_8"
+def _ask() -> str:
+    return f"name the encoding with {argument('encoding')}, such as cp1250 or shift-jis"

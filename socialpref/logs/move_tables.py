@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from socialpref.base.arrays import Ints
-from socialpref.base.errors import InputError, quote
+from socialpref.base.errors import InputError, quote, warn
 from socialpref.base.specs import Spec
 from socialpref.files import parse_json
-from socialpref.logs.record import GameRecord, Reader, Skipped
+from socialpref.files.lines import Note
+from socialpref.logs.record import GameRecord, Skipped
 from socialpref.rules.registry import GAMES
-from socialpref.tables.header import Wanted, key_of, sniff
-from socialpref.tables.opening import table_in_text
+from socialpref.tables.header import Wanted, key_of
+from socialpref.tables.rectangle import find_rectangle
 
 if TYPE_CHECKING:
     from socialpref.tables.table import Table
@@ -36,12 +37,14 @@ def holds_moves(header: Iterable[object]) -> bool:
     return not keys.isdisjoint(_NAMES["move"]) and keys.isdisjoint(("chosen", "choice"))
 
 
-def read_moves(table: "Table") -> Iterator[GameRecord | Skipped]:
+def read_moves(table: "Table", note: Note = warn) -> Iterator[GameRecord | Skipped]:
     """One record for each game. Its rows may lie anywhere, if a column gives their order."""
     if table.find("chosen", "choice") is not None:
         raise InputError(f"{table.name}: a choice table, not a game log; read_choices reads it")
     if not holds_moves(table.header):
         table.require("move")
+    for warning in table.warnings:
+        note(warning)
     found = {role: table.find(*names) for role, names in _NAMES.items()}
     positions = {role: at for role, at in found.items() if at is not None}
     game = positions.get("game")
@@ -115,13 +118,10 @@ def _names_a_game(cell: str) -> bool:
     return cell.partition(":")[0].strip().lower() in GAMES
 
 
-def _recognises(start: str) -> bool:
-    header, _ = sniff(start.split("\n"), KNOWN | {"chosen", "choice", "decision"})
-    return header.known > 1 or header.known == header.words == 1
-
-
-def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord | Skipped]:
-    return read_moves(table_in_text(lines, file, WANTED))
-
-
-READER = Reader(_recognises, _read)
+def header_in(start: list[str], wanted: Wanted) -> list[str] | None:
+    """The header of a text that is a table, of moves or of choices, and not a list of moves."""
+    header = find_rectangle(start, wanted).rows[0]
+    keys = {*map(key_of, header)} - {""}
+    known = keys & {*KNOWN, "chosen", "choice", "decision"}
+    is_told = wanted.separator or wanted.header is not None
+    return header if is_told or len(known) > 1 or len(known) == len(keys) == 1 else None

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -18,12 +18,13 @@ from socialpref.files import (
     open_bytes,
     suffix_of,
 )
-from socialpref.files.lines import legible
+from socialpref.files.lines import Note, legible
 from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.overlap import Overlap
 from socialpref.logs.record import GameRecord, Reader, Skipped
-from socialpref.tables.header import first_lines
-from socialpref.tables.opening import binary_format, table_in_bytes
+from socialpref.tables.header import Wanted
+from socialpref.tables.opening import binary_format, table_in_bytes, table_in_text
+from socialpref.tables.rectangle import first_lines
 
 READERS: Registry[Reader] = Registry(
     "reader", dict.fromkeys(("json", "jsonl", "ndjson"), f"{json_lines.__name__}:READER")
@@ -50,8 +51,10 @@ class Logs:
         *,
         strict: bool = False,
         encoding: str | None = None,
+        **layout: Any,
     ) -> None:
         self.paths, self.game, self.strict, self.encoding = list(paths), game, strict, encoding
+        self._wanted = move_tables.WANTED.told(encoding=encoding, **layout)
         self._piped: dict[str, list[GameRecord | Skipped]] = {}
 
     def __iter__(self) -> Iterator[GameRecord]:
@@ -62,11 +65,11 @@ class Logs:
             else:
                 warn(f"skipped {entry}")
 
-    def entries(self, note: Callable[[str], object] = warn) -> Iterator[GameRecord | Skipped]:
-        """One entry for each record, broken or not. ``note`` is told if the files overlap."""
+    def entries(self, note: Note = warn) -> Iterator[GameRecord | Skipped]:
+        """One entry for each record, broken or not. ``note`` is given any warnings."""
         with closing(Overlap(self.game)) as overlap:
             for number, path in enumerate(self.paths):
-                for entry in self._read(path):
+                for entry in self._read(path, note):
                     if isinstance(entry, Skipped):
                         if self.strict:
                             raise InputError(str(entry))
@@ -76,11 +79,11 @@ class Logs:
             for message in overlap.notes():
                 note(message)
 
-    def _read(self, path: str) -> Iterable[GameRecord | Skipped]:
+    def _read(self, path: str, note: Note) -> Iterable[GameRecord | Skipped]:
         if Path(path).is_file():
-            return _read_file(path, self.encoding)
+            return _read_file(path, self._wanted, note)
         if path not in self._piped:  # A pipe can be read only once.
-            self._piped[path] = list(_read_file(path, self.encoding))
+            self._piped[path] = list(_read_file(path, self._wanted, note))
         return self._piped[path]
 
     def __repr__(self) -> str:
@@ -92,6 +95,9 @@ def read_logs(
     game: Any = None,
     strict: bool = False,
     encoding: str | None = None,
+    table: str | None = None,
+    separator: str | None = None,
+    header: int | None = None,
 ) -> Logs:
     """Open game logs: files, folders, globs or ``-``, compressed or not, in any known format.
 
@@ -100,26 +106,33 @@ def read_logs(
             name. Where a record names the same game, the spec's options are added to its own.
         strict: Raise ``InputError`` at a broken record, instead of skipping it.
         encoding: For text that is not UTF-8, UTF-16, UTF-32 or Windows-1252.
+        table: The sheet that holds a table of moves.
+        separator: What parts the cells of a table of moves, where its shape does not show it.
+        header: The line or row of such a table's header, counted from 1.
     """
     given = [
         path for item in paths for path in ([item] if isinstance(item, str | os.PathLike) else item)
     ]
     suffixes = READERS.names() + [_MOVE_LIST_SUFFIX] * (game is not None)
-    return Logs(distinct(expand(given, suffixes)), game, strict=strict, encoding=encoding)
+    layout = {"table": table, "separator": separator, "header": header}
+    return Logs(distinct(expand(given, suffixes)), game, strict=strict, encoding=encoding, **layout)
 
 
-def _read_file(path: str, encoding: str | None) -> Iterator[GameRecord | Skipped]:
+def _read_file(path: str, wanted: Wanted, note: Note) -> Iterator[GameRecord | Skipped]:
     name = display_name(path)
     with open_bytes(path) as stream:
         if kind := binary_format(stream):
-            yield from move_tables.read_moves(
-                table_in_bytes(stream, kind, name, move_tables.WANTED)
-            )
+            table = table_in_bytes(stream, kind, name, wanted)
+            yield from move_tables.read_moves(table, note)
         else:
-            yield from _read_text(decode_lines(stream, name, encoding), name, suffix_of(path))
+            lines = decode_lines(stream, name, wanted.encoding, note)
+            yield from _read_text(lines, path, wanted, note)
 
 
-def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRecord | Skipped]:
+def _read_text(
+    lines: Iterator[str], path: str, wanted: Wanted, note: Note
+) -> Iterator[GameRecord | Skipped]:
+    name = display_name(path)
     breaks: list[Skipped] = []
 
     def until_it_breaks() -> Iterator[str]:
@@ -131,17 +144,22 @@ def _read_text(lines: Iterator[str], name: str, suffix: str) -> Iterator[GameRec
             breaks.append(Skipped(None, f"{error}; the rest of the file was not read"))
 
     whole_lines = until_it_breaks()
-    start = first_lines(whole_lines)
+    start = first_lines(whole_lines, wanted)
     if any("\0" in line for line in start[:1]):
         raise InputError(f"{name}: not a text file, so not a game log")
-    reader, text = reader_for(suffix, "".join(start)), itertools.chain(start, whole_lines)
-    # In JSON Lines, bytes that are not text cost only their own record.
-    yield from reader.read(text if reader is json_lines.READER else legible(text, name), name)
+    reader, text = reader_for(suffix_of(path), start), itertools.chain(start, whole_lines)
+    if reader is json_lines.READER:  # There, bytes that are not text cost only their own record.
+        yield from reader.read(text, name)
+    elif reader is None and move_tables.header_in(start, wanted) is not None:
+        yield from move_tables.read_moves(table_in_text(text, name, wanted), note)
+    else:
+        yield from (reader or move_lists.READER).read(legible(text, name), name)
     yield from breaks
 
 
-def reader_for(suffix: str, start: str) -> Reader:
+def reader_for(suffix: str, start: list[str]) -> Reader | None:
+    """The reader of a registered format, by a file's extension or else by its first lines."""
     if suffix in READERS:
         return READERS.load(suffix)
-    known = itertools.chain(map(READERS.load, READERS.names()), [move_tables.READER])
-    return next((reader for reader in known if reader.recognises(start)), move_lists.READER)
+    known, text = map(READERS.load, READERS.names()), "".join(start)
+    return next((reader for reader in known if reader.recognises(text)), None)

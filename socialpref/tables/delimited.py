@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialpref.base.errors import InputError
+from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_TABLE_ROWS
 from socialpref.files.lines import check_legible
 from socialpref.tables import ztree
 from socialpref.tables.cells import Cells, is_text
-from socialpref.tables.header import Wanted, first_lines, key_of, sniff, split_lines, text_of
+from socialpref.tables.header import Wanted, key_of, numbered_columns, text_of
 from socialpref.tables.numbers import usual_mark
+from socialpref.tables.rectangle import Rectangle, find_rectangle, first_lines
 from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
@@ -29,24 +30,47 @@ _NUMBER = re.compile(r"[\d\s.,eE+-]*|NA")
 def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
     """``blocks`` are whole lines, any number at a time."""
     data, line_count = _gather(blocks, name)
-    start = first_lines(line.decode() for line in io.BytesIO(data))
+    start = first_lines((line.decode() for line in io.BytesIO(data)), wanted)
     if ztree.recognises(start):
         return tidied(ztree.read_ztree(data.decode(), name, wanted))
-    found, separator = sniff(start, wanted.known)
     if not any(map(str.strip, start)):
         raise InputError(f"{name}: the file is empty")
-    if "␀" in start[found.row]:
+    found = find_rectangle(start, wanted)
+    if "␀" in "".join(found.rows[0]):
         raise InputError(f"{name}: not a text file, nor any kind of table that can be read")
-    offset = len("".join(start[: found.row]).encode())
-    text = _Text(data, offset, found.row, name, separator, wanted)
-    if line_count * len(text.header) > max(MAX_SHEET_CELLS, 2 * len(data)):
+    header, notes = _header_of(found, name, wanted)
+    offset = len("".join(start[: found.titles]).encode())
+    text = _Text(data, offset, found.titles, header, name, found.separator, wanted)
+    if line_count * len(header) > max(MAX_SHEET_CELLS, 2 * len(data)):
         raise InputError(f"{name}: most lines have far fewer cells than the header")
-    cells, faults = text.parse([*split_lines(start[found.row + 1 :], separator)])
+    cells, faults = text.parse(found.rows[text.header_rows :])
     rows = np.arange(len(cells[0]))
-    header = [*map(text_of, text.header)]
-    table = Table(name, header, cells, rows, text.line_of, wanted, separator, text.written)
-    table.faults = faults
+    table = Table(name, header, cells, rows, text.line_of, wanted, found.separator, text.written)
+    table.faults, table.warnings = faults, notes
     return tidied(table)
+
+
+def _header_of(found: Rectangle, name: str, wanted: Wanted) -> tuple[list[str], list[str]]:
+    """The columns' names, and a warning if the header could line up with the rows in two ways."""
+    if wanted.header == 0:
+        return numbered_columns(max(1, *map(len, found.rows))), []
+    header, below = [*map(text_of, found.rows[0])] or [""], [*filter(any, found.rows[1:])]
+    # R writes a distinct name before each row, and nothing above those names.
+    longer = [row for row in below if len(row) == len(header) + 1]
+    if len({row[0] for row in longer}) < max(2, len(longer), 0.9 * len(below)):
+        return header, []
+    # Rows that only end in a separator look the same as R's, if its last column is empty.
+    has_row_names = any(row[-1] for row in longer) or (
+        found.separator in "\t " and key_of(header[-1]) not in wanted.known
+    )
+    header = ["", *header] if has_row_names else header
+    note = (
+        f"{name}: the rows have one cell more than the header, so their "
+        f"{'first is taken for a row name' if has_row_names else 'last is left out'} and "
+        f"{quote(header[has_row_names])} starts with {quote(longer[0][has_row_names])}; "
+        "if that is wrong, give every column a heading"
+    )
+    return header, [note]
 
 
 def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
@@ -63,18 +87,19 @@ def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
 
 @dataclass
 class _Text:
-    """A file in UTF-8 whose header starts at ``offset``, below some lines of ``titles``."""
+    """A file in UTF-8 whose table starts at ``offset``, below some lines of ``titles``."""
 
     data: bytes
     offset: int
     titles: int
+    header: list[str]
     name: str
     separator: str
     wanted: Wanted
 
-    @cached_property
-    def header(self) -> list[str]:
-        return next(self._records())[1] or [""]
+    @property
+    def header_rows(self) -> int:
+        return int(self.wanted.header != 0)
 
     def parse(self, sample: list[list[str]]) -> tuple[list[Cells], dict[int, str]]:
         """The columns, and what is wrong with each row that has too many cells."""
@@ -86,7 +111,7 @@ class _Text:
             kinds.append(None if not has_text else "category" if repeats else object)
         try:
             # pandas does not object to a first row that is too long.
-            _, *first = itertools.islice(self._records(), 2)
+            first = itertools.islice(self._records(), self.header_rows, 2)
             overflows = any(len(cells) > len(self.header) for _, cells in first)
             parsed = self._read(kinds, cut=overflows)
         except (pd.errors.ParserError, TypeError):  # The latter, from a gap in categories.
@@ -101,7 +126,7 @@ class _Text:
         return self._as_text[at] if at < len(self.header) else None
 
     def line_of(self, row: int) -> int:
-        return self._scan[0][row] if self._has_quotes else self.titles + 2 + row
+        return self._scan[0][row] if self._has_quotes else self.titles + self.header_rows + 1 + row
 
     @cached_property
     def _has_quotes(self) -> bool:
@@ -125,6 +150,9 @@ class _Text:
             frame: Any = pd.read_csv(
                 self._from_header(),
                 sep=self.separator,
+                header=None,
+                names=range(len(kinds)),
+                skiprows=self.header_rows,
                 decimal=self.wanted.decimal or usual_mark(self.separator),
                 skipinitialspace=bool(is_padded) or self.data.startswith(b" "),
                 skip_blank_lines=False,
@@ -143,7 +171,7 @@ class _Text:
     def _scan(self) -> tuple[list[int], dict[int, str]]:
         """Each row's line, and the faults of those with too many cells."""
         lines, faults, width = list[int](), dict[int, str](), len(self.header)
-        for line, cells in itertools.islice(self._records(), 1, None):
+        for line, cells in itertools.islice(self._records(), self.header_rows, None):
             if any(map(text_of, cells[width:])):
                 cause = f"{len(cells)} cells, but the header has {width}; is a quote missing?"
                 faults[len(lines)] = cause

@@ -1,17 +1,22 @@
 """pandas frames, and the files that libraries read into them: Parquet, Stata, SPSS and R."""
 
 import io
+import re
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from pandas.io.stata import StataReader
 
-from socialpref.base.errors import InputError, needs_extra
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError, SpecError, needs_extra
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_DECOMPRESSED_BYTES, MAX_TABLE_ROWS, MIB
+from socialpref.files.lines import codec_of, encoding_of
 from socialpref.tables.cells import Cells
-from socialpref.tables.header import Wanted, find_header, pick_part, text_of
+from socialpref.tables.header import Wanted, pick_part, text_of
 from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
@@ -52,23 +57,55 @@ def read_parquet(data: bytes, name: str, wanted: Wanted) -> Table:
         raise InputError(f"{name}: unpacks to more than {MAX_DECOMPRESSED_BYTES // MIB:,} MiB")
     if facts.num_rows > MAX_TABLE_ROWS:
         raise InputError(f"{name}: more than {MAX_TABLE_ROWS:,} rows")
-    return read_frame(file.read().to_pandas(ignore_metadata=True), wanted, name, 1)
+    # pandas saves an index that has no name as a column with a name like this.
+    columns = file.read()
+    index = [title for title in columns.column_names if re.fullmatch(r"__index_level_\d+__", title)]
+    return read_frame(columns.drop_columns(index).to_pandas(ignore_metadata=True), wanted, name, 1)
 
 
 def read_stata(data: bytes, name: str, wanted: Wanted) -> Table:
-    opened: Any = pd.read_stata(io.BytesIO(data), convert_categoricals=False, iterator=True)
-    with opened as reader:
-        frame, sets = reader.read(), reader.value_labels()
-        # pandas has no public way to tell which set of labels a column uses.
+    """Stata has written UTF-8 since version 14. Older files do not say what they hold."""
+    notes: list[str] = []
+    encoding = wanted.encoding
+    frame, labels = _stata_in(data, name, codec_of(encoding).name if encoding else "latin-1")
+    if encoding is None:  # Latin-1 has kept every byte.
+        texts = [[*frame], *(each.values() for each in labels.values())]
+        texts += [column.unique() for _, column in frame.items() if column.dtype.kind == "O"]
+        text = "\n".join(str(text) for each in texts for text in each)
+        if not text.isascii():
+            encoding = encoding_of(text.encode("latin-1"), name, notes.append)
+            frame, labels = _stata_in(data, name, encoding)
+    table = read_frame(frame, wanted, name, 1, labels)
+    table.warnings += notes
+    return table
+
+
+def _stata_in(
+    data: bytes, name: str, encoding: str
+) -> tuple[pd.DataFrame, dict[str, dict[Any, str]]]:
+    """pandas has no public way to set the encoding, or to tell which labels a column uses."""
+
+    class Reader(StataReader):
+        def _set_encoding(self) -> None:
+            self._encoding = encoding
+
+    opened: Any = Reader(io.BytesIO(data), convert_categoricals=False)
+    with opened as reader, warnings.catch_warnings(action="error", category=UnicodeWarning):
+        try:
+            frame, sets = reader.read(), reader.value_labels()
+        except (UnicodeError, UnicodeWarning):
+            raise SpecError(f"{name}: not {encoding}; is {argument('encoding')} right?") from None
         used = zip(frame.columns, reader._lbllist, strict=True)
-    return read_frame(frame, wanted, name, 1, {title: sets.get(key, {}) for title, key in used})
+    return frame, {title: sets.get(key, {}) for title, key in used}
 
 
 def read_spss(data: bytes, name: str, wanted: Wanted) -> Table:
     with needs_extra("spss", "Reading SPSS files"):
         import pyreadstat
 
-    frame, facts = pyreadstat.read_sav(io.BytesIO(data), encoding=wanted.encoding)
+    encoding = wanted.encoding and codec_of(wanted.encoding).name
+    encoding = {"mac-roman": "macintosh"}.get(encoding or "", encoding)  # This is iconv's name.
+    frame, facts = pyreadstat.read_sav(io.BytesIO(data), encoding=encoding)
     return read_frame(frame, wanted, name, 1, facts.variable_value_labels)
 
 
@@ -81,12 +118,16 @@ def read_r(data: bytes, name: str, wanted: Wanted) -> Table:
         found = rdata.conversion.convert(parsed, default_encoding=wanted.encoding or "utf-8")
     objects = found if isinstance(found, dict) else {"data": found}
     frames = {str(key): each for key, each in objects.items() if isinstance(each, pd.DataFrame)}
-    headers = {key: find_header([[*frame]], wanted.known) for key, frame in frames.items()}
-    return read_frame(frames[pick_part(headers, name, wanted, "data frame")], wanted, name, 1)
+    return read_frame(frames[pick_part(frames, name, wanted, "data frame")], wanted, name, 1)
 
 
 def _cells(column: "pd.Series[Any]") -> Cells:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        labels = _cells(column.cat.categories.to_series()).astype(object)
+        return cast(Cells, column.cat.rename_categories(pd.Index(labels, dtype=object)).array)
+    if column.dtype.kind == "f":
+        return _as_typed(column.to_numpy(np.float64, na_value=np.nan))
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu":
         return column.to_numpy()
     cells = np.where(column.isna(), np.array(None), column.astype(object))
     try:
@@ -94,3 +135,18 @@ def _cells(column: "pd.Series[Any]") -> Cells:
     except TypeError:  # Lists and the like.
         return np.array([None if cell is None else str(cell) for cell in cells], dtype=object)
     return cells
+
+
+def _as_typed(values: Floats) -> Floats:
+    """Single precision holds 0.4 as 0.4000000059604645, even once a program has widened it."""
+    with np.errstate(over="ignore"):
+        singles = values.astype(np.float32)
+    if not np.array_equal(singles, values, equal_nan=True):
+        return values
+    distinct, codes = np.unique(singles, return_inverse=True)
+    # Whole numbers and those that are short as they stand, such as 1234567.125, were typed so.
+    typed = [
+        exact if exact.is_integer() or float(f"{exact:.12g}") == exact else float(str(single))
+        for single, exact in zip(distinct, distinct.tolist(), strict=True)
+    ]
+    return np.array(typed, np.float64)[codes]

@@ -1,30 +1,26 @@
-"""Finding a table's header and separator, which takes no pandas."""
+"""The names in a table's header, and what a reader is told before it opens the file."""
 
-import csv
-import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
-from socialpref.base.limits import MAX_COLUMNS, MIB
 from socialpref.display.wording import some
 
-ROWS_TO_FIND_A_HEADER = 50
-
 _WORD_BREAKS = re.compile(r"[\s._-]+")
-_FIGURE = re.compile(r"[\d_,]*")
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 class Wanted(NamedTuple):
     """What a reader is told of a table before it opens the file.
 
     Attributes:
-        known: The keys of columns to expect. They tell the header from a title.
+        known: The keys of columns to expect. They pick among a file's tables.
         names: The keys of columns that hold names, which stay text.
         part: Which table to read, of a file that holds several.
+        header: The header's line or row, counted from 1; or 0 if there is none.
     """
 
     known: Collection[str]
@@ -32,18 +28,32 @@ class Wanted(NamedTuple):
     decimal: str | None = None
     encoding: str | None = None
     part: str | None = None
+    separator: str | None = None
+    header: int | None = None
 
-
-class Header(NamedTuple):
-    """A row that may be the header. The greater of two is the likelier."""
-
-    known: int
-    words: int
-    earliness: int
-
-    @property
-    def row(self) -> int:
-        return -self.earliness
+    def told(
+        self,
+        *,
+        table: str | None = None,
+        separator: str | None = None,
+        header: int | str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+    ) -> "Wanted":
+        """With the user's keywords for how the file is laid out, once they are checked."""
+        if decimal not in (None, ".", ","):
+            raise SpecError(f'the decimal mark is "." or ",", not {quote(decimal)}')
+        if separator is not None:
+            separator = _SEPARATOR_NAMES.get(separator, separator)
+            if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+                expected = "one ASCII character, tab or space"
+                raise SpecError(f"{argument('separator')} takes {expected}; not {quote(separator)}")
+        if header is not None:
+            if not re.fullmatch("none|[1-9][0-9]{0,5}", str(header).lower()):
+                expected = "the header's row, counted from 1, or none"
+                raise SpecError(f"{argument('header')} takes {expected}; not {quote(header)}")
+            header = int(header) if str(header).isdigit() else 0
+        return Wanted(self.known, self.names, decimal, encoding, table, separator, header)
 
 
 def text_of(cell: Any) -> str:
@@ -60,47 +70,18 @@ def key_of(name: Any) -> str:
     return _WORD_BREAKS.sub("_", unicodedata.normalize("NFKC", text_of(name)).casefold())
 
 
-def find_header(rows: Iterable[Sequence[Any]], known: Collection[str]) -> Header:
-    """The row with most of the ``known`` names. Whatever stands above it is a title."""
-    candidates = [Header(0, 0, 0)]
-    for index, row in enumerate(itertools.islice(rows, ROWS_TO_FIND_A_HEADER)):
-        keys = [*map(key_of, row[:MAX_COLUMNS])]
-        words = sum(not _FIGURE.fullmatch(key) for key in keys)
-        candidates.append(Header(len(set(keys).intersection(known)), words, -index))
-    return max(candidates)
+def numbered_columns(count: int) -> list[str]:
+    """The names of the columns in a table that has no header."""
+    return [f"column{number}" for number in range(1, count + 1)]
 
 
-def first_lines(lines: Iterator[str]) -> list[str]:
-    """Enough to find a header in, but few if they are very long."""
-    start, length = [], 0
-    for line in itertools.islice(lines, ROWS_TO_FIND_A_HEADER):
-        start.append(line)
-        if (length := length + len(line)) > MIB:
-            break
-    return start
+def pick_part(
+    headers: Mapping[str, Iterable[Any]], name: str, wanted: Wanted, noun: str, usual: str = ""
+) -> str:
+    """Of a file's tables, the one asked for, or else the one with most of the known columns.
 
-
-def sniff(start: list[str], known: Collection[str]) -> tuple[Header, str]:
-    """The header among a file's first lines, and the separator under which it makes most sense."""
-    found = [(find_header(split_lines(start, mark), known), mark) for mark in ",;\t|"]
-    best = max(found, key=lambda candidate: candidate[0])
-    # Any sentence splits at its spaces, so they are the last resort.
-    uncommented = ["" if line.lstrip().startswith("#") else line for line in start]
-    spaced = find_header(split_lines(uncommented, " "), known)
-    return (spaced, " ") if best[0].known < 2 <= spaced.known else best
-
-
-def split_lines(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """Each line alone, so that a stray quote in a title does not swallow the header."""
-    for line in lines:
-        try:
-            yield next(csv.reader([line[:MIB]], delimiter=separator, skipinitialspace=True), [])
-        except csv.Error:
-            yield []
-
-
-def pick_part(headers: Mapping[str, Header], name: str, wanted: Wanted, noun: str) -> str:
-    """Of a file's tables, the one asked for, or else the first with most of the known names."""
+    A tie is refused, unless the format has a ``usual`` table and that is among the best.
+    """
     if not headers:
         raise InputError(f"{name}: the file holds no table")
     if wanted.part is not None:
@@ -109,11 +90,16 @@ def pick_part(headers: Mapping[str, Header], name: str, wanted: Wanted, noun: st
                 return title
         listed = some([*map(quote, headers)])
         raise InputError(f"{name}: no {noun} {quote(wanted.part)}; there is {listed}")
-    most = max(header.known for header in headers.values())
-    first, *rivals = (title for title, header in headers.items() if header.known == most)
-    if rivals and most:
-        warn(
-            f"{name}: only the {noun} {quote(first)} is read, not {some([*map(quote, rivals)])}; "
-            f"{argument('table')} picks another"
+    keys = {title: {*map(key_of, header)} for title, header in headers.items()}
+    known = {title: len(each.intersection(wanted.known)) for title, each in keys.items()}
+    most = max(known.values())
+    best = [title for title in headers if known[title] == most]
+    if usual in best:
+        return usual
+    alike = [title for title in best if most or keys[title] == keys[best[0]]]
+    if alike[1:]:
+        raise InputError(
+            f"{name}: more than one {noun} has such columns, {some([*map(quote, alike)])}; "
+            f"pick one, as in {argument('table', alike[0])}"
         )
-    return first
+    return best[0]

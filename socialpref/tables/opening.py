@@ -49,9 +49,13 @@ def open_table(source: Any, wanted: Wanted) -> "Table":
     name = display_name(source)
     with open_bytes(source) as stream:
         kind = binary_format(stream)
-        if kind is None:
-            return table_in_text(decode_blocks(stream, name, wanted.encoding), name, wanted)
-        return table_in_bytes(stream, kind, name, wanted)
+        if kind is not None:
+            return table_in_bytes(stream, kind, name, wanted)
+        notes: list[str] = []
+        blocks = decode_blocks(stream, name, wanted.encoding, notes.append)
+        table = table_in_text(blocks, name, wanted)
+        table.warnings += notes
+        return table
 
 
 def table_in_text(lines: Iterable[str], name: str, wanted: Wanted) -> "Table":

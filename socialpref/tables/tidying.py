@@ -1,6 +1,4 @@
-"""Rows that hold no data: empty ones, remarks, further headers, totals, a survey's wording."""
-
-import re
+"""Rows that hold no data: empty ones, remarks, further headers, a survey's wording."""
 
 import numpy as np
 import pandas as pd
@@ -13,8 +11,6 @@ from socialpref.tables.header import key_of, text_of
 from socialpref.tables.table import Table
 
 _REMARKS = ("# ", "```", "\x1a")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?|gesamt|mean|average", re.IGNORECASE)
-_ROWS_OF_TOTALS = 3  # at the foot
 
 
 def tidied(table: Table) -> Table:
@@ -25,11 +21,6 @@ def tidied(table: Table) -> Table:
         table.keep(_rows_of_data(table))
     if not len(table):
         raise InputError(f"{table.name}: no rows below the header")
-    for row in range(len(table))[1:][-_ROWS_OF_TOTALS:]:
-        at = next((at for at in range(len(table.header)) if table.text(row, at)), 0)
-        label = table.text(row, at)
-        if _TOTAL.fullmatch(label) and (table.names(at) == label).sum() == 1:
-            table.faults[int(table.rows[row])] = f"{quote(label)} looks like a row of totals"
     return table
 
 

@@ -1,15 +1,18 @@
-"""Excel workbooks. The table is on the visible sheet whose header makes most sense."""
+"""Excel workbooks. The table is on the visible sheet that has the columns wanted."""
 
 import io
 import re
 import sys
 import zipfile
+from typing import Any
 
 import numpy as np
 
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_DOCUMENT_BYTES, MAX_SHEET_CELLS, MIB
-from socialpref.tables.header import Wanted, find_header, pick_part, text_of
+from socialpref.tables.cells import Cells
+from socialpref.tables.header import Wanted, numbered_columns, pick_part, text_of
+from socialpref.tables.rectangle import ROWS_TO_JUDGE, find_header
 from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
@@ -28,17 +31,39 @@ def read_workbook(data: bytes, name: str, wanted: Wanted) -> Table:
         if wanted.part is not None or sheet.visible == SheetVisibleEnum.Visible
     ]
     sheets = {title: book.get_sheet_by_name(title) for title in titles}
-    headers = {
-        title: find_header(sheet.iter_rows(), wanted.known)
+    tops = {
+        title: _header_of(sheet, wanted)
         for title, sheet in sheets.items()
         if sheet.start is not None
     }
-    title = pick_part(headers, name, wanted, "sheet")
-    grid = np.array([*sheets[title].iter_rows()], object)[headers[title].row :]
-    header, first = [*map(text_of, grid[0])], headers[title].row + 2
-    return tidied(
-        Table(name, header, [*grid[1:].T], np.arange(len(grid) - 1), first.__add__, wanted)
-    )
+    title = pick_part({title: top[0] for title, top in tops.items()}, name, wanted, "sheet")
+    header, above = tops[title]
+    grid = _grid(sheets[title])
+    for (top, left), (bottom, right) in sheets[title].merged_cell_ranges:
+        if above <= top < len(grid) and left < grid.shape[1]:
+            grid[top : bottom + 1, left : right + 1] = grid[top, left]
+    cells = [*grid[above:, sheets[title].start[1] :].T]  # type: ignore[index]
+    rows = np.arange(len(cells[0]))
+    return tidied(Table(name, header, cells, rows, (above + 1).__add__, wanted))
+
+
+def _header_of(sheet: Any, wanted: Wanted) -> tuple[list[str], int]:
+    """The columns' names, and how many rows stand above the data."""
+    grid = _grid(sheet, max(wanted.header or 0, sheet.start[0] + ROWS_TO_JUDGE))
+    # A heading may be merged downwards, beside one that spans several others.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        if top < len(grid) and left < grid.shape[1]:
+            grid[top : bottom + 1, left] = grid[top, left]
+    top, left = sheet.start
+    row = top + find_header(grid[top:]) + 1 if wanted.header is None else wanted.header
+    if not 0 < row <= len(grid):
+        return numbered_columns(sheet.width), row
+    return [*map(text_of, grid[row - 1, left:])], row
+
+
+def _grid(sheet: Any, rows: int | None = None) -> Cells:
+    """A sheet's cells from A1 on."""
+    return np.array(sheet.to_python(skip_empty_area=False, nrows=rows), object)
 
 
 def _check_size(data: bytes, name: str) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_SHEET_CELLS
-from socialpref.tables.header import Wanted, find_header, key_of, pick_part
+from socialpref.tables.header import Wanted, key_of, pick_part
 from socialpref.tables.table import Table
 
 SESSION = "zTreeSession"
@@ -39,8 +39,8 @@ def read_ztree(text: str, name: str, wanted: Wanted) -> Table:
         if rows
     }
     everywhere = headers.get("globals", [])
-    found = {key: find_header([each + everywhere], wanted.known) for key, each in headers.items()}
-    title = pick_part(found, name, wanted, "table")
+    found = {key: each + everywhere for key, each in headers.items()}
+    title = pick_part(found, name, wanted, "table", usual="subjects")
     keys = {*map(key_of, headers[title])}
     shared = [column for column in everywhere if key_of(column) not in keys]
     header, lines = headers[title] + shared, list(tables[title])

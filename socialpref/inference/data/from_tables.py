@@ -22,9 +22,12 @@ def read_choices(
     define: Mapping[str, str] | Iterable[str] | None = None,
     where: str | None = None,
     table: str | None = None,
+    separator: str | None = None,
+    header: int | str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     strict: bool = False,
+    skip_broken: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Choices:
     """Read choice tables: files, folders, globs, ``-`` or pandas frames.
@@ -41,16 +44,24 @@ def read_choices(
         define: Formulas for further columns, as in ``{"self": "10 - action", "other": "action"}``.
         where: A formula for the rows to keep.
         table: Which sheet, R data frame, z-Tree table or oTree app to read.
+        separator: What parts the cells, where the file's shape does not show it.
+        header: The header's line or row, counted from 1. With ``"none"``, the columns are called
+            ``column1``, ``column2`` and so on.
         decimal: ``"."`` or ``","``, for a table whose numbers do not show which they use.
         encoding: For text that is not UTF-8, UTF-16, UTF-32 or Windows-1252.
         strict: Raise ``InputError`` at a broken decision, instead of skipping it.
+        skip_broken: Skip broken decisions even if they hold over 5% of a table's rows.
         progress: Called with the number of rows that each table held.
     """
     from socialpref.tables.reading import read_choice_tables  # These load pandas.
     from socialpref.tables.recipe import Recipe
 
-    recipe = Recipe.parse(payoffs, columns, actions, define, where)
-    wanted = recipe.wanted(decimal, encoding, table)
+    recipe = replace(
+        Recipe.parse(payoffs, columns, actions, define, where), skip_broken=skip_broken
+    )
+    wanted = recipe.wanted().told(
+        table=table, separator=separator, header=header, decimal=decimal, encoding=encoding
+    )
     tables = read_choice_tables(sources, recipe, wanted, strict=strict, progress=progress)
     return _joined(tables)
 
@@ -60,8 +71,10 @@ def read_menus(sound: list[Bools], *sources: Any) -> Choices:
     from socialpref.tables.reading import read_choice_tables
     from socialpref.tables.recipe import Recipe
 
-    recipe = replace(Recipe.parse(None, None, None, None, None), needs_answers=False)
-    wanted = recipe.wanted(None, None, None)
+    recipe = replace(
+        Recipe.parse(None, None, None, None, None), needs_answers=False, skip_broken=True
+    )
+    wanted = recipe.wanted()
     tables = read_choice_tables(sources, recipe, wanted, strict=False, progress=None)
     sound += [table.sound for table in tables]
     return _joined(tables)
@@ -73,11 +86,15 @@ def read_design(source: Any, **keys: Any) -> Choices:
     from socialpref.tables.recipe import Recipe
 
     said = (keys.pop(name, None) for name in ("payoffs", "columns", "actions", "define", "where"))
-    recipe = replace(Recipe.parse(*said), needs_answers=False)
-    wanted = recipe.wanted(*(keys.pop(name, None) for name in ("decimal", "encoding", "table")))
+    skip_broken = bool(keys.pop("skip_broken", False))
+    recipe = replace(Recipe.parse(*said), needs_answers=False, skip_broken=skip_broken)
+    layout = ("table", "separator", "header", "decimal", "encoding")
+    wanted = recipe.wanted().told(**{name: keys.pop(name, None) for name in layout})
     if keys:
         raise SpecError(f"a table is not read with {quote(min(keys))}")
-    return _joined(read_choice_tables([source], recipe, wanted, strict=True, progress=None))
+    return _joined(
+        read_choice_tables([source], recipe, wanted, strict=not skip_broken, progress=None)
+    )
 
 
 def _joined(tables: list["ChoiceTable"]) -> Choices:
@@ -120,6 +137,7 @@ def _as_choices(table: "ChoiceTable") -> Choices:
     return replace(
         choices,
         extras=table.extras,
+        codebook=table.codebook,
         columns_used=table.columns_used,
         skipped=table.skipped,
         warnings=table.warnings,

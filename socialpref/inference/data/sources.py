@@ -23,10 +23,11 @@ from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View, check_sound
 from socialpref.inference.data.from_tables import read_choices, read_menus
 from socialpref.inference.data.options import as_seen
-from socialpref.logs import move_lists, move_tables, read_logs
+from socialpref.logs import move_tables, read_logs
 from socialpref.logs.reading import reader_for
-from socialpref.tables.header import first_lines, sniff, split_lines
+from socialpref.tables.header import Wanted
 from socialpref.tables.opening import SUFFIXES, binary_format, is_frame, open_table, table_in_bytes
+from socialpref.tables.rectangle import first_lines
 from socialpref.tables.roles import KNOWN
 
 
@@ -75,11 +76,10 @@ def find_files(paths: Iterable[PathLike], game: Any = None) -> list[str]:
     return distinct(files)
 
 
-def are_choice_tables(
-    paths: Iterable[str], *, likely: bool | None = None, encoding: str | None = None
-) -> bool:
+def are_choice_tables(paths: Iterable[str], *, likely: bool | None = None, **layout: Any) -> bool:
     """Whether the files are choice tables, or else logs. ``likely`` settles the doubtful ones."""
-    kinds = {_is_choice_table(path, likely, encoding): display_name(path) for path in paths}
+    wanted = move_tables.WANTED._replace(known=KNOWN | move_tables.KNOWN).told(**layout)
+    kinds = {_is_choice_table(path, likely, wanted): display_name(path) for path in paths}
     if len(kinds) > 1:
         raise InputError(
             f"{kinds[True]} is a choice table and {kinds[False]} a game log; fit each kind alone"
@@ -87,19 +87,17 @@ def are_choice_tables(
     return True in kinds
 
 
-def _is_choice_table(path: str, likely: bool | None, encoding: str | None) -> bool:
-    name, suffix, known = display_name(path), suffix_of(path), KNOWN | move_tables.KNOWN
+def _is_choice_table(path: str, likely: bool | None, wanted: Wanted) -> bool:
+    name, suffix = display_name(path), suffix_of(path)
     with open_bytes(path) as stream:
         if kind := binary_format(stream):
-            wanted = move_tables.WANTED._replace(known=known)
             return likely or not move_tables.holds_moves(
                 table_in_bytes(stream, kind, name, wanted).header
             )
-        start = first_lines(decode_lines(stream, name, encoding))
-    reader = reader_for(suffix, "".join(start))
-    if reader is move_tables.READER:
-        header, separator = sniff(start, known)
-        return likely or not move_tables.holds_moves(*split_lines([start[header.row]], separator))
-    if reader is move_lists.READER:
-        return suffix in SUFFIXES if likely is None else likely
-    return False
+        # Whoever reads the file in earnest says what its encoding was taken for.
+        start = first_lines(decode_lines(stream, name, wanted.encoding, lambda _: None), wanted)
+    if reader_for(suffix, start) is not None:
+        return False
+    if (header := move_tables.header_in(start, wanted)) is not None:
+        return likely or not move_tables.holds_moves(header)
+    return suffix in SUFFIXES if likely is None else likely
