@@ -4,6 +4,7 @@ import io
 import lzma
 import subprocess
 import sys
+import warnings
 import zipfile
 from functools import partial
 
@@ -73,18 +74,28 @@ FOREIGN = {
 
 
 @pytest.mark.parametrize("lead", [0, 2**16 - 2, 3 * MIB], ids=["first", "at a seam", "late"])
-def test_a_name_is_read_rightly_or_refused_wherever_it_comes(tmp_path, lead):
+def test_a_name_is_read_rightly_or_with_a_word_wherever_it_comes(tmp_path, lead):
     def read(name, encoding):
-        (tmp_path / "t").write_bytes(f"{'1,2,3.4' * (lead // 7)}\n{name},1\n".encode(encoding))
+        text = f"player,round,gave\n{'1,2,3.4' * (lead // 7)}\n{name},1\n"
+        (tmp_path / "t").write_bytes(text.encode(encoding))
         return [*read_lines(str(tmp_path / "t"))][-1]
 
     for name in WESTERN:
-        assert read(name, "cp1252") == read(name, "utf-8") == f"{name},1\n"
+        assert read(name, "utf-8") == f"{name},1\n"
+        with pytest.warns(sp.SocialprefWarning, match="taken for Windows-1252"):
+            assert read(name, "cp1252") == f"{name},1\n"
     for encoding, names in FOREIGN.items():
         for name in names:
             assert read(name, "utf-8") == f"{name},1\n"
-            with pytest.raises(InputError, match=r"line 2: .*encoding="):
+            either = pytest.raises((InputError, sp.SocialprefWarning), match="encoding=")
+            with warnings.catch_warnings(action="error"), either:
                 read(name, encoding)
+
+
+def test_a_file_has_one_encoding(tmp_path):
+    (tmp_path / "t").write_bytes("Zoë,1\n".encode() * MIB + "Zoë,1\n".encode("cp1252"))
+    with pytest.raises(InputError, match=f"line {MIB + 1}: .*encoding="):
+        list(read_lines(str(tmp_path / "t")))
 
 
 def test_a_file_is_counted_once_however_it_is_named(tmp_path):

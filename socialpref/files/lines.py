@@ -17,7 +17,7 @@ from socialpref.files.streams import Stream, is_file, open_bytes
 
 Note: TypeAlias = Callable[[str], object]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 _WORD = re.compile(r"[^\0-@\[-`{-\x7f]+")
 _WORDS_TO_SHOW = 3
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -102,7 +102,7 @@ def encoding_of(sample: bytes, name: str, note: Note) -> str:
     from charset_normalizer import from_bytes
 
     # Its tests of style suit prose, and misjudge names among figures. So they see only enough
-    # to tell the byte order, and what counts is whether the whole sample can be decoded.
+    # to tell UTF-16 apart, and what counts is whether the whole sample can be decoded.
     match = from_bytes(
         sample,
         steps=1,
@@ -113,7 +113,8 @@ def encoding_of(sample: bytes, name: str, note: Note) -> str:
     ).best()
     if match is None:
         raise SpecError(
-            f"{name}: not a text file, or not in UTF-8, UTF-16, UTF-32 or Windows-1252; {_ask()}"
+            f"{name}: not a text file, or damaged, or not in UTF-8, UTF-16, UTF-32 or "
+            f"Windows-1252; {_ask()}"
         )
     if match.encoding == "cp1252":
         words = dict.fromkeys(word for word in _WORD.findall(str(match)) if not word.isascii())
@@ -163,4 +164,4 @@ def _last_boundary(data: bytes) -> int:
 
 
 def _ask() -> str:
-    return f"name the encoding with {argument('encoding')}, such as cp1250 or shift-jis"
+    return f"name the encoding with {argument('encoding')}, such as cp1250, shift-jis or utf-8"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.errors import InputError, SpecError, quote, warn
 from socialpref.base.hints import argument
 from socialpref.display.wording import some
 
@@ -95,6 +95,11 @@ def pick_part(
     most = max(known.values())
     best = [title for title in headers if known[title] == most]
     if usual in best:
+        if most and (others := [quote(title) for title in best if title != usual]):
+            warn(
+                f"{name}: only the {noun} {quote(usual)} is read, not {some(others)}; "
+                f"{argument('table')} picks another"
+            )
         return usual
     alike = [title for title in best if most or keys[title] == keys[best[0]]]
     if alike[1:]:

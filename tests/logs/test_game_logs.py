@@ -112,17 +112,21 @@ def test_a_log_beside_its_own_archive_is_counted_once(log, tmp_path):
         assert len(outcomes(tmp_path)) == 1
 
 
-def test_names_in_another_encoding_are_never_garbled(log):
+def test_names_in_another_encoding_are_never_garbled_without_a_word(log):
     path = log(LINE.replace("Ann", "田中").encode("shift_jis"))
-    assert "encoding=" in outcomes(path)[0].reason
+    with pytest.warns(sp.SocialprefWarning, match="taken for Windows-1252.*encoding="):
+        outcomes(path)
     assert outcomes(path, encoding="shift-jis")[0].players[0] == "田中"
     with pytest.raises(sp.InputError, match="unknown encoding"):
         outcomes(path, encoding="zip")
 
 
-def test_one_damaged_byte_garbles_no_other_name(log):
+def test_one_damaged_byte_garbles_no_other_name_once_the_encoding_is_named(log):
     line = json.dumps(GOOD, ensure_ascii=False).encode() + b"\n"
-    first, damaged, last = outcomes(log(line + line.replace(b"Ann", b"An\xe9") + line))
+    path = log(line + line.replace(b"Ann", b"An\xe9") + line)
+    with pytest.warns(sp.SocialprefWarning, match="ZoÃ«.*utf-8"):
+        outcomes(path)
+    first, damaged, last = outcomes(path, encoding="utf-8")
     assert (first.players[3], type(damaged), last.players[3]) == ("Zoë", Skipped, "Zoë")
 
 
@@ -187,5 +191,5 @@ def test_any_damage_costs_only_its_own_line(tmp_path_factory, changes, noise):
     path = tmp_path_factory.getbasetemp() / "fuzzed.jsonl"
     damaged = json.dumps(GOOD | changes).encode()
     path.write_bytes(b"\n".join([LINE.encode(), damaged, noise, LINE.encode()]))
-    first, *_, last = outcomes(path)
+    first, *_, last = outcomes(path, encoding="utf-8")
     assert first.record == last.record
