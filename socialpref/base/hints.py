@@ -26,7 +26,7 @@ def argument(name: str, value: object = None) -> str:
     A pair is an entry of a dict: ``--columns player=id``, or ``columns={"player": "id"}``.
     """
     if value is None or value is True:
-        return f"--{name}" if in_command() else f"{name}={value or ''}"
+        return f"--{name.replace('_', '-')}" if in_command() else f"{name}={value or ''}"
     if isinstance(value, tuple):
         key, entry = value
         return f"--{name} {key}={entry}" if in_command() else f'{name}={{"{key}": "{entry}"}}'

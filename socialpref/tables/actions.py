@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_MADE_CELLS, MAX_MADE_OPTIONS, MAX_OPTIONS
-from socialpref.display.wording import counted
 from socialpref.tables.cells import Cells, labelled
 from socialpref.tables.columns import ACTION, Columns, rename_hint
 from socialpref.tables.header import text_of
@@ -100,24 +99,17 @@ def _stepped(columns: Columns, at: int | None, steps: Steps) -> tuple[Floats, Fl
     is_between = is_sound & ~is_on_a_step & (recorded > low) & (recorded < high)
     is_sound &= is_on_a_step & (places.round() >= 0) & (places.round() < counts)
     if at is not None:
-        if is_between.any():
-            _report_between(table, at, is_between, is_sound, described(int(is_between.argmax())))
+        table.blame(
+            is_between,
+            lambda row: (
+                f"the choice is {quote(table.text(row, at))}, between the steps of "
+                f"{described(row)}; give {argument('actions')} a finer step, as in "
+                "'0..10 by 0.5', or take the nearest of some, as in '0..10 in 50 steps'"
+            ),
+        )
         table.blame(
             ~is_sound,
             lambda row: f"the choice is {quote(table.text(row, at))}, not in {described(row)}",
         )
     sizes, chosen = np.where(is_sound, [counts, places.round()], [[1], [0]]).astype(np.int64)
     return low, step, sizes, chosen
-
-
-def _report_between(table: Table, at: int, is_between: Bools, is_sound: Bools, span: str) -> None:
-    """Those who chose round amounts are no fair sample, so most rows may not be dropped."""
-    first, count = int(is_between.argmax()), int(is_between.sum())
-    message = (
-        f"{table.place(first)}: {quote(table.text(first, at))} lies between the steps of {span} "
-        f"({counted(count, 'such choice')} in all); give {argument('actions')} a finer step, as in "
-        "'0..10 by 0.5', or take each choice as the nearest of some, as in '0..10 in 50 steps'"
-    )
-    if count > max(is_sound.sum(), 1):
-        raise InputError(message)
-    table.warnings.append(message)

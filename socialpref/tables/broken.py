@@ -1,5 +1,7 @@
-"""Which decisions cannot be used. Each is reported with the row to look at."""
+"""Which decisions cannot be used. A few are skipped and reported; more would bias the answer."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,10 +9,13 @@ import numpy as np
 
 from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_OPTIONS
 from socialpref.files.places import Skipped
 from socialpref.tables.menus import Menus
+from socialpref.tables.turns import off_turn
 
+_MOST_SKIPPED = 0.05  # of the rows
 _ALONE = "this row is not chosen, and no other has its decision, player and game"
 _CUT_SHORT = "this decision has few options, and the broken row beside it may be one of them"
 
@@ -19,14 +24,39 @@ def sound_decisions(menus: Menus, *, strict: bool) -> tuple[Bools, tuple[Skipped
     broken = _broken(menus)
     if menus.is_long and broken:
         broken |= _cut_short(menus, broken)
-    skipped = tuple(Skipped(menus.table.place(row), why) for row, why in sorted(broken.values()))
-    if skipped and strict:
-        raise InputError(str(skipped[0]))
-    if len(skipped) == len(menus.sizes) or len(skipped) > MAX_BROKEN_ROWS:
-        raise InputError(f"{skipped[0]}; in all, {len(skipped):,} decisions cannot be used")
     sound = np.ones(len(menus.sizes), np.bool_)
     sound[list(broken)] = False
-    return sound, skipped
+    waiting = _waiting(menus) if broken else np.zeros_like(sound)
+    faults = sorted(fault for decision, fault in broken.items() if not waiting[decision])
+    skipped = tuple(Skipped(menus.table.place(row), why) for row, why in faults)
+    if skipped and strict:
+        raise InputError(str(skipped[0]))
+    if skipped and (not sound.any() or len(skipped) > MAX_BROKEN_ROWS):
+        raise InputError(f"{skipped[0]}; in all, {len(skipped):,} decisions cannot be used")
+    if skipped and not menus.columns.recipe.skip_broken:
+        rows = menus.sizes if menus.is_long else np.ones_like(menus.sizes)
+        _check_share(skipped, int(rows[~sound & ~waiting].sum()), int(rows[~waiting].sum()))
+    return sound & ~waiting, skipped
+
+
+def _waiting(menus: Menus) -> Bools:
+    """The rows of those whose turn it was not. They are no decisions, so none is lost with them."""
+    answers = [at for at, part in menus.columns.used.items() if part in ("choice", "chosen")]
+    if menus.is_long or not answers or not menus.columns.recipe.needs_answers:
+        return np.zeros(len(menus.sizes), np.bool_)
+    return off_turn(menus.table, answers[0])[menus.rows[menus.starts]]
+
+
+def _check_share(skipped: tuple[Skipped, ...], lost: int, rows: int) -> None:
+    """The rows that are left are no fair sample. The message has the commonest kind of cause."""
+    if lost > _MOST_SKIPPED * rows:
+        kinds = [re.sub(r"[\d.]+", "", each.reason) for each in skipped]
+        example = skipped[kinds.index(Counter(kinds).most_common(1)[0][0])]
+        raise InputError(
+            f"{example}; in all, {lost:,} of {rows:,} rows cannot be used, and skipping over "
+            f"{_MOST_SKIPPED:.0%} could bias the answer. Mend them, pick the rows to keep with "
+            f"{argument('where')}, or skip them all the same with {argument('skip_broken', True)}"
+        )
 
 
 def _broken(menus: Menus) -> dict[int, tuple[int, str]]:

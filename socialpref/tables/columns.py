@@ -9,12 +9,16 @@ import pandas as pd
 from socialpref.base.arrays import Bools
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
+from socialpref.display.wording import counted
 from socialpref.tables.cells import Cells
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import key_of, text_of
+from socialpref.tables.numbers import MISSING
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import NAMING, ROLES
 from socialpref.tables.table import Table
+from socialpref.tables.totals import refuse_totals
+from socialpref.tables.turns import rows_before
 
 ACTION = "action"
 
@@ -29,14 +33,14 @@ class Columns:
     Attributes:
         pending: The definitions that differ between the options of one row.
         used: The part that each column has played so far, by position.
-        inputs: The columns that formulas have read as numbers.
+        readers: Each column that a formula has read as numbers, with that formula.
     """
 
     def __init__(self, table: Table, recipe: Recipe) -> None:
         self.table, self.recipe, self.width = table, recipe, len(table.header)
         self.pending: list[tuple[str, Formula]] = []
         self.used: dict[int, str] = {}
-        self.inputs: set[int] = set()
+        self.readers: list[tuple[int, Formula]] = []
         self._rename()
         for name, formula in recipe.definitions:
             by_row = [self._is_by_row(each, formula) for each in formula.names]
@@ -50,15 +54,19 @@ class Columns:
                 table.require(name)
         if recipe.where:
             self._filter(recipe.where)
+        refuse_totals(table)
+
+    @property
+    def inputs(self) -> set[int]:
+        return {at for at, _ in self.readers}
 
     def role(self, role: str) -> int | None:
         """A ``partner`` changes what the matrix is, so only one that was asked for counts."""
         if role in self.recipe.columns:
             position = self.table.aliases.get(role)
         else:
-            position = None if role == "partner" else self.table.find(role)
-            if position in (self.table.aliases.get(other) for other in self.recipe.columns):
-                return None  # The user has given this column another part.
+            is_free = role != "partner" and role not in self.recipe.named
+            position = self.table.find(role) if is_free else None
         if position is not None:
             self.used[position] = role
         return position
@@ -97,10 +105,13 @@ class Columns:
         at = self._require(name, formula)
         self.used.setdefault(at, part)
         if formula.compared and formula.compared.intersection(self.table.names(at).categories):
-            return self.table.texts(at)
+            texts = self.table.texts(at)
+            return np.where(
+                pd.Series(texts).isin(MISSING - formula.compared), np.array(None), texts
+            )
         values = self.table.values(at)
         if values.dtype != object:
-            self.inputs.add(at)
+            self.readers.append((at, formula))
         return values
 
     def unreadable(self, at: int) -> Bools:
@@ -127,7 +138,8 @@ class Columns:
                 table.aliases[role] = at
             elif role in (*NAMING, "decision") and None not in parts and role not in table.aliases:
                 rows = zip(*(table.texts(at) for at in parts if at is not None), strict=True)
-                joined = ["/".join(texts) if all(texts) else None for texts in rows]
+                nobody = {None, *(MISSING if role == "partner" else ())}
+                joined = ["/".join(texts) if nobody.isdisjoint(texts) else None for texts in rows]
                 table.aliases[role] = table.add(name, np.array(joined, object))
                 self.used |= {at: role for at in parts if at is not None}
 
@@ -140,23 +152,27 @@ class Columns:
                     f"leave options out, make a column with {argument('define')} "
                     f"and pass it as {argument('columns', ('available', 'NAME'))}"
                 )
-        earlier, self.inputs = self.inputs, set()
         wanted = self.evaluate(where, "where")
         if wanted.dtype == object:
             raise SpecError(f"{where.label} gives text, not true or false")
         # A row that cannot be judged stays, to be reported.
-        unsure = [np.isin(table.rows, list(table.faults)), *map(self.unreadable, self.inputs)]
-        self.inputs |= earlier
+        is_kept = (np.nan_to_num(wanted) != 0) | np.isin(table.rows, list(table.faults))
+        for at in (at for at, formula in self.readers if formula is where):
+            is_kept |= (
+                np.isnan(wanted) & self.unreadable(at) & ~np.isin(table.rows, [*table.totals])
+            )
         if not np.nan_to_num(wanted).any():
             raise InputError(f"{table.name}: {where.label} keeps no row")
-        table.keep(np.logical_or.reduce([np.nan_to_num(wanted) != 0, *unsure]))
+        if (unknown := np.flatnonzero(np.isnan(wanted) & ~is_kept)).size:
+            table.warnings.append(
+                f"{table.place(unknown[0])}: {where.label} tests an empty cell, so the row is "
+                f"left out ({counted(len(unknown), 'row')} in all)"
+            )
+        table.keep(is_kept)
 
     def previous(self, values: Any, default: Any = np.nan) -> Any:
-        """What the same player's last row held, within the same game."""
+        """What the same player's last round held, within the same game."""
         table = self.table
         found = [at for at in map(self.role, ("player", "game")) if at is not None]
         keys = [table.names(at).codes for at in found] or [np.zeros(len(table), np.int64)]
-        last = pd.Series(np.arange(len(table))).groupby(keys).shift(fill_value=-1).to_numpy()
-        values = np.asarray(values)
-        kind = object if values.dtype == object or isinstance(default, str) else float
-        return np.append(values.astype(kind), np.array([default], kind))[last]
+        return np.append(np.broadcast_to(values, len(table)), default)[rows_before(table, keys)]

@@ -1,16 +1,17 @@
-"""Formulas over columns, as ``--define`` and ``--where`` take them. pandas evaluates them."""
+"""Formulas over columns, as ``--define`` and ``--where`` take them. Empty stays empty in them."""
 
 import ast
 import functools
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.base.hints import argument, in_command
+from socialpref.tables.operations import FUNCTIONS, OPERATORS, among
 
 _TOKEN = re.compile(
     r"""(?:"[^"]*")|'[^']*'|`(?P<odd>[^`]+)`"""
@@ -19,27 +20,10 @@ _TOKEN = re.compile(
 _WORDS = ("and", "or", "not", "in", "True", "False")
 # As in pandas, & and | bind as loosely as the words do. As in R and Stata, ^ is a power.
 _SIGNS = {"&": " and ", "|": " or ", "~": " not ", "^": "**"}
+_MEMBERSHIP = {ast.In: True, ast.Eq: True, ast.NotIn: False, ast.NotEq: False}
 
-
-def _truth(values: Any) -> Any:
-    values = np.asarray(values, np.float64)
-    return (values != 0) & ~np.isnan(values)
-
-
-def _where(condition: Any, then: Any, otherwise: Any) -> Any:
-    sides = [
-        np.asarray(side, object if isinstance(side, str) else None) for side in (then, otherwise)
-    ]
-    return np.where(_truth(condition), *sides)
-
-
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "where": _where,
-    "min": lambda first, second, *rest: functools.reduce(np.minimum, (first, second, *rest)),
-    "max": lambda first, second, *rest: functools.reduce(np.maximum, (first, second, *rest)),
-    "missing": pd.isna,
-    **{name: getattr(np, name) for name in ("abs", "round", "floor", "ceil", "sqrt", "exp", "log")},
-}
+# A part of a formula is a constant, or a function of the columns and of ``previous``.
+_Part = float | str | Callable[[Mapping[str, Any]], Any]
 
 
 class Formula:
@@ -48,39 +32,42 @@ class Formula:
     Attributes:
         names: The columns that it reads.
         compared: The texts that it compares something with.
+        numbers: The numbers that are written in it, without their signs.
     """
 
     def __init__(self, expression: str, given_as: str, defines: str = "") -> None:
         written = f"{defines}={expression}" if defines else expression
         self.label = given_as + ("" if given_as.endswith("=") else " ") + quote(written)
         self.names: list[str] = []
+        self.compared: set[str] = set()
+        self.numbers: set[float] = set()
         try:
             tree = ast.parse(_TOKEN.sub(self._respell, expression).strip(), mode="eval")
-            self.compared = {*_texts_compared(tree)}
-            self._code = ast.unparse(_TruthsAsNumbers().visit(tree))
-        except (SyntaxError, RecursionError, MemoryError):
+            self._whole = self._compile(tree.body)
+        except InputError:
+            raise
+        except (SyntaxError, KeyError, TypeError, ValueError, RecursionError, MemoryError):
             has_one_sign = re.search(r"(?<![=!<>])=(?!=)", expression)
             hint = "; to compare, write ==" if has_one_sign else "; put odd names in `backticks`"
             raise SpecError(f"{self.label} is not a formula{hint}") from None
+        except OverflowError:
+            raise SpecError(f"{self.label} holds a number that is infinite or too large") from None
 
     def evaluate(
         self, columns: Mapping[str, Any], count: int, previous: Callable[..., Any]
     ) -> NDArray[Any]:
         """``count`` numbers, or as many texts. True is 1 and false 0."""
-        scope = {f"column{at}": pd.Series(columns[name]) for at, name in enumerate(self.names)}
-        own = {"previous": previous, "truth": _truth, "number": lambda x: np.asarray(x, float)}
-        functions = {f"call_{name}": _on_arrays(each) for name, each in (_FUNCTIONS | own).items()}
+        scope = {f"column{at}": columns[name] for at, name in enumerate(self.names)}
         try:
             with np.errstate(all="ignore"):
-                result = pd.eval(self._code, engine="python", resolvers=[scope, functions])
-            values = np.broadcast_to(np.asarray(result), count)
+                result = _value(self._whole, scope | {"previous": previous})
+            values = np.broadcast_to(result, count)
         except InputError:
             raise
-        except Exception as error:  # pandas lets through whatever an operation raises.
+        except (TypeError, ValueError, IndexError, ArithmeticError, RecursionError) as error:
             texts = [quote(name) for name in self.names if columns[name].dtype == object]
-            cause = re.sub(r"column(\d+)", lambda found: self.names[int(found[1])], str(error))
-            hint = f"; note that {texts[0]} holds text" if texts else ""
-            raise InputError(f"{self.label} cannot be worked out: {cause[:100]}{hint}") from None
+            cause = f"{texts[0]} holds text" if texts else str(error)[:100]
+            raise InputError(f"{self.label} cannot be worked out: {cause}") from None
         is_text = values.dtype.kind not in "biuf" and any(isinstance(v, str) for v in values)
         return values.astype(object if is_text else np.float64)
 
@@ -90,48 +77,79 @@ class Formula:
         if not name or token["name"] in _WORDS:
             return _SIGNS.get(token[0], token[0])
         if token["call"]:
-            if name not in (*_FUNCTIONS, "previous"):
-                known = ", ".join([*_FUNCTIONS, "previous"])
+            if name not in (*FUNCTIONS, "previous"):
+                known = ", ".join([*FUNCTIONS, "previous"])
                 raise SpecError(f"{self.label}: no function {quote(name)}; there are {known}")
-            return f"call_{name}("
+            return f"{name}("
         if name not in self.names:
             self.names.append(name)
         return f"column{self.names.index(name)}"
 
+    def _compile(self, node: ast.expr) -> _Part:
+        match node:
+            case ast.Constant(str(text)):
+                return text
+            case ast.Constant(int(number) | float(number)):
+                self.numbers.add(number)
+                return _applied(float, float(number))
+            case ast.Name(name):
+                return lambda scope: scope[name]
+            case ast.UnaryOp(sign, operand):
+                return _applied(OPERATORS[type(sign)], self._compile(operand))
+            case ast.BinOp(left, sign, right):
+                return _applied(OPERATORS[type(sign)], self._compile(left), self._compile(right))
+            case ast.BoolOp(word, operands):
+                tests = [*map(self._compile, operands)]
+                if not all(map(callable, tests)):
+                    raise SpecError(
+                        f"{self.label}: each side of 'and' or 'or' must be a whole test, "
+                        "as in 'round==2 or round==3', or 'round in [2, 3]'"
+                    )
+                return _applied(OPERATORS[type(word)], *tests)
+            case ast.Compare(first, signs, rest):
+                tests = [*map(self._comparison, [first, *rest], signs, rest)]
+                return _applied(OPERATORS[ast.And], *tests) if tests[1:] else tests[0]
+            case ast.Call(ast.Name("previous"), operands, []):
+                parts = [*map(self._compile, operands)]
+                return lambda scope: scope["previous"](*(_value(part, scope) for part in parts))
+            case ast.Call(ast.Name(name), operands, []):
+                return _applied(FUNCTIONS[name], *map(self._compile, operands))
+        raise SyntaxError
 
-def _texts_compared(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        for side in [node.left, *node.comparators] if isinstance(node, ast.Compare) else ():
-            for item in getattr(side, "elts", [side]):
-                if isinstance(item, ast.Constant) and isinstance(item.value, str):
-                    yield item.value
+    def _comparison(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> _Part:
+        subject, *items = map(self._compile, [left, *getattr(right, "elts", [right])])
+        self.compared |= {part for part in (subject, *items) if isinstance(part, str)}
+        if not hasattr(right, "elts") and type(sign) in OPERATORS:
+            return _applied(OPERATORS[type(sign)], subject, *items)
+        if any(map(callable, items)):
+            raise SpecError(f"{self.label}: 'in' takes a list of numbers or of quoted texts")
+        found = _applied(functools.partial(among, items), subject)
+        return found if _MEMBERSHIP[type(sign)] else _applied(OPERATORS[ast.Not], found)
 
 
-def _on_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        result = function(*arguments)
-        return pd.Series(result, copy=False) if np.ndim(result) else np.asarray(result).item()
-
-    return call
+def as_name(heading: str) -> str:
+    """A column as a formula must spell it."""
+    return heading if heading.replace(".", "_").isidentifier() else f"`{heading}`"
 
 
-class _TruthsAsNumbers(ast.NodeTransformer):
-    """Left alone, pandas takes ``(a > 0) + (b > 0)`` for "or", and refuses ``not kin``."""
+def where_hint(test: str) -> str:
+    """The argument that keeps the rows that pass a test, quoted so that it can be pasted."""
+    mark = "'" if "`" in test and "'" not in test else '"'
+    return argument("where", f"{mark}{test}{mark}" if in_command() else test)
 
-    def visit(self, node: Any) -> Any:
-        self.generic_visit(node)
-        if isinstance(node, ast.Attribute):
-            raise SyntaxError
-        if isinstance(node, ast.BoolOp):
-            node.values = [self._call("truth", value) for value in node.values]
-        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-            return ast.BinOp(
-                ast.Constant(1), ast.Sub(), self._call("number", self._call("truth", node.operand))
-            )
-        elif not isinstance(node, ast.Compare):
-            return node
-        return self._call("number", node)
 
-    @staticmethod
-    def _call(name: str, argument: ast.expr) -> ast.expr:
-        return ast.Call(ast.Name(f"call_{name}"), [argument], [])
+def _applied(function: Callable[..., Any], *parts: _Part) -> _Part:
+    """What needs no column is worked out now, so a mistake in it shows before a file is read."""
+    if any(map(callable, parts)):
+        return lambda scope: function(*[_value(part, scope) for part in parts])
+    with np.errstate(all="ignore"):
+        constant: float | str = np.asarray(function(*[_value(part, {}) for part in parts])).item()
+    if constant in (np.inf, -np.inf):
+        raise OverflowError
+    return constant
+
+
+def _value(part: _Part, scope: Mapping[str, Any]) -> NDArray[Any]:
+    if callable(part):
+        return np.asarray(part(scope))
+    return np.asarray(part, object if isinstance(part, str) else np.float64)

@@ -1,18 +1,18 @@
-"""Payoffs that are missing, whether a cell is empty or holds a code such as -9999."""
+"""Values that are missing, whether a cell is empty or holds a code such as -9999."""
 
-import re
+import contextlib
+from collections.abc import Iterable
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats
-from socialpref.base.errors import quote
-from socialpref.base.hints import argument
+from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_SCORE
-from socialpref.display.wording import counted
-from socialpref.tables.header import text_of
+from socialpref.tables.codebook import Entry, MissingCode, code_for_missing
+from socialpref.tables.columns import Columns
+from socialpref.tables.formulas import Formula
 from socialpref.tables.menus import Menus
-
-_CODE_FOR_MISSING = re.compile(r"-9|-?(9+[6-9]|88+|77+)")
+from socialpref.tables.roles import NAMING
 
 
 def check_payoffs(menus: Menus, keys: list[str], payoffs: Floats, offered: Bools) -> Bools:
@@ -23,40 +23,50 @@ def check_payoffs(menus: Menus, keys: list[str], payoffs: Floats, offered: Bools
         own = [key for key in keys if len(menus.positions.get(key, ())) > 1]
         blank = [menus.spread(key, table.is_missing) for key in own]
         is_listed = ~np.logical_and.reduce(blank or [~is_listed]) | menus.marked
-    inputs = set()
-    for key, lacks in zip(keys, lacking.T, strict=True):
+    for key, values, lacks in zip(keys, payoffs.T, lacking.T, strict=True):
         if lacks.any():
             menus.blame(key, lacks & offered & is_listed)
-        formula = menus.formula_of(key)
-        inputs |= set(menus.inputs_of(formula) if formula else menus.positions.get(key, ()))
-    for at in sorted(inputs):
-        _look_for_gaps(menus, at, is_in_formula=at in menus.columns.used)
+        # An option that was not offered may hold anything.
+        is_suspect = key not in menus.made and not menus.formula_of(key)
+        if is_suspect and code_for_missing(values if offered.all() else values[offered]):
+            _refuse_codes(menus.columns, menus.positions[key])
+    for at, formula in menus.columns.readers:
+        _refuse_codes(menus.columns, [at], formula)
     return is_listed
 
 
-def _look_for_gaps(menus: Menus, at: int, *, is_in_formula: bool) -> None:
-    """Cells that may stand for "no answer", but that give a payoff all the same."""
-    table, suspects = menus.table, {}
-    if table.holds_numbers(at) and (code := _code_for_missing(table.numbers(at))) is not None:
-        suspects[f"is {text_of(code)}, which may mean a missing value"] = table.numbers(at) == code
-    if is_in_formula:
-        suspects["is empty, and a formula gave a payoff anyway"] = table.is_missing(at)
-    for cause, rows in suspects.items():
-        if (found := np.flatnonzero(rows & ~np.isin(table.rows, list(table.faults)))).size:
-            table.warnings.append(
-                f"{table.place(found[0])}: {quote(table.header[at])} {cause} "
-                f"({counted(len(found), 'row')} in all); "
-                f"{argument('where')} can leave such rows out"
+def codebook_of(menus: Menus, keys: Iterable[str]) -> dict[str, Entry]:
+    """An entry for each of these further columns that has levels or a code for a missing value."""
+    entries = {}
+    for key in keys:
+        positions = [] if key in menus.made else menus.positions.get(key, [])
+        with contextlib.suppress(InputError):  # A doubtful decimal mark may never matter.
+            levels = [menus.table.levels(at) for at in positions]
+            entries[key] = Entry(
+                {value: label for each in levels if all(levels) for value, label in each.items()},
+                _missing_code(menus.columns, positions),
             )
+    return {key: entry for key, entry in entries.items() if any(entry)}
 
 
-def _code_for_missing(values: Floats) -> float | None:
-    """A value such as -9999 or 999 that lies far from all the others."""
-    for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
-        if _CODE_FOR_MISSING.fullmatch(text_of(extreme)):
-            rest = values[np.isfinite(values) & (values != extreme)]
-            if len(rest) > len(values) // 10 and (span := np.ptp(rest)):
-                gap = max(rest.min() - extreme, extreme - rest.max())
-                if gap > span or extreme < -9 < 0 <= rest.min():
-                    return float(extreme)
+def _refuse_codes(columns: Columns, positions: list[int], formula: Formula | None = None) -> None:
+    if code := _missing_code(columns, positions, formula):
+        raise code.refusal()
+
+
+def _missing_code(
+    columns: Columns, positions: list[int], formula: Formula | None = None
+) -> MissingCode | None:
+    """Whoever writes the number in a formula of its column knows of it, and has the last word."""
+    table = columns.table
+    for at in positions:
+        if at >= columns.width or columns.used.get(at) in NAMING or not table.holds_numbers(at):
+            continue
+        if (code := code_for_missing(values := table.numbers(at))) is None:
+            continue
+        readers = [each for read, each in columns.readers if read == at]
+        if not any(
+            abs(code) in each.numbers for each in readers if each in (formula, columns.recipe.where)
+        ):
+            return MissingCode(code, table.place(int((values == code).argmax())), table.header[at])
     return None

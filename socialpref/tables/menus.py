@@ -78,7 +78,9 @@ class Menus:
     def is_meant(self, key: str) -> bool:
         """Whether a usual name has its usual sense. A lab's own file knows nothing of ours."""
         recipe = self.columns.recipe
-        return not recipe.actions or key in recipe.columns or self.formula_of(key) is not None
+        if key in recipe.columns or key in recipe.named:
+            return key in recipe.columns
+        return not recipe.actions or self.formula_of(key) is not None
 
     def spread(self, key: str, read: Any) -> Any:
         """What ``read`` makes of a quantity's columns, for each option."""
@@ -146,6 +148,9 @@ class Menus:
             return self.made[key]
         if len(self.positions.get(key, ())) > 1:
             self.columns.used |= dict.fromkeys(self.positions[key], "formula")
+            self.columns.readers += [
+                (at, formula) for at in self.positions[key] if self.table.holds_numbers(at)
+            ]
             return self.values(key)
         return self.columns.read(name, formula)[self.rows]
 

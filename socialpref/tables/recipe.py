@@ -40,6 +40,7 @@ class Recipe:
     definitions: list[tuple[str, Formula]]
     where: Formula | None
     needs_answers: bool = True
+    skip_broken: bool = False
 
     @classmethod
     def parse(
@@ -53,9 +54,12 @@ class Recipe:
             None if where is None else Formula(str(where), argument("where")),
         )
 
-    def wanted(self, decimal: str | None, encoding: str | None, part: str | None) -> Wanted:
-        if decimal not in (None, ".", ","):
-            raise SpecError(f'the decimal mark is "." or ",", not {quote(decimal)}')
+    @property
+    def named(self) -> set[str]:
+        """The keys of the columns that the user gave a part. Their names imply no other."""
+        return {*map(key_of, [*(self.payoffs or ()), *self.columns.values()])}
+
+    def wanted(self) -> Wanted:
         formulas = [formula for _, formula in self.definitions] + [self.where]
         formulas += self.actions.formulas if isinstance(self.actions, Steps) else ()
         read = {name for formula in formulas if formula for name in formula.names}
@@ -64,7 +68,7 @@ class Recipe:
         given = [*(self.payoffs or ()), *read, *(name for each in theirs.values() for name in each)]
         names = [name for role in NAMING for name in theirs.get(role, [role])]
         known = KNOWN.union(map(key_of, given))
-        return Wanted(known, {*map(key_of, names), *USUAL_PLAYERS}, decimal, encoding, part)
+        return Wanted(known, {*map(key_of, names), *USUAL_PLAYERS})
 
 
 def _payoffs(payoffs: Iterable[str] | str) -> list[str]:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_SCORE
 from socialpref.files.places import Place
 from socialpref.files.spelling import tidy
@@ -42,6 +43,7 @@ class Table:
         value_labels: What Stata or SPSS calls the numbers in a column.
         aliases: The columns that answer to other keys than their own.
         faults: What is wrong with each of the file's rows that cannot be used.
+        totals: What each of the file's rows of totals sums up.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Table:
     value_labels: Mapping[int, Mapping[Any, str]] = field(default_factory=dict)
     aliases: dict[str, int] = field(default_factory=dict)
     faults: dict[int, str] = field(default_factory=dict)
+    totals: dict[int, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     _readings: dict[int, Readings | None] = field(default_factory=dict)
     _is_whole: bool = True
@@ -85,6 +88,9 @@ class Table:
             more = ", …" if len(named) > _COLUMNS_TO_LIST else ""
             for near in difflib.get_close_matches(name, named, n=1, cutoff=0.75):
                 advice += f"; did you mean {quote(near)}?"
+            if not any(key in self.wanted.known for key in self.keys):
+                flags = f"{argument('header')} or {argument('separator')}"
+                advice += f"; if those are not the headings, pass {flags}"
             raise InputError(f"{self.name}: no column {quote(name)} among {listed}{more}{advice}")
         return position
 
@@ -114,6 +120,10 @@ class Table:
         labels = {
             new: self.value_labels[at] for new, at in enumerate(sources) if at in self.value_labels
         }
+
+        def carried(notes: dict[int, str]) -> dict[int, str]:
+            return {at: notes[rows[at]] for at in np.flatnonzero(np.isin(rows, [*notes])).tolist()}
+
         return Table(
             self.name,
             [*(self.header[at] for at in shared), *stacks],
@@ -124,9 +134,8 @@ class Table:
             self.separator,
             value_labels=labels,
             warnings=self.warnings,
-            faults={
-                at: self.faults[row] for at, row in enumerate(rows.tolist()) if row in self.faults
-            },
+            faults=carried(self.faults),
+            totals=carried(self.totals),
         )
 
     def place(self, row: int) -> Place:
@@ -216,7 +225,24 @@ class Table:
     def values(self, at: int) -> Cells:
         """A column as what it mostly holds: numbers, or else objects."""
         is_numeric = not is_text(self.cells[at]) or self.holds_numbers(at) or self.is_empty(at)
-        return self.numbers(at) if is_numeric else self.texts(at)
+        if is_numeric:
+            return self.numbers(at)
+        names = self.names(at)
+        texts = [None if name in MISSING else name for name in names.categories]
+        return np.array([*texts, None], object).take(names.codes)
+
+    def levels(self, at: int) -> dict[Any, str]:
+        """If the file declares a column's categories, the label of each of its :meth:`values`."""
+        cells, labels = self.cells[at], self.value_labels.get(at, {})
+        if labels:  # Where only some numbers have labels, as a scale's ends do, they are amounts.
+            held = {*pd.unique(self.values(at)[~self.is_missing(at)])}
+            levels = {value: tidy(labels[value]) for value in sorted(labels) if value in held}
+            return levels if len({*levels.values()}) == len(held) else {}
+        if self.separator or not isinstance(cells, pd.Categorical):
+            return {}
+        firsts = np.unique(self._now(cells.codes), return_index=True)[1]
+        found = zip(self.values(at)[firsts], self.texts(at)[firsts], strict=True)
+        return {value: label for value, label in found if not pd.isna(value)}
 
     def _now(self, cells: Cells) -> Cells:
         return cells if self._is_whole else cells[self.rows]

@@ -18,6 +18,7 @@ GIVING = {
     "actions": "0..pie",
     "define": {"self": "pie - action", "other": "action"},
 }
+DICTATORS = "player.id_in_group == 1 and group.kept >= 0"
 ROWS = pd.DataFrame({"a": [0.0, 1, 2], "b": [2, np.nan, 0], "t": ["x", "y", "x"], "choice": 0})
 
 
@@ -60,7 +61,7 @@ def test_ways_to_give_the_actions(actions, recorded, expected):
         ("where(where(a > 0, 'in', 'out') == 'in', 1e1, .5)", [0.5, 10, 10]),
         ("previous(a, -1)", [-1, 0, 1]),
         ("previous(a, -1) * action", [-1, 0, 1]),
-        ("previous(t) == 'y'", [0, 0, 1]),
+        ("previous(t, 'none') == 'y'", [0, 0, 1]),
     ],
 )
 def test_formulas(formula, expected):
@@ -98,30 +99,28 @@ def test_a_formula_can_say_which_actions_were_available(read):
     ("row", "cause"),
     [
         ("Di,Cy,2,3,low", "the choice is '3', not in 0..2"),
-        ("Di,Cy,2,0.5,low", "the choice is '0.5', not in 0..2"),
+        ("Di,Cy,2,0.5,low", "the choice is '0.5', between the steps of 0..2"),
         ("Di,Cy,2,,low", "'gave' is empty"),
         ("Di,Cy,two,1,low", "actions='pie' gives no number"),
         ("Di,Cy,1e9,1,low", "0..1000000000 is not 1 to 100,000 actions"),
     ],
 )
 def test_a_row_that_makes_no_decision_is_named(read, row, cause):
-    assert str(*read(DICTATOR + row, **GIVING).skipped).endswith(f"line 5: {cause}")
+    assert f"line 5: {cause}" in str(*read(DICTATOR + row, **GIVING, skip_broken=True).skipped)
     assert not read(DICTATOR + row, **GIVING, where="who != 'Di'").skipped
 
 
 def test_continuous_choices_count_as_the_nearest_step(read):
     text = "who,pie,gave\nAnn,8,2.9\nAnn,2.2,2.2\nAnn,0,0\nAnn,8,9.5\n"
-    choices = read(text, **GIVING | {"actions": "0..pie in 4 steps"})
+    choices = read(text, **GIVING | {"actions": "0..pie in 4 steps"}, skip_broken=True)
     assert (choices.sizes.tolist(), choices.chosen.tolist()) == ([5, 5, 1], [1, 4, 0])
     assert choices.extras["action"][5:10] == pytest.approx([0, 0.55, 1.1, 1.65, 2.2])
     assert str(*choices.skipped).endswith("the choice is '9.5', not in 0..8")
 
 
 def test_choices_between_the_steps_do_not_leave_a_sample_of_round_ones(read):
-    text = "who,pie,gave\nAnn,8,2\nAnn,8,2.5\n"
-    assert "line 3: '2.5' lies between the steps of 0..8" in read(text, **GIVING).warnings[0]
-    with pytest.raises(InputError, match=r"2 such choices.*in 50 steps"):
-        read(text + "Ann,8,3.1\n", **GIVING)
+    with pytest.raises(InputError, match=r"line 3: .*'2.5', between the steps.*in 50 steps"):
+        read("who,pie,gave\nAnn,8,2\nAnn,8,2.5\n", **GIVING)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(600, 1), (60, 100)])
@@ -133,6 +132,7 @@ def test_too_many_options_are_refused_before_they_are_made(rows, columns):
 
 SURVEY = "who,take_10,take_2,pie 2,pie 10,take_total\nAnn,yes,no,20,30,1\nBen,,yes,40,50,1\n"
 TAKING = {
+    "skip_broken": True,
     "actions": "no,yes",
     "define": {"self": "item * (action == 'yes')", "other": "(pie - item) * (action == 'yes')"},
 }
@@ -170,14 +170,14 @@ def test_a_labs_column_may_have_any_name(read):
 
 
 def test_a_row_of_totals_is_no_player(read):
-    assert "line 5: 'Total' looks like" in str(*read(DICTATOR + "Total,,6,2,", **GIVING).skipped)
+    with pytest.raises(InputError, match="line 5: this row is the sum"):
+        read(DICTATOR + "Total,,6,2,", **GIVING)
 
 
 def test_an_empty_cell_under_a_payoff_is_never_passed_over():
-    choices = read_choices(ROWS, actions=[0, 1], define={"self": "b * action"})
-    assert str(*choices.skipped) == "the frame, row 1: 'b' is empty"
-    choices = read_choices(ROWS, actions=[0, 1], define={"self": "where(b > 1, action, 0)"})
-    assert "row 1: 'b' is empty, and a formula gave a payoff anyway" in choices.warnings[0]
+    for formula in ("b * action", "where(b > 1, action, 0)"):
+        choices = read_choices(ROWS, actions=[0, 1], define={"self": formula}, skip_broken=True)
+        assert str(*choices.skipped) == "the frame, row 1: 'b' is empty"
 
 
 def test_a_text_that_no_cell_has_is_pointed_out(read):
@@ -211,7 +211,7 @@ def test_a_mistake_in_the_recipe_is_named(read, change, message):
 
 
 def test_partners_make_a_matrix_among_named_people(read, tmp_path):
-    recipe = GIVING | {"columns": GIVING["columns"] | {"partner": "to"}}
+    recipe = GIVING | {"columns": GIVING["columns"] | {"partner": "to"}, "skip_broken": True}
     choices = read(DICTATOR + "Di,Di,2,1,low\nDi,NA,2,1,low", **recipe)
     assert choices.players == choices.columns == ("Ann", "Ben", "Cy")
     assert choices.parties.tolist() == [[0, 1], [1, 2], [0, 2]]
@@ -258,7 +258,7 @@ def test_a_ztree_table_is_picked_and_sees_its_periods_globals(read):
     text = "".join(f"240101_0900 {line} \r\n" for line in ZTREE.splitlines()).replace(" ", "\t")
     recipe = {"columns": {"choice": "Give"}, "actions": "0..Pie", "define": {"self": "Pie-action"}}
     with pytest.warns(SocialprefWarning, match="only the table 'subjects' .* not 'contracts'"):
-        choices = read(text, "s.xls", **recipe)
+        choices = read(text, "s.xls", **recipe, skip_broken=True)
     assert (choices.sizes.tolist(), choices.chosen.tolist()) == ([5, 3], [3, 2])
     assert choices.players == ("240101_0900/1",)
     assert "line 5: 'Give' is '-'" in str(*choices.skipped)
@@ -326,7 +326,7 @@ def test_bruhins_published_table_from_the_published_file(cli, data):
         ("data_playDG16.csv", {"player": "nDictator", "choice": "ch"}, "-1,1", None, (2640, 16)),
         ("DF2011.rda", {"player": "id"}, "c,d", None, (7358, 266)),
         ("village-pairs.csv", {"player": "giver", "choice": "gave"}, "0,1", None, (8556, 93)),
-        ("otree-dictator.csv", {"choice": "group.kept"}, "0..100", "group.kept >= 0", (58, 22)),
+        ("otree-dictator.csv", {"choice": "group.kept"}, "0..100", DICTATORS, (29, 11)),
         ("ztree-170516_1052.xls", {"choice": "Action"}, "0..IE by 50", "Action >= 0", (308, 22)),
     ],
 )

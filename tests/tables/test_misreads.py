@@ -85,7 +85,9 @@ def test_availability_in_a_wide_table(read, name, options):
 
 
 def test_a_choice_that_was_not_available_is_reported(read):
-    choices = read("decision,chosen,available,self\n1,1,0,1\n1,0,1,2\n2,1,1,1\n2,0,1,2\n")
+    choices = read(
+        "decision,chosen,available,self\n1,1,0,1\n1,0,1,2\n2,1,1,1\n2,0,1,2\n", skip_broken=True
+    )
     assert str(*choices.skipped).endswith("line 2: the choice was not available")
 
 
@@ -128,24 +130,22 @@ def test_a_column_that_cannot_be_a_payoff_is_kept_apart(name, values):
     assert choices.extras[name.lower()].tolist() == values.tolist()
 
 
-def test_a_further_column_is_a_payoff_with_a_word():
-    choices = read_choices(long().assign(rt=np.arange(90) % 7 / 3))
-    assert choices.columns == ("self", "other", "rt")
-    assert "also taken as payoffs: 'rt'" in choices.warnings[0]
-
-
-@pytest.mark.parametrize("name", ["subject", "Participant ID", "sid"])
+@pytest.mark.parametrize("name", ["giver", "Name", "sid"])
 def test_people_are_not_taken_for_one_without_a_word(name):
     (warning,) = read_choices(wide().assign(**{name: np.arange(40) // 10})).warnings
     assert f'columns={{"player": "{name}"}}' in warning
 
 
-def test_a_code_for_a_missing_value_is_pointed_out(read):
-    assert "line 6: 'other' is -9999" in read_choices(CASES / "minus-9999.csv").warnings[0]
-    for code, is_odd in [(999, True), (-99, True), (11, False)]:
-        frame = wide()
+def test_a_code_for_a_missing_value_is_refused():
+    with pytest.raises(InputError, match="line 6: 'other' is -9999"):
+        read_choices(CASES / "minus-9999.csv")
+    frame = wide()
+    for code in (999, -99):
         frame.loc[7, "self_2"] = code
-        assert any("row 7: 'self_2'" in line for line in read_choices(frame).warnings) == is_odd
+        with pytest.raises(InputError, match="row 7: 'self_2'"):
+            read_choices(frame)
+    frame.loc[7, "self_2"] = 11
+    assert len(read_choices(frame)) == len(frame)
 
 
 @pytest.mark.parametrize("separator", ",;\t")
@@ -197,8 +197,7 @@ def test_a_copy_of_a_table_is_counted_once(tmp_path):
         assert_same(read_choices(tmp_path, tmp_path / "t.csv"), "long-control.csv")
 
 
-def test_another_encoding_is_refused_until_it_is_named(cli, read, tmp_path):
+def test_another_encoding_gets_a_warning_until_it_is_named(cli, read, tmp_path):
     data = LONG.replace("Ben Ray", "吉田").encode("shift_jis")
-    with pytest.raises(InputError, match=r"line 2: .*encoding="):
-        read(data)
+    assert "encoding=" in read(data).warnings[0]
     assert cli("fit", tmp_path / "t.csv", "--encoding=sjis", "--json").json["players"] == ["吉田"]

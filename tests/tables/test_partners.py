@@ -29,7 +29,7 @@ def site(weights, seed=0, turns=4000):
 def test_each_option_may_concern_someone_else(read):
     text = "decision,player,to,self,other,chosen\n1,Ann,,1,0,0\n1,Ann,Cy,2,-3,1\n1,Ann,Ben,0,4,0\n"
     text += "2,Cy,Ann,1,1,0\n2,Cy,Ann,2,0,1\n3,Cy,,1,1,0\n3,Cy,Ann,2,0,1\n"
-    choices = read(text, columns=TO)
+    choices = read(text, columns=TO, skip_broken=True)
     assert choices.players == ("Ann", "Cy", "Ben")
     assert choices.parties.tolist() == [[0, 1, 2], [1, 0, -1]]
     assert choices.values.tolist() == [[1, 0, 0], [2, -3, 0], [0, 0, 4], [1, 1, 0], [2, 0, 0]]

@@ -113,7 +113,7 @@ def test_a_workbook_is_read_from_the_sheet_that_holds_the_table(read):
                 book, sheet_name="Data", startrow=2, index=False
             )
 
-    (skipped,) = read(saved(write), "t.xlsx").skipped
+    (skipped,) = read(saved(write), "t.xlsx", skip_broken=True).skipped
     assert str(skipped).endswith("t.xlsx, row 6: 'self' is 'oops', not a finite number")
 
 
@@ -131,7 +131,7 @@ def test_a_broken_row_costs_its_decision_and_is_named_by_its_line(read, cell, ca
     text = "A title\n\n" + CLEAN.replace("Zoë", '"Z\no"').replace(
         "\n2,Ben,0,7", f"\n\n2,Ben,0,{cell}"
     )
-    choices = read(text)
+    choices = read(text, skip_broken=True)
     assert choices.values.tolist() == VALUES[:2]
     assert f"t.csv, line 10: {cause}" in str(*choices.skipped)
     with pytest.raises(InputError, match="line 10"):
@@ -140,7 +140,7 @@ def test_a_broken_row_costs_its_decision_and_is_named_by_its_line(read, cell, ca
 
 def test_a_decision_that_may_have_lost_a_row_is_not_used(read):
     more = "".join(f"{at},Cy,{int(k == 0)},{k},1\n" for at in (3, 4, 5) for k in range(3))
-    choices = read(HEADER + more.replace("4,Cy,0,1", ",Cy,0,1"))
+    choices = read(HEADER + more.replace("4,Cy,0,1", ",Cy,0,1"), skip_broken=True)
     assert choices.sizes.tolist() == [3, 3]
     assert len(choices.skipped) == 2
 
@@ -208,7 +208,7 @@ Ben,0.25,7,9,3,8,10,c
         ("Cy,1,2,3,4,5,6,d", "is 'd', not a or b or c"),
         ("Cy,1,,,4,5,,a", "'Self_B'"),
     ]:
-        assert re.search(f"line 4: .*{cause}", str(*read(text + row).skipped))
+        assert re.search(f"line 4: .*{cause}", str(*read(text + row, skip_broken=True).skipped))
 
 
 def test_columns_are_picked_and_renamed(read):

@@ -17,6 +17,7 @@ from socialpref.logs.record import GameRecord, Skipped
 from socialpref.logs.replay import Replay, replay_again
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
+from socialpref.tables.codebook import Entry
 
 By: TypeAlias = Literal["name", "seat"]
 View: TypeAlias = Literal["full", "player"]
@@ -62,6 +63,7 @@ class Decisions:
         columns: The names of its columns: the players again, or a table's own.
         sources: For each game, its ``LoggedGame`` or its label.
         extras: Further columns of a table, for utility families: each ``(V,)``.
+        codebook: What a table said of some of them, such as the labels of their values.
         columns_used: The part that each column of a table played, by its heading.
         context: A game's own controls and measures.
         scoring: What the scores mean; None for a table.
@@ -85,6 +87,7 @@ class Decisions:
     columns: tuple[str, ...]
     sources: tuple[Hashable, ...] = ()
     extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    codebook: Mapping[str, Entry] = field(default_factory=dict)
     columns_used: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
     scoring: str | None = None

@@ -13,6 +13,7 @@ from socialpref.base.limits import MAX_PLAYERS
 from socialpref.inference.data.context import Context
 from socialpref.inference.data.decisions import NOBODY, PLAIN_FIELDS, Decisions, Kind
 from socialpref.inference.data.ragged import starts_of
+from socialpref.tables.codebook import joined_codebooks
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -81,6 +82,7 @@ def concatenate(parts: Sequence[Kind]) -> Kind:
         extras={
             name: np.concatenate([part.extras[name] for part in parts]) for name in parts[0].extras
         },
+        codebook=joined_codebooks([part.codebook for part in parts]),
         columns_used={name: use for part in parts for name, use in part.columns_used.items()},
         context=Context.concatenate(contexts, width) if len(contexts) == len(parts) else None,
         scoring=" + ".join(sorted(scorings)) or None,

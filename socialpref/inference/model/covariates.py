@@ -1,6 +1,8 @@
 """Covariates: a user's formula over a table's columns, as numbers. formulaic evaluates it."""
 
 import difflib
+import functools
+import math
 import re
 import warnings
 from collections.abc import Iterable, Mapping
@@ -14,9 +16,11 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.limits import MAX_COVARIATES
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
-from socialpref.tables.header import key_of
+from socialpref.inference.model.formula_size import check_constants, check_terms, too_many
+from socialpref.tables.header import key_of, text_of
 
 _DOTTED = re.compile(r"""`[^`]*`|"[^"]*"|'[^']*'|([^\W\d]\w*(?:\.\w+)+)""")
+_CALLED = "__called"  # Tells a function of formulaic's from a column of the same name.
 
 
 class Encoded(NamedTuple):
@@ -51,30 +55,25 @@ class Covariates:
 
     def encode(self, choices: Choices, spec: Any = None) -> Encoded:
         import pandas as pd
-        from formulaic.errors import DataMismatchWarning
+        from formulaic.transforms import TRANSFORMS
 
-        formula = self._parsed(choices)
-        names = sorted(map(str, formula.required_variables))
-        columns = {name: self._column(choices, name) for name in names}
+        formula = self._parsed(self.formula, choices)
+        names = _columns_read(formula, choices)
+        context = {name + _CALLED: TRANSFORMS[name] for name in names if name in TRANSFORMS}
+        if context:
+            calls = rf"(?<![\w.])({'|'.join(set(names) & set(TRANSFORMS))})\s*\("
+            formula = self._parsed(re.sub(calls, rf"\1{_CALLED}(", self.formula), choices)
+        columns = {name: self._column(choices, name, formula) for name in names}
         # A mean is one over decisions, however many options each has.
         firsts, sizes = choices.starts[:-1], choices.sizes
         by_decision = all((each == each[firsts].repeat(sizes)).all() for each in columns.values())
         frame = pd.DataFrame({k: v[firsts] if by_decision else v for k, v in columns.items()})
-        try:
-            with warnings.catch_warnings(), np.errstate(all="ignore"):
-                warnings.simplefilter("error", DataMismatchWarning)
-                made = (spec or formula).get_model_matrix(
-                    frame, context={}, output="sparse", na_action="ignore"
-                )
-        except Exception as error:  # formulaic lets through whatever a term raises.
-            cause = str(error).partition("\n")[0].partition(". They are")[0][:200]
-            raise InputError(f"{self._label} cannot be worked out: {cause}") from None
-        titles = made.model_spec.column_names[1:]
+        if spec is None:
+            self._check_width(formula, frame, context)
+        made = self._matrix(spec or formula, frame, context)
+        titles = [title.replace(_CALLED, "") for title in made.model_spec.column_names[1:]]
         if not 0 < len(titles) <= MAX_COVARIATES:
-            raise InputError(
-                f"{self._label} makes {len(titles):,} columns, not 1 to {MAX_COVARIATES}; "
-                "text makes one for each of its values but the first"
-            )
+            raise too_many(self._label, f"{len(titles):,}")
         values = made.toarray()[:, 1:].astype(np.float64)
         if not (is_finite := np.isfinite(values)).all():
             row, column = np.argwhere(~is_finite)[0]
@@ -83,7 +82,7 @@ class Covariates:
             )
         values = values.repeat(sizes, axis=0) if by_decision else values
         for name in names:
-            if columns[name].dtype == object and (twins := _spelled_twice(frame[name].unique())):
+            if columns[name].dtype.kind == "O" and (twins := _spelled_twice(frame[name].unique())):
                 raise InputError(
                     f"{self._label}: {twins} in {quote(name)} look like one level; "
                     "spell them alike if they are, and rename one if they are not"
@@ -94,27 +93,108 @@ class Covariates:
     def _label(self) -> str:
         return f"covariates={quote(self.formula)}"
 
-    def _parsed(self, choices: Choices) -> Any:
+    def _parsed(self, text: str, choices: Choices) -> Any:
         from formulaic import Formula, SimpleFormula
+        from formulaic.parser import DefaultFormulaParser
 
         def in_backticks(found: re.Match[str]) -> str:
             return f"`{found[1]}`" if found[1] and key_of(found[1]) in choices.extras else found[0]
 
+        text = _DOTTED.sub(in_backticks, text)
         try:
-            formula = Formula(_DOTTED.sub(in_backticks, self.formula))
-            is_sound = isinstance(formula, SimpleFormula) and formula.required_variables
+            check_terms(DefaultFormulaParser().get_ast(text), self._label)
+            formula = Formula(text)
+            is_sound = isinstance(formula, SimpleFormula) and _columns_read(formula, choices)
+            for code in _python_factors(formula):
+                check_constants(code, self._label)
+        except SpecError:
+            raise
         except Exception:  # Its parser raises Python's errors as well as its own.
             is_sound = False
         if not is_sound or "1" not in formula:
             raise SpecError(f"{self._label} must be a formula such as kin+C(treatment)")
         return formula
 
-    def _column(self, choices: Choices, name: str) -> Any:
+    def _check_width(self, formula: Any, frame: Any, context: Mapping[str, Any]) -> None:
+        """An interaction multiplies the columns of its factors, so those are counted first."""
+        from formulaic import SimpleFormula
+        from formulaic.parser.types import Term
+
+        @functools.cache
+        def width(factor: Any) -> int:
+            alone = SimpleFormula([formula[0], Term([factor])])
+            return int(self._matrix(alone, frame, context).shape[1]) - 1
+
+        for term in formula:
+            if term.factors[1:] and (count := math.prod(map(width, term.factors))) > MAX_COVARIATES:
+                raise too_many(self._label, f"at least {count:,}")
+
+    def _matrix(self, formula: Any, frame: Any, context: Mapping[str, Any]) -> Any:
+        from formulaic.errors import DataMismatchWarning
+
+        try:
+            with warnings.catch_warnings(), np.errstate(all="ignore"):
+                warnings.simplefilter("error", DataMismatchWarning)
+                return formula.get_model_matrix(
+                    frame, context=context, output="sparse", na_action="ignore"
+                )
+        except Exception as error:  # formulaic lets through whatever a term raises.
+            cause = str(error).partition("\n")[0].partition(". They are")[0][:200]
+            raise InputError(f"{self._label} cannot be worked out: {cause}") from None
+
+    def _column(self, choices: Choices, name: str, formula: Any) -> Any:
+        """Labelled numbers are categories, except to arithmetic, as in ``I(rating)``."""
         column = column_of(choices, name, self._label)
+        if entry := choices.codebook.get(key_of(name)):
+            uses = [code for code in _python_factors(formula) if name in _values_in(code)]
+            arithmetic = [
+                code for code in uses if not re.match(rf"C({_CALLED})?\(`?[\w. ]+`?[,)]", code)
+            ]
+            is_quoted = any(
+                repr(label) in code for label in entry.levels.values() for code in arithmetic
+            )
+            if entry.levels and (column.dtype == object or is_quoted or not arithmetic):
+                return self._categories(column, entry.levels, name)
+            if arithmetic or not uses:
+                entry.check_numbers(column)
         is_whole = (
             column.dtype.kind == "f" and (abs(column) < 2**31).all() and not (column % 1).any()
         )
         return column.astype(np.int64) if is_whole else column  # So a level is 2, and not 2.0.
+
+    def _categories(self, column: Any, levels: Mapping[Any, str], name: str) -> Any:
+        """By their labels, in the table's order. A level that no decision has is left out."""
+        import pandas as pd
+
+        codes, values = pd.factorize(column)
+        labels = [levels.get(value, text_of(value)) for value in values]
+        if not all(labels):
+            raise InputError(f"{self._label}: the tables label {quote(name)} in different ways")
+        order = [label for label in dict.fromkeys([*levels.values(), *labels]) if label in labels]
+        return pd.Categorical(labels, order)[codes]
+
+
+def _python_factors(formula: Any) -> list[str]:
+    factors = (factor for term in formula for factor in term.factors)
+    return [factor.expr for factor in factors if factor.eval_method.value == "python"]
+
+
+def _values_in(code: str) -> set[str]:
+    """The names that some Python reads, as against those that it calls."""
+    from formulaic.utils.variables import get_required_variables
+
+    names = get_required_variables(re.sub(r"(?<=\w)\(", f"{_CALLED}(", code))
+    return {name for name in names if "value" in name.roles}
+
+
+def _columns_read(formula: Any, choices: Choices) -> list[str]:
+    """formulaic leaves out names such as ``Treatment`` that it has itself, but a column wins."""
+    values = {
+        factor.expr for term in formula for factor in term.factors if factor.expr.isidentifier()
+    }
+    values = values.union(*map(_values_in, _python_factors(formula)))
+    held = {name for name in values if key_of(name) in map(key_of, choices.extras)}
+    return sorted(map(str, held | formula.required_variables))
 
 
 def _spelled_twice(levels: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
+from socialpref.tables.header import key_of
 
 _MOST_COLUMNS = 256
 
@@ -51,6 +52,8 @@ class Controls(Term):
             if _key(name) not in offered:
                 there = some([*map(quote, choices.extras)]) or "none"
                 raise InputError(f"there is no control {quote(name)}; these data offer {there}")
+            if entry := choices.codebook.get(key_of(name)):
+                entry.check_numbers(offered[_key(name)])
         return {name: offered[_key(name)] for name in self.names}
 
     def among(self, columns: tuple[str, ...]) -> list[int]:
