@@ -107,8 +107,10 @@ class _Text:
         columns = itertools.zip_longest(self.header, *sample, fillvalue="")
         for name, *cells in itertools.islice(columns, len(self.header)):
             has_text = key_of(name) in self.wanted.names or not all(map(_NUMBER.fullmatch, cells))
-            repeats = all(cells) and 4 * len(set(cells)) < len(cells)
-            kinds.append(None if not has_text else "category" if repeats else object)
+            repeats = has_text and all(cells) and 4 * len(set(cells)) < len(cells)
+            # pandas makes numbers of categories that all look like them, so 007 would become 7.
+            is_category = repeats and pd.to_numeric(pd.Series(cells), errors="coerce").isna().any()
+            kinds.append(None if not has_text else "category" if is_category else object)
         try:
             # pandas does not object to a first row that is too long.
             first = itertools.islice(self._records(), self.header_rows, 2)
