@@ -91,18 +91,32 @@ def to_csv(fits: Sequence[Figures]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     by_game = [str(fit.details["source"]) for fit in fits if "source" in fit.details]
     labels = by_game or ([fit.estimator for fit in fits] if fits[1:] else [])
-    writer.writerow(["game" if by_game else "estimator"] * bool(labels) + [*Line._fields])
+    fields = [
+        *Line._fields,
+        *(["category"] if any("slider" in fit.details for fit in fits) else []),
+    ]
+    writer.writerow(["game" if by_game else "estimator"] * bool(labels) + fields)
     for at, fit in enumerate(fits):
         tests = [
             Line("", "", f"test: {each.hypothesis}", each.estimate, each.se, p=each.p)
             for each in tests_of(fit)
         ]
-        for line in (*lines(fit), *tests):
+        rows = [(*line, "") for line in (*lines(fit), *tests)] + _slider_rows(fit)
+        for row in rows:
             writer.writerow(
                 inert_cell(cell) if isinstance(cell, str) else cell if cell == cell else ""
-                for cell in (*labels[at : at + 1], *line)
+                for cell in (*labels[at : at + 1], *row[: len(fields)])
             )
     return text.getvalue()
+
+
+def _slider_rows(fit: Figures) -> list[tuple[Any, ...]]:
+    """Each player's angle on the SVO slider, followed by its category."""
+    scores: Any = fit.details.get("slider", {})
+    return [
+        (*Line(player, "", "slider_angle", score["angle"]), score["label"])
+        for player, score in scores.items()
+    ]
 
 
 def tests_of(fit: Figures) -> list[Hypothesis]:
