@@ -1,35 +1,32 @@
 """The sound decisions of a choice table, as plain arrays and names."""
 
 import contextlib
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.base.errors import InputError, quote
-from socialpref.base.hints import argument
+from socialpref.base.errors import InputError
 from socialpref.files.places import Skipped
 from socialpref.tables.actions import made_menus
 from socialpref.tables.broken import sound_decisions
 from socialpref.tables.cells import Cells, Labels
+from socialpref.tables.codebook import Entry
 from socialpref.tables.columns import Columns
-from socialpref.tables.exports import as_exported
-from socialpref.tables.gaps import check_payoffs
+from socialpref.tables.gaps import check_payoffs, codebook_of
 from socialpref.tables.header import key_of
+from socialpref.tables.identity import Source, check_who_decided
 from socialpref.tables.menus import Menus
-from socialpref.tables.partners import partners_of
+from socialpref.tables.partners import partners_of, suggest_partner
 from socialpref.tables.payoffs import find_payoffs
+from socialpref.tables.people import check_names, suggest_player
 from socialpref.tables.recipe import Recipe
 from socialpref.tables.roles import CIRCUMSTANCES, KNOWN, NAMING
 from socialpref.tables.shapes import A_MARK, listed_menus
 from socialpref.tables.table import Table
+from socialpref.tables.totals import mark_totals
 
 _ALSO_AVAILABLE = ("avail", "av", "availability", "is_available", "offered")
-_PEOPLE = re.compile(
-    r"(subj(ect)?|participant|person|respondent|response|worker|user|player|[sp])_?(id|nr|no|code)"
-    r"|subj(ect)?|participant|person|respondent|name|giver|dictator|chooser"
-)
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,7 @@ class ChoiceTable:
         labels: The ``player`` and ``game``, where the table has them: each ``(D,)``.
         partners: Whom each option's ``other`` goes to, if they are named: ``(V,)``.
         extras: Every other column, as numbers or as objects, by its key: each ``(V,)``.
+        codebook: The levels of those that have any, and their codes for missing values.
         columns_used: The part that each column played.
         sound: For each decision in the file, whether it is among the D.
     """
@@ -55,6 +53,7 @@ class ChoiceTable:
     labels: dict[str, Labels]
     partners: "Labels | None"
     extras: dict[str, Cells]
+    codebook: dict[str, Entry]
     columns_used: dict[str, str]
     sound: Bools
     skipped: tuple[Skipped, ...]
@@ -62,9 +61,10 @@ class ChoiceTable:
 
 
 def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
-    table, recipe = as_exported(table, recipe)
+    mark_totals(table)
     columns = Columns(table, recipe)
     labels = _labels(columns)
+    check_who_decided(Source(table, recipe))
     if recipe.actions:
         menus = made_menus(columns, recipe.actions)
     else:
@@ -101,6 +101,7 @@ def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
         labels={role: each[firsts] for role, each in labels.items() if role != "partner"},
         partners=None if partners is None else partners[options],
         extras={key: values[options] for key, values in extras.items()},
+        codebook=codebook_of(menus, extras),
         columns_used=_columns_used(menus, names),
         sound=sound,
         skipped=skipped,
@@ -113,24 +114,21 @@ def _labels(columns: Columns) -> dict[str, Labels]:
     for role in NAMING:
         if (at := columns.role(role)) is not None:
             labels[role] = table.codes(at) if role == "game" else table.names(at)
+            check_names(table, at, labels[role])
             if role != "partner":
                 table.blame_cells(labels[role].codes < 0, at)
     if "player" not in labels:
-        for heading in (name for name in table.header if _PEOPLE.fullmatch(key_of(name))):
-            table.warnings.append(
-                f"there is no player column, so one player made every decision; if "
-                f"{quote(heading)} tells people apart, "
-                f"pass {argument('columns', ('player', heading))}"
-            )
-            break
+        suggest_player(table)
+    elif "partner" not in (*labels, *columns.recipe.named):
+        suggest_partner(table, labels["player"])
     return labels
 
 
 def _offered(menus: Menus) -> Bools:
     """Whether each option was there to be chosen."""
-    table, key = menus.table, "available"
-    for other in _ALSO_AVAILABLE:
-        if key not in menus and other in menus.positions and not menus.columns.recipe.actions:
+    table, recipe, key = menus.table, menus.columns.recipe, "available"
+    for other in (name for name in _ALSO_AVAILABLE if name not in recipe.named):
+        if key not in menus and other in menus.positions and not recipe.actions:
             marks = menus.spread(other, table.marks)
             if not np.isnan(marks).any() and (marks[menus.marked] == 1).all():
                 menus.positions[key] = menus.positions.pop(other)

@@ -7,14 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from socialpref.base.errors import InputError, quote
-from socialpref.tables.header import find_header, key_of, pick_part
+from socialpref.tables.header import key_of, pick_part
+from socialpref.tables.people import with_usual_player
 from socialpref.tables.recipe import Recipe
-from socialpref.tables.roles import USUAL_PLAYERS
 from socialpref.tables.stacking import with_answers_stacked
 from socialpref.tables.table import Table
 from socialpref.tables.ztree import SESSION
 
 _OTREE_ROUND = re.compile(r"(\w+)\.(\d+)\.((?:player|group|subsession)\..+)")
+_OTREE_ROUND_NUMBER = "subsession.round_number"
 _SLIDER_ITEM = re.compile(r"(?:.*_)?(?:svo|slider)[a-z_]*?_?0?([1-6])(?:_1)?")
 # The six primary items of Murphy, Ackermann and Handgraaf (2011), at positions 1 and 9.
 _SLIDER_ENDS = {
@@ -25,40 +26,38 @@ _SLIDER_ENDS = {
 
 def as_exported(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     """The table with one decision a row, and the recipe with what the export's format implies."""
-    table, recipe = with_answers_stacked(table, recipe)
-    table = _otree_rounds(table)
+    is_named = "player" in (*recipe.columns, *table.keys)
+    if not is_named and SESSION in table.header and "subject" in table.keys:
+        recipe = replace(recipe, columns=recipe.columns | {"player": f"{SESSION}+Subject"})
+    table, recipe = with_answers_stacked(table, with_usual_player(table, recipe))
+    table = _otree_rounds(table, recipe)
     is_explained = recipe.actions or {"choice", "chosen"} & {*table.keys, *recipe.columns}
     if not is_explained and (items := _slider_items(table)):
-        table, recipe = _slider(table, recipe, items)
-    if recipe.actions and "player" not in (*recipe.columns, *table.keys):
-        players = [
-            table.header[table.keys.index(key)] for key in USUAL_PLAYERS if key in table.keys
-        ]
-        if SESSION in table.header and "subject" in table.keys:
-            players = [f"{SESSION}+Subject"]  # Each session numbers its subjects from 1.
-        if players:
-            recipe = replace(recipe, columns={**recipe.columns, "player": players[0]})
+        return _slider(table, recipe, items)
     return table, recipe
 
 
-def _otree_rounds(table: Table) -> Table:
+def _otree_rounds(table: Table, recipe: Recipe) -> Table:
     """oTree's wide export has ``app.3.player.offer``. One app's rounds become rows."""
     apps: dict[str, dict[str, dict[int, int]]] = defaultdict(lambda: defaultdict(dict))
+    named = {*recipe.named, *table.wanted.known}
     for at, heading in enumerate(table.header):
         if found := _OTREE_ROUND.fullmatch(heading):
-            if key_of(heading) in table.wanted.known:  # The user has picked one round.
+            if key_of(heading) in named:  # The user has picked the rounds.
                 return table
             apps[found[1]][found[3]][int(found[2])] = at
     if not apps or "participant_code" not in table.keys:
         return table
-    headers = {app: find_header([[*fields]], table.wanted.known) for app, fields in apps.items()}
-    fields = apps[pick_part(headers, table.name, table.wanted, "app")]
+    fields = apps[pick_part(apps, table.name, table.wanted, "app")]
     rounds = sorted({number for columns in fields.values() for number in columns})
     stacks = {
         field: [columns.get(number) for number in rounds] for field, columns in fields.items()
     }
     shared = [at for at, heading in enumerate(table.header) if not _OTREE_ROUND.fullmatch(heading)]
-    return table.stacked(shared, stacks)
+    by_round = table.stacked(shared, stacks)
+    if _OTREE_ROUND_NUMBER not in stacks:
+        by_round.add(_OTREE_ROUND_NUMBER, np.tile(rounds, len(table)))
+    return by_round
 
 
 def _slider_items(table: Table) -> list[int]:

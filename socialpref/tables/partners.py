@@ -5,11 +5,13 @@ import pandas as pd
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_PLAYERS, MAX_SEATS
 from socialpref.tables.cells import Labels
 from socialpref.tables.menus import Menus
 from socialpref.tables.numbers import MISSING
 from socialpref.tables.roles import OTHER, SELF
+from socialpref.tables.table import Table
 
 
 def partners_of(
@@ -32,6 +34,17 @@ def partners_of(
     is_crowded = _seats(partners.codes, menus.sizes) >= MAX_SEATS
     table.blame(menus.rows[is_crowded], lambda _: f"a decision has over {MAX_SEATS - 1} partners")
     return partners
+
+
+def suggest_partner(table: Table, players: Labels) -> None:
+    """A column ``partner`` may hold conditions, so it is pointed out only if it names players."""
+    at = table.keys.index("partner") if "partner" in table.keys else None
+    if at is not None and table.names(at).categories.isin(players.categories).any():
+        heading = table.header[at]
+        table.warnings.append(
+            f"{quote(heading)} names players, but the weights are on others in general; "
+            f"for a weight on each of them, pass {argument('columns', ('partner', heading))}"
+        )
 
 
 def seated(

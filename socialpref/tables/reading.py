@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.base.errors import InputError, quote, warn
+from socialpref.base.errors import InputError, quote
 from socialpref.base.hints import argument
 from socialpref.files import distinct, expand
 from socialpref.tables.cells import Cells
 from socialpref.tables.decisions import ChoiceTable, decisions_in
+from socialpref.tables.exports import as_exported
 from socialpref.tables.header import Wanted, key_of, text_of
+from socialpref.tables.identity import Source, with_sessions_apart, without_repeats
 from socialpref.tables.opening import SUFFIXES, is_frame, open_table
 from socialpref.tables.recipe import Recipe
-from socialpref.tables.ztree import SESSION
 
 
 def read_choice_tables(
@@ -29,7 +30,7 @@ def read_choice_tables(
     """They all have the payoffs of the first, in its order."""
     given = list(_each_table(sources))
     paths = distinct(source for source in given if isinstance(source, str))
-    parts: list[ChoiceTable] = []
+    opened = []
     for source in given:
         if isinstance(source, str):
             if paths[:1] != [source]:
@@ -38,16 +39,16 @@ def read_choice_tables(
         table = open_table(source, wanted)
         if progress:
             progress(len(table))
-        part = decisions_in(table, recipe, strict=strict)
-        parts.append(_like(parts[0], part) if parts else part)
-    if not parts:
+        opened.append(Source(*as_exported(table, recipe)))
+    if not opened:
         raise InputError("no table was given")
-    if parts[1:] and parts[0].columns_used.get(SESSION) == "ignored":
-        warn(
-            "z-Tree numbers each session's subjects from 1; to keep them apart, "
-            f"pass {argument('columns', ('player', f'{SESSION}+Subject'))}"
-        )
-    return _with_all_extras(parts) if parts[1:] else parts
+    opened = with_sessions_apart(opened)
+    if recipe.needs_answers:
+        opened = without_repeats(opened)
+    first, *others = (decisions_in(*source, strict=strict) for source in opened)
+    if not others:
+        return [first]
+    return _with_all_extras([first, *(_like(first, other) for other in others)])
 
 
 def _like(first: ChoiceTable, part: ChoiceTable) -> ChoiceTable:

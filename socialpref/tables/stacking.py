@@ -10,7 +10,6 @@ from socialpref.base.limits import MAX_TABLE_ROWS
 from socialpref.display.wording import some
 from socialpref.tables.header import key_of
 from socialpref.tables.recipe import Recipe
-from socialpref.tables.roles import USUAL_PLAYERS
 from socialpref.tables.table import Table
 
 _ITEM = "item"
@@ -32,7 +31,7 @@ def with_answers_stacked(table: Table, recipe: Recipe) -> tuple[Table, Recipe]:
     long = table.stacked(shared, stacks)
     are_numbers = all(item.isdecimal() for item in items)
     long.add(_ITEM, np.tile(np.array(items, float if are_numbers else object), len(table)))
-    if "player" not in recipe.columns and {"player", *USUAL_PLAYERS}.isdisjoint(table.keys):
+    if "player" not in (*recipe.columns, *table.keys):
         long.add("player", np.arange(1, len(table) + 1).repeat(len(items)))
         long.warnings.append("there is no player column, so each row is a player, numbered from 1")
     return long, replace(recipe, columns=recipe.columns | {"choice": title})
