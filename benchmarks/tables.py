@@ -81,7 +81,7 @@ def reading(folder):
         turns = [[cpu_seconds(f, path) for f in (read_choices, pd.read_csv)] for _ in range(5)]
         ours, theirs = np.min(turns, axis=0)
         work = f"read_choices against read_csv, {ROWS_TO_READ:,} rows of {kind}"
-        report(work, ours / theirs, at_most=3, detail=f"{ours:.1f} s")
+        report(work, ours / theirs, at_most=2.5, detail=f"{ours:.1f} s")
 
 
 def cpu_seconds(read, path):

@@ -131,7 +131,7 @@ class Source:
         from socialpref.logs import Logs
 
         layout = self.flags.layout | {"encoding": self.encoding}
-        for_choices = self.flags._replace(**dict.fromkeys(self.flags.layout)).given
+        for_choices = self.flags._replace(table=None, separator=None, header=None).given
         likely = True if for_choices else False if self.game else None
         with rereadable(find_files(self.files, self.game)) as paths:
             if are_choice_tables(paths, likely=likely, **layout):

@@ -120,7 +120,7 @@ def _names_a_game(cell: str) -> bool:
 
 def header_in(start: list[str], wanted: Wanted) -> list[str] | None:
     """The header of a text that is a table, of moves or of choices, and not a list of moves."""
-    header = find_rectangle(start, wanted).rows[0]
+    header = find_rectangle(start, wanted).header
     keys = {*map(key_of, header)} - {""}
     known = keys & {*KNOWN, "chosen", "choice", "decision"}
     is_told = wanted.separator or wanted.header is not None

@@ -148,6 +148,8 @@ def _read_text(
     if any("\0" in line for line in start[:1]):
         raise InputError(f"{name}: not a text file, so not a game log")
     reader, text = reader_for(suffix_of(path), start), itertools.chain(start, whole_lines)
+    if reader is not None and (wanted.part or wanted.separator or wanted.header is not None):
+        raise SpecError(f"{name} is no table, so it has no sheet, separator or header to name")
     if reader is json_lines.READER:  # There, bytes that are not text cost only their own record.
         yield from reader.read(text, name)
     elif reader is None and move_tables.header_in(start, wanted) is not None:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from socialpref.base.limits import MAX_COLUMNS, MIB
-from socialpref.tables.header import Wanted, text_of
+from socialpref.tables.header import Wanted, numbered_columns, text_of
 
 ROWS_TO_FIND_A_HEADER = 50
 ROWS_TO_JUDGE = 2 * ROWS_TO_FIND_A_HEADER
@@ -21,10 +21,11 @@ _NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+([eE][-+]?\d+)?")
 
 
 class Rectangle(NamedTuple):
-    """How a text is laid out. ``titles`` counts the lines above ``rows``, of which one heads."""
+    """How a text is laid out. ``rows`` are its first rows of data, below ``lines_above``."""
 
     separator: str
-    titles: int
+    header: list[str]
+    lines_above: int
     rows: list[list[str]]
 
 
@@ -40,9 +41,9 @@ class _Shape(NamedTuple):
         return cls(set(texts), {at for at, text in texts.items() if _NUMBER.fullmatch(text)})
 
 
-def first_lines(lines: Iterator[str], wanted: Wanted | None = None) -> list[str]:
+def first_lines(lines: Iterator[str], wanted: Wanted) -> list[str]:
     """Enough to find a rectangle in, but few if they are very long."""
-    start, length = [*itertools.islice(lines, (wanted and wanted.header) or 0)], 0
+    start, length = [*itertools.islice(lines, wanted.header or 0)], 0
     for line in itertools.islice(lines, ROWS_TO_JUDGE):
         start.append(line)
         if (length := length + len(line)) > MIB:
@@ -55,19 +56,26 @@ def find_rectangle(lines: list[str], wanted: Wanted) -> Rectangle:
 
     Of equals, it is that which gives most rows the same number of cells.
     """
-    skipped = max((wanted.header or 0) - 1, 0)
-    found = []
-    for separator in wanted.separator or _SEPARATORS:
-        records = dict(_records(lines, skipped, separator))
-        rows = list(records.values())
-        top = find_header(rows) if wanted.header is None else 0
-        heading, *below = [*map(_Shape.of, rows[top:])] or [_Shape.of([])]
-        numeric = _usual([shape.numbers for shape in below])
-        headed = numeric if wanted.header == 0 else numeric & heading.filled - heading.numbers
-        widths = Counter(len(row) for row in rows[top:] if len(row) > 1)
-        fit = (len(headed), max(widths.values())) if widths else (0, int(separator == ","))
-        found.append((fit, Rectangle(separator, [*records, skipped][top], rows[top:] or [[]])))
-    return max(found, key=lambda candidate: candidate[0])[1]
+    candidates = [_cut(lines, mark, wanted.header) for mark in wanted.separator or _SEPARATORS]
+    return max(candidates, key=_fit)
+
+
+def _cut(lines: list[str], separator: str, header: int | None) -> Rectangle:
+    records = dict(_records(lines, header - 1 if header else 0, separator))
+    starts, rows = [*records, len(lines)], [*records.values()]
+    if header == 0 or not rows:
+        return Rectangle(separator, numbered_columns(max([1, *map(len, rows)])), starts[0], rows)
+    top = 0 if header else find_header(rows)
+    return Rectangle(separator, [*map(text_of, rows[top])], starts[top + 1], rows[top + 1 :])
+
+
+def _fit(found: Rectangle) -> tuple[int, int]:
+    widths = Counter(len(row) for row in [found.header, *found.rows] if len(row) > 1)
+    if not widths:  # A single column is read as CSV.
+        return 0, int(found.separator == ",")
+    heading = _Shape.of(found.header)
+    numeric = _usual([_Shape.of(row).numbers for row in found.rows])
+    return len(numeric & heading.filled - heading.numbers), max(widths.values())
 
 
 def find_header(rows: Iterable[Sequence[Any]]) -> int:
@@ -81,12 +89,17 @@ def find_header(rows: Iterable[Sequence[Any]]) -> int:
         rows_of_data = rows_of_data + 1 if is_data else 0
         if rows_of_data == 3:  # The table has begun, so no later row is its header.
             break
-    best = [at for at, rank in enumerate(ranks) if rank == max(ranks)] or [0]
-    # A title that splits into more cells than any row of the table is no part of the rectangle.
-    width = max((max(shape.filled, default=0) for shape in shapes[best[-1] :]), default=0)
-    if rows_of_data:
-        best = [at for at in best if max(shapes[at].filled) <= width]
-    return best[0]
+    if not ranks:
+        return 0
+    best = max(ranks)
+    first, *rivals = (at for at, rank in enumerate(ranks) if rank == best)
+    for rival in rivals if any(shape.numbers for shape in shapes) else ():
+        # A title may have as many cells as the header. Then it juts out, or stands apart.
+        juts_out = max(shapes[first].filled) > max(max([0, *s.filled]) for s in shapes[rival:])
+        between = shapes[first + 1 : rival]
+        if juts_out or (between and not any(shape.filled for shape in between)):
+            first = rival
+    return first
 
 
 def _usual(rows: list[set[int]]) -> set[int]:

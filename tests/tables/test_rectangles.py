@@ -91,6 +91,26 @@ def test_no_words_in_a_cell_move_the_header_or_the_separator(separator, mark, ti
 
 
 @pytest.mark.parametrize(
+    "above",
+    [
+        "Date,2024\nLab,3\nPeople,12\nWave,2\n",
+        "My study,,,,,\nSession,3,,,,\n,,,,,\n",
+        ",,,Budget,,Answer\n",
+        "Exported,today,by,Ann,Lee,Oslo\n\n",
+        "subject, round, arm, endowment, mult, gave, and so on\n",
+    ],
+)
+def test_titles_of_any_shape_stand_above_the_header(read, above):
+    assert_is_base(read(above + BASE, **GIVING))
+
+
+def test_rows_may_all_stop_short_of_the_header(read):
+    text = HEADER.replace("\n", ', "a note\non two lines"\n') + "".join(ROWS)
+    assert_is_base(read(text, **GIVING))
+    assert "line 219" in str(*read(text + "".join(ROWS * 2) + "1,9,x,10,1,?", **GIVING).skipped)
+
+
+@pytest.mark.parametrize(
     ("text", "told"),
     [
         (BASE.replace(",", ":"), {"separator": ":"}),
@@ -198,3 +218,24 @@ def test_the_fit_of_a_log_says_what_its_text_was_taken_for(tmp_path):
     lines = [";".join(map(str, row)) for row in MOVES]
     (tmp_path / "moves.csv").write_bytes("\n".join(lines).replace("Ann", "Ольга").encode("cp1251"))
     assert "'Îëüãà'" in Choices.from_logs(tmp_path / "moves.csv").warnings[0]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "iso-8859-2", "mac_roman"])
+def test_spss_takes_an_encoding(read, tmp_path, encoding):
+    frame = pd.DataFrame({"player": ["JQQQ"], "self_x": [1], "self_y": [2], "choice": ["x"]})
+    pyreadstat.write_sav(frame, tmp_path / "t.sav")
+    data = (tmp_path / "t.sav").read_bytes().replace(b"JQQQ", "Jörg".encode(encoding))
+    assert read(data, encoding=encoding).players == ("Jörg",)
+
+
+def test_serve_takes_an_encoding(cli, tmp_path, monkeypatch):
+    from socialpref.web import shelves
+
+    def stop_with_the_names(logs):
+        raise InputError(" ".join(next(iter(logs)).players))
+
+    monkeypatch.setattr(shelves, "LoggedGames", stop_with_the_names)
+    text = "\n".join(";".join(map(str, row)) for row in MOVES).replace("Ann", "Ольга")
+    (tmp_path / "moves.csv").write_bytes(text.encode("cp1251"))
+    flags = ["--encoding", "cp1251", "--port", "0", "--folder", tmp_path]
+    assert "Ольга Ben" in cli("serve", tmp_path / "moves.csv", *flags).err

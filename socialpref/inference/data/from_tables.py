@@ -38,7 +38,8 @@ def read_choices(
     ``choice``, and needs ``actions`` and ``define``.
 
     Args:
-        payoffs: The payoff columns. By default, all the columns of numbers that have no other job.
+        payoffs: The payoff columns. By default ``self`` and ``other``, or without those, all the
+            columns of numbers that have no other job.
         columns: The table's names for the usual columns, as in ``{"player": "person"}``.
         actions: What ``choice`` could have been: a list, or a range such as ``"0..endowment"``.
         define: Formulas for further columns, as in ``{"self": "10 - action", "other": "action"}``.
