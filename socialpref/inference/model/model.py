@@ -142,7 +142,7 @@ class Model:
         return replace(matrix, curve=curve, roles=roles)
 
     def _without_controls_as_payoffs(self, choices: Choices) -> Choices:
-        """A table's reader takes any column of numbers for a payoff, unless it is told."""
+        """In a table without ``self`` and ``other``, any column of numbers is read as a payoff."""
         moved = self.controls.among(choices.columns) if choices.columns != choices.players else []
         if not moved:
             return choices
