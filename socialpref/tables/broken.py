@@ -44,7 +44,7 @@ def _waiting(menus: Menus) -> Bools:
     answers = [at for at, part in menus.columns.used.items() if part in ("choice", "chosen")]
     if menus.is_long or not answers or not menus.columns.recipe.needs_answers:
         return np.zeros(len(menus.sizes), np.bool_)
-    return off_turn(menus.table, answers[0])[menus.rows[menus.starts]]
+    return off_turn(menus.table, answers[0], menus.columns.role("player"))[menus.rows[menus.starts]]
 
 
 def _check_share(skipped: tuple[Skipped, ...], lost: int, rows: int) -> None:

@@ -17,6 +17,7 @@ _LONG_CODES = [
 ]
 _CODES = [-9, -77, -88, -98, -99, 99, -777, 777, *_LONG_CODES, *(-code for code in _LONG_CODES)]
 _FAR = 3  # times the size of every other value
+_ENOUGH_TO_SHOW_A_SIGN = 20  # cells
 
 
 class MissingCode(NamedTuple):
@@ -70,12 +71,16 @@ def joined_codebooks(books: Sequence[Mapping[str, Entry]]) -> dict[str, Entry]:
 def code_for_missing(values: Floats) -> float | None:
     """An extreme such as 999 that lies far from the rest, or -99 where nothing else is negative."""
     for extreme in np.fmin.reduce(values), np.fmax.reduce(values):
-        if extreme in _CODES and len(
-            rest := values[np.isfinite(values) & ~np.isin(values, _CODES)]
-        ):
-            is_far = abs(extreme) > _FAR * abs(rest).max() or extreme < -9 < 0 <= rest.min()
-            if extreme == -9:  # A likely payoff too, so it must lie below many others.
-                is_far = rest.min() >= 0 and len(np.unique(rest)) > 4 and len(rest) >= 30
-            if is_far and (abs(extreme) > 99 or np.ptp(rest)):
-                return float(extreme)
+        if extreme not in _CODES:
+            continue
+        is_code = np.isin(values, _CODES) & (values * extreme > 0)
+        if not len(rest := values[np.isfinite(values) & ~is_code]):
+            return None
+        is_far = abs(extreme) > _FAR * abs(rest).max()
+        is_only_negative = extreme < 0 <= rest.min() and len(rest) >= _ENOUGH_TO_SHOW_A_SIGN
+        if extreme == -9:  # It is a likely payoff too, as in a prisoner's dilemma.
+            is_far, is_only_negative = False, is_only_negative and len(np.unique(rest)) > 4
+        # A short code needs more to compare it with than a constant, or a handful of cells.
+        if (is_far or is_only_negative) and (abs(extreme) > 99 or (np.ptp(rest) and rest[5:].size)):
+            return float(extreme)
     return None

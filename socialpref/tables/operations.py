@@ -87,6 +87,6 @@ FUNCTIONS: dict[str, Callable[..., Cells]] = {
     "min": _of_several(np.minimum),
     "max": _of_several(np.maximum),
     "missing": lambda values: np.asarray(pd.isna(values), np.float64),
-    "round": lambda values, digits=0: np.round(values, int(digits)),
+    "round": lambda values, digits=0: np.asarray(np.round(values, int(digits))),
     **{n: _keeping_gaps(getattr(np, n)) for n in ("abs", "floor", "ceil", "sqrt", "exp", "log")},
 }

@@ -5,6 +5,7 @@ in a row that stands out, by a gap or by a label of its own.
 """
 
 import contextlib
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from socialpref.base.arrays import Bools, Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.display.wording import counted
 from socialpref.tables.formulas import as_name, where_hint
+from socialpref.tables.header import text_of
 from socialpref.tables.numbers import MISSING
 from socialpref.tables.table import Table
 
@@ -38,10 +40,11 @@ def mark_totals(table: Table) -> None:
 def refuse_totals(table: Table) -> None:
     """Stop at the first of them that ``where`` has not left out."""
     if table.totals and (is_total := np.isin(table.rows, [*table.totals])).any():
-        row = int(is_total.argmax())
+        row, test = int(is_total.argmax()), next(_tests_that_drop(table, is_total), "…")
         raise InputError(
             f"{table.place(row)}: this row is {table.totals[table.rows[row]]}, and no observation "
-            f"({counted(int(is_total.sum()), 'such row')} in all); {_way_on(table, is_total)}"
+            f"({counted(int(is_total.sum()), 'such row')} in all); "
+            f"delete such rows, or leave them out with {where_hint(test)}"
         )
 
 
@@ -70,13 +73,18 @@ def _terms_summed(window: Floats) -> Floats:
     """For each row, how many terms above it add up to its cells; 0 unless half of them do."""
     values = np.nan_to_num(window)
 
-    def above(cells: Floats | Bools) -> Floats:
+    def above(cells: Floats) -> Floats:
         return np.asarray(np.cumsum(cells, axis=0) - cells)
 
-    is_sum = np.isclose(window, above(values), rtol=1e-6)
-    # Terms of opposite signs cancel, and so match by chance as easily as fewer would.
-    terms = (abs(above(np.sign(values))) - 1).clip(0, _ENOUGH_TERMS) * (above(values) != 0)
-    return _weight(window, is_sum, terms)
+    sums = above(values)
+    return _weight(
+        window, np.isclose(window, sums, rtol=1e-6), _terms(above(np.sign(values)), sums)
+    )
+
+
+def _terms(signs: Floats, sums: Floats) -> Floats:
+    """Terms of opposite signs cancel, and so match by chance as easily as fewer would."""
+    return np.asarray((abs(signs) - 1).clip(0, _ENOUGH_TERMS) * (sums != 0))
 
 
 def _weight(cells: Floats, matches: Bools, terms: Floats) -> Floats:
@@ -90,39 +98,39 @@ def _at_the_ends(table: Table, columns: list[Floats], subtotals: list[int]) -> d
     """Sums and means of all the observations, in the last rows or in the first."""
     found: dict[int, str] = {}
     foot = [row for row in range(len(table))[2:][-_FOOT:] if row not in subtotals]
+    # The sums and counts of the rows between the ends are taken once, since the table may be long.
     left_out = [0, *subtotals, *foot]
-    tallies = np.array([_tally(each) - _tally(each[left_out]) for each in columns]).T
-    for row in [*foot, 0]:
-        cells, first = np.array([[each[row], each[0]] for each in columns]).T
-        total, count, signs, fractions = tallies + (_tally(first[:, None]) if row else 0)
-        mean = total / count.clip(1)
-        is_sum = np.isclose(cells, total, rtol=1e-6)
-        is_mean = np.logical_or.reduce([np.isclose(cells, mean.round(n)) for n in (1, 2, 3, 4, 9)])
-        as_sum = (abs(signs) - 1).clip(0, _ENOUGH_TERMS) * (total != 0)
-        # A cell that the first rows hold as well says nothing, as in a constant column.
-        is_new = [
-            cell % 1 > 0 and cell not in each[1:][:2]
-            for cell, each in zip(cells, columns, strict=True)
-        ]
-        as_mean = is_new * np.where(fractions, _TERMS_IN_A_MEAN / 4, _TERMS_IN_A_MEAN)
+    between = np.array([_tally(each) - _tally(each[left_out]) for each in columns])
+    start = np.setdiff1d(np.arange(min(len(table), _FIRST_WINDOW)), left_out).tolist()
+    ends = [0]
+    for row in [*foot, 0] if foot else []:
+        ends = ends if row else ends[1:]
+        cells = np.array([each[row] for each in columns])
+        total, count = (between + [_tally(each[ends]) for each in columns]).T
+        sample = np.nan_to_num([each[start + ends] for each in columns])
+        is_sum, mean = np.isclose(cells, total, rtol=1e-6), total / count.clip(1)
+        is_mean = np.any([np.isclose(cells, mean.round(digits)) for digits in range(1, 6)], axis=0)
+        as_sum = _terms(np.sign(sample).sum(axis=1), total)
+        # A mean tells only if it is a value that the other rows do not hold.
+        is_new = (cells % 1 > 0) & (sample != cells[:, None]).all(axis=1)
+        as_mean = is_new * _TERMS_IN_A_MEAN / np.where((sample % 1).any(axis=1), 4, 1)
         weight = _weight(cells, is_sum | is_mean, np.where(is_sum, as_sum, as_mean))
-        neighbours = (0, 1) if row else (1, 2)
-        if weight and weight * _emphasis(table, row, *neighbours) >= _ENOUGH_TERMS:
+        emphasis = _emphasis(table, row, 1, 0 if row else 2)
+        if weight * emphasis >= _ENOUGH_TERMS:
             kind = "sum" if (is_sum * as_sum).any() else "mean"
             found[row] = f"the {kind} of the rows {'above' if row else 'below'} it"
-        elif row:
-            tallies += _tally(cells[:, None])
+        elif emphasis > 1 and row - 1 in (*found, *subtotals[-1:]):
+            found[row] = "a further summary, below the totals"
+        else:
+            ends.append(row)
     return found
 
 
 def _tally(values: Floats) -> Floats:
-    """Along the last axis: the sum, the count, the sum of signs, and how many are fractions."""
-    is_filled = values == values
-    values = values if is_filled.all() else np.where(is_filled, values, 0)
-    is_true = is_filled, values > 0, values < 0, values != np.rint(values)
-    axis = None if values.ndim == 1 else -1
-    count, positive, negative, fractions = (np.count_nonzero(each, axis) for each in is_true)
-    return np.array([values.sum(axis), count, positive - negative, fractions])
+    """The sum and the count of the filled cells."""
+    if np.isnan(total := values.sum()):
+        return _tally(values[~np.isnan(values)])
+    return np.array([total, len(values)])
 
 
 def _emphasis(table: Table, row: int, *others: int) -> int:
@@ -142,17 +150,19 @@ def _has_letters(text: str) -> bool:
     return any(map(str.isalpha, text.replace("e", "")))  # 1e-05 is a number.
 
 
-def _way_on(table: Table, is_total: Bools) -> str:
-    named = [at for at, heading in enumerate(table.header) if heading]
-    tests = [
-        f"not missing({as_name(table.header[at])})"
-        for at in named
-        if np.array_equal(table.is_missing(at), is_total)
-    ]
-    for at in [] if tests else named:
+def _tests_that_drop(table: Table, is_total: Bools) -> Iterator[str]:
+    """Formulas that hold for every row but the totals, the plainest first."""
+    names = {at: as_name(heading) for at, heading in enumerate(table.header) if heading}
+    for at, name in names.items():
+        if np.array_equal(table.is_missing(at), is_total):
+            yield f"not missing({name})"
+    for at, name in names.items():
         texts = table.texts(at)
-        labels = [*dict.fromkeys(texts[is_total])]
+        labels, others = [*dict.fromkeys(texts[is_total])], {*texts[~is_total]}
         is_label = all(label and _has_letters(label) for label in labels)
-        if is_label and len(labels) <= _LABELS_TO_LIST and {*labels}.isdisjoint(texts[~is_total]):
-            tests.append(f"{as_name(table.header[at])} not in [{', '.join(map(quote, labels))}]")
-    return f"delete such rows, or leave them out with {where_hint(tests[0] if tests else '…')}"
+        if is_label and len(labels) <= _LABELS_TO_LIST and others.isdisjoint([None, *labels]):
+            yield f"{name} not in [{', '.join(map(quote, labels))}]"
+    for at, name in names.items():
+        values = table.numbers(at)
+        if (largest := values[~is_total].max(initial=0)) < values[is_total].min():
+            yield f"{name} <= {text_of(largest)}"

@@ -13,10 +13,11 @@ _ROUNDS = ("round", "period", "subsession.round_number", "round_number", "trial"
 _SHARE_TO_EXPLAIN = 0.25  # of the empty choices that are left
 
 
-def off_turn(table: Table, answer: int) -> Bools:
+def off_turn(table: Table, answer: int, player: int | None) -> Bools:
     """The rows without a choice that another column accounts for, as a role does.
 
     It has values under which nobody ever chose, or it is filled only where the choice is not.
+    Nor did a turn come in the rounds after a player's last choice.
     """
     is_empty = table.is_missing(answer)
     left = is_empty.copy()
@@ -34,7 +35,26 @@ def off_turn(table: Table, answer: int) -> Bools:
             f"{table.name}: {counted(len(rows), 'row')} without a choice taken as not that "
             f"person's turn, since nobody chose where {quote(table.header[at])} is {values}"
         )
+    if player is not None and (late := left & _after_last_choice(table, player, is_empty)).any():
+        left &= ~late
+        table.warnings.append(
+            f"{table.place(int(late.argmax()))}: this player made no further choice, so the round "
+            f"is taken as never reached ({counted(int(late.sum()), 'row')} in all)"
+        )
     return is_empty & ~left
+
+
+def _after_last_choice(table: Table, player: int, is_empty: Bools) -> Bools:
+    if (at := _round_column(table)) is None:
+        return np.zeros_like(is_empty)
+    rounds = pd.Series(table.numbers(at))
+    last = rounds.mask(is_empty).groupby(table.names(player).codes).transform("max")
+    return np.asarray(rounds > last)
+
+
+def _round_column(table: Table) -> int | None:
+    at = table.find(*_ROUNDS)
+    return at if at is not None and table.holds_numbers(at) else None
 
 
 def _never_choosing(table: Table, at: int, is_empty: Bools) -> Bools:
@@ -54,17 +74,17 @@ def rows_before(table: Table, keys: list[Ints]) -> Ints:
     """
     group = pd.DataFrame(dict(enumerate(keys))).groupby([*range(len(keys))]).ngroup().to_numpy()
     rows = np.argsort(group, kind="stable")
-    if (at := table.find(*_ROUNDS)) is not None and table.holds_numbers(at):
+    if (at := _round_column(table)) is not None:
         rounds = table.numbers(at)
         rows = rows[~np.isnan(rounds[rows])]
-        frame = pd.DataFrame({"group": group[rows], "round": rounds[rows]}, index=rows)
+        frame = pd.DataFrame({"group": group[rows], "round": rounds[rows]})
         by_group = frame.groupby("group")["round"]
         repeats = frame.duplicated().groupby(frame["group"]).transform("any")
         lowest, goes_back = by_group.transform("min"), by_group.diff() < 0
         is_restart = (frame["round"] == lowest) & (by_group.transform("first") == lowest)
         if (is_unclear := repeats & goes_back & ~is_restart).any():
             raise InputError(
-                f"{table.place(int(is_unclear.idxmax()))}: {quote(table.header[at])} goes back, "
+                f"{table.place(rows[is_unclear.argmax()])}: {quote(table.header[at])} goes back, "
                 "and the player has some rounds twice, so previous() cannot tell their order; "
                 f"sort the rows, or tell games apart with {argument('columns', ('game', 'NAME'))}"
             )

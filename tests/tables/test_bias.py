@@ -59,6 +59,16 @@ def test_subtotals_of_few_rows_and_their_grand_total(rounds):
     assert len(refused_then_read(pd.concat(parts), "13 such rows", **GIVING)) == len(frame)
 
 
+def test_other_summaries_below_a_total_go_with_it():
+    summaries = base()[AMOUNTS].agg(["sum", "mean", "std"]).assign(subject=[*"SMD"])
+    assert len(refused_then_read(pd.concat([base(), summaries]), "3 such rows", **GIVING)) == 72
+
+
+def test_a_total_with_neither_a_label_nor_a_gap():
+    frame = pd.read_csv(CASES / "wide-control.csv")
+    assert len(refused_then_read(pd.concat([frame, frame.agg(["sum"])]), "row 40")) == 40
+
+
 def test_a_total_that_where_keeps_is_still_refused():
     with pytest.raises(InputError, match="line 76"):
         read_choices(CASES / "totals.csv", **GIVING, where="gave > 2")
@@ -137,3 +147,25 @@ def test_choices_that_are_missing_for_no_reason_are_skips():
     with pytest.raises(InputError, match="'gave' is empty; in all"):
         read_choices(frame, **GIVING)
     assert not read_choices(frame, **GIVING, where="not missing(gave)").skipped
+
+
+def test_rounds_that_were_never_reached_are_no_skips():
+    frame = base()
+    frame.loc[(frame.subject < 4) & (frame["round"] > 3), "gave"] = None
+    choices = read_choices(frame, **GIVING)
+    assert (len(choices), choices.skipped) == (63, ())
+    assert "never reached (9 rows in all)" in choices.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "choice", "actions", "where", "count"),
+    [
+        ("otree-dictator.csv", "group.kept", "0..100", "player.id_in_group == 1", 29),
+        ("ztree-170516_1052.xls", "Action", "0..IE by 50", None, 308),
+        ("panizzaDG.csv", "right", "0,1", None, None),
+    ],
+)
+def test_real_files_are_not_refused(data, name, choice, actions, where, count):
+    path, recipe = data / "lab" / name, {"actions": actions, "where": where}
+    choices = read_choices(path, columns={"choice": choice}, define="self=action", **recipe)
+    assert (len(choices), choices.skipped) == (count or len(pd.read_csv(path)), ())
