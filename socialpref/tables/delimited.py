@@ -81,7 +81,7 @@ def _lined_up(found: Rectangle, name: str, wanted: Wanted) -> tuple[list[str], l
 
 def _categorical(column: "pd.Series[Any]") -> Any:
     codes, texts = column.factorize()
-    return pd.Categorical.from_codes(codes, texts.astype(object), validate=False)
+    return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
 
 
 def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
