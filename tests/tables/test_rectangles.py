@@ -234,7 +234,7 @@ def test_serve_takes_an_encoding(cli, tmp_path, monkeypatch):
     def stop_with_the_names(logs):
         raise InputError(" ".join(next(iter(logs)).players))
 
-    monkeypatch.setattr(shelves, "LoggedGames", stop_with_the_names)
+    monkeypatch.setattr(shelves, "_read", stop_with_the_names)
     text = "\n".join(";".join(map(str, row)) for row in MOVES).replace("Ann", "Ольга")
     (tmp_path / "moves.csv").write_bytes(text.encode("cp1251"))
     flags = ["--encoding", "cp1251", "--port", "0", "--folder", tmp_path]
