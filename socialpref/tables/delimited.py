@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_COLUMNS, MAX_SHEET_CELLS, MAX_TABLE_ROWS
 from socialpref.files.lines import check_legible
 from socialpref.tables import ztree
-from socialpref.tables.cells import Cells, is_text
+from socialpref.tables.cells import Cells
 from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.numbers import usual_mark
 from socialpref.tables.rectangle import Rectangle, find_rectangle, first_lines
@@ -26,19 +26,25 @@ from socialpref.tables.table import Table
 from socialpref.tables.tidying import tidied
 
 _NUMBER = re.compile(r"[\d\s.,eE+-]*|NA")
+_PARSED = re.compile(rf"{_NUMBER.pattern}|true|false", re.IGNORECASE)
+
+# pandas is quickest left to itself, but would make the number 7 of the code 007.
+_Kind: TypeAlias = Literal["numbers", "words", "codes"]
 
 
 def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
     """``blocks`` are whole lines, any number at a time."""
-    data, line_count = _gather(blocks, name)
-    start = first_lines((line.decode() for line in io.BytesIO(data)), wanted)
+    blocks, ahead = itertools.tee(blocks)
+    start = first_lines((line for block in ahead for line in io.StringIO(block)), wanted)
+    del ahead  # It would hold on to every block.
+    check_legible("".join(start), name)
     if ztree.recognises(start):
-        return tidied(ztree.read_ztree(data.decode(), name, wanted))
+        return tidied(ztree.read_ztree(_gather(blocks, name)[0].decode(), name, wanted))
     if not any(map(str.strip, start)):
         raise InputError(f"{name}: the file is empty")
     found = find_rectangle(start, wanted)
     # Bytes that were wrongly taken for UTF-16 have no line end.
-    if "␀" in "".join(found.header) or not (line_count or data.isascii()):
+    if "\0" in "".join(found.header) or not (start[0].endswith("\n") or start[0].isascii()):
         raise InputError(
             f"{name}: not a text file, nor any kind of table that can be read; "
             f"if it is text, name its encoding with {argument('encoding')}"
@@ -46,8 +52,7 @@ def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
     header, notes = _lined_up(found, name, wanted)
     # pandas takes the table's width from its first line, so that is made to have every column.
     full_line = found.separator.join("…" * len(header)) + "\n"
-    above = len("".join(start[: found.lines_above]).encode())
-    data = full_line.encode() + memoryview(data)[above:]
+    data, line_count = _gather(blocks, name, "".join(start[: found.lines_above]), full_line)
     text = _Text(data, found.lines_above, header, name, found.separator, wanted)
     if line_count * len(header) > max(MAX_SHEET_CELLS, 2 * len(data)):
         raise InputError(f"{name}: most lines have far fewer cells than the header")
@@ -79,14 +84,25 @@ def _lined_up(found: Rectangle, name: str, wanted: Wanted) -> tuple[list[str], l
     return header, [note]
 
 
-def _categorical(column: "pd.Series[Any]") -> Any:
-    codes, texts = column.factorize()
-    return pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object), validate=False)
+def _kind_of(cells: list[str], *, is_name: bool) -> _Kind:
+    """What a column holds, by its first cells."""
+    if not all(map(_PARSED.fullmatch, cells)):
+        return "words"
+    return "numbers" if not is_name and all(map(_NUMBER.fullmatch, cells)) else "codes"
 
 
-def _gather(blocks: Iterable[str], name: str) -> tuple[bytes, int]:
-    data, lines = io.BytesIO(), 0
-    for block in blocks:
+def _is_all_text(column: "pd.Series[Any]") -> bool:
+    return pd.api.types.infer_dtype(column) == "string"
+
+
+def _gather(
+    blocks: Iterable[str], name: str, top: str = "", new_top: str = ""
+) -> tuple[bytes, int]:
+    """The text in UTF-8, with its ``top`` replaced, and how many lines it had."""
+    data, lines, to_skip = io.BytesIO(), top.count("\n"), len(top)
+    data.write(new_top.encode())
+    for whole in blocks:
+        block, to_skip = whole[to_skip:], max(to_skip - len(whole), 0)
         check_legible(block, name, lines + 1)
         encoded = block.replace("\0", "␀").encode()  # pandas would end the cell there.
         data.write(encoded)
@@ -109,24 +125,29 @@ class _Text:
 
     def parse(self, sample: list[list[str]]) -> tuple[list[Cells], dict[int, str]]:
         """The columns, and what is wrong with each row that has too many cells."""
-        kinds: list[Any] = []
         columns = itertools.zip_longest(self.header, *sample, fillvalue="")
-        for name, *cells in itertools.islice(columns, len(self.header)):
-            has_text = key_of(name) in self.wanted.names or not all(map(_NUMBER.fullmatch, cells))
-            repeats = all(cells) and 4 * len(set(cells)) < len(cells)
-            kinds.append(None if not has_text else "category" if repeats else object)
+        kinds = [
+            _kind_of(cells, is_name=key_of(name) in self.wanted.names)
+            for name, *cells in itertools.islice(columns, len(self.header))
+        ]
         try:
             # pandas does not object to a first row that is too long.
             first = itertools.islice(self._records(), 1)
             overflows = any(len(cells) > len(self.header) for _, cells in first)
-            parsed = self._read(kinds, cut=overflows)
+            frame = self._read(kinds, cut=overflows)
         except pd.errors.ParserError:
-            overflows, parsed = True, self._as_text
-        # A stray word makes pandas give up on some rows of a column, and not on others.
-        for at, column in enumerate(parsed):
-            if column.dtype == object and kinds[at] is None:
-                parsed[at] = self._as_text[at]
-        return list(parsed), self._scan[1] if overflows else {}
+            return list(self._as_text), self._scan[1]
+        parsed: list[Any] = []
+        for at, (_, column) in enumerate(frame.items()):
+            if kinds[at] == "numbers" and column.dtype.kind != "O":
+                parsed.append(column.to_numpy())
+            elif kinds[at] == "codes" or (kinds[at] == "words" and _is_all_text(column)):
+                codes, texts = column.factorize()
+                categories = pd.Index(texts, dtype=object)
+                parsed.append(pd.Categorical.from_codes(codes, categories, validate=False))
+            else:  # A stray word makes pandas give up on some rows of a column, and not on others.
+                parsed.append(self._as_text[at])
+        return parsed, self._scan[1] if overflows else {}
 
     def written(self, at: int) -> Cells | None:
         return self._as_text[at] if at < len(self.header) else None
@@ -141,21 +162,24 @@ class _Text:
     @cached_property
     def _as_text(self) -> list[Cells]:
         try:
-            return self._read([object] * len(self.header), cut=True)
+            frame = self._read(["codes"] * len(self.header), cut=True)
         except pd.errors.ParserError:
             line = self._scan[0][-1] if self._scan[0] else self.lines_above + 1
             cause = "a quote opens here and is never closed"
             raise InputError(f"{self.name}, line {line}: {cause}") from None
+        return [column.to_numpy(object, copy=True) for _, column in frame.items()]
 
-    def _read(self, kinds: list[Any], *, cut: bool) -> list[Cells]:
+    def _read(self, kinds: list[_Kind], *, cut: bool) -> pd.DataFrame:
         """Rows that are too long are ``cut`` to the header's length, or else are an error."""
-        blanks: Any = {at: [""] if kind else ["", "NA"] for at, kind in enumerate(kinds)}
+        blanks: Any = {
+            at: ["", "NA"] if kind == "numbers" else [""] for at, kind in enumerate(kinds)
+        }
         # Skipping spaces slows the parser by half, so it is asked to only if there are any.
         is_padded = b" " in self.data and re.search(
             rb" (?<=[%b\n ] )" % re.escape(self.separator.encode()), self.data
         )
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: Any = pd.read_csv(
+            return pd.read_csv(
                 io.BytesIO(self.data),
                 sep=self.separator,
                 decimal=self.wanted.decimal or usual_mark(self.separator),
@@ -163,15 +187,10 @@ class _Text:
                 skip_blank_lines=False,
                 usecols=range(len(kinds)) if cut else None,
                 index_col=False,
-                dtype={at: object for at, kind in enumerate(kinds) if kind},
+                dtype={at: str for at, kind in enumerate(kinds) if kind == "codes"},
                 keep_default_na=False,
                 na_values=blanks,
             )
-        # The parser's own categories would make the number 7 of the name 007.
-        return [
-            _categorical(column) if kind == "category" else column.to_numpy(copy=is_text(column))
-            for kind, (_, column) in zip(kinds, frame.items(), strict=True)
-        ]
 
     @cached_property
     def _scan(self) -> tuple[list[int], dict[int, str]]:

@@ -239,3 +239,11 @@ def test_serve_takes_an_encoding(cli, tmp_path, monkeypatch):
     (tmp_path / "moves.csv").write_bytes(text.encode("cp1251"))
     flags = ["--encoding", "cp1251", "--port", "0", "--folder", tmp_path]
     assert "Ольга Ben" in cli("serve", tmp_path / "moves.csv", *flags).err
+
+
+@pytest.mark.parametrize("first", ["Ann", "1", "TRUE"])
+def test_names_stay_as_typed_however_far_down_they_look_like_numbers(first):
+    names = [first] * 200 + ["007", "7", "7.0", "1e3"] * 150_000
+    text = "player,gave\n" + "".join(f"{name},1\n" for name in names)
+    table = table_in_text([text], "t", Wanted((), {"player"}))
+    assert table.texts(0).tolist() == names
