@@ -49,6 +49,8 @@ def read_delimited(blocks: Iterable[str], name: str, wanted: Wanted) -> Table:
             f"{name}: not a text file, nor any kind of table that can be read; "
             f"if it is text, name its encoding with {argument('encoding')}"
         )
+    if len(found.header) > MAX_COLUMNS:
+        raise InputError(f"{name}: the header has more than {MAX_COLUMNS:,} cells")
     header, notes = _lined_up(found, name, wanted)
     # pandas takes the table's width from its first line, so that is made to have every column.
     full_line = found.separator.join("…" * len(header)) + "\n"

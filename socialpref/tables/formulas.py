@@ -83,7 +83,7 @@ class Formula:
             return f"{name}("
         if name not in self.names:
             self.names.append(name)
-        return f"column{self.names.index(name)}"
+        return f" column{self.names.index(name)} "
 
     def _compile(self, node: ast.expr) -> _Part:
         match node:

@@ -129,7 +129,7 @@ def read_experiment(data):
             path,
             columns={"player": "Subject", "partner": "To", "choice": "Give"},
             actions="0..min(Pie, 50)",
-            define={"self": "Pie - action", "other": "where(previous(Give) > 1, 2, 3) * action"},
+            define={"self": "Pie - action", "other": "where(previous(Give, 0) > 1, 2, 3) * action"},
             where="Period >= 1",
         )
     assert sp.make_estimator().fit(choices).summary()
@@ -137,9 +137,8 @@ def read_experiment(data):
 
 def work_out(data):
     formula = data.decode(errors="replace")
-    if not re.search(r"\*\s*\*|\^|\*.*['\"[]|['\"\]].*\*", formula):  # A user may ask for 9**9**9.
-        frame = pd.DataFrame({"choice": [0, 1, 1], "a.b": [1.5, None, 3], "t": ["x", "y", None]})
-        read_choices(frame, actions="0,1", define={"self": formula})
+    frame = pd.DataFrame({"choice": [0, 1, 1], "a.b": [1.5, None, 3], "t": ["x", "y", None]})
+    read_choices(frame, actions="0,1", define={"self": formula}, skip_broken=True)
 
 
 def read_fit(data):

@@ -169,3 +169,10 @@ def test_rounds_that_start_again_must_be_in_order():
     assert defined(frame, "previous(gave, 0)").tolist() == [0, 5, 6, 7, 8]
     with pytest.raises(InputError, match="'round' goes back"):
         defined(frame[::-1], "previous(gave, 0)")
+
+
+@pytest.mark.parametrize("formula", ["action`a`", "`a``a`", "`a`2", "`a`max(1, 2)"])
+def test_names_that_touch_are_no_formula(formula):
+    frame = pd.DataFrame({"choice": [0, 1], "a": [1, 2]})
+    with pytest.raises(InputError, match="not a formula"):
+        read_choices(frame, actions="0,1", define={"self": formula})
