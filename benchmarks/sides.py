@@ -44,7 +44,7 @@ def bridge_deals(folder, *names):
 
 
 def show_bridge(label, fitted, choices=None):
-    games, choices = fitted.read(choices), fitted._fitted().choices if choices is None else choices
+    games, choices = fitted.read(choices), fitted.fitting_.choices if choices is None else choices
     decisions = np.bincount(choices.game, choices.is_free)[np.unique(choices.game)]
     games = [game for game, count in zip(games, decisions, strict=True) if count >= ENOUGH]
     show(label, games, [[[0, 2], [1, 3]]] * len(games))
@@ -105,7 +105,7 @@ def no_sides(folder):
 def growth(folder):
     def seconds(deals):
         started = time.process_time()
-        Sides().fit(deals)._estimate()
+        Sides().fit(deals)
         return time.process_time() - started
 
     records, _ = labelled(folder, "partners")

@@ -49,10 +49,10 @@ CASES = {
 def measure(case):
     warnings.simplefilter("ignore", SocialprefWarning)
     small = population(table_coverage.gifts, 10) if "named" in case else actions(100)
-    small()._estimate()
+    _ = small().estimate_
     work, started, outcome = CASES[case](), time.process_time(), ""
     try:
-        work()._estimate()
+        _ = work().estimate_
     except InputError as error:
         outcome = f"refused: {error}"
     seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF)

@@ -105,7 +105,7 @@ def splits(rng, count=24, each=5):
 def covered(study, seed):
     """By figure, the share of one simulated study's intervals that hold the truth."""
     choices, spec, truth, own = study(np.random.default_rng(seed))
-    fit = make_estimator(f"logit:prior=population,{spec}").fit(choices)._estimate()
+    fit = make_estimator(f"logit:prior=population,{spec}").fit(choices).estimate_
     hits = defaultdict(list)
     for line in lines(fit):
         if line.parameter in (own if line.player else truth):

@@ -262,14 +262,14 @@ def _named(source: Any, *, remember: bool) -> Belief:
                 f"belief takes selfish, true, a file or an estimator: {error}"
             ) from None
     if isinstance(source, Estimator) and source.__sklearn_is_fitted__():
-        source = source._estimate()  # Play needs no findings, which take as long again.
+        source = source.estimate_  # Play needs no findings, which take as long again.
     if isinstance(source, Fit):
         return Fitted(source, "the fit")
     if isinstance(source, Estimator):
-        plan = source._start()
+        plan = source.new_fitting()
         if plan.model.family.features is not None:
             raise SpecError(f"{source.spec} cannot be a belief: {_NO_ROWS}")
-        if plan.learns_mix:
+        if plan.needs_measures:
             raise SpecError("a belief cannot learn a mix during play; fit one, and give its file")
         return Learned(source, remember=remember)
     raise SpecError(f"belief takes selfish, true, a fit or an estimator, not {quote(source)}")

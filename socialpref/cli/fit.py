@@ -60,7 +60,7 @@ def fit(
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.inference import make_estimator
-    from socialpref.inference.logit import cluster_alike
+    from socialpref.inference.estimators.logit import cluster_alike
     from socialpref.inference.results.publishing import WRITERS
 
     if per_game and pairs:
@@ -83,7 +83,7 @@ def fit(
     _report_skipped(choices.skipped)
 
     if pairs and not (as_json or out or wanted or explain or test or against):
-        _show_pairs(model._sharing(choices, parallel.Workers(*workers)), choices, fdr)
+        _show_pairs(model.partial_fit(choices, **workers._asdict()), choices, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
@@ -132,7 +132,7 @@ def _fit(model: "Estimator", choices: "Choices", workers: options.Workers) -> "F
     if not choices.is_free.any():
         raise InputError("nothing to fit: no player ever had more than one option")
     with console.progress("Fitting"):
-        result = model._sharing(choices, parallel.Workers(*workers)).result_
+        result = model.partial_fit(choices, **workers._asdict()).result_
     for message in result.warnings:
         warn(message)
     return _with_slider(result, choices) if choices.is_table else result
@@ -141,7 +141,7 @@ def _fit(model: "Estimator", choices: "Choices", workers: options.Workers) -> "F
 def _fit_each_game(
     model: "Estimator", choices: "Choices", workers: options.Workers
 ) -> Iterator["Fit"]:
-    from socialpref.inference.per_game import fit_each_game
+    from socialpref.inference.analyses.per_game import fit_each_game
 
     for message in choices.warnings:
         warn(message)
@@ -166,7 +166,7 @@ def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
         warn(message)
     console.show(_ranking(model, fdr).summary())
     with console.progress("Testing each direction"):
-        lines = beside_a_ranking(findings_alone(model._fitted().screening))
+        lines = beside_a_ranking(findings_alone(model.fitting_.screening))
     if lines:
         console.show("\n".join(["", *map(printable, lines)]))
 
@@ -180,7 +180,7 @@ def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
     from socialpref.inference.analyses.collusion import rank_screened
 
     with console.progress("Ranking pairs"):
-        return rank_screened(model._fitted().screening, fdr)
+        return rank_screened(model.fitting_.screening, fdr)
 
 
 def _with_tests(result: "Fit", hypotheses: list[str], others: list["Fit"]) -> "Fit":

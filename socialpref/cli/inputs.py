@@ -165,7 +165,7 @@ class Source:
                 logs,
                 by="seat" if self.by == By.SEAT else "name",
                 view=model.view,
-                measures=model._start().learns_mix,
+                measures=model.new_fitting().needs_measures,
                 jobs=1 if jobs is None and is_small and model.view == "full" else jobs,
                 scheduler=scheduler,
                 progress=advance,

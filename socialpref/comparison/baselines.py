@@ -7,8 +7,8 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.data.roles import OTHER, SELF
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Prior
@@ -23,7 +23,7 @@ class Uniform(Estimator):
 
     name = "uniform"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         return Fitting(Model(), _Nothing())
 
 
@@ -33,7 +33,7 @@ class Selfish(Estimator):
 
     name = "selfish"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         return Fitting(Model(Family(_own_score), grouping="everyone"), _OwnScore())
 
 

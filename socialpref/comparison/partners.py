@@ -70,8 +70,7 @@ def _posteriors(fitted: Estimator, games: Choices) -> Iterator[dict[NamedSplit, 
         for _, decisions in indices_by_label(games.game):
             alone = replace(games[decisions].compact(), skipped=(), warnings=())
             estimator = clone(fitted).partial_fit(alone)
-            estimator._estimate()
-            posterior = estimator._fitted().solver.posterior()
+            posterior = estimator.fitting_.solution.solver.posterior()
             yield {_named(split): chance for split, chance in posterior}
 
 

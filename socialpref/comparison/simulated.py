@@ -16,7 +16,7 @@ from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.options import Measure, measures_at
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
 

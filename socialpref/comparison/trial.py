@@ -18,7 +18,7 @@ from socialpref.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.options import Measure, as_seen, measured, measures_at
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
 
 T = TypeVar("T")
 Views: TypeAlias = Mapping[View, Choices]
@@ -77,7 +77,9 @@ def views_for(
     views = {estimator.view: choices for estimator in estimators}
     if "player" in views and choices.view == "full" and not choices.is_table:
         views["player"] = as_seen(choices)
-    for view in {estimator.view for estimator in estimators if estimator._start().learns_mix}:
+    for view in {
+        estimator.view for estimator in estimators if estimator.new_fitting().needs_measures
+    }:
         views[view] = measured(views[view], measure)
     return views
 
@@ -122,7 +124,7 @@ def _outcome(trial: Trial, template: Estimator) -> Outcome:
     for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
         estimator, so_far = clone(template), seen[:moves]
         start = time.process_time()
-        fit = estimator.fit(so_far)._estimate()
+        fit = estimator.fit(so_far).estimate_
         seconds = time.process_time() - start
         recoveries.append([recovery(fit, *each, centre=seen.constant_sum) for each in rows.items()])
     outcome = Outcome(
@@ -142,7 +144,7 @@ def _predictions(trial: Trial, estimator: Estimator) -> Floats:
         return np.empty((0, 3))
     choices = trial.held_out[estimator.view]
     # Looking ahead tells apart the moves that share an option, so the second is not in the first.
-    log_proba, log_likelihood = estimator._fitted().forecast(choices)
+    log_proba, log_likelihood = estimator.fitting_.forecast(choices)
     if np.isnan(log_proba).any():
         raise InputError("it gave NaN as a move's probability")
     return np.column_stack([trial.units, log_likelihood, hits(choices, log_proba)])

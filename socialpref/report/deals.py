@@ -47,9 +47,9 @@ def listed(fit: Fit) -> Section:
 
 
 def _deals(estimator: Sides) -> Iterator[Deal]:
-    choices = estimator._fitted().choices
+    choices = estimator.fitting_.choices
     games = np.unique(choices.game)[:_DRAWN]
-    for game, sides in zip(games, estimator._read_again(games), strict=True):
+    for game, sides in zip(games, estimator.read_fitted(games), strict=True):
         if isinstance(source := choices.sources[game], LoggedGame):
             yield _deal(source, sides)
 

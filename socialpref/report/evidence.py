@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import split_by_controls
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.leanings import leaning_index, leanings
@@ -43,7 +43,7 @@ def explain(
     if pairs is None and estimator.result_.adjusted_for:
         found = in_order(estimator.result_.findings)[:_FINDINGS]
         return [_of_finding(estimator, finding, moves) for finding in found]
-    fit, weigher = estimator._estimate(), _Weigher(estimator)
+    fit, weigher = estimator.estimate_, _Weigher(estimator)
     ranked = leanings(fit)
 
     def evidence(at: int) -> Evidence:
@@ -65,7 +65,7 @@ def explain(
 
 def _of_finding(estimator: Estimator, finding: Finding, moves: int) -> Evidence:
     fit, (player, toward) = estimator.result_, finding[:2]
-    favours = Favours(estimator._fitted().screening, player, toward)
+    favours = Favours(estimator.fitting_.screening, player, toward)
     figures = weights_at(fit, fit.player_indices([player]), fit.column_indices([toward]))
     weight, low, high = figures[0].tolist()
     exhibits = islice(favours.exhibits(helping=finding.z > 0), moves)
@@ -76,8 +76,12 @@ class _Weigher:
     """Weighs an estimator's own data for and against single weights."""
 
     def __init__(self, estimator: Estimator) -> None:
-        self._fitting = fitting = estimator._fitted()
-        self._fit, self._logged, self._features = fitting.estimate, fitting.choices, fitting.matrix
+        self._fitting = fitting = estimator.fitting_
+        self._fit, self._logged, self._features = (
+            fitting.estimate,
+            fitting.choices,
+            fitting.problem.matrix,
+        )
         is_split = len(self._features.values) > len(self._logged.values)
         self._choices = split_by_controls(self._logged) if is_split else self._logged
 
@@ -90,10 +94,10 @@ class _Weigher:
         if not len(decisions):
             return
         features, choices = features[decisions], self._choices[decisions]
-        rows = np.nan_to_num(self._fitting.weights(features))
+        rows = np.nan_to_num(self._fitting.forecaster.weights(features))
         removed = leaning * is_target[features.parties]
-        support = self._fitting.log_proba(features, rows)[features.taken]
-        support -= self._fitting.log_proba(features, rows - removed)[features.taken]
+        support = self._fitting.forecaster.log_proba(features, rows)[features.taken]
+        support -= self._fitting.forecaster.log_proba(features, rows - removed)[features.taken]
 
         effect = utilities(features, removed)
         otherwise = best(features, utilities(features, rows - removed), -effect)
@@ -111,6 +115,6 @@ class _Weigher:
             if key not in seen:
                 seen.add(key)
                 place = place_of(self._choices, decisions[at])
-                scored = self._fitting.scored
+                scored = self._fitting.problem.scored
                 exhibit = exhibit_of(choices, at, *rivals, place, float(support[at]), scored)
                 yield replace(exhibit, is_unselfish=bool(is_unselfish[at]))

@@ -61,7 +61,7 @@ def eras(fit: Fit) -> History:
 
 def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> History:
     """Fit periods of the log, for some players' weights on some columns."""
-    fit, choices = estimator.result_, estimator._fitted().choices
+    fit, choices = estimator.result_, estimator.fitting_.choices
     is_long = fit.games >= _GAMES_FOR_PERIODS
     times = choices.game if is_long else np.arange(len(choices))
     is_shown = np.isin(fit.player_indices(choices.players), fit.player_indices(list(shown)))
@@ -72,7 +72,7 @@ def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> Histor
         if not (wanted & choices.is_free).any():
             continue
         try:
-            part = clone(estimator).partial_fit(choices[wanted])._estimate()
+            part = clone(estimator).partial_fit(choices[wanted]).estimate_
         except InputError:  # A period may hold too little for this estimator.
             continue
         for player, columns in shown.items():

@@ -22,7 +22,7 @@ class Study:
     @cached_property
     def files(self) -> list[str]:
         """Those that the games came from."""
-        sources = self.estimator._fitted().choices.sources if self.estimator else ()
+        sources = self.estimator.fitting_.choices.sources if self.estimator else ()
         places = (it.record.place for it in sources if isinstance(it, LoggedGame))
         return list(dict.fromkeys(place[0] for place in places if place))
 

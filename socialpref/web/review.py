@@ -79,7 +79,7 @@ class Review:
         choices = Choices.from_logs(records, game=self._logged.game, view=view, progress=advance)
         self._stage("Fitting each player, and testing each pair")
         estimator = make_estimator(f"logit:view={view}").partial_fit(choices)
-        screening = estimator._fitted().screening
+        screening = estimator.fitting_.screening
         if saved is not None and not _agrees(saved, screening):
             self.notice = (
                 f"The saved fit, of {counted(saved.games, 'game')}, is not borne out by the "

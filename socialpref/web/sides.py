@@ -26,7 +26,7 @@ class SideReader:
         if spec is not None:
             if not isinstance(estimator := make_estimator(spec), Sides):
                 raise SpecError(f"--sides must be like sides:sizes=1+3, not {quote(spec)}")
-            estimator._start()
+            estimator.new_fitting()
         self._logged, self._spec, self._lock = logged, spec, threading.Lock()
         self._learned: dict[str, Sides] = {}
         self._numbers = defaultdict(list)  # by kind of game
@@ -45,7 +45,7 @@ class SideReader:
         try:
             with self._lock:
                 estimator = self._estimator(self._logged.catalogue[number].game)
-                sides, fit = self._sides(estimator, played.record), estimator._estimate()
+                sides, fit = self._sides(estimator, played.record), estimator.estimate_
         except InputError as error:
             return {"splits": [], "steps": [], "note": printable(f"No sides were read: {error}.")}
         assert sides.moves is not None
@@ -74,10 +74,10 @@ class SideReader:
 
     def _sides(self, estimator: Sides, record: GameRecord) -> GameSides:
         """A game that was learned from must not count twice."""
-        for game, source in enumerate(estimator._fitted().choices.sources):
+        for game, source in enumerate(estimator.fitting_.choices.sources):
             fitted = source.record if isinstance(source, LoggedGame) else None
             if fitted and (fitted.place, fitted.moves) == (record.place, record.moves):
-                return estimator._read_again(np.array([game]))[0]
+                return estimator.read_fitted(np.array([game]))[0]
         return estimator.read(self._choices([record], estimator), by_move=True)[0]
 
     def _choices(self, records: list[GameRecord], estimator: Sides) -> Choices:

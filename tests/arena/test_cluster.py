@@ -71,7 +71,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_
     monkeypatch.setattr(league, "_BATCH_AHEAD", 3_000)
     names = reseated(sp.Choices.from_logs(alone.records), 36, np.random.default_rng(0))
     fits = (sp.make_estimator("bayes").fit(names, scheduler=at) for at in (None, address))
-    assert len({json.dumps(bayes._estimate().to_json()) for bayes in fits}) == 1
+    assert len({json.dumps(bayes.estimate_.to_json()) for bayes in fits}) == 1
 
 
 @pytest.mark.filterwarnings("error:Sending large graph")

@@ -26,8 +26,8 @@ class Spy(ConditionalLogit):
     name = "spy"
     asked: ClassVar[list] = []
 
-    def _plan(self):
-        fitting = super()._plan()
+    def plan(self):
+        fitting = super().plan()
         forecast = fitting.forecast
         fitting.forecast = lambda held: self.asked.append((fitting.choices, held)) or forecast(held)
         return fitting

@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies as st
 
 from socialpref.agents.registry import AGENTS
 from socialpref.base.specs import _parameters
-from socialpref.inference.registry import ESTIMATORS
+from socialpref.inference.estimators.registry import ESTIMATORS
 from socialpref.rules.registry import GAMES
 from tests.fuzz.targets import TARGETS
 

@@ -20,7 +20,7 @@ FEWEST_RINGS = 0.7  # In some leagues two members slip so often that their moves
 def screened(data):
     """The default fit, and the pairs that it flags."""
     estimator = sp.make_estimator("logit").fit(data)
-    ranking = rank_screened(estimator._fitted().screening, 0.05)
+    ranking = rank_screened(estimator.fitting_.screening, 0.05)
     return estimator.result_, {frozenset(pair.players) for pair in ranking.flagged}
 
 

@@ -12,9 +12,10 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import socialpref as sp
 from socialpref.base.errors import SpecError
-from socialpref.inference import Choices, ConditionalLogit, Delta, fitting, load_fit
-from socialpref.inference.per_game import fit_each_game
-from socialpref.inference.registry import ESTIMATORS
+from socialpref.inference import Choices, ConditionalLogit, Delta, load_fit
+from socialpref.inference.analyses.per_game import fit_each_game
+from socialpref.inference.estimators.registry import ESTIMATORS
+from socialpref.inference.solvers import solver
 from socialpref.orientation import unit
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, in_order, league, planted
 
@@ -103,8 +104,8 @@ def test_it_fits_on_one_thread_and_gives_the_others_back(spec, monkeypatch):
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
     estimator, seen = sp.make_estimator(spec), []
-    assemble = fitting.assemble
-    monkeypatch.setattr(fitting, "assemble", lambda *x: seen.append(threads()) or assemble(*x))
+    assemble = solver.assemble
+    monkeypatch.setattr(solver, "assemble", lambda *x: seen.append(threads()) or assemble(*x))
     with threadpool_limits(2):
         if threads() != {2}:
             pytest.skip("this BLAS cannot be given threads")

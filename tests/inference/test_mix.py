@@ -89,7 +89,7 @@ def test_it_predicts_other_games_better(spec):
 
 
 def test_findings_and_evidence_are_under_the_learned_mix():
-    fitting = fitted()._fitted()
+    fitting = fitted().fitting_
     assert len(fitting.screening.choices.values) > len(played().values)
     exhibits = [exhibit for each in explain(fitted()) for exhibit in each.exhibits]
     assert exhibits
@@ -122,7 +122,7 @@ def test_measures_that_move_together_are_named():
 
 
 def test_a_saved_mix_scores_a_game_as_the_fit_did(saved):
-    game, seen = sp.make_game(f"{QUORIDOR},evaluate={saved}"), fitted()._fitted().choices[40:41]
+    game, seen = sp.make_game(f"{QUORIDOR},evaluate={saved}"), fitted().fitting_.choices[40:41]
     state = sp.State._wrap(game, seen.state(0).words)
     after = state.play(game.move_name(int(seen.code[0])))
     np.testing.assert_allclose(after.scores(), seen.values[seen.taken[0]])

@@ -9,10 +9,10 @@ import socialpref as sp
 from socialpref.base import parallel
 from socialpref.base.parallel import Workers
 from socialpref.inference import Bayes, Choices, make_estimator
+from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.inference.findings import screening, stances, survey
 from socialpref.inference.model.lookahead import lookahead_trees, menus_ahead
 from socialpref.inference.model.menus import Menus
-from socialpref.inference.per_game import fit_each_game
 from socialpref.inference.solvers import classifier, em, mode
 from socialpref.inference.solvers.particles import league as leagues
 from socialpref.orientation import angle
@@ -86,7 +86,7 @@ def test_a_league_tells_who_looks_ahead_and_goes_on_learning():
         ]
         records += sp.play("quoridor:size=7,max_moves=40", agents, games=1, seed=game).records
     bayes = Bayes().fit(Choices.from_logs(records[:48]))
-    for fit in bayes._estimate(), bayes.partial_fit(records[48:])._estimate():
+    for fit in bayes.estimate_, bayes.partial_fit(records[48:]).estimate_:
         order = [int(name[:2]) for name in fit.players]
         truth = np.where(np.isnan(fit.matrix), 0, rows[np.ix_(order, order)])
         assert angle(np.nan_to_num(fit.matrix), truth).mean() < 14

@@ -14,7 +14,7 @@ import typer
 
 from socialpref.agents.registry import AGENTS
 from socialpref.cli import app, main
-from socialpref.inference.registry import ESTIMATORS
+from socialpref.inference.estimators.registry import ESTIMATORS
 from socialpref.rules.registry import GAMES
 
 RECORD = Path(__file__).with_suffix(".txt")

@@ -18,7 +18,7 @@ from socialpref.report.study import Study
 
 @pytest.fixture(scope="module")
 def screening(fitted):
-    return fitted._fitted().screening
+    return fitted.fitting_.screening
 
 
 def sections_of(fit, estimator=None):
@@ -64,7 +64,7 @@ def test_the_evidence_grows_only_in_the_games_where_there_is_some(log):
     records = list(sp.read_logs(log))
     swap = {"Ann": "Ben", "Ben": "Ann"}
     before = [replace(it, players=[swap.get(name, name) for name in it.players]) for it in records]
-    screening = sp.make_estimator("logit").partial_fit(before + records)._fitted().screening
+    screening = sp.make_estimator("logit").partial_fit(before + records).fitting_.screening
     favours = Favours(screening, "Di", "Ann")
     early, late = np.split(favours.by_game(favours.games), 2)
     assert late.sum() < -1.5 < 1.5 < early.sum()

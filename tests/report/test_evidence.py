@@ -92,7 +92,7 @@ def test_the_command_prints_what_the_page_shows(cli, log, tmp_path):
 def test_hidden_cards_are_named_as_the_player_valued_them():
     records = sp.play("spades:players=3,cards=4", ["random"] * 3, 6).records
     fitted = sp.make_estimator("logit:view=player").partial_fit(records)
-    players, screening = fitted.players_, fitted._fitted().screening
+    players, screening = fitted.players_, fitted.fitting_.screening
     exhibits = [
         *explain(fitted, [players[:2]])[0].exhibits,
         *Favours(screening, *players[:2]).exhibits(helping=True),

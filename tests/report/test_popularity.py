@@ -41,7 +41,7 @@ def test_popularity_is_told_with_no_findings_or_few_or_many(fit, copies):
 
 
 def test_a_case_tells_only_of_the_popularity_of_its_own_pair(fit, fitted):
-    points = Case(fit, fitted._fitted().screening, "Ann", "Ben").sections[0].points
+    points = Case(fit, fitted.fitting_.screening, "Ann", "Ben").sections[0].points
     assert any("treat Ben better than the rest." in point for point in points)
     assert not any("Di" in point for point in points)
 
@@ -52,7 +52,7 @@ def test_no_page_calls_log_odds_a_weight(fitted, monkeypatch, tmp_path, has_find
     fit = replace(fitted.result_, findings=found, popularity=POPULARITY, effect_unit="log odds")
     monkeypatch.setattr(type(fitted), "result_", fit)
     report.save_report(fitted, tmp_path / "fit.html")
-    case = Case(fit, fitted._fitted().screening, "Ann", "Di")
+    case = Case(fit, fitted.fitting_.screening, "Ann", "Di")
     for page in ((tmp_path / "fit.html").read_text(), self_contained(case.page([]))):
         assert "log odds" in page
         assert "extra weight" not in page.lower()
@@ -65,7 +65,7 @@ def test_indifferent_voters_cast_no_doubt_on_the_scores(fit):
 
 
 def test_only_a_game_with_hidden_cards_is_doubted_for_them(fitted):
-    case = Case(fitted.result_, fitted._fitted().screening, "Ann", "Cy")
+    case = Case(fitted.result_, fitted.fitting_.screening, "Ann", "Cy")
     doubts = " ".join(point for section in case.sections for point in section.points)
     assert "one move ahead" in doubts
     assert "hidden card" not in doubts

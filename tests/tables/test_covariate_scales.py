@@ -31,7 +31,7 @@ def forecasts_and_slopes(spec, table, *, named):
         table, payoffs="self,other", columns={"partner": "target"} if named else {}
     )
     model = make_estimator(spec).partial_fit(choices)
-    parameters = model._estimate().parameters
+    parameters = model.estimate_.parameters
     slopes = [each for name, each in parameters.items() if ":time" in name]
     return model.predict_proba(choices), np.array(slopes)
 
@@ -85,7 +85,7 @@ def test_a_plain_weight_is_the_one_at_covariates_of_zero(study, keys, named):
     choices = read_choices(
         study.assign(time=study.time + 50), payoffs="self,other", columns=columns
     )
-    found = make_estimator(f"{keys},covariates=time").partial_fit(choices)._estimate().parameters
+    found = make_estimator(f"{keys},covariates=time").partial_fit(choices).estimate_.parameters
     at_the_mean = found["other"].estimate + 50 * found["other:time"].estimate
     assert at_the_mean / found["self"].estimate == pytest.approx(0.5, abs=0.25)
 

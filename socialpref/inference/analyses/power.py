@@ -15,10 +15,10 @@ from socialpref.display.wording import aligned, counted, some
 from socialpref.files.json_text import json_ready
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.from_tables import read_design
-from socialpref.inference.logit import ConditionalLogit
+from socialpref.inference.estimators.logit import ConditionalLogit
+from socialpref.inference.estimators.registry import make_estimator
 from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.utilities import FAMILIES
-from socialpref.inference.registry import make_estimator
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.hypotheses import wald
@@ -216,7 +216,7 @@ class _Truth(NamedTuple):
 
 
 def _fitted(planned: ConditionalLogit, study: Choices) -> Fit:
-    return replace(planned).partial_fit(study)._estimate()
+    return replace(planned).partial_fit(study).estimate_
 
 
 def _power(

@@ -67,6 +67,7 @@ class Decisions:
         columns_used: The part that each column of a table played, by its heading.
         context: A game's own controls and measures.
         scoring: What the scores mean; None for a table.
+        mix: If the scores are not the game's own, their weight on each of its measures.
         constant_sum: Whether all the options of a decision have the same total.
         view: Whether options were valued from the ``full`` state or from what the ``player`` saw.
     """
@@ -91,6 +92,7 @@ class Decisions:
     columns_used: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
     scoring: str | None = None
+    mix: Mapping[str, float] = field(default_factory=dict)
     constant_sum: bool = False
     view: View = "full"
     skipped: tuple[Skipped, ...] = ()
@@ -145,6 +147,11 @@ class Decisions:
     @property
     def is_table(self) -> bool:
         return self.scoring is None
+
+    @property
+    def among_players(self) -> bool:
+        """Whether the columns are the players' own scores, by name."""
+        return self.columns == self.players
 
     @cached_property
     def sizes(self) -> Ints:

@@ -1,9 +1,9 @@
 """What moves are worth to a player who looks ahead, which depends on the others' rows."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
@@ -20,8 +20,10 @@ from socialpref.inference.model.tree_kernels import (
     Tree,
     back_up,
     grow,
+    list_controls,
     list_menus,
 )
+from socialpref.rules.evaluated import MixedGame
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 from socialpref.search.budget import Budget
@@ -29,6 +31,7 @@ from socialpref.search.searcher import Searcher
 from socialpref.search.sos import Shortcuts, Sos
 from socialpref.search.ties import Players
 
+IMMEDIATE = "(scores after one ply)"  # among the extras of decisions that are valued further on
 GUESSES = 16  # at the others' rows, where a tree makes them cheap
 MOST_KEPT = 2**24  # numbers, in all the trees that are kept to be valued again
 
@@ -36,13 +39,15 @@ _MOST_LEAVES = 2**20
 _OPTIONS_PER_CALL = 2**16
 
 
-class LookaheadTree(Protocol):
+class LookaheadTree(ABC):
     """A decision's B branches, each a set of moves that no matrix tells apart.
 
     Attributes:
         after: The scores right after each: ``(B, players)``.
         counts: The moves in each.
         chosen: The branch of the move that was made.
+        of_moves: The branch of each legal move.
+        controls: By name, each branch's, if the branches are split by them.
         seats: The seats whose rows bear on the values.
         guesses: How many matrices it is worth trying, given what each costs.
         size: The numbers that it holds.
@@ -51,18 +56,25 @@ class LookaheadTree(Protocol):
     after: Floats
     counts: Floats
     chosen: int
+    of_moves: Ints
+    controls: Mapping[str, Floats] = {}
     seats: list[int]
     guesses: int
     size: int
 
+    @abstractmethod
     def values(self, matrices: Floats) -> Floats:
         """Each branch's value ``(K, B, m)`` under each of the matrices ``(K, m, m)``."""
 
 
-def lookahead_trees(choices: Choices, decisions: Ints, depth: int) -> Iterator[LookaheadTree]:
+def lookahead_trees(
+    choices: Choices, decisions: Ints, depth: int, by_controls: bool = False
+) -> Iterator[LookaheadTree]:
+    """With ``by_controls``, moves share a branch only if they have the same controls too."""
     states = _states(choices, decisions)
     for code, state in zip(choices.code[decisions], states, strict=True):
-        yield _TwoPlies(state, code) if depth == 2 else _Searched(state, code, depth)
+        tree = _TwoPlies(state, code) if depth == 2 else _Searched(state, code, depth)
+        yield _SplitByControls(tree, state, code) if by_controls else tree
 
 
 def menus_ahead(
@@ -92,6 +104,7 @@ def look_ahead(
     decisions: Ints,
     rows: Callable[[Sequence[str]], Floats],
     depth: int,
+    by_controls: bool = False,
     kept: Sequence[LookaheadTree] = (),
 ) -> tuple[Choices, Ints]:
     """Some decisions as valued ``depth`` plies ahead, if everyone plays by their ``rows``.
@@ -101,9 +114,9 @@ def look_ahead(
     """
     width = choices.values.shape[1]
     matrices: dict[bytes, Floats] = {}
-    values, counts, chosen, parents = [], [], [], []
-    found = itertools.chain(kept, lookahead_trees(choices, decisions[len(kept) :], depth))
-    for decision, tree in zip(decisions, found, strict=True):
+    values, counts, chosen, parents, controls = [], [], [], [], []
+    rest = lookahead_trees(choices, decisions[len(kept) :], depth, by_controls)
+    for decision, tree in zip(decisions, itertools.chain(kept, rest), strict=True):
         parties = choices.parties[decision]
         if (table := parties.tobytes()) not in matrices:
             names = [choices.columns[party] for party in parties if party >= 0]
@@ -111,24 +124,36 @@ def look_ahead(
         values.append(tree.values(matrices[table])[0])
         counts.append(tree.counts)
         chosen.append(tree.chosen)
+        controls.append((tree.controls, tree.counts))
         first, last = choices.starts[decision : decision + 2]
         listed = choices.values[first:last, : tree.after.shape[1]]
-        parents.append(first + np.abs(tree.after[:, None] - listed).sum(axis=2).argmin(axis=1))
+        gaps = tree.after[:, None] - listed
+        if choices.constant_sum:  # A learned mix is then centred, and a tree's scores are not.
+            gaps -= gaps.mean(axis=2, keepdims=True)
+        parents.append(first + np.abs(gaps).sum(axis=2).argmin(axis=1))
+    offered = dict.fromkeys(name for each, _ in controls for name in each)
+    extras = {
+        name: np.concatenate([each.get(name, 0 * moves) for each, moves in controls])
+        for name in offered
+    }
+    if by_controls:
+        extras[IMMEDIATE] = choices.values[np.concatenate(parents)]
     ahead = replace(
         choices[decisions],
         starts=starts_of([len(some) for some in counts]),
         values=np.concatenate(values),
         counts=np.concatenate(counts),
         chosen=np.array(chosen),
+        extras=extras,
         context=None,
     )
     return ahead, np.concatenate(parents)
 
 
-def keep_trees(choices: Choices, depth: int) -> list[LookaheadTree]:
+def keep_trees(choices: Choices, depth: int, by_controls: bool) -> list[LookaheadTree]:
     """The trees of as many of the first decisions as there is room for."""
     kept, size = [], 0
-    for tree in lookahead_trees(choices, np.arange(len(choices)), depth):
+    for tree in lookahead_trees(choices, np.arange(len(choices)), depth, by_controls):
         if (size := size + tree.size) > MOST_KEPT:
             break
         kept.append(tree)
@@ -138,7 +163,14 @@ def keep_trees(choices: Choices, depth: int) -> list[LookaheadTree]:
 def _states(choices: Choices, decisions: Ints) -> Iterator[State]:
     if choices.view == "player":
         raise InputError("looking ahead needs the whole position, which view=player does not give")
-    return states_to_search(choices, decisions, "looking ahead")
+    states = states_to_search(choices, decisions, "looking ahead")
+    return _under_mix(states, choices.mix) if choices.mix else states
+
+
+def _under_mix(states: Iterator[State], mix: Mapping[str, float]) -> Iterator[State]:
+    for game, run in itertools.groupby(states, lambda state: state.game):
+        mixed = MixedGame(game, mix)
+        yield from (State._wrap(mixed, state.words) for state in run)
 
 
 def _buffers(game: Game) -> tuple[Scratch, Tree]:
@@ -157,6 +189,7 @@ def _buffers(game: Game) -> tuple[Scratch, Tree]:
         np.empty(most, dtype=np.int64),
         np.empty(most + 1, dtype=np.int64),
         np.empty((leaves, players)),
+        np.empty(most, dtype=np.int64),
     )
     return scratch, tree
 
@@ -166,7 +199,7 @@ def _check_room(outcome: int) -> None:
         raise InputError(f"a position has over {_MOST_LEAVES:,} replies in all; use depth=1")
 
 
-class _TwoPlies:
+class _TwoPlies(LookaheadTree):
     """Keeps the tree, so that another matrix costs no further search."""
 
     guesses = GUESSES
@@ -177,9 +210,11 @@ class _TwoPlies:
         with game.running():
             branches, self.chosen = grow(game.kernels, state.words, code, scratch, tree)
         _check_room(branches)
-        lengths = branches, branches, branches, branches + 1, tree.starts[branches]
+        moves = int(tree.counts[:branches].sum())
+        lengths = branches, branches, branches, branches + 1, tree.starts[branches], moves
         self._tree = Tree(*(part[:end].copy() for part, end in zip(tree, lengths, strict=True)))  # type: ignore[arg-type]
         self.after, self.counts = self._tree.after, self._tree.counts
+        self.of_moves = self._tree.of_moves
         self.seats = [seat for seat in set(self._tree.repliers.tolist()) if seat >= 0]
         self.size = self._tree.leaves.size
 
@@ -189,7 +224,7 @@ class _TwoPlies:
         return values
 
 
-class _Searched:
+class _Searched(LookaheadTree):
     """Searches anew for each matrix."""
 
     guesses = 1
@@ -198,12 +233,12 @@ class _Searched:
         self._state, self._depth = state, depth
         moves, scores = state.options()
         self.after, self.counts = scores[:, : state.game.players], np.ones(len(moves))
+        self.of_moves = np.arange(len(moves))
         self.chosen = moves.index(state.game.move_name(int(code)))
         self.seats = list(range(state.game.players))
         self.size = scores.size
 
     def values(self, matrices: Floats) -> Floats:
-
         state, game = self._state, self._state.game
         seats = slice(game.players)
         searcher = Searcher(game, Budget(depth=self._depth))
@@ -213,3 +248,29 @@ class _Searched:
             method = Sos(game, Players(rows, state.mover), Shortcuts(pruning="none"))
             found[:, seats] = searcher.run([state], method, every_move=True).values[:, seats]
         return values
+
+
+class _SplitByControls(LookaheadTree):
+    """Another tree, with a branch for each set of controls among the moves of each of its own."""
+
+    def __init__(self, tree: LookaheadTree, state: State, code: int) -> None:
+        game, self._tree = state.game, tree
+        codes = np.empty(game.max_branching, dtype=np.int64)
+        controls = np.empty((game.max_branching, len(game.control_names)))
+        with game.running():
+            count = list_controls(game.kernels, state.words, codes, controls)
+        tastes = codes[:count, None] == [*game.repertoire.values()]
+        moves = np.column_stack([tree.of_moves, controls[:count], tastes])
+        kinds, self.of_moves = np.unique(moves, axis=0, return_inverse=True)
+        names = (*game.control_names, *(f"move {name}" for name in game.repertoire))
+        self._branches = kinds[:, 0].astype(np.int64)
+        self.controls = dict(zip(names, kinds[:, 1:].T, strict=True))
+        self.after, self.counts = (
+            tree.after[self._branches],
+            np.bincount(self.of_moves).astype(np.float64),
+        )
+        self.chosen = int(self.of_moves[np.argmax(codes[:count] == code)])
+        self.seats, self.guesses, self.size = tree.seats, tree.guesses, tree.size + kinds.size
+
+    def values(self, matrices: Floats) -> Floats:
+        return self._tree.values(matrices)[:, self._branches]

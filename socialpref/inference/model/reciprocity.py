@@ -1,7 +1,7 @@
 """The slope for reciprocity: a weight on another moves with what that other lately did."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.model.lookahead import IMMEDIATE
 from socialpref.inference.model.terms import Term
 from socialpref.rules.jit import kernel
 from socialpref.search.reactions import deed, standing_after
@@ -49,6 +50,8 @@ class Reciprocity(Term):
 def deeds(choices: Choices) -> Ints:
     """What each decision did to each column's party: ``(D, m)``."""
     firsts, counts = choices.starts[:-1], choices.counts[:, None]
+    if IMMEDIATE in choices.extras:  # A move is judged by what it did, not by the replies to it.
+        choices = replace(choices, values=choices.extras[IMMEDIATE])
     usual = np.add.reduceat(choices.values * counts, firsts) / np.add.reduceat(counts, firsts)
     return np.asarray(deed(choices.values[choices.taken], usual) * (choices.spreads > 0))
 

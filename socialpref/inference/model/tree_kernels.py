@@ -24,6 +24,7 @@ class Tree(NamedTuple):
         repliers: The seat that moves next; negative if none does, and there is then one leaf.
         starts: Where each branch's leaves start, and where the last's end: ``(B + 1,)``.
         leaves: The distinct scores after a reply, in the game's order: ``(L, players)``.
+        of_moves: The branch of each legal move, in the game's order.
     """
 
     after: Floats
@@ -31,6 +32,7 @@ class Tree(NamedTuple):
     repliers: Ints
     starts: Ints
     leaves: Floats
+    of_moves: Ints
 
 
 class Scratch(NamedTuple):
@@ -64,10 +66,20 @@ def grow(game: Kernels, state: Ints, code: int, scratch: Scratch, tree: Tree) ->
         while not _alike(tree, branch, branches):
             branch += 1
         tree.counts[branch] += 1
+        tree.of_moves[move] = branch
         branches = max(branches, branch + 1)
         if scratch.moves[0, move] == code:
             chosen = branch
     return branches, chosen
+
+
+@kernel
+def list_controls(game: Kernels, state: Ints, moves: Ints, controls: Floats) -> int:
+    """Write each legal move's code and its controls. Returns how many moves there are."""
+    count = calls.moves(game, state, moves)
+    for move in range(count):
+        calls.controls(game, state, moves[move], controls[move])
+    return count
 
 
 @kernel

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +11,12 @@ from scipy.special import softmax
 
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
+from socialpref.base.parallel import shared_map
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.priors import Weak
+from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.reciprocity import SLOPE, Rates, Reciprocity, deeds
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.fit_file import plain
@@ -35,8 +39,7 @@ class Profile(NamedTuple):
 
 def profile_reciprocity(model: Model, choices: Choices) -> Profile:
     """Fit ``model`` and the slope as a logit, under each of a grid of rates."""
-    # Without slips, a few random moves bend the row, and the slope takes up what it then misses.
-    model, idle = replace(model, slip=model.slip or "auto"), _idle_share(choices)
+    idle = _idle_share(choices)
     grid = [
         (harm, rate, favour)
         for rate in _IDLE[: 3 if idle else 1]
@@ -44,19 +47,15 @@ def profile_reciprocity(model: Model, choices: Choices) -> Profile:
     ]
     rates = np.array(grid)
     memories = 1 - idle * rates[:, NEUTRAL] - (1 - idle) * rates[:, FAVOUR]
-    without = {
-        estimate.layout.player: estimate.loglik or 0.0
-        for estimate in Newton().solve(model.matrix(choices), Weak())
-    }
+    terms = [model.terms, *((*model.terms, Reciprocity(each)) for each in grid)]
+    matrices = (_matrix(replace(model, terms=each), choices) for each in terms)
+    fits = shared_map(partial(_estimates, model.prior), matrices, len(terms))
+    without = {estimate.layout.player: estimate.loglik or 0.0 for estimate in next(fits)}
     logliks, strengths = defaultdict(list), defaultdict(list)
-    for each in grid:
-        matrix = replace(model, terms=(*model.terms, Reciprocity(each))).matrix(choices)
-        at = matrix.columns.index(SLOPE)
-        matrix.units[at] = matrix.units[0]  # The slope is a weight on the same scores.
-        for estimate in Newton().solve(matrix, Weak()):
-            player, loglik = estimate.layout.player, estimate.loglik or 0.0
-            logliks[player].append(loglik)
-            strengths[player].append(_strength(estimate, loglik - without[player]))
+    for estimate in chain.from_iterable(fits):
+        player, loglik = estimate.layout.player, estimate.loglik or 0.0
+        logliks[player].append(loglik)
+        strengths[player].append(_strength(estimate, loglik - without[player]))
 
     likeliest: dict[str, Rates] = {}
     entries = []
@@ -73,6 +72,17 @@ def profile_reciprocity(model: Model, choices: Choices) -> Profile:
     if model.grouping == "everyone" and likeliest:
         term = Reciprocity(likeliest.popitem()[1])
     return Profile(term, {"details": {"reciprocity": entries}, "notes": _notes(entries)})
+
+
+def _matrix(model: Model, choices: Choices) -> ModelMatrix:
+    matrix = replace(model.matrix(choices), sources=())
+    if SLOPE in matrix.columns:  # The slope is a weight on the same scores.
+        matrix.units[matrix.columns.index(SLOPE)] = matrix.units[0]
+    return matrix
+
+
+def _estimates(prior: Prior, matrix: ModelMatrix) -> list[Estimate]:
+    return [*Newton().solve(matrix, prior)]
 
 
 def _idle_share(choices: Choices) -> float:

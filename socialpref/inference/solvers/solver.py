@@ -1,8 +1,10 @@
 """What every solver does."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+import copy
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -10,41 +12,110 @@ from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.assembly import amended, assemble
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.solvers.identification import remedy
 
 
-class Solver(ABC):
-    """One is made for each fit, so it may keep what it has worked out."""
+class Forecast(NamedTuple):
+    """Log probabilities: of one move of each option, and of each move that was made."""
+
+    by_option: Floats
+    by_decision: Floats
+
+
+class Solution(NamedTuple):
+    """A fit, and what else it takes to forecast with it.
+
+    Attributes:
+        solver: The one that found it.
+        outside_rows: Each player's coefficients that are not in the row, by column.
+    """
+
+    fit: Fit
+    solver: "Solver"
+    outside_rows: Mapping[str, Mapping[str, float]]
+
+
+class Solver:
+    """Finds a model's coefficients. One is made for each fit, so it may keep what it works out.
+
+    Most define only :meth:`solve`. One whose result is not a row for each player replaces
+    :meth:`fit` and :meth:`forecast` instead.
+
+    Attributes:
+        needs_measures: Whether the decisions must carry every measure after each move.
+    """
 
     fits_curves: ClassVar[bool] = False
+    needs_measures = False
 
-    @abstractmethod
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterable[Estimate]:
-        """An estimate for each player who moved, from all the data so far."""
-
-    def observe(self, choices: Choices) -> None:  # noqa: B027 (only an online solver has a use for it)
-        """Note a new batch of data, or refuse it."""
-
-    def restarted(self) -> "Solver":
-        """One that has observed nothing."""
-        return self
+        """Estimate the coefficients of each player who moved."""
+        raise NotImplementedError
 
     def report(self, family: Family) -> dict[str, Any]:
-        """After :meth:`solve`: further fields of the ``Fit``."""
+        """After :meth:`solve`, return further fields of the ``Fit``."""
         return {}
 
+    def fit(self, problem: Problem) -> Solution:
+        """Solve a problem, and assemble the players' estimates."""
+        matrix, family = problem.matrix, problem.model.family
+        outside_rows: dict[str, dict[str, float]] = {}
+
+        def estimates() -> Iterator[Estimate]:
+            for estimate in self.solve(matrix, problem.model.prior):
+                outside_rows[estimate.layout.player] = estimate.outside_row()
+                yield estimate
+
+        advice = cache(lambda: remedy(family, problem.choices))
+        fit = assemble(matrix, family, "", estimates(), advice)
+        if matrix.is_table:
+            fit = amended(fit, {"details": {"checksums": _checksums(problem.choices)}})
+        return Solution(amended(fit, self.report(family)), self, outside_rows)
+
+    def check(self, choices: Choices) -> None:
+        """Raise ``InputError`` if the solver cannot work on such data."""
+
+    def observe(self, choices: Choices) -> None:
+        """Note a new batch of data. Only an online solver has a use for this."""
+
+    def restarted(self) -> Self:
+        """Return a solver with the same settings that has observed nothing."""
+        return copy.copy(self)
+
+    def forecast(self, choices: Choices) -> Forecast | None:
+        """Forecast some decisions, if the solver's model is more than a ``ModelMatrix`` holds."""
+        return None
+
     def log_proba(self, matrix: ModelMatrix) -> Floats | None:
-        """Each option's forecast, where the solver has a better one than the fitted rows give."""
+        """Forecast each option, if the solver can do so better than the fitted rows."""
         return None
 
     def rows(self, players: Sequence[str]) -> Floats | None:
-        """As ``Estimator.rows``, where the solver can give them without a whole fit."""
+        """As ``Estimator.rows``, if the solver can give them without a whole fit."""
         return None
 
     def sample(
         self, players: Sequence[str], count: int, rng: np.random.Generator
     ) -> PlayerModels | None:
-        """As ``Estimator.sample``, where the solver has a posterior to draw from."""
+        """As ``Estimator.sample``, if the solver has a posterior to draw from."""
         return None
+
+
+def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:
+    """Turn log probabilities of finer options into those of the options that they split."""
+    summed = np.full(len(choices.values), -np.inf)
+    np.logaddexp.at(summed, parents, logs + np.log(finer.counts))
+    return np.asarray(summed - np.log(choices.counts))
+
+
+def _checksums(choices: Choices) -> dict[str, int]:
+    """Checksums of the options taken and of each payoff, which tell one table from another."""
+    payoffs = zip(choices.columns, choices.values.T, strict=False)
+    arrays = {"chosen": choices.taken} | {f"payoff {name}": column for name, column in payoffs}
+    return {name: zlib.crc32(each.astype("<f8").tobytes()) for name, each in arrays.items()}

@@ -14,7 +14,7 @@ from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.priors import Prior, Weak
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
@@ -44,12 +44,14 @@ class SequentialMonteCarlo(Solver):
         self._unlearned: list[Choices] = []
         self._history: list[Choices] = []
 
-    def observe(self, choices: Choices) -> None:
+    def check(self, choices: Choices) -> None:
         if self._earlier is not None and self._earlier.scoring != choices.scoring:
             raise InputError(
                 f"the prior was fitted under {quote(self._earlier.scoring)}, "
                 f"so its weights do not apply to {quote(choices.scoring)}"
             )
+
+    def observe(self, choices: Choices) -> None:
         if self._first is None:
             self._first = self._model.matrix(choices)[:0]
         self._unlearned.append(choices)
@@ -121,7 +123,8 @@ class SequentialMonteCarlo(Solver):
         fields = self._drift.report(matrix)
         fields["details"]["reciprocity"] = []
         if matrix.among_players and len(matrix):
-            repaid = profile_reciprocity(self._model, self._history[0]).report
+            as_logit = replace(self._model, prior=Weak(), slip="auto")
+            repaid = profile_reciprocity(as_logit, self._history[0]).report
             fields["details"] |= repaid["details"]
             fields["notes"] += repaid["notes"]
         return fields

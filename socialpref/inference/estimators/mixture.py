@@ -5,8 +5,8 @@ from typing import Literal
 
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -42,7 +42,7 @@ class Mixture(Estimator):
     covariates: str | None = None
     view: View = "full"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         check_range("mixture: types", self.types, 1, _MOST_TYPES)
         check_range("mixture: seed", self.seed, 0)
         prior = Weak.parse(self.prior, self.name)

@@ -5,8 +5,8 @@ from typing import Literal
 
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.solvers.moments import MeanEffect
 
@@ -27,7 +27,7 @@ class Delta(Estimator):
     window: int | Literal["all"] = 5
     view: View = "full"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         window = None if self.window == "all" else self.window
         check_range("delta: window", window, 1)
         return Fitting(Model(), MeanEffect(window))

@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, clone
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR, Utility
 from socialpref.inference.solvers.classifier import Classifier
@@ -40,7 +40,7 @@ class Pairwise(Estimator):
     controls: str | None = None
     view: View = "full"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         check_range("pairwise: cost", self.cost, 1e-6, 1e6)
         if not isinstance(self.classifier, str | BaseEstimator):
             raise SpecError(f"pairwise: {quote(self.classifier)} is no scikit-learn classifier")

@@ -18,7 +18,8 @@ from socialpref.files.spelling import tidy
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.sources import as_choices, as_menus
-from socialpref.inference.fitting import Fitting
+from socialpref.inference.estimators.combinations import check_combination
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.terms import Term
 from socialpref.inference.results.figures import PlayerModels
@@ -28,7 +29,7 @@ from socialpref.inference.solvers.moments import ByFunction
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-def _public(method: Method) -> Method:
+def entry_point(method: Method) -> Method:
     """Let one thread in at a time, and take scikit-learn's ``X=`` for ``data=``."""
 
     @wraps(method)
@@ -70,11 +71,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """For a subclass: further terms of its model."""
         return ()
 
-    def _plan(self) -> Fitting:
-        """Turn the keys, already converted, into a model and a solver."""
+    def plan(self) -> Fitting:
+        """For a subclass: turn the keys, already converted, into a model, a solver and stages."""
         return Fitting(Model(terms=(*self.terms(),)), ByFunction(self.fit_row))
 
-    @_public
+    @entry_point
     def fit(
         self, data: Any, y: None = None, *, jobs: int | None = 1, scheduler: str | None = None
     ) -> Self:
@@ -83,9 +84,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         The players are shared among ``jobs`` processes (None is every core, if the work is worth
         it), or over the Dask cluster at ``scheduler``. The result is the same.
         """
-        fitting = self._start()
+        fitting = self.new_fitting()
         fitting.workers = Workers(jobs, scheduler)
-        fitting.add(as_choices(data, fitting.view, measures=fitting.learns_mix))
+        fitting.add(as_choices(data, fitting.view, measures=fitting.needs_measures))
         fit = fitting.estimate
         self._fitting = fitting
         if fit.skipped:
@@ -94,40 +95,59 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             warn(message)
         return self
 
-    @_public
-    def partial_fit(self, data: Any, y: None = None) -> Self:
-        """Add to what has been seen, such as one move from ``Choices.from_move``."""
+    @entry_point
+    def partial_fit(
+        self, data: Any, y: None = None, *, jobs: int | None = 1, scheduler: str | None = None
+    ) -> Self:
+        """Add to what has been seen, such as one move from ``Choices.from_move``.
+
+        The work waits until a result is asked for, and is then shared as in :meth:`fit`.
+        """
         fitting = self._current()
         if fitting.keys != self.get_params():
-            fitting, earlier = self._start(), fitting.parts
+            fitting, earlier = self.new_fitting(), fitting.parts
             for part in earlier:
                 fitting.add(as_choices(part, fitting.view))
-        fitting.add(as_choices(data, fitting.view, measures=fitting.learns_mix))
+        fitting.add(as_choices(data, fitting.view, measures=fitting.needs_measures))
+        fitting.workers = Workers(jobs, scheduler)
         self._fitting = fitting
         return self
 
     @property
-    @_public
+    @entry_point
     def result_(self) -> Fit:
-        return self._fitted().result
+        return self.fitting_.result
+
+    @property
+    @entry_point
+    def estimate_(self) -> Fit:
+        """The result without its findings, which take as long again."""
+        return self.fitting_.estimate
+
+    @property
+    def fitting_(self) -> Fitting:
+        """The fit in progress, with its data, its model and its tests of names."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"this {type(self).__name__} has not been fitted yet")
+        return self._fitting
 
     @property
     def players_(self) -> list[str]:
-        return list(self._estimate().players)
+        return list(self.estimate_.players)
 
     @property
     def orientation_(self) -> Floats:
         """Rows of unit length, in the order of ``players_``. NaN is unknown."""
-        return self._estimate().matrix
+        return self.estimate_.matrix
 
     @property
     def low_(self) -> Floats:
         """The lower end of each weight's 95% interval."""
-        return self._estimate().low
+        return self.estimate_.low
 
     @property
     def high_(self) -> Floats:
-        return self._estimate().high
+        return self.estimate_.high
 
     @property
     def spec(self) -> str:
@@ -144,25 +164,25 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def summary(self) -> str:
         return self.result_.summary()
 
-    @_public
+    @entry_point
     def log_proba(self, data: Any) -> Floats:
         """For each row of ``Choices.values``, the log probability of one move with that value."""
-        fitting = self._fitted()
+        fitting = self.fitting_
         return fitting.forecast(as_choices(data, fitting.view))[0]
 
-    @_public
+    @entry_point
     def log_likelihood(self, data: Any) -> Floats:
         """For each decision, the log probability of the move that was made."""
-        fitting = self._fitted()
+        fitting = self.fitting_
         return fitting.forecast(as_choices(data, fitting.view))[1]
 
-    @_public
+    @entry_point
     def predict_proba(self, data: Any) -> Floats:
         """The probability of each option, ``(decisions, most options)``, padded with zeros.
 
         A table needs no answers, and a broken decision of it gets a row of NaN.
         """
-        choices, is_sound = as_menus(data, self._fitted().view)
+        choices, is_sound = as_menus(data, self.fitting_.view)
         exists = np.arange(choices.sizes.max(initial=0)) < choices.sizes[:, None]
         table = np.full((len(is_sound), exists.shape[1]), np.nan)
         chances = np.zeros(exists.shape)
@@ -170,32 +190,32 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         table[is_sound] = chances
         return table
 
-    @_public
+    @entry_point
     def predict(self, data: Any) -> Ints:
         """For each decision, the option that holds the likeliest move, as in ``Choices.chosen``.
 
         A table needs no answers, and a broken decision of it gets -1.
         """
-        choices, is_sound = as_menus(data, self._fitted().view)
+        choices, is_sound = as_menus(data, self.fitting_.view)
         decision, firsts = np.arange(len(choices)).repeat(choices.sizes), choices.starts[:-1]
         likeliest = np.full(len(is_sound), -1)
         likeliest[is_sound] = np.lexsort((-self.log_proba(choices), decision))[firsts] - firsts
         return likeliest
 
-    @_public
+    @entry_point
     def score(self, data: Any, y: None = None) -> float:
         """The mean log probability of the moves made, forced ones aside."""
-        choices = as_choices(data, self._fitted().view)
+        choices = as_choices(data, self.fitting_.view)
         if not choices.is_free.any():
             raise InputError("there is no decision to score: every move was forced")
         return float(self.log_likelihood(choices)[choices.is_free].mean())
 
-    @_public
+    @entry_point
     def rows(self, players: Sequence[str]) -> Floats:
         """The best guess at these players' rows over one another: the prior where unknown."""
         return self._current().rows([tidy(str(name)) for name in players])
 
-    @_public
+    @entry_point
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
         """Draws of how these players choose, which show the estimate's uncertainty."""
         return self._current().sample([tidy(str(name)) for name in players], count, rng)
@@ -207,30 +227,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def __sklearn_is_fitted__(self) -> bool:
         return "_fitting" in vars(self)
 
-    def _sharing(self, choices: Choices, workers: Workers) -> Self:
-        """Take in the data, and leave the work for ``workers`` once a result is asked for."""
-        self.partial_fit(choices)._fitting.workers = workers
-        return self
-
-    @_public
-    def _estimate(self) -> Fit:
-        """The result without the tests of its claims, which take as long again."""
-        return self._fitted().estimate
-
-    def _fitted(self) -> Fitting:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"this {type(self).__name__} has not been fitted yet")
-        return self._fitting
-
-    def _current(self) -> Fitting:
-        return self._fitting if self.__sklearn_is_fitted__() else self._start()
-
-    def _start(self) -> Fitting:
-        """A fit of no data yet. Raises ``SpecError`` for a bad key."""
+    def new_fitting(self) -> Fitting:
+        """Start a fit of no data yet. Raises ``SpecError`` for a bad key."""
         converted = self._converted()
-        fitting = converted._plan()
+        fitting = converted.plan()
+        keys = {**converted.get_params(deep=False), "fits_curves": fitting.solver.fits_curves}
+        check_combination(self.name, keys)
         fitting.spec, fitting.view, fitting.keys = self.spec, converted.view, self.get_params()
         return fitting
+
+    def _current(self) -> Fitting:
+        return self._fitting if self.__sklearn_is_fitted__() else self.new_fitting()
 
     def _converted(self) -> Self:
         return build(type(self), Spec(self.name, self.get_params(deep=False)))

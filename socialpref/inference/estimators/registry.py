@@ -4,19 +4,19 @@ from typing import Any
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.specs import Registry, Spec, build
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
 
 ESTIMATORS: Registry[type[Estimator]] = Registry(
     "estimator",
     {
-        "bayes": "socialpref.inference.bayes:Bayes",
-        "delta": "socialpref.inference.delta:Delta",
-        "logit": "socialpref.inference.logit:ConditionalLogit",
-        "mixture": "socialpref.inference.mixture:Mixture",
-        "pairwise": "socialpref.inference.pairwise:Pairwise",
-        "ridge": "socialpref.inference.ridge:Ridge",
-        "sides": "socialpref.inference.sides:Sides",
-        "teams": "socialpref.inference.teams:Teams",
+        "bayes": "socialpref.inference.estimators.bayes:Bayes",
+        "delta": "socialpref.inference.estimators.delta:Delta",
+        "logit": "socialpref.inference.estimators.logit:ConditionalLogit",
+        "mixture": "socialpref.inference.estimators.mixture:Mixture",
+        "pairwise": "socialpref.inference.estimators.pairwise:Pairwise",
+        "ridge": "socialpref.inference.estimators.ridge:Ridge",
+        "sides": "socialpref.inference.estimators.sides:Sides",
+        "teams": "socialpref.inference.estimators.teams:Teams",
     },
 )
 
@@ -34,5 +34,5 @@ def make_estimator(estimator: str | Spec | Estimator = "logit", /, **keys: Any) 
         made = build(ESTIMATORS.load(spec.name), Spec(spec.name, {**spec.options, **keys}))
     else:
         raise SpecError(f"expected an estimator or its spec, not {quote(estimator)}")
-    made._start()
+    made.new_fitting()
     return made

@@ -13,7 +13,7 @@ from socialpref.base.parallel import Workers, batched, shared_map
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.data.seats import game_label
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.results.fit import Fit
 
 _GAMES_PER_TASK = 10

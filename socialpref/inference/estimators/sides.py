@@ -1,7 +1,7 @@
 """Hidden partners, in games whose teams are drawn afresh each time."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,16 +10,15 @@ from socialpref.base.errors import InputError, SpecError
 from socialpref.base.parallel import one_thread
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.sources import as_choices
-from socialpref.inference.estimator import Estimator, _public
-from socialpref.inference.fitting_mix import Mix
-from socialpref.inference.fitting_sides import SidesFitting
+from socialpref.inference.estimators.estimator import Estimator, entry_point
+from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.sides import parse_sizes
 from socialpref.inference.model.utilities import LINEAR
 from socialpref.inference.results.fit import Fit, load_fit
 from socialpref.inference.results.shared_play import SharedPlay
 from socialpref.inference.results.sides import GameSides
-from socialpref.inference.solvers.mode import Newton
+from socialpref.inference.solvers.hidden_sides import HiddenSides
 from socialpref.rules.evaluated import SCORE
 
 
@@ -40,35 +39,34 @@ class Sides(Estimator):
     name = "sides"
 
     sizes: str | None = None
-    mix: Mix = "learn"
+    mix: Literal["default", "learn"] = "learn"
     controls: str | None = "auto"
     prior: str | Fit | None = None
     by_move: bool = False
     view: View = "full"
 
-    @_public
+    @entry_point
     def read(self, data: Any = None, *, by_move: bool = False) -> list[GameSides]:
         """The sides of each game of ``data``, with nothing learned from it; or of those fitted."""
-        fitting = self._fitted() if self.prior is None or data is None else self._current()
-        assert isinstance(fitting, SidesFitting)
+        if data is None:
+            return self.read_fitted(by_move=by_move)
+        fitting = self.fitting_ if self.prior is None else self._current()
+        solver = fitting.solution.solver if self.prior is None else fitting.solver
+        assert isinstance(solver, HiddenSides)
         with one_thread():
-            return fitting.read(
-                None
-                if data is None
-                else as_choices(data, fitting.view, measures=fitting.learns_mix),
-                by_move=by_move,
-            )
+            choices = as_choices(data, fitting.view, measures=fitting.needs_measures)
+            return solver.read(choices, by_move=by_move)
 
-    @_public
-    def _read_again(self, games: Ints) -> list[GameSides]:
-        """Some of the fitted games move by move, as ``read`` would give them among the rest."""
-        fitting = self._fitted()
-        assert isinstance(fitting, SidesFitting)
-        choices = fitting.choices[np.isin(fitting.choices.game, games)]
+    @entry_point
+    def read_fitted(self, games: Ints | None = None, *, by_move: bool = True) -> list[GameSides]:
+        """Read some or all of the fitted games, each by what the others showed."""
+        solver, choices = self.fitting_.solution.solver, self.fitting_.choices
+        assert isinstance(solver, HiddenSides)
         with one_thread():
-            return fitting.read(choices, by_move=True, were_fitted=True)
+            choices = choices if games is None else choices[np.isin(choices.game, games)]
+            return solver.read(choices, by_move=by_move, were_fitted=True)
 
-    def _plan(self) -> SidesFitting:
+    def plan(self) -> Fitting:
         sizes = None if self.sizes is None else parse_sizes(self.sizes)
         earlier, learns_mix, controls = None, self.mix == "learn", self.controls
         if self.prior is not None:
@@ -87,12 +85,14 @@ class Sides(Estimator):
                 )
             sizes, learns_mix = shared.sizes, shared.measures != (SCORE,)
             controls = "auto" if shared.scoring and self.terms() else "+".join(shared.controls)
-        return SidesFitting(
-            Model.of(LINEAR, None if controls == "auto" else controls, self.terms()),
-            Newton(),
+        model = Model.of(LINEAR, None if controls == "auto" else controls, self.terms())
+        solver = HiddenSides(
+            model=model,
+            view=self.view,
             sizes=sizes,
-            learns_mix=learns_mix,
+            needs_measures=learns_mix,
             all_controls=controls == "auto",
             by_move=self.by_move,
             earlier=earlier,
         )
+        return Fitting(model, solver)

@@ -6,10 +6,11 @@ from functools import partial
 from socialpref.base.limits import MAX_SEATS
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.findings.team_support import TeamSupport
-from socialpref.inference.fitting import Fitting
-from socialpref.inference.fitting_mix import Mix, fitting_for
+from socialpref.inference.fitting.fitting import Fitting
+from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR
 from socialpref.inference.solvers.splits import SplitGrid
@@ -35,10 +36,10 @@ class Teams(Estimator):
     view: View = "full"
     mix: Mix = "default"
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         check_range("teams: size", self.size, 1, MAX_SEATS)
-        solver = SplitGrid(self.size)
-        fitting = fitting_for(self.mix)(Model.of(LINEAR, self.controls, self.terms()), solver)
+        model, solver = Model.of(LINEAR, self.controls, self.terms()), SplitGrid(self.size)
+        fitting = Fitting(model, solver, stages_for(self.name, self.mix))
         solver.support = partial(_support, fitting)
         return fitting
 

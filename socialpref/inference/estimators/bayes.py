@@ -10,9 +10,10 @@ from socialpref.base.errors import InputError, SpecError
 from socialpref.base.limits import MAX_DEPTH
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
-from socialpref.inference.fitting_mix import Mix, fitting_for
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.estimators.stages import stages_for
+from socialpref.inference.fitting.fitting import Fitting
+from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import SELFISH_SD, Directions
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -40,7 +41,7 @@ class Bayes(Estimator):
 
     name = "bayes"
 
-    prior: Literal["uniform", "none", "selfish"] | float | str | Fit = "uniform"
+    prior: Literal["uniform", "selfish"] | float | str | Fit = "uniform"
     pool: bool = False
     utility: Utility = LINEAR
     controls: str | None = None
@@ -51,26 +52,24 @@ class Bayes(Estimator):
     mix: Mix = "default"
     seed: int = 0
 
-    def _plan(self) -> Fitting:
+    def plan(self) -> Fitting:
         depth = None if self.depth == "auto" else self.depth
-        if self.mix == "learn":
-            check_range("bayes: depth, with mix=learn,", depth := depth or 1, 1, 1)
         check_range("bayes: depth", depth, 1, MAX_DEPTH)
         check_range("bayes: seed", self.seed, 0)
         prior, earlier = self._prior()
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, None, self.covariates
         )
-        if depth not in (None, 1) and (self.pool or not model.is_plain):
-            raise SpecError("bayes: looking ahead goes with neither pool, utility nor controls")
-        drifts = self.drift == "auto"
-        return fitting_for(self.mix)(
-            model, SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=drifts)
-        )
+        stages = stages_for(self.name, self.mix)
+        # The particles search for themselves only where they are plain rows, one for each player.
+        if depth and (self.pool or not model.is_plain):
+            stages, depth = stages_for(self.name, self.mix, depth=depth), 1
+        solver = SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=self.drift == "auto")
+        return Fitting(model, solver, stages)
 
     def _prior(self) -> tuple[Directions, Fit | None]:
         prior = SELFISH_SD if self.prior == "selfish" else self.prior
-        if prior in ("uniform", "none", None):
+        if prior == "uniform":
             return Directions(), None
         if isinstance(prior, int | float):
             check_range("bayes: prior", prior, 0.001)

@@ -1,4 +1,4 @@
-"""A fit of sides in progress: what all the games share, and each game's own split."""
+"""The solver of sides: what all the games share, and each game's own split."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,17 +10,17 @@ from scipy.special import expit, log_softmax, logsumexp
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.base.parallel import one_thread
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import split_by_controls
+from socialpref.inference.data.decisions import View, split_by_controls
 from socialpref.inference.data.measures import measures_of
 from socialpref.inference.data.options import measured
 from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.data.seats import Seats, game_label, seats_of
-from socialpref.inference.fitting import Fitting, by_parent
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.mixes import MixBasis
+from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import LOGIT_SLIP
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.sides import (
     SplitDesigns,
     check_size,
@@ -34,6 +34,7 @@ from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.shared_play import SharedPlay, pooled_fit
 from socialpref.inference.results.sides import GameSides, describe_sides
 from socialpref.inference.solvers.sides import learn, read_games, read_moves
+from socialpref.inference.solvers.solver import Forecast, Solution, Solver, by_parent
 from socialpref.rules.evaluated import SCORE
 
 _DOUBTFUL = 0.95  # the probability that there are sides at all
@@ -59,7 +60,7 @@ class _Games(NamedTuple):
 
 
 @dataclass(eq=False, kw_only=True)
-class SidesFitting(Fitting):
+class HiddenSides(Solver):
     """Its ``model`` gives the scores and the controls, to which each split adds its own columns.
 
     Attributes:
@@ -67,26 +68,30 @@ class SidesFitting(Fitting):
         earlier: A fit whose way of playing is taken as known, so that nothing is learned.
     """
 
+    model: Model
+    view: View
+    needs_measures: bool
     sizes: tuple[int, ...] | None
     all_controls: bool
     by_move: bool
     earlier: Fit | None
 
-    def add(self, choices: Choices) -> None:
+    def check(self, choices: Choices) -> None:
         if len(choices) and self.earlier is not None:
             self._shared[0].check_scoring(choices.scoring)
         if len(choices) and not choices.is_table:  # Refuse before any long work.
             self._checked_sizes(seats_of(choices, "sides"), len(choices.values))
-        super().add(measured(choices) if self.learns_mix else choices)
-        vars(self).pop("_shared", None)
 
-    @cached_property
-    def estimate(self) -> Fit:
+    def fit(self, problem: Problem) -> Solution:
+        self.choices = problem.choices
+        vars(self).pop("_shared", None)
+        return Solution(self._estimate(), self, {})
+
+    def _estimate(self) -> Fit:
         if self.earlier is None and not self.choices.is_free.any():
-            return replace(NO_FIT, estimator=self.spec)
-        with one_thread():
-            shared, fit = self._shared
-            games = self.read(None, by_move=self.by_move)
+            return NO_FIT
+        shared, fit = self._shared
+        games = self.read(self.choices, by_move=self.by_move, were_fitted=True)
         choices, chance = self.choices, shared.play.chance_of_sides
         doubt = (
             f"These games show little or no sign of sides (probability {chance:.2g}), "
@@ -96,7 +101,6 @@ class SidesFitting(Fitting):
         return amended(
             fit,
             {
-                "estimator": self.spec,
                 "games": choices.games,
                 "decisions": int(choices.is_free.sum()),
                 "skipped": choices.skipped,
@@ -106,17 +110,11 @@ class SidesFitting(Fitting):
             },
         )
 
-    @cached_property
-    def result(self) -> Fit:
-        """It is of everyone together, so it claims nothing of any name."""
-        return self.estimate
-
     def read(
-        self, choices: Choices | None, *, by_move: bool, were_fitted: bool = False
+        self, choices: Choices, *, by_move: bool, were_fitted: bool = False
     ) -> list[GameSides]:
         """Of some new games; or of those that were fitted, each by what the others showed."""
-        seen = (choices is None or were_fitted) and self.earlier is None
-        choices, shared = self.choices if choices is None else choices, self._shared[0]
+        seen, shared = were_fitted and self.earlier is None, self._shared[0]
         shared.check_scoring(choices.scoring)
         games, splits = self._games(choices), splits_into(shared.sizes)
         each = (batch for _, batch in games.batches(shared, step=int(by_move)))
@@ -137,9 +135,9 @@ class SidesFitting(Fitting):
             for game, players, decisions, history in zip(*games.seats[:3], histories, strict=True)
         ]
 
-    def forecast(self, choices: Choices) -> tuple[Floats, Floats]:
+    def forecast(self, choices: Choices) -> Forecast:
         """A move is predicted under each split, as likely as the game's earlier moves leave it."""
-        shared, finer = self._shared[0], measured(choices) if self.learns_mix else choices
+        shared, finer = self._shared[0], measured(choices) if self.needs_measures else choices
         shared.check_scoring(choices.scoring)
         games, theta = self._games(finer), shared.play.mean
         matrix, logs = games.matrix, np.empty(len(games.measures))
@@ -151,7 +149,7 @@ class SidesFitting(Fitting):
             weights = log_softmax(earlier, axis=1).repeat(batch.matrix.sizes, axis=0)
             logs[rows_of(matrix.starts, decisions)] = logsumexp(by_split + weights, axis=1)
         parents = finer.context.parents(finer.starts) if finer.context else np.arange(len(logs))
-        return by_parent(logs, matrix, parents, choices), logs[matrix.taken]
+        return Forecast(by_parent(logs, matrix, parents, choices), logs[matrix.taken])
 
     @cached_property
     def _shared(self) -> tuple[SharedPlay, Fit]:
@@ -182,12 +180,12 @@ class SidesFitting(Fitting):
         model, context = self.model, choices.context
         if self.all_controls and context:
             model = replace(model, controls=Controls((*context.controls,)))
-        if self.learns_mix:
+        if self.needs_measures:
             choices = measured(choices)
             names, after, _, default_mix = measures_of(choices)
         matrix = replace(model.matrix(split_by_controls(choices)), slip=LOGIT_SLIP)
         width = matrix.values.shape[1] - len(matrix.columns) + len(matrix.row_columns)
-        if not self.learns_mix or choices.is_table:
+        if not self.needs_measures or choices.is_table:
             names, after, default_mix = (SCORE,), matrix.values[:, None, :width], (1.0,)
         scores = replace(
             matrix,

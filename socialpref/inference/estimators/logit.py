@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from socialpref.base.errors import SpecError
-from socialpref.base.limits import MAX_DEPTH
-from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
-from socialpref.inference.estimator import Estimator
-from socialpref.inference.fitting import Fitting
-from socialpref.inference.fitting_mix import Mix, fitting_for
+from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.estimators.stages import stages_for
+from socialpref.inference.fitting.fitting import Fitting
+from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.curves import IDEAL
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
-from socialpref.inference.reciprocal_fitting import ReciprocalFitting
 from socialpref.inference.solvers.hierarchy.population import Population
 from socialpref.inference.solvers.mode import Cluster, Newton
 
@@ -57,28 +54,19 @@ class ConditionalLogit(Estimator):
     view: View = "full"
     mix: Mix = "default"
 
-    def _plan(self) -> Fitting:
-        check_range(f"{self.name}: depth", self.depth, 1, MAX_DEPTH)
-        if self.pool and self.prior == "population":
-            raise SpecError("logit: prior=population needs a row for each player, so not pool=true")
+    def plan(self) -> Fitting:
         is_learned = self.prior == "population"
         prior = Weak() if is_learned else Weak.parse(self.prior, self.name)
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, self.slip, self.covariates
         )
-        if self.reciprocity and self.mix == "learn":
-            raise SpecError(f"{self.name}: reciprocity needs fixed scores, so not mix=learn")
         if IDEAL in model.family.ratios.values():
             model = replace(model, own_scale=True)  # There it can be held within its range.
-        fitting = ReciprocalFitting if self.reciprocity else fitting_for(self.mix)
+        stages = stages_for(self.name, self.mix, reciprocity=self.reciprocity, depth=self.depth)
         if is_learned:
-            if self.cluster not in ("auto", "none", "player", None):
-                raise SpecError(
-                    "logit: prior=population models the players, so it takes no cluster"
-                )
-            solver = Population(Newton(self.cluster))
-            return fitting(replace(model, own_scale=True, shares_slopes=True), solver, self.depth)
-        return fitting(model, Newton(self.cluster), self.depth)
+            model = replace(model, own_scale=True, shares_slopes=True)
+            return Fitting(model, Population(Newton(self.cluster)), stages)
+        return Fitting(model, Newton(self.cluster), stages)
 
 
 def cluster_alike(estimators: Sequence[Estimator]) -> None:

@@ -1,0 +1,171 @@
+"""A fit in progress: a model, a solver, stages, and the data so far."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.base.parallel import Workers, one_thread
+from socialpref.display.wording import some
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.decisions import View
+from socialpref.inference.data.options import measured
+from socialpref.inference.data.renumbering import check_alike
+from socialpref.inference.findings import claims
+from socialpref.inference.findings.screening import Screening
+from socialpref.inference.fitting.forecasting import Forecaster
+from socialpref.inference.fitting.stage import Solve, Stage
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.problem import Problem
+from socialpref.inference.results.assembly import NO_FIT, amended
+from socialpref.inference.results.figures import PlayerModels
+from socialpref.inference.results.fit import Fit
+from socialpref.inference.solvers.solver import Forecast, Solution, Solver
+
+
+@dataclass(eq=False)
+class Fitting:
+    """One fit. Each result is worked out when it is first asked for, and kept until data arrive.
+
+        logged → stages prepare → problem → stages around the solver → estimate ┐
+                                          └ screening ──────────────────────────┴ result
+
+    Attributes:
+        stages: What is learned around the solver, the outermost first.
+        keys: Those of its estimator, as they were when it began.
+        parts: The data, as they were added.
+        workers: Who shares the work. No result depends on them.
+    """
+
+    model: Model
+    solver: Solver
+    stages: Sequence[Stage] = ()
+    spec: str = ""
+    view: View = "full"
+    keys: dict[str, Any] = field(default_factory=dict)
+    parts: list[Choices] = field(default_factory=list)
+    workers: Workers = field(default_factory=Workers)
+
+    @property
+    def needs_measures(self) -> bool:
+        """Whether it pays to work out every measure after each move as the logs are replayed."""
+        return self.solver.needs_measures or any(stage.needs_measures for stage in self.stages)
+
+    def add(self, choices: Choices) -> None:
+        """Take in more data, or raise ``InputError`` and stay as it was."""
+        for part in (*self.stages, self.solver):
+            part.check(choices)
+        for earlier in self.parts[:1]:
+            _check_joinable(earlier, choices)
+        choices = measured(choices) if self.needs_measures else choices
+        # The levels and the means of covariates are those of all the data, so learning starts anew.
+        starts_anew = self.model.covariates is not None
+        new = Choices.concatenate([*self.parts, choices]) if starts_anew else choices
+        problem, solver = Problem(new, self.model), self.solver
+        problem.matrix  # noqa: B018 (building it checks that the data have what the model needs)
+        solver = solver.restarted() if starts_anew else solver
+        solver.observe(new)
+        self._forget_results()
+        self.solver = solver
+        self.parts.append(choices)
+        if len(self.parts) == 1:
+            self.logged = problem
+
+    @cached_property
+    def logged(self) -> Problem:
+        """All the data as they were given, and the model as the estimator made it."""
+        self.parts[:] = [Choices.concatenate(self.parts)]
+        return Problem(self.parts[0], self.model)
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The data and the model as the stages leave them, for the solver and the findings."""
+        problem = self.logged
+        with self._working():
+            for stage in self.stages:
+                problem = stage.prepare(problem)
+        return problem
+
+    @property
+    def choices(self) -> Choices:
+        return self.problem.choices
+
+    @cached_property
+    def solution(self) -> Solution:
+        solve: Solve = self._call_solver
+        for stage in reversed(self.stages):
+            solve = partial(stage.solve, solve=solve)
+        with self._working():
+            return solve(self.problem)
+
+    @cached_property
+    def estimate(self) -> Fit:
+        """The rows and the parameters, without the findings."""
+        return replace(self.solution.fit, estimator=self.spec)
+
+    @cached_property
+    def screening(self) -> Screening:
+        """The tests of names. They do not need the estimate."""
+        problem = self.problem
+        return Screening(problem.choices, problem.model, problem.scored, self.workers)
+
+    @cached_property
+    def result(self) -> Fit:
+        """The estimate, with the findings if it is of named players."""
+        fit, choices = self.estimate, self.choices
+        if not (len(choices) and choices.among_players and fit.players == choices.players):
+            return fit
+        tested = amended(fit, claims.tested(self.screening))
+        return replace(tested, teams=fit.teams or tested.teams)
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        return Forecaster(self.problem, self.solution)
+
+    def forecast(self, choices: Choices) -> Forecast:
+        return self.forecaster.forecast(choices)
+
+    def rows(self, players: Sequence[str]) -> Floats:
+        """As ``Estimator.rows``."""
+        rows = self._up_to_date_solver.rows(players)
+        return (self.estimate if self.parts else NO_FIT).rows(players) if rows is None else rows
+
+    def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
+        """As ``Estimator.sample``."""
+        drawn = self._up_to_date_solver.sample(players, count, rng)
+        return drawn or (self.estimate if self.parts else NO_FIT).sample(players, count, rng)
+
+    @property
+    def _up_to_date_solver(self) -> Solver:
+        """Without stages, an online solver can answer from what it has observed."""
+        return self.solution.solver if self.stages and self.parts else self.solver
+
+    def _call_solver(self, problem: Problem) -> Solution:
+        """What a solver has observed holds only while no stage has changed the problem."""
+        solver = self.solver
+        if problem is not self.logged:
+            solver = solver.restarted()
+            solver.observe(problem.choices)
+        return solver.fit(problem)
+
+    def _forget_results(self) -> None:
+        for name, member in vars(Fitting).items():
+            if isinstance(member, cached_property):
+                vars(self).pop(name, None)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with one_thread(), self.workers.in_use():
+            yield
+
+
+def _check_joinable(earlier: Choices, later: Choices) -> None:
+    check_alike([earlier, later])
+    odd = set(earlier.columns) ^ set(later.columns)
+    if odd and not (earlier.among_players and later.among_players):
+        raise InputError(f"not all of these tables have the payoff {some(sorted(odd))}")

@@ -1,0 +1,79 @@
+"""The stage that learns which mix of a game's measures the players go by."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from socialpref.base.arrays import Floats
+from socialpref.base.errors import InputError
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.measures import measures_of, scored_by
+from socialpref.inference.data.options import measured
+from socialpref.inference.fitting.stage import Solve, Stage
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.mixes import MixBasis
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.problem import Problem
+from socialpref.inference.results.assembly import amended
+from socialpref.inference.results.mix import why_default, widened, with_mix
+from socialpref.inference.solvers.mix import LearnedMix, learn_mix
+from socialpref.inference.solvers.solver import Solution
+
+Mix: TypeAlias = Literal["default", "learn"]
+
+_LOG_ODDS_TO_LEAVE_THE_DEFAULT = 3.0
+
+
+@dataclass
+class LearnMix(Stage):
+    """Scores the options by the mix that explains the moves, if that is clearly not the default."""
+
+    needs_measures = True
+
+    def check(self, choices: Choices) -> None:
+        if choices.is_table or not choices.among_players:
+            raise InputError("mix=learn needs a game's measures, so logs and not a choice table")
+
+    def prepare(self, problem: Problem) -> Problem:
+        self._basis, self._learned = basis, learned = _learn(problem.choices, problem.model)
+        mix = basis.mixes @ learned.weights if learned and self._leaves else basis.mixes[:, 0]
+        # The mix is reported at unit length, so a saved precision must go with that length.
+        rescore = partial(_rescored, basis.names, mix / np.linalg.norm(mix))
+        return Problem(rescore(problem.choices), problem.model, rescore)
+
+    def solve(self, problem: Problem, solve: Solve) -> Solution:
+        basis, learned, solution = self._basis, self._learned, solve(problem)
+        fit = solution.fit
+        if learned is None or not self._leaves:
+            kept = with_mix(fit, basis, np.eye(basis.size)[0], None)
+            fit = amended(kept, why_default(basis, learned and learned.covariance, fit.decisions))
+            return solution._replace(fit=fit)
+        covariance = learned.tangents @ learned.covariance @ learned.tangents.T
+        stuck = [] if learned.converged else ["Newton's method did not converge on a mix"]
+        fit = with_mix(
+            widened(fit, learned.drifts, learned.covariance), basis, learned.weights, covariance
+        )
+        return solution._replace(fit=amended(fit, {"warnings": stuck}))
+
+    @property
+    def _leaves(self) -> bool:
+        return self._learned is not None and self._learned.log_odds > _LOG_ODDS_TO_LEAVE_THE_DEFAULT
+
+
+def _learn(choices: Choices, model: Model) -> tuple[MixBasis, LearnedMix | None]:
+    names, after, _, default_mix = measures_of(choices)
+    basis = MixBasis.of(names, after, default_mix, (choices.context or choices).starts)
+    if basis.size == 1:
+        return basis, None
+    model = replace(model, slip=model.slip or "auto")
+
+    def matrix_under(weights: Floats) -> ModelMatrix:
+        return model.matrix(scored_by(choices, names, basis.mixes @ weights))
+
+    return basis, learn_mix(matrix_under, basis.size)
+
+
+def _rescored(names: tuple[str, ...], mix: Floats, choices: Choices) -> Choices:
+    return scored_by(measured(choices), names, mix)
