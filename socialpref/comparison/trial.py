@@ -78,7 +78,7 @@ def views_for(
     if "player" in views and choices.view == "full" and not choices.is_table:
         views["player"] = as_seen(choices)
     for view in {
-        estimator.view for estimator in estimators if estimator.new_fitting().needs_measures
+        estimator.view for estimator in estimators if estimator.new_fitting().uses_measures
     }:
         views[view] = measured(views[view], measure)
     return views

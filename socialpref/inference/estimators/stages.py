@@ -13,7 +13,7 @@ def stages_for(name: str, mix: Mix, *, reciprocity: bool = False, depth: int = 1
     check_range(f"{name}: depth", depth, 1, MAX_DEPTH)
     stages: list[Stage] = []
     if mix != "default":
-        stages.append(LearnMix())
+        stages.append(LearnMix(was_asked_for=mix == "learn"))
     if reciprocity:
         stages.append(LearnReciprocity())
     if depth > 1:

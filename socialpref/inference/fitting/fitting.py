@@ -56,6 +56,11 @@ class Fitting:
         """Whether it pays to work out every measure after each move as the logs are replayed."""
         return self.solver.needs_measures or any(stage.needs_measures for stage in self.stages)
 
+    @property
+    def uses_measures(self) -> bool:
+        """Whether the result may depend on which measures a game offers."""
+        return self.solver.needs_measures or any(stage.uses_measures for stage in self.stages)
+
     def add(self, choices: Choices) -> None:
         """Take in more data, or raise ``InputError`` and stay as it was."""
         for part in (*self.stages, self.solver):

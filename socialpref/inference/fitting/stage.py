@@ -16,10 +16,11 @@ class Stage:
     One is made for each fit, so it may keep what it learns in the first for use in the second.
 
     Attributes:
-        needs_measures: Whether all the decisions must carry every measure after each move.
+        uses_measures: Whether it looks at a game's measures after some of the moves.
+        needs_measures: Whether it does so after all of them.
     """
 
-    needs_measures = False
+    uses_measures = needs_measures = False
 
     def check(self, choices: Choices) -> None:
         """Raise ``InputError`` if the stage cannot work on such data."""
