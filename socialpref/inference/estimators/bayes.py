@@ -60,10 +60,11 @@ class Bayes(Estimator):
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, None, self.covariates
         )
-        stages = stages_for(self.name, self.mix)
-        # The particles search for themselves only where they are plain rows, one for each player.
-        if depth and (self.pool or not model.is_plain):
-            stages, depth = stages_for(self.name, self.mix, depth=depth), 1
+        # The particles search for themselves where they are plain rows, one for each player.
+        if model.is_plain and not self.pool:
+            stages = stages_for(self.name, self.mix, depth=depth or 2, solver_searches=True)
+        else:
+            stages, depth = stages_for(self.name, self.mix, depth=depth or 1), 1
         solver = SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=self.drift == "auto")
         return Fitting(model, solver, stages)
 

@@ -8,24 +8,32 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
+from socialpref.base.parallel import shared_map
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.measures import measures_of, scored_by
-from socialpref.inference.data.options import measured
+from socialpref.inference.data.options import is_measured, measured
+from socialpref.inference.fitting.lookahead import LookAhead
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.problem import Problem
+from socialpref.inference.model.problem import Problem, Rescore
 from socialpref.inference.results.assembly import amended
 from socialpref.inference.results.mix import why_default, widened, with_mix
 from socialpref.inference.solvers.mix import LearnedMix, learn_mix
+from socialpref.inference.solvers.mode import Newton
 from socialpref.inference.solvers.solver import Solution
 
 Mix: TypeAlias = Literal["auto", "default", "learn"]
 
-_LOG_ODDS_TO_LEAVE_THE_DEFAULT = 3.0
+_CLEAR_LOG_ODDS = 3.0
+# Unasked, a mix must also make the average move this much likelier, in log odds. With enough moves,
+# any misfit of the model clearly favours some slight turn of the mix, which changes no row.
+_MATERIAL_GAIN = 0.02
 _SAMPLE, _FEWEST_EACH = 4_000, 200  # decisions: in all, and of one player before another is added
 _FEWEST = 100  # decisions, below which no mix is worth looking for
+_FEWEST_WITH_A_RIVAL = 50  # decisions, for a weight of its own while the mix is learned
+_MOST_TO_SEARCH = 1_000  # decisions
 _BATCH = 10_000  # decisions
 
 
@@ -36,9 +44,12 @@ class LearnMix(Stage):
     Attributes:
         was_asked_for: Whether to learn from all the moves, and to report the mix in any case.
             Otherwise it is learned from a sample, and a fit that keeps the default does not change.
+        depth: How far the players may look ahead. A mix is learned as if they did not, so it must
+            explain their moves better than looking ahead does.
     """
 
     was_asked_for: bool
+    depth: int = 1
 
     uses_measures = True
 
@@ -50,17 +61,23 @@ class LearnMix(Stage):
             raise InputError("mix=learn needs a game's measures, so logs and not a choice table")
 
     def prepare(self, problem: Problem) -> Problem:
-        choices, self._learned = problem.choices, None
+        choices, self._leaves = problem.choices, False
         if not (self.was_asked_for or _is_worth_learning(choices)):
             return problem
         sample = choices if self.was_asked_for else measured(choices[_sample(choices)])
-        self._basis, self._learned = basis, learned = _learn(sample, problem.model)
+        # Whatever the estimator, the mix is that of a logit with slips.
+        model = problem.model
+        model = Model(controls=model.controls, terms=model.terms, slip=model.slip or "auto")
+        self._basis, self._learned = basis, learned = _learn(sample, model)
+        rescore = _rescorer(basis, np.eye(basis.size)[0])
+        material = 0 if self.was_asked_for else _MATERIAL_GAIN * len(sample)
+        if learned and learned.log_odds > max(_CLEAR_LOG_ODDS, material):
+            by_learned = _rescorer(basis, learned.weights)
+            self._leaves = self._beats_looking_ahead(sample, model, by_learned)
+            rescore = by_learned if self._leaves else rescore
         if not (self.was_asked_for or self._leaves):
             return problem
-        mix = basis.mixes @ learned.weights if learned and self._leaves else basis.mixes[:, 0]
-        # The mix is reported at unit length, so a saved precision must go with that length.
-        rescore = partial(_rescored, basis.names, mix / np.linalg.norm(mix))
-        return Problem(rescore(choices), problem.model, rescore)
+        return Problem(_in_batches(rescore, choices), problem.model, rescore)
 
     def solve(self, problem: Problem, solve: Solve) -> Solution:
         solution = solve(problem)
@@ -78,9 +95,13 @@ class LearnMix(Stage):
         )
         return solution._replace(fit=amended(fit, {"warnings": stuck}))
 
-    @property
-    def _leaves(self) -> bool:
-        return self._learned is not None and self._learned.log_odds > _LOG_ODDS_TO_LEAVE_THE_DEFAULT
+    def _beats_looking_ahead(self, sample: Choices, model: Model, rescore: Rescore) -> bool:
+        if self.depth == 1 or sample.view == "player":
+            return True
+        sample = sample[:_MOST_TO_SEARCH]
+        mixed = Newton().fit(Problem(rescore(sample), model)).fit
+        ahead = LookAhead(self.depth).solve(Problem(sample, model), Newton().fit).fit
+        return (mixed.loglik or 0) > (ahead.loglik or 0)
 
 
 def _is_a_game(choices: Choices) -> bool:
@@ -89,12 +110,13 @@ def _is_a_game(choices: Choices) -> bool:
 
 def _is_worth_learning(choices: Choices) -> bool:
     """Moves of a game in progress come one at a time, and each would start the learning anew."""
-    is_live = (choices.move < 0).any()
-    return _is_a_game(choices) and not is_live and choices.is_free.sum() >= _FEWEST
+    if not _is_a_game(choices) or (choices.move < 0).any() or choices.is_free.sum() < _FEWEST:
+        return False
+    return is_measured(choices) or bool(choices.state(0).game.measure_names)
 
 
 def _sample(choices: Choices) -> Ints:
-    """The first decisions of the busiest players, since each player's row is fitted with the mix."""
+    """Take the first decisions of the busiest players, whose rows are fitted with the mix."""
     is_free = choices.is_free
     by_player = sorted((own[is_free[own]] for _, own in choices.by_player()), key=len, reverse=True)
     quota = max(_FEWEST_EACH, _SAMPLE // len(by_player))
@@ -107,7 +129,7 @@ def _learn(choices: Choices, model: Model) -> tuple[MixBasis, LearnedMix | None]
     basis = MixBasis.of(names, after, default_mix, (choices.context or choices).starts)
     if basis.size == 1:
         return basis, None
-    model = replace(model, slip=model.slip or "auto")
+    choices = _with_strangers_alike(choices)
 
     def matrix_under(weights: Floats) -> ModelMatrix:
         return model.matrix(scored_by(choices, names, basis.mixes @ weights))
@@ -115,5 +137,38 @@ def _learn(choices: Choices, model: Model) -> tuple[MixBasis, LearnedMix | None]
     return basis, learn_mix(matrix_under, basis.size)
 
 
+def _with_strangers_alike(choices: Choices) -> Choices:
+    """Give each player one weight for all whom they seldom met, since many would fit any mix."""
+    parties = choices.parties.copy()
+    for player, decisions in choices.by_player():
+        seated = parties[decisions]
+        rivals, counts = np.unique(seated[(seated >= 0) & (seated != player)], return_counts=True)
+        strangers = rivals[counts < min(_FEWEST_WITH_A_RIVAL, len(decisions) / 2)]
+        if len(strangers):
+            parties[decisions] = np.where(np.isin(seated, strangers), strangers[0], seated)
+    return replace(choices, parties=parties)
+
+
+def _rescorer(basis: MixBasis, weights: Floats) -> Rescore:
+    """The mix is reported at unit length, so a saved precision must go with that length."""
+    mix = basis.mixes @ weights
+    return partial(_rescored, basis.names, mix / np.linalg.norm(mix))
+
+
 def _rescored(names: tuple[str, ...], mix: Floats, choices: Choices) -> Choices:
     return scored_by(measured(choices), names, mix)
+
+
+def _in_batches(rescore: Rescore, choices: Choices) -> Choices:
+    """Every measure after every move would fill the memory, so each batch keeps only its scores."""
+    if is_measured(choices) or len(choices) <= _BATCH:
+        return rescore(choices)
+
+    def batch(first: int) -> Choices:
+        part = choices[first : first + _BATCH]
+        games, numbers = np.unique(part.game, return_inverse=True)
+        return replace(part, game=numbers, sources=tuple(choices.sources[at] for at in games))
+
+    firsts = range(0, len(choices), _BATCH)
+    whole = Choices.concatenate([*shared_map(rescore, map(batch, firsts), len(firsts))])
+    return replace(whole, game=choices.game, sources=choices.sources, skipped=choices.skipped)

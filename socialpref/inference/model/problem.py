@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
+
+Rescore: TypeAlias = Callable[[Choices], Choices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,7 @@ class Problem:
 
     choices: Choices
     model: Model
-    rescore: Callable[[Choices], Choices] | None = None
+    rescore: Rescore | None = None
 
     @cached_property
     def matrix(self) -> ModelMatrix:

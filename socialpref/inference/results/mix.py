@@ -33,7 +33,7 @@ class Drift(NamedTuple):
 def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
     """Add the uncertainty of the mix to the intervals of rows that were fitted under it."""
     pairs = fit.pairs
-    margins, places = np.zeros(len(pairs.weight)), np.arange(len(pairs.weight), dtype=np.float64)
+    margins, places = np.full(len(pairs.weight), np.nan), np.arange(len(pairs.weight)) * 1.0
     for layout, theta, slopes in drifts:
         row, moved = theta[layout.in_row], slopes[layout.in_row]
         if layout.centred:
@@ -44,6 +44,9 @@ def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
         targets = fit.column_indices(layout.names[: len(row)])
         found = fit.look_up(places, fit.player_indices([layout.player]), targets)
         margins[found[~np.isnan(found)].astype(np.int64)] = Z_95 * errors[~np.isnan(found)]
+    # A weight that the mix was not learned with gets the typical margin of those that it was.
+    is_known = ~np.isnan(margins)
+    margins[~is_known] = np.median(margins[is_known]) if is_known.any() else 0
     low = (pairs.weight - np.hypot(pairs.weight - pairs.low, margins)).clip(-1, 1)
     high = (pairs.weight + np.hypot(pairs.high - pairs.weight, margins)).clip(-1, 1)
     return replace(fit, pairs=pairs._replace(low=low, high=high))

@@ -149,7 +149,8 @@ class SequentialMonteCarlo(Solver):
         if first is None:
             roles, centred = {}, False
         else:
-            can_look &= not first.is_table and first.view == "full"
+            # A learned mix is that of players who look one ply ahead.
+            can_look &= not (first.is_table or first.mix) and first.view == "full"
             roles, centred = dict(zip(first.columns, first.roles, strict=True)), first.constant_sum
         depths = (self._depth,) if self._depth else (1, 2) if can_look else (1,)
         return Assumptions(self._model.prior, roles, depths, centred, rng)
