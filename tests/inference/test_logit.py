@@ -195,7 +195,7 @@ def test_travel_modes_as_xlogit_gives_them():
 def test_the_shortcuts_for_a_large_table_do_not_show(monkeypatch):
     choices = Choices.from_arrays(*simulated(np.random.default_rng(8), 8000, 30))
     quick = fitted(choices, prior=None)
-    monkeypatch.setattr("socialpref.inference.solvers.newton._MANY_OPTIONS", math.inf)
+    monkeypatch.setattr("socialpref.inference.model.design._MANY_OPTIONS", math.inf)
     full = fitted(choices, prior=None)
     for name, (estimate, error) in full.parameters.items():
         assert quick.parameters[name].estimate == pytest.approx(estimate, abs=1e-5)

@@ -10,12 +10,12 @@ from socialpref.base.arrays import Floats
 from socialpref.inference.data.ragged import rows_of, starts_of
 from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.situations import situations
-from socialpref.inference.model.design import Derivatives
 from socialpref.inference.model.likelihood import Options, add_up_cells, scratch_for
+from socialpref.inference.model.objective import Derivatives, Objective
 
 
 @dataclass(frozen=True, eq=False)
-class Baseline:
+class Baseline(Objective):
     """A design with varying coefficients, and a cell for each decision.
 
     An option has a column for each of R rivals, then the mover's own score and the controls. θ has
@@ -27,8 +27,6 @@ class Baseline:
 
     menus: Options
     situations: Floats
-
-    slips, is_concave = True, False
 
     @classmethod
     def of(cls, met: Encounters) -> Self:
@@ -46,10 +44,6 @@ class Baseline:
     def with_situation(self, situation: Floats) -> Self:
         """Its coefficient follows those of the other situations."""
         return replace(self, situations=np.dstack([self.situations, situation]))
-
-    @property
-    def options(self) -> int:
-        return len(self.menus[1])
 
     @property
     def own(self) -> int:

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.data.ragged import starts_of
 from socialpref.inference.model.likelihood import (
     add_up_cells,
     log_probabilities,
@@ -14,25 +15,20 @@ from socialpref.inference.model.likelihood import (
     scratch_for,
 )
 from socialpref.inference.model.matrix import Layout, ModelMatrix
+from socialpref.inference.model.objective import (
+    FINE_TOLERANCE,
+    ROUGH_TOLERANCE,
+    Derivatives,
+    Objective,
+)
 from socialpref.inference.model.priors import Normal, Prior
 
 MOST_DENSE = 400  # parameters; above this, information is a sparse matrix
-
-
-class Derivatives(NamedTuple):
-    """For each cell, at some θ: its log likelihood, its gradient and its Fisher information."""
-
-    logliks: Floats
-    gradients: Floats
-    informations: Floats
-
-    @property
-    def loglik(self) -> float:
-        return float(self.logliks.sum())
+_MANY_OPTIONS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Design(Objective):
     """θ has an entry for each column that the decisions involve, in standard units. If players
     slip, the logit of the rate follows them.
 
@@ -99,6 +95,20 @@ class Design:
     def options(self) -> int:
         return int(self.matrix.sizes[self.decisions].sum())
 
+    @property
+    def is_large(self) -> bool:
+        """Whether a pass over the options is costly enough to be worth saving."""
+        return self.options >= _MANY_OPTIONS
+
+    @property
+    def tolerance(self) -> float:
+        return ROUGH_TOLERANCE if self.slips or self.is_large else FINE_TOLERANCE
+
+    @property
+    def cell_sizes(self) -> Ints:
+        """How many decisions each cell holds."""
+        return self.cells[1:] - self.cells[:-1]
+
     @cached_property
     def tested(self) -> Ints:
         """For each of ``slots``, the decisions in which the options differed in that column."""
@@ -125,6 +135,18 @@ class Design:
         slots, clusters = self.slots.repeat(sizes, axis=0), self.clusters.repeat(sizes)
         return replace(self, cells=cells, slots=slots, clusters=clusters)
 
+    def with_cells(self, cells: Bools) -> Self:
+        """Return the design of only some cells, with the same θ."""
+        kept = cells.repeat(self.cell_sizes)
+        return replace(
+            self,
+            decisions=self.decisions[kept],
+            weights=self.weights[kept],
+            cells=starts_of(self.cell_sizes[cells]),
+            slots=self.slots[cells],
+            clusters=self.clusters[cells],
+        )
+
     def derivatives(self, theta: Floats) -> Derivatives:
         return self.at_cells(theta[self.slots])
 
@@ -150,15 +172,12 @@ class Design:
 
     @property
     def is_concave(self) -> bool:
-        """Whether the log likelihood is, so that a long step toward its top is safe."""
         return not (self.slips or self.matrix.curve)
 
     def scatter(self, theta: Floats) -> Floats:
-        """From one number for each parameter, those of each cell: ``(cells, m)``."""
         return theta[self.slots]
 
     def gather(self, by_cell: Any) -> Floats:
-        """Add up ``(cells, m)`` into one number for each parameter."""
         return np.bincount(self.slots.ravel(), by_cell.ravel(), self.size).astype(np.float64)
 
     def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Any:

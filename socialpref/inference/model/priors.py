@@ -1,9 +1,9 @@
-"""Priors. Each gives a player's coefficients independent normal distributions."""
+"""Priors: what is believed of a player's coefficients before they move."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _LEAST_SD = 0.01
 
 
 class Normal(NamedTuple):
-    """One entry for each coefficient. An infinite ``sd`` says nothing."""
+    """Independent normal distributions, one for each coefficient. An infinite ``sd`` is flat."""
 
     mean: Floats
     sd: Floats
@@ -35,6 +35,44 @@ class Normal(NamedTuple):
     @classmethod
     def weak(cls, size: int) -> "Normal":
         return cls(np.zeros(size), np.full(size, WEAK_SD))
+
+    def pull(self, theta: Floats) -> Floats:
+        """Return the gradient of minus the log density."""
+        return (theta - self.mean) / self.sd**2
+
+    def log_density(self, theta: Floats) -> Any:
+        """Return the log density, less that at the mean."""
+        z = (theta - self.mean) / self.sd
+        return np.vecdot(z, z) / -2
+
+    def posterior_precision(self, information: Any) -> Any:
+        """Add the precision to a likelihood's information, which may be sparse."""
+        if not isinstance(information, np.ndarray):
+            from scipy import sparse
+
+            return information + sparse.diags_array(self.sd**-2)
+        total = information.copy()
+        np.einsum("...ii->...i", total)[...] += self.sd**-2
+        return total
+
+
+class MultivariateNormal(NamedTuple):
+    """A normal distribution with a full precision matrix. Its methods are those of ``Normal``."""
+
+    mean: Floats
+    precision: Any
+
+    def pull(self, theta: Floats) -> Floats:
+        return np.asarray(self.precision @ (theta - self.mean)[..., None])[..., 0]
+
+    def log_density(self, theta: Floats) -> Any:
+        return np.vecdot(theta - self.mean, self.pull(theta)) / -2
+
+    def posterior_precision(self, information: Any) -> Any:
+        return information + self.precision
+
+
+Gaussian: TypeAlias = Normal | MultivariateNormal
 
 
 class Prior(ABC):

@@ -22,9 +22,10 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.limits import MAX_SEATS
 from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.data.seats import Seats
-from socialpref.inference.model.design import Derivatives, Design
+from socialpref.inference.model.design import Design
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.objective import Derivatives
 
 Split: TypeAlias = tuple[tuple[int, ...], ...]
 

@@ -7,9 +7,10 @@ import numpy as np
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.confidence import Z_95, t_95
 from socialpref.inference.model.design import MOST_DENSE, Design
+from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.rows import Covariance
-from socialpref.inference.solvers.newton import Optimum, solve
+from socialpref.inference.solvers.newton import Optimum
 
 ENOUGH_CLUSTERS = 20
 MANY_CLUSTERS = 50  # With fewer, the sandwich is too thin, and a table gets the jackknife.

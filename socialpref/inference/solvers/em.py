@@ -12,9 +12,10 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.parallel import shared_map
 from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.model.design import Design
+from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
-from socialpref.inference.solvers.newton import maximise, solve
+from socialpref.inference.solvers.newton import maximise
 
 _STARTS, _FINALISTS = 12, 3
 _ENOUGH_PLAYERS, _ENOUGH_OPTIONS = 300, 1_000_000

@@ -14,10 +14,11 @@ from scipy.linalg import null_space
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal, Weak
 from socialpref.inference.results.mix import Drift
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
-from socialpref.inference.solvers.newton import maximise, solve
+from socialpref.inference.solvers.newton import maximise
 
 MatrixUnder: TypeAlias = Callable[[Floats], ModelMatrix]
 

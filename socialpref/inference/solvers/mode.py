@@ -15,15 +15,16 @@ from socialpref.display.wording import some
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.covariates import column_of, marked
 from socialpref.inference.model.curves import SIGMA
-from socialpref.inference.model.design import MOST_DENSE, Derivatives, Design, option_logs
+from socialpref.inference.model.design import MOST_DENSE, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.objective import Derivatives, solve
 from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Normal, Prior, Weak
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS, Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
-from socialpref.inference.solvers.newton import Optimum, flattened, maximise, solve
+from socialpref.inference.solvers.newton import Optimum, flattened, maximise
 from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
 from socialpref.inference.solvers.solver import Solver

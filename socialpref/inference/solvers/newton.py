@@ -1,125 +1,203 @@
-"""The MAP estimate under a normal prior, by damped Newton steps (Fisher scoring, with slips)."""
+"""The one Newton's method: a posterior's mode under a Gaussian prior, by damped steps.
 
-from typing import Any, NamedTuple, Protocol
+The curvature is the Fisher information, so with slips or a curve this is Fisher scoring. A
+``Stack`` of problems is solved all at once, and each takes the steps that it would take alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from socialpref.base.arrays import Floats
-from socialpref.inference.model.design import Derivatives, Design
-from socialpref.inference.model.priors import FIXED_SD, Normal
+from socialpref.base.arrays import Bools, Floats
+from socialpref.inference.model.design import Design
+from socialpref.inference.model.objective import Derivatives, Objective
+from socialpref.inference.model.priors import FIXED_SD, Gaussian, Normal
+from socialpref.inference.model.stack import Stack
 
-# A step shorter than this, in standard units, is the last. It leaves an error of its square in θ,
-# and of about its length in the curvature, so a pass over many options is not worth repeating.
-_TOLERANCE, _ROUGH_TOLERANCE = 1e-5, 5e-3
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
-_LONGEST_WITH_SLIPS = 3.0  # or on a curve: a wild step could there be accepted on a plateau
+_LONGEST_IF_NOT_CONCAVE = 3.0  # A wilder step could land on a plateau, and be accepted there.
 # A prior's deviation for one decision. It must shrink as rounding errors in the gradient add up,
 # or they would drive steps along any direction that the choices leave unidentified.
 _ALMOST_FLAT = 1e5
-_MANY_OPTIONS = 200_000
 _SAMPLE_EVERY = 16
-
-
-class Problem(Protocol):
-    """What Newton's method needs of a design. ``Design`` describes each."""
-
-    @property
-    def slips(self) -> bool: ...
-    @property
-    def is_concave(self) -> bool: ...
-    @property
-    def options(self) -> int: ...
-    def derivatives(self, theta: Floats) -> Derivatives: ...
-    def scatter(self, theta: Floats) -> Floats: ...
-    def gather(self, by_cell: Floats) -> Floats: ...
-    def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Any: ...
+_MOST_TO_STACK = 64  # parameters; with more, a step's cost is in its own algebra
 
 
 class Optimum(NamedTuple):
-    """The posterior's mode, the likelihood's derivatives there, and the step still to take."""
+    """The posterior's mode, and the cells' derivatives there.
+
+    Attributes:
+        step: The length of the latest step, or 0 once the search has converged. A stack has one
+            for each problem.
+    """
 
     theta: Floats
     at: Derivatives
-    step: float
+    step: Any
 
     @property
     def converged(self) -> bool:
-        return self.step == 0
+        return not np.any(self.step)
+
+
+# An earlier optimum of the same cells saves a pass over them. None starts from the prior.
+Start: TypeAlias = Floats | Optimum | None
 
 
 def maximise(
-    design: Problem,
-    prior: Normal,
-    start: Floats | Optimum | None = None,
+    objective: Objective,
+    prior: Gaussian,
+    start: Start = None,
     steps: int = _MOST_STEPS,
     last_gain: float = 0.0,
 ) -> Optimum:
-    """The information is positive definite, so halving a step always finds a rise.
+    """Find the mode of the log likelihood plus the log prior.
 
-    A step that should add less than ``last_gain`` to the log posterior is the last.
+    Args:
+        objective: The log likelihood.
+        prior: For a ``Stack``, each of its arrays has a first axis of problems.
+        start: Where the search begins.
+        steps: The most steps to take.
+        last_gain: A step that should add less than this to the log posterior is the last.
     """
-    if isinstance(start, Optimum):
-        theta, at = start.theta, start.at
-    else:
-        theta = _first_guess(design, prior) if start is None else start
-        at = design.derivatives(theta)
-    precision = prior.sd**-2
-    tolerance = _ROUGH_TOLERANCE if design.options >= _MANY_OPTIONS or design.slips else _TOLERANCE
+    if not isinstance(start, Optimum):
+        theta = _first_guess(objective, prior) if start is None else start
+        start = Optimum(theta, objective.derivatives(theta), np.full(theta.shape[:-1], np.inf))
+    here = start
+    for steps_left in reversed(range(steps)):
+        slope = objective.gather(here.at.gradients) - prior.pull(here.theta)
+        step = objective.newton_step(here.at.informations, prior, slope)
+        length = abs(step).max(axis=-1)
+        is_last = (length < objective.tolerance) | (abs(np.vecdot(slope, step)) < 2 * last_gain)
+        if is_last.all():
+            return _extrapolated(objective, here, step)
+        if is_last.any():
+            rest, its_prior, there = _part(objective, prior, here, ~is_last)
+            there = _damped_step(rest, its_prior, there, step[~is_last])
+            there = maximise(rest, its_prior, there, steps_left, last_gain)
+            return _merged(objective, _extrapolated(objective, here, step), ~is_last, there)
+        last, here = here, _damped_step(objective, prior, here, step)
+        if here.at is last.at:
+            break  # No step rose, so rounding errors have taken over.
+    return here
 
-    def log_posterior(theta: Floats, at: Derivatives) -> float:
-        return at.loglik - float(precision @ (theta - prior.mean) ** 2) / 2
 
-    length = np.inf
-    for _ in range(steps):
-        slope = design.gather(at.gradients) - precision * (theta - prior.mean)
-        step = solve(design.gather_matrix(at.informations, precision), slope)
-        length = float(np.abs(step).max())
-        if length < tolerance or abs(slope @ step) < 2 * last_gain:
-            moved = np.einsum("cij,cj->ci", at.informations, design.scatter(step))
-            logliks = at.logliks + np.sum((at.gradients - moved / 2) * design.scatter(step), axis=1)
-            return Optimum(theta + step, Derivatives(logliks, at.gradients - moved, at[2]), 0.0)
-        if not design.is_concave:
-            step *= min(1, _LONGEST_WITH_SLIPS / length)
-        floor = log_posterior(theta, at) - 1e-12 * abs(at.loglik)
-        for _ in range(_MOST_HALVINGS):
-            if log_posterior(theta + step, there := design.derivatives(theta + step)) >= floor:
-                break
-            step /= 2
-        else:
-            break
-        theta, at = theta + step, there
-    return Optimum(theta, at, length)
+def maximise_each(
+    designs: Sequence[Design],
+    priors: Sequence[Gaussian],
+    starts: Sequence[Floats] | None = None,
+    steps: int = _MOST_STEPS,
+    last_gain: float = 0.0,
+) -> list[Optimum]:
+    """Do as :func:`maximise` for each design of one matrix, stacking the small ones by size.
+
+    The priors must all be of one class.
+    """
+    modes: dict[int, Optimum] = {}
+    for group in _stackable(designs):
+        if len(group) == 1:
+            (only,) = group
+            start = None if starts is None else starts[only]
+            modes[only] = maximise(designs[only], priors[only], start, steps, last_gain)
+            continue
+        stack = Stack.of([designs[index] for index in group])
+        prior = priors[0]._make(
+            map(np.array, zip(*(priors[index] for index in group), strict=True))
+        )
+        start = None if starts is None else np.array([starts[index] for index in group])
+        theta, at, step = maximise(stack, prior, start, steps, last_gain)
+        for place, index in enumerate(group):
+            cells = slice(stack.starts[place], stack.starts[place + 1])
+            modes[index] = Optimum(theta[place], at._make(part[cells] for part in at), step[place])
+    return [modes[index] for index in range(len(designs))]
 
 
 def flattened(design: Design, prior: Normal) -> Normal:
-    """Almost no prior on the coefficients that are free. A slip rate keeps its own."""
+    """Return almost no prior on the coefficients that are free. A slip rate keeps its own."""
     is_free = (np.arange(design.size) < len(design.targets)) & (prior.sd != FIXED_SD)
     sd = _ALMOST_FLAT / np.sqrt(len(design.decisions))
     return prior._replace(sd=np.where(is_free, sd, prior.sd))
 
 
-def solve(matrix: Any, vector: Floats) -> Floats:
-    """Solve a positive definite system, dense or sparse."""
-    if isinstance(matrix, np.ndarray):
-        try:
-            return np.linalg.solve(matrix, vector).astype(np.float64, copy=False)
-        except np.linalg.LinAlgError:
-            return np.linalg.lstsq(matrix, vector)[0].astype(np.float64, copy=False)
-    from scipy import sparse
-    from scipy.sparse.linalg import cg
-
-    jacobi = sparse.diags_array(1 / matrix.diagonal())
-    solution: Floats = cg(matrix, vector, rtol=1e-8, maxiter=500, M=jacobi)[0]
-    return solution
+def _damped_step(objective: Objective, prior: Gaussian, here: Optimum, step: Floats) -> Optimum:
+    length = abs(step).max(axis=-1)
+    if not objective.is_concave:
+        step = step * np.minimum(1, _LONGEST_IF_NOT_CONCAVE / length)[..., None]
+    return _backtrack(objective, prior, here._replace(step=length), step, _MOST_HALVINGS)
 
 
-def _first_guess(design: Problem, prior: Normal) -> Floats:
-    """On a large problem, the early steps need only a sample of it."""
+def _backtrack(
+    objective: Objective, prior: Gaussian, here: Optimum, step: Floats, halvings: int
+) -> Optimum:
+    """Halve a step until the posterior rises, as it must under a positive definite information."""
+    loglik = objective.total(here.at.logliks)
+    floor = loglik + prior.log_density(here.theta) - 1e-12 * abs(loglik)
+    for halvings_left in reversed(range(halvings)):
+        theta, step = here.theta + step, step / 2
+        there = Optimum(theta, objective.derivatives(theta), here.step)
+        rose = objective.total(there.at.logliks) + prior.log_density(theta) >= floor
+        if rose.all():
+            return there
+        if rose.any():
+            shorter = _backtrack(*_part(objective, prior, here, ~rose), step[~rose], halvings_left)
+            return _merged(objective, there, ~rose, shorter)
+    return here
+
+
+def _extrapolated(objective: Objective, here: Optimum, step: Floats) -> Optimum:
+    """Take a last step, which is short enough for the derivatives to follow a quadratic."""
+    logliks, gradients, informations = here.at
+    by_cell = objective.scatter(step)
+    lost = np.einsum("cij,cj->ci", informations, by_cell)
+    logliks = logliks + np.vecdot(gradients - lost / 2, by_cell)
+    at = Derivatives(logliks, gradients - lost, informations)
+    return Optimum(here.theta + step, at, np.zeros(step.shape[:-1])[()])
+
+
+def _part(
+    stack: Objective, prior: Gaussian, here: Optimum, problems: Bools
+) -> tuple[Stack, Gaussian, Optimum]:
+    """Pick some problems of a stack, so that the others cost nothing further."""
+    assert isinstance(stack, Stack)
+    cells = problems.repeat(stack.lengths)
+    at = here.at._make(part[cells] for part in here.at)
+    its_prior = prior._make(part[problems] for part in prior)
+    return stack[problems], its_prior, Optimum(here.theta[problems], at, here.step[problems])
+
+
+def _merged(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) -> Optimum:
+    """Return the optimum of a stack, with ``part`` in the place of some problems."""
+    assert isinstance(stack, Stack)
+
+    def put(old: Floats, where: Bools, new: Floats) -> Floats:
+        merged = old.copy()
+        merged[where] = new
+        return merged
+
+    cells = problems.repeat(stack.lengths)
+    at = whole.at._make(put(old, cells, new) for old, new in zip(whole.at, part.at, strict=True))
+    return Optimum(put(whole.theta, problems, part.theta), at, put(whole.step, problems, part.step))
+
+
+def _stackable(designs: Sequence[Design]) -> Iterator[list[int]]:
+    """Group the indices of small designs by their size. A large design stands alone."""
+    by_size: dict[int, list[int]] = {}
+    for index, design in enumerate(designs):
+        if design.is_large or design.size > _MOST_TO_STACK:
+            yield [index]
+        else:
+            by_size.setdefault(design.size, []).append(index)
+    yield from by_size.values()
+
+
+def _first_guess(design: Objective, prior: Gaussian) -> Floats:
+    """Start from the prior's mean or, on a large design, from the mode of a sample of it."""
     theta = prior.mean.copy()
-    if not isinstance(design, Design):
+    if not (isinstance(design, Design) and isinstance(prior, Normal) and design.is_large):
         return theta
-    if design.options < _MANY_OPTIONS or len(design.decisions) < 100 * _SAMPLE_EVERY * design.size:
+    if len(design.decisions) < 100 * _SAMPLE_EVERY * design.size:
         return theta
     sample = Design.of(design.matrix, design.decisions[::_SAMPLE_EVERY])
     places = np.searchsorted(design.targets, sample.targets)

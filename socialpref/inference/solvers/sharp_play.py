@@ -11,9 +11,10 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.solvers.newton import Optimum, solve
+from socialpref.inference.solvers.newton import Optimum
 from socialpref.inference.solvers.particle_set import (
     MOST_FOR_PARTICLES,
     PARTICLES,

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import expit, logsumexp, softmax
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.model.design import Derivatives, Design
+from socialpref.inference.model.design import Design
+from socialpref.inference.model.objective import Derivatives
 from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
 from socialpref.inference.model.sides import SplitDesigns
 from socialpref.inference.results.shared_play import Play

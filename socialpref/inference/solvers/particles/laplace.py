@@ -8,13 +8,13 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.data.decisions import PLAIN_FIELDS
-from socialpref.inference.model.design import Derivatives, Design
+from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.objective import Derivatives, solve
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.rows import Covariance
 from socialpref.inference.solvers.covariance import inverse_information
-from socialpref.inference.solvers.newton import solve
 
 _MOST_HALVINGS = 10
 _MOST_ROUNDS = 40
