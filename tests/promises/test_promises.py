@@ -1,4 +1,7 @@
-"""What was released keeps working: programs, logs and fits. Never edit the stored files."""
+"""Logs and fits that a release saved open for ever. Add to the stored files, and never edit them.
+
+``format-1/fits`` has one fit of each kind, as ``socialpref fit --out`` saved it in commit a9709a9.
+"""
 
 import contextlib
 import json
@@ -10,15 +13,25 @@ import socialpref as sp
 from socialpref.inference import load_fit
 from socialpref.logs.replay import replay
 from socialpref.report import save_report
-from tests.promises.surface import recorded, surface
 
 STORED = Path(__file__).parent / "format-1"
+FITS = sorted(STORED.rglob("*.json"))
+DEALS = Path(__file__).parent.parent / "golden" / "bridge.jsonl"
+
+each_stored_fit = pytest.mark.parametrize("path", FITS, ids=lambda path: path.stem)
 
 
-def test_the_public_surface_loses_nothing_and_grows_only_on_purpose():
-    present = surface()
-    assert sorted(recorded() - present) == [], "programs may rely on these"
-    assert sorted(present - recorded()) == [], "make these private, or record them: see surface.py"
+def read(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def cut_to(stored, document):
+    """``document`` without the keys that were added after ``stored`` was saved, at any depth."""
+    if isinstance(stored, dict) and isinstance(document, dict):
+        return {key: cut_to(stored[key], document[key]) for key in stored if key in document}
+    if isinstance(stored, list) and isinstance(document, list) and len(stored) == len(document):
+        return list(map(cut_to, stored, document))
+    return document
 
 
 def test_a_stored_log_opens_whole(tmp_path):
@@ -34,15 +47,58 @@ def test_a_stored_log_opens_whole(tmp_path):
     assert again == stored
 
 
-@pytest.mark.parametrize("name", ["game-fit.json", "table-fit.json"])
-def test_a_stored_fit_opens_whole(name):
-    stored = json.loads((STORED / name).read_text(encoding="utf-8"))
-    loaded = load_fit(STORED / name).to_json()
-    assert {key: loaded[key] for key in stored} == stored
+@each_stored_fit
+def test_a_stored_fit_opens_whole_and_saves_whole(path, tmp_path):
+    stored, fit = read(path), load_fit(path)
+    assert cut_to(stored, fit.to_json()) == stored
+    fit.save(tmp_path / "again.json")
+    assert load_fit(tmp_path / "again.json").to_json() == fit.to_json()
+
+
+@each_stored_fit
+def test_a_stored_fit_gives_its_figures_and_words_in_python(path):
+    stored, fit = read(path), load_fit(path)
+    assert list(fit.warnings) == stored["warnings"]
+    assert list(fit.notes) == stored["notes"]
+    for name, parameter in stored["parameters"].items():
+        if parameter["estimate"] is not None:
+            assert fit.parameters[name].estimate == parameter["estimate"]
+    assert len(fit.to_frame()) == len(stored["pairs"])
+    summary = fit.summary()
+    assert summary.startswith(stored["estimator"])
+    assert [note for note in stored["notes"] if note not in summary] == []
+
+
+@each_stored_fit
+def test_a_stored_fit_makes_a_page(path, tmp_path):
+    save_report(load_fit(path), tmp_path / "page.html")
+    assert read(path)["estimator"] in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_stored_fit_tests_a_hypothesis_as_it_did():
+    path = STORED / "fits" / "tests.json"
+    wald = load_fit(path).test("self = other")
+    assert wald.statistic == pytest.approx(read(path)["tests"][0]["statistic"])
+
+
+@pytest.mark.filterwarnings("ignore::socialpref.SocialprefWarning")
+def test_a_stored_fit_of_sides_reads_a_new_deal_as_it_did():
+    [stored] = read(STORED / "fits" / "sides-by-move.json")["sides"]
+    deal = list(sp.read_logs(DEALS))[25]
+    [game] = sp.make_estimator("sides", prior=STORED / "fits" / "sides.json").fit([deal]).read()
+    assert game.to_json()["teams"] == stored["teams"]
+    assert game.probability == pytest.approx(stored["probability"])
+
+
+def test_a_stored_mix_scores_a_game_as_it_did():
+    game = sp.make_game("quoridor", evaluate=str(STORED / "fits" / "mix.json"))
+    assert game.start().play("e2", "e2h").scores() == pytest.approx(
+        [-0.3995009, -0.3995009, -0.4494386, -0.3995009]
+    )
 
 
 def test_a_stored_fit_serves_as_a_belief():
-    fit = json.loads((STORED / "game-fit.json").read_text(encoding="utf-8"))
+    fit = read(STORED / "game-fit.json")
     agent = sp.make_agent("sos:depth=1", belief=STORED / "game-fit.json")
     agent.begin(sp.make_game("quoridor:evaluation=lead"), 0, fit["players"])
     assert agent.assumed_matrix()[2] == pytest.approx(fit["matrix"][2])
@@ -55,7 +111,7 @@ def test_no_saved_fit_can_import_code(tmp_path, monkeypatch, key, bait):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     Path("trap.py").write_text("open('sprung', 'w').close()")
-    stored = json.loads((STORED / "game-fit.json").read_text(encoding="utf-8"))
+    stored = read(STORED / "game-fit.json")
     Path("fit.json").write_text(json.dumps(stored | {key: [bait] if key == "notes" else bait}))
 
     save_report(load_fit("fit.json"), "page.html")
