@@ -22,7 +22,7 @@ from socialpref.search.result import SearchResult
 from socialpref.search.sure_win import quickest_win
 
 if TYPE_CHECKING:
-    from socialpref.inference.analyses.reactions import ReactionFilter
+    from socialpref.agents.reactions import ReactionFilter
 
 _DEFAULT_WORK = 2_000_000
 _WORK_PER_SECOND = 20_000_000
@@ -76,7 +76,7 @@ class PlayoutSearch(Search):
         if not (self.reactions and view.learns):
             self._filter = None
             return
-        from socialpref.inference.analyses.reactions import ReactionFilter
+        from socialpref.agents.reactions import ReactionFilter
 
         if not (self.remember and self._filter and self._filter.players == sorted(players)):
             self._filter = ReactionFilter(players)

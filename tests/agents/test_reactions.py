@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.inference.analyses.reactions import ReactionFilter
+from socialpref.agents.reactions import ReactionFilter
 from socialpref.rules.meter import Meter
 from socialpref.search.playouts import SCORES, Models, new_scratch, try_moves
 
