@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from socialpref.base.errors import InputError, quote
-from socialpref.logs.record import GameRecord, Place
+from socialpref.logs import GameRecord, Place
 
 from .contracts import SEAT_NAMES, Contract
 from .deck import FULL_DECK, RANKS, SUITS, read_hand, write_hand

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_LINE_LENGTH
-from socialpref.logs.record import GameRecord, Place, Reader, Skipped
+from socialpref.logs import GameRecord, Place, Reader, Skipped
 
 from .boards import MAX_ENTRIES, NO_PLAY, board_record, complete_deal, read_lettered_hand
 from .contracts import SEAT_NAMES, settle_auction

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from socialpref.base.errors import InputError, quote
-from socialpref.logs.record import GameRecord, Place, Reader, Skipped
+from socialpref.logs import GameRecord, Place, Reader, Skipped
 
 from .boards import NO_PLAY, board_record, complete_deal, is_end_position, read_lettered_hand
 from .contracts import SEAT_NAMES, Contract, read_seat, settle_auction

@@ -22,9 +22,6 @@ from socialpref.rules.sealed import SealedMoves
 from socialpref.rules.state import State
 from socialpref.search.result import SearchResult
 
-if TYPE_CHECKING:
-    from socialpref.inference import PlayerModels
-
 Composed = TypeVar("Composed", bound="ComposedAgent")
 
 
@@ -97,11 +94,6 @@ class ComposedAgent(Agent):
     def assumed_matrix(self) -> Floats:
         """Everyone's row as the agent now sees it, its own included: ``(players, width)``."""
         return self._viewpoint.matrix()
-
-    @synchronised
-    def sample_models(self, count: int) -> "PlayerModels":
-        """Draws of how everyone plays, by seat. Rows are ``(count, players, width)``."""
-        return self._viewpoint.models(count)
 
     @property
     def _viewpoint(self) -> Viewpoint:

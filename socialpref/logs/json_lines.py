@@ -10,9 +10,10 @@ from typing import Any
 from socialpref.base.errors import InputError, quote
 from socialpref.files import check_json_nesting, join_lines, parse_json, whole_if_it_is
 from socialpref.files.lines import check_legible
+from socialpref.files.places import Place, Skipped
 from socialpref.files.spelling import tidy
 from socialpref.logs.notation import split_moves
-from socialpref.logs.record import GameRecord, Place, Reader, Skipped, logged_setup
+from socialpref.logs.record import GameRecord, Reader, logged_setup
 
 FORMAT = 1
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from socialpref.files.places import Place
 from socialpref.logs.notation import split_moves
-from socialpref.logs.record import GameRecord, Place, Reader
+from socialpref.logs.record import GameRecord, Reader
 
 
 def _read(lines: Iterable[str], file: str) -> Iterator[GameRecord]:

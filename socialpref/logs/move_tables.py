@@ -10,7 +10,8 @@ from socialpref.base.errors import InputError, quote, warn
 from socialpref.base.specs import Spec
 from socialpref.files import parse_json
 from socialpref.files.lines import Note
-from socialpref.logs.record import GameRecord, Skipped
+from socialpref.files.places import Skipped
+from socialpref.logs.record import GameRecord
 from socialpref.rules.registry import GAMES
 from socialpref.tables.header import Wanted, key_of
 from socialpref.tables.rectangle import find_rectangle

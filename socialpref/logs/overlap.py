@@ -12,8 +12,9 @@ from typing import Any
 from socialpref.base.errors import InputError
 from socialpref.display.wording import counted
 from socialpref.files import whole_if_it_is
+from socialpref.files.places import Place
 from socialpref.files.spelling import tidy
-from socialpref.logs.record import GameRecord, Place
+from socialpref.logs.record import GameRecord
 from socialpref.logs.rulebook import Rulebook
 
 # The keys that tell two playings of the same moves apart, the most telling first. Each is written

@@ -19,9 +19,10 @@ from socialpref.files import (
     suffix_of,
 )
 from socialpref.files.lines import Note, legible
+from socialpref.files.places import Skipped
 from socialpref.logs import json_lines, move_lists, move_tables
 from socialpref.logs.overlap import Overlap
-from socialpref.logs.record import GameRecord, Reader, Skipped
+from socialpref.logs.record import GameRecord, Reader
 from socialpref.tables.header import Wanted
 from socialpref.tables.opening import binary_format, table_in_bytes, table_in_text
 from socialpref.tables.rectangle import first_lines

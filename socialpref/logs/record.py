@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from socialpref.files.places import Place as Place, Skipped as Skipped
+from socialpref.files.places import Place, Skipped
 
 if TYPE_CHECKING:
     from socialpref.rules.game import Game

@@ -9,9 +9,10 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import IllegalMoveError, InputError, quote
 from socialpref.base.limits import MAX_GAME_LENGTH
+from socialpref.files.places import Skipped
 from socialpref.files.spelling import tidy
 from socialpref.logs.reading import Logs
-from socialpref.logs.record import GameRecord, Skipped
+from socialpref.logs.record import GameRecord
 from socialpref.logs.rulebook import Rulebook
 from socialpref.rules import calls
 from socialpref.rules.game import Game

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from socialpref import read_logs, write_logs
-from socialpref.logs.record import GameRecord, Skipped
+from socialpref.logs import GameRecord, Skipped
 from socialpref.logs.replay import replay_all
 from tests.games.samples import LIN, PBN
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.logs.record import Skipped
+from socialpref.logs import Skipped
 from socialpref.logs.replay import replay_all
 
 pyspiel = pytest.importorskip("pyspiel")
