@@ -15,9 +15,10 @@ from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
 from socialpref.display.labels import short
 from socialpref.report import calibration, in_short
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
-from socialpref.report.page import Chart, Page, Section, is_narrow
+from socialpref.report.page import Page, Section
 
 _LONGEST_SPEC = 44
 _MOST_AGENTS = 40  # in a chart

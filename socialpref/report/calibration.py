@@ -9,8 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from socialpref.comparison.figures import Performance
 from socialpref.display.labels import short
+from socialpref.report.chart import Chart
 from socialpref.report.figures import MARKERS, MUTED, SERIES
-from socialpref.report.page import Chart
 
 ABOUT = (
     "Games are grouped by the probability claimed for the likeliest split. "

@@ -17,11 +17,12 @@ from socialpref.inference.results.pair_ranking import CAUTION
 from socialpref.inference.results.reading import doubts, popularity
 from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.favours import Favours
 from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.matrix_charts import pair_name, tint
-from socialpref.report.page import Chart, Moves, Page, Section, is_narrow
+from socialpref.report.page import Moves, Page, Section
 from socialpref.report.relations import claim, effect, is_flagged, p_value, verdict
 
 _MOVES = 3  # for, and as many against

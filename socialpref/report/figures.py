@@ -13,7 +13,7 @@ from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from socialpref.report.page import Chart
+from socialpref.report.chart import Chart
 
 INK, MUTED, RULE, FAINT, CARD = "#20242c", "#5f6672", "#dcdcdc", "#ececec", "#ffffff"
 INK_ON_COLOUR = "#111111"

@@ -14,9 +14,10 @@ from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
+from socialpref.report.chart import Chart
 from socialpref.report.figures import SERIES
 from socialpref.report.heat_map import heat_map
-from socialpref.report.page import Chart, Moves, Page, Section
+from socialpref.report.page import Moves, Page, Section
 from socialpref.report.relations import in_order
 from socialpref.report.roster import roster_of_players, roster_of_weights
 from socialpref.report.spectrum_chart import spectrum

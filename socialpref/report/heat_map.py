@@ -13,9 +13,9 @@ from socialpref.display.heat_map import colour, is_open
 from socialpref.display.labels import short
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.fit import Fit
+from socialpref.report.chart import PHONE_INCHES, Chart, is_narrow
 from socialpref.report.figures import CARD, INK_ON_COLOUR, LETTER_INCHES, MUTED, RULE
 from socialpref.report.intervals import label_row
-from socialpref.report.page import PHONE_INCHES, Chart, is_narrow
 
 _LARGE_CELL, _SMALL_CELL = (0.95, 0.72), (0.62, 0.46)
 _PHONE_COLUMNS, _PHONE_LETTERS = 4, 10

@@ -15,8 +15,8 @@ from socialpref.base.errors import InputError
 from socialpref.display.labels import short
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.results.figures import weights_at
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import MARKERS, MUTED, SERIES
-from socialpref.report.page import Chart, is_narrow
 
 _PERIODS = 8
 _GAMES_FOR_PERIODS = 16  # With fewer, a period would hold too little to be fitted alone.

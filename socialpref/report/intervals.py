@@ -6,8 +6,8 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import ACCENT, CARD, INK, MUTED, RULE
-from socialpref.report.page import Chart, is_narrow
 
 _LINE_INCHES, _PHONE_LINE_INCHES, _FRAME_INCHES = 0.27, 0.46, 0.9
 _FURTHEST = 3

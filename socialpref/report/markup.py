@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 from socialpref.base.text import printable
 from socialpref.display.wording import counted, some
-from socialpref.report.page import Page
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -48,9 +47,3 @@ def static_files(*packages: str) -> dict[str, bytes]:
     """The reports' static files by name, and those of some further packages."""
     folders = (files(package) / "static" for package in (__package__, *packages))
     return {file.name: file.read_bytes() for folder in folders for file in folder.iterdir()}
-
-
-def self_contained(page: Page) -> str:
-    static = static_files()
-    style = (static["theme.css"] + static["report.css"]).decode()
-    return templates().get_template("report.html").render(page=page, style=style)

@@ -17,9 +17,9 @@ from socialpref.inference.results.figures import Pairs, weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.summary import MOST_IN_A_GRID
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import FAVOURS, INK, LETTER_INCHES, MUTED, OPPOSES
 from socialpref.report.intervals import Line, height_for, interval_chart, label_row
-from socialpref.report.page import Chart, is_narrow
 from socialpref.report.relations import in_order
 
 _MOST_LINKS, _FEW_NODES = 24, 6

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.files import PathLike, check_can_write, replacing, write_text
-from socialpref.report.markup import self_contained
-from socialpref.report.page import Page
+from socialpref.report.page import Page, self_contained
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

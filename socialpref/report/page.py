@@ -1,52 +1,24 @@
-"""What a report is made of."""
+"""What a report is made of, and its HTML."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from socialpref.files.places import Place
-
-if TYPE_CHECKING:
-    from matplotlib.figure import FigureBase
-
-    from socialpref.report.exhibits import Exhibit
-    from socialpref.report.position import Drawing
-
-PHONE_INCHES = 3.7
-
-
-class Chart(NamedTuple):
-    """Something to draw on a figure, or on part of one, of a size in inches.
-
-    Attributes:
-        phone_height: Its height at a phone's width, if ``draw`` has a layout for that.
-    """
-
-    title: str
-    width: float
-    height: float
-    draw: Callable[["FigureBase"], None]
-    phone_height: float | None = None
-
-    def on_a_phone(self) -> "Chart | None":
-        if self.phone_height is None:
-            return None
-        return self._replace(width=PHONE_INCHES, height=self.phone_height)
+from socialpref.report.chart import Chart
+from socialpref.report.exhibits import Exhibit
+from socialpref.report.markup import static_files, templates
+from socialpref.report.position import Drawing
 
 
 class Deal(NamedTuple):
     """A position, a sentence on it, and our own SVG chart."""
 
     title: str
-    drawing: "Drawing"
+    drawing: Drawing
     text: str
     chart: str
-
-
-def is_narrow(figure: "FigureBase") -> bool:
-    """Whether a chart is being drawn for a phone."""
-    return bool(figure.bbox.width / figure.dpi < PHONE_INCHES + 0.01)  # type: ignore[attr-defined]
 
 
 def without_folder(place: Place | None) -> Place | None:
@@ -58,7 +30,7 @@ class Moves(NamedTuple):
     """Some exhibits under a heading."""
 
     title: str
-    exhibits: Sequence["Exhibit"]
+    exhibits: Sequence[Exhibit]
     about: str = ""
     if_none: str = "No single move shows it."
 
@@ -101,3 +73,10 @@ class Page(NamedTuple):
     plot: Sequence[Chart]
     sections: Callable[[], Sequence[Section]]
     files: Sequence[str] = ()
+
+
+def self_contained(page: Page) -> str:
+    """The page as HTML that needs no other file."""
+    static = static_files()
+    style = (static["theme.css"] + static["report.css"]).decode()
+    return templates().get_template("report.html").render(page=page, style=style)

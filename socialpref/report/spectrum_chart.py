@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 
 from socialpref.inference.results.spectrum import SECTORS, Placement
+from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import ACCENT, FAINT, MUTED
 from socialpref.report.intervals import Line, draw_intervals, height_for, phone_height_for
 from socialpref.report.matrix_charts import pair_name
-from socialpref.report.page import Chart, is_narrow
 
 _MOST_LINES = 30
 _BINS = 72

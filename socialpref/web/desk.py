@@ -15,7 +15,8 @@ from socialpref.inference.results.reading import doubts, popularity, reading
 from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.exhibits import Favour
-from socialpref.report.markup import self_contained, templates
+from socialpref.report.markup import templates
+from socialpref.report.page import self_contained
 from socialpref.report.relations import by_pair, effect, is_flagged, tally, verdict
 from socialpref.web.catalogue import Search
 from socialpref.web.review import Review

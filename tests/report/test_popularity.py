@@ -9,7 +9,7 @@ from socialpref import report
 from socialpref.inference import load_fit
 from socialpref.inference.results.findings import ModelCheck, Popularity
 from socialpref.report.case import Case
-from socialpref.report.markup import self_contained
+from socialpref.report.page import self_contained
 from tests.inference.leagues import CASES
 from tests.report.test_cases import sections_of
 
