@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.special import expit
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.data.decisions import Decisions
@@ -117,13 +118,13 @@ class ConstantElasticity(Curve):
         self, columns: Sequence[str], theta: Floats, units: Floats
     ) -> tuple[list[str], Floats, Floats]:
         names, values, slopes = super().parameters(columns, theta, units)
-        values[1] = share = _expit(theta[1])
+        values[1] = share = expit(theta[1])
         slopes[1] = share * (1 - share)
         return names, values, slopes
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
         """The weights at an equal split."""
-        sigma, share = np.exp(theta[0]) / unit, _expit(theta[1])
+        sigma, share = np.exp(theta[0]) / unit, expit(theta[1])
         weights, jacobian = sigma * np.array([share, 1 - share]), np.zeros((2, len(theta)))
         jacobian[:, 0], jacobian[:, 1] = weights, weights[0] * (1 - share) * np.array([1, -1])
         return weights, jacobian
@@ -134,11 +135,7 @@ class ConstantElasticity(Curve):
         rho = np.where(abs(rho) < _LEAST_RHO, _LEAST_RHO, rho)
         tilt = rho * (theirs - mine)
         log_mean = np.logaddexp(odds, tilt) - np.logaddexp(odds, 0)
-        value, theirs_counts = np.exp(mine + log_mean / rho), _expit(tilt - odds)
-        by_odds = (_expit(-odds) - theirs_counts) / rho
+        value, theirs_counts = np.exp(mine + log_mean / rho), expit(tilt - odds)
+        by_odds = (expit(-odds) - theirs_counts) / rho
         by_rho = (theirs_counts * tilt - log_mean) / rho**2
         return value, value[:, None] * np.column_stack([by_odds, by_rho])
-
-
-def _expit(x: Floats) -> Floats:
-    return np.asarray((1 + np.tanh(x / 2)) / 2)

@@ -19,7 +19,7 @@ from socialpref.inference.model.objective import (
 
 
 @dataclass(frozen=True, eq=False)
-class Stack(Objective):
+class DesignStack(Objective):
     """P independent problems, each with n parameters of its own. θ has the shape ``(P, n)``.
 
     Attributes:

@@ -1,7 +1,7 @@
 """The one Newton's method: a posterior's mode under a Gaussian prior, by damped steps.
 
 The curvature is the Fisher information, so with slips or a curve this is Fisher scoring. A
-``Stack`` of problems is solved all at once, and each takes the steps that it would take alone.
+``DesignStack`` is solved all at once, and each problem takes the steps that it would take alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from socialpref.base.arrays import Bools, Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.objective import Derivatives, Objective
 from socialpref.inference.model.priors import FIXED_SD, Gaussian, Normal
-from socialpref.inference.model.stack import Stack
+from socialpref.inference.model.stack import DesignStack
 
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
@@ -57,7 +57,7 @@ def maximise(
 
     Args:
         objective: The log likelihood.
-        prior: For a ``Stack``, each of its arrays has a first axis of problems.
+        prior: For a ``DesignStack``, each of its arrays has a first axis of problems.
         start: Where the search begins.
         steps: The most steps to take.
         last_gain: A step that should add less than this to the log posterior is the last.
@@ -102,7 +102,7 @@ def maximise_each(
             start = None if starts is None else starts[only]
             modes[only] = maximise(designs[only], priors[only], start, steps, last_gain)
             continue
-        stack = Stack.of([designs[index] for index in group])
+        stack = DesignStack.of([designs[index] for index in group])
         prior = priors[0]._make(
             map(np.array, zip(*(priors[index] for index in group), strict=True))
         )
@@ -158,9 +158,9 @@ def _extrapolated(objective: Objective, here: Optimum, step: Floats) -> Optimum:
 
 def _part(
     stack: Objective, prior: Gaussian, here: Optimum, problems: Bools
-) -> tuple[Stack, Gaussian, Optimum]:
+) -> tuple[DesignStack, Gaussian, Optimum]:
     """Pick some problems of a stack, so that the others cost nothing further."""
-    assert isinstance(stack, Stack)
+    assert isinstance(stack, DesignStack)
     cells = problems.repeat(stack.lengths)
     at = here.at._make(part[cells] for part in here.at)
     its_prior = prior._make(part[problems] for part in prior)
@@ -169,7 +169,7 @@ def _part(
 
 def _merged(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) -> Optimum:
     """Return the optimum of a stack, with ``part`` in the place of some problems."""
-    assert isinstance(stack, Stack)
+    assert isinstance(stack, DesignStack)
 
     def put(old: Floats, where: Bools, new: Floats) -> Floats:
         merged = old.copy()

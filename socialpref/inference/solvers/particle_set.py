@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy.special import expit
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.model.menus import Menus
@@ -97,7 +98,7 @@ class ParticleSet:
     def _players(self, points: Floats) -> tuple[Singles, Singles]:
         precision, slip = np.minimum(np.maximum(points[-2:], -_FURTHEST), _FURTHEST)
         thetas = self._basis @ points[:-2] * np.exp(LOG_PRECISION[0] + LOG_PRECISION[1] * precision)
-        slips = 1 / (1 + np.exp(-LOGIT_SLIP[0] - LOGIT_SLIP[1] * slip))
+        slips = expit(LOGIT_SLIP[0] + LOGIT_SLIP[1] * slip)
         return thetas.astype(np.float32), slips.astype(np.float32)
 
     def _temper(self, gain: Floats, densities: Densities) -> int:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from scipy.optimize import approx_fprime
+from scipy.special import expit
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.curves import kept_as
@@ -11,7 +13,7 @@ from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results.estimates import Parameters
 from socialpref.inference.results.fit_file import plain
-from socialpref.inference.solvers.hierarchy.numerics import jacobian
+from socialpref.inference.solvers.hierarchy.numerics import NUDGE
 
 FORECAST_POINTS = 64
 
@@ -34,14 +36,10 @@ def averaged_logs(matrix: ModelMatrix, draws: Iterable[Floats], units: Floats) -
     """Each option's log probability, averaged over draws of each decision's θ."""
     total, count = np.full(len(matrix.values), -np.inf), 0
     for thetas in draws:
-        slips = None if matrix.slip is None else share_of(thetas[:, -1])
+        slips = None if matrix.slip is None else expit(thetas[:, -1])
         logs = option_logs(matrix, thetas[:, : matrix.values.shape[1]], units, slips)
         total, count = np.logaddexp(total, logs), count + 1
     return np.asarray(total - np.log(count))
-
-
-def share_of(log_odds: Any) -> Any:
-    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def population_report(
@@ -55,7 +53,8 @@ def population_report(
     """``figures`` takes a change in the estimates, whose covariance has the root ``error_root``."""
     here = figures(np.zeros(len(error_root)))
     values, still = np.array([*here.values()]), np.zeros(len(error_root))
-    slopes = np.nan_to_num(jacobian(lambda change: np.array([*figures(change).values()]), still))
+    slopes = approx_fprime(still, lambda change: np.array([*figures(change).values()]), NUDGE)
+    slopes = np.nan_to_num(slopes).reshape(len(values), -1)
     listed = {
         name: {"mean": plain(mean), "sd": plain(sd)} for name, (mean, sd) in population.items()
     }

@@ -5,22 +5,19 @@ player's posterior, and then moves the population as far as reweighting those po
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import Bounds, approx_fprime, minimize
+from scipy.special import softmax
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.model.design import Design
-from socialpref.inference.model.priors import Normal
+from socialpref.inference.model.priors import FIXED_SD, MultivariateNormal, Normal
 from socialpref.inference.model.spread import Spread
+from socialpref.inference.model.stack import DesignStack
 from socialpref.inference.solvers.hierarchy.control_variate import StandIn
-from socialpref.inference.solvers.hierarchy.numerics import (
-    jacobian,
-    normal_points,
-    positive_inverse,
-    softmax,
-)
+from socialpref.inference.solvers.hierarchy.numerics import NUDGE, normal_points, positive_inverse
 from socialpref.inference.solvers.newton import maximise
 
 POINTS = 256  # for each player
@@ -33,7 +30,7 @@ _MODE_STEPS = 25
 _LEAST_CURVATURE = 0.02
 
 
-class Sample(NamedTuple):
+class ImportanceSample(NamedTuple):
     """K points for each of P players, in their n own coefficients; f more are shared by all.
 
     A change δ in the shared ones is mostly undone by a change −Aδ in a player's own. So the points
@@ -95,10 +92,8 @@ class MixedLogit:
     spread: Spread
     prior: Normal
 
-    def fit(self) -> tuple[Floats, Floats, Sample, bool]:
-        """ψ's mode, its covariance, the last sample, and whether the search settled."""
-        from scipy.optimize import Bounds, minimize
-
+    def fit(self) -> tuple[Floats, Floats, ImportanceSample, bool]:
+        """Return ψ's mode, its covariance, the last sample, and whether the search settled."""
         psi = np.append(maximise(self.design, self.prior).theta, np.zeros(self.spread.size))
         around, count, is_settled = self.laplace(psi), _EARLY_POINTS, False
         rounds_in_full, move = 0, 0 * psi
@@ -120,7 +115,7 @@ class MixedLogit:
             psi, rounds_in_full = psi + damping * move, rounds_in_full + (count == POINTS)
             around = self.refined(psi, sample)
             if count == POINTS or round_ == _MOST_ROUNDS - 1:
-                curvature = jacobian(lambda at: self._loss(at, sample)[1], psi)  # noqa: B023
+                curvature = approx_fprime(psi, self._loss_gradient, NUDGE, sample)
                 covariance = positive_inverse(curvature, _LEAST_CURVATURE)
                 if is_settled := all(move**2 < _SETTLED**2 * covariance.diagonal()):
                     break
@@ -129,36 +124,31 @@ class MixedLogit:
         return psi, covariance, sample, is_settled
 
     def laplace(self, psi: Floats) -> tuple[Floats, Floats]:
-        """Each player's mode and the covariance there, by Newton's method for all at once."""
-        mean, precision = (
-            psi[self.own],
-            np.linalg.inv(self.spread.covariance(psi[self.design.size :])),
+        """Return the mode of each player's own coefficients, and the covariance there."""
+        size, own = self.design.size, np.ix_(self.own, self.own)
+        precision = np.eye(size) / FIXED_SD**2  # This holds the shared coefficients where they are.
+        precision[own] = np.linalg.inv(self.spread.covariance(psi[size:]))
+        prior = MultivariateNormal(
+            np.tile(psi[:size], (self._players, 1)), np.tile(precision, (self._players, 1, 1))
         )
-        modes, strides = np.tile(mean, (self._players, 1)), np.ones((self._players, 1))
-        best, steps = np.full(self._players, -np.inf), 0 * modes
-        curvatures = np.tile(precision, (self._players, 1, 1))
-        for _ in range(_MODE_STEPS):
-            tried = modes + strides * steps
-            at, pulls = self.design.at_cells(self.thetas(psi, tried)), (tried - mean) @ precision
-            logs = at.logliks - np.sum(pulls * (tried - mean), axis=1) / 2
-            rose = logs >= best
-            modes[rose], best[rose] = tried[rose], logs[rose]
-            curvatures[rose] = at.informations[np.ix_(rose, self.own, self.own)] + precision
-            slopes = (at.gradients[:, self.own] - pulls)[rose, :, None]
-            steps[rose] = np.linalg.solve(curvatures[rose], slopes)[..., 0]
-            strides = np.where(
-                rose[:, None], 1 / abs(steps).max(axis=1, keepdims=True).clip(1), strides / 2
-            )
-        return modes, np.linalg.inv(curvatures)
+        mode = maximise(DesignStack.of_cells(self.design), prior, steps=_MODE_STEPS)
+        curvatures = prior.posterior_precision(mode.at.informations)
+        return mode.theta[:, self.own], np.linalg.inv(curvatures[:, *own])
 
-    def refined(self, psi: Floats, sample: Sample) -> tuple[Floats, Floats]:
-        """Each player's posterior moments, eked out by Laplace's where few points carry weight."""
+    def refined(self, psi: Floats, sample: ImportanceSample) -> tuple[Floats, Floats]:
+        """Return each player's posterior mean and covariance.
+
+        They lean toward Laplace's approximation where few of the sample's points carry weight.
+        """
         weighed, (modes, curved) = self.weigh(psi, sample), self.laplace(psi)
         trust = 1 / (1 + 2 * len(self.own) * np.sum(weighed.weights**2, axis=0))[:, None]
         means = trust * weighed.means + (1 - trust) * modes
         return means, trust[..., None] * weighed.covariances + (1 - trust[..., None]) * curved
 
-    def draw(self, psi: Floats, around: tuple[Floats, Floats], count: int = POINTS) -> Sample:
+    def draw(
+        self, psi: Floats, around: tuple[Floats, Floats], count: int = POINTS
+    ) -> ImportanceSample:
+        """Draw each player's points from a normal a little wider than ``around`` describes."""
         own, shared, (means, covariances) = self.own, self.shared, around
         roots = np.linalg.cholesky(covariances) * _WIDER ** min(1, 4 / len(own))
         # Each player's points are turned another way, so that their errors cancel.
@@ -184,9 +174,9 @@ class MixedLogit:
         root = self.spread.root(psi[self.design.size :])
         priors = -np.sum(((points - psi[own]) @ np.linalg.inv(root).T) ** 2, axis=2) / 2
         stand_in = StandIn.giving(means, covariances, psi[own], root).or_closer(
-            local, points, logliks, softmax(logs + logliks + priors)[0]
+            local, points, logliks, softmax(logs + logliks + priors, axis=0)
         )
-        return Sample(
+        return ImportanceSample(
             points,
             logs + logliks,
             psi[shared],
@@ -197,15 +187,16 @@ class MixedLogit:
             logs + stand_in.logs(points),
         )
 
-    def weigh(self, psi: Floats, sample: Sample) -> Weighed:
+    def weigh(self, psi: Floats, sample: ImportanceSample) -> Weighed:
+        """Reweight a sample for the population ψ."""
         change, root = psi[self.shared] - sample.shared, self.spread.root(psi[self.design.size :])
         mean, moved = psi[self.own], sample.follow @ change
         points = sample.points - moved
         offsets = points - mean
         standard = offsets @ np.linalg.inv(root).T
         priors = -np.einsum("kpn,kpn->kp", standard, standard) / 2
-        weights, totals = softmax(sample.logs + sample.slopes @ change + priors)
-        rough_weights, rough_totals = softmax(sample.stand_in_logs + priors)
+        weights, totals = _normalised(sample.logs + sample.slopes @ change + priors)
+        rough_weights, rough_totals = _normalised(sample.stand_in_logs + priors)
         exact_totals, shifts, covariances = sample.stand_in.integrated(mean + moved, root)
         loglik = (
             np.sum(totals - rough_totals + exact_totals) - change @ sample.curvature @ change / 2
@@ -216,17 +207,20 @@ class MixedLogit:
         return Weighed(points, weights, float(loglik), mean + shifts + weighted.sum(0), squares)
 
     def thetas(self, psi: Floats, own: Floats) -> Floats:
-        """All of θ, for some values of the own coefficients."""
+        """Complete some values of the own coefficients with the shared ones."""
         thetas = np.tile(psi[: self.design.size], (*own.shape[:-1], 1))
         thetas[..., self.own] = own
         return thetas
 
-    @cached_property
+    @property
     def _players(self) -> int:
         return len(self.design.slots)
 
-    def _loss(self, psi: Floats, sample: Sample) -> tuple[float, Floats]:
-        """Minus the log posterior, and its gradient by Fisher's identity."""
+    def _loss_gradient(self, psi: Floats, sample: ImportanceSample) -> Floats:
+        return self._loss(psi, sample)[1]
+
+    def _loss(self, psi: Floats, sample: ImportanceSample) -> tuple[float, Floats]:
+        """Return minus the log posterior, and its gradient by Fisher's identity."""
         weighed, (mean, free) = self.weigh(psi, sample), np.split(psi, [self.design.size])
         pulls = (weighed.means - mean[self.own]) @ np.linalg.inv(self.spread.covariance(free))
         standard = (mean - self.prior.mean) / self.prior.sd
@@ -241,3 +235,9 @@ class MixedLogit:
         return -float(value), -np.append(
             slope, self.spread.slope(free, weighed.squares, self._players)
         )
+
+
+def _normalised(logs: Floats) -> tuple[Floats, Floats]:
+    """Return each player's weights, and the log of their total, without a second exponential."""
+    weights = softmax(logs, axis=0)
+    return weights, logs.max(axis=0) - np.log(weights.max(axis=0))

@@ -1,19 +1,18 @@
-"""Quadrature and differences, for integrating the players out."""
+"""Quadrature rules and small inverses, for integrating the players out."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy.special import ndtri
 
 from socialpref.base.arrays import Floats
 
-_NUDGE = 1e-5
+NUDGE = 1e-5  # the step of a forward difference, in standard units
 
 
 @cache
 def normal_points(count: int, width: int) -> Floats:
-    """Evenly spread, in mirrored pairs, with a standard normal's exact mean and covariance."""
-    from scipy.special import ndtri
+    """Return mirrored quasi-random points with a standard normal's exact mean and covariance."""
     from scipy.stats import qmc
 
     half = ndtri(qmc.Sobol(width, rng=0).random(count // 2))
@@ -22,7 +21,7 @@ def normal_points(count: int, width: int) -> Floats:
 
 
 def hermite_grid(counts: list[int]) -> tuple[Floats, Floats]:
-    """Gauss and Hermite's points for a standard normal, so many along each axis, and weights."""
+    """Return Gauss-Hermite points and weights for a standard normal, ``counts`` along each axis."""
     rules = [np.polynomial.hermite_e.hermegauss(count) for count in counts]
     points, weights = (
         np.stack(np.meshgrid(*each), axis=-1).reshape(-1, len(counts))
@@ -31,14 +30,8 @@ def hermite_grid(counts: list[int]) -> tuple[Floats, Floats]:
     return points, weights.prod(axis=1) / weights.prod(axis=1).sum()
 
 
-def jacobian(function: Callable[[Floats], Floats], at: Floats, nudge: float = _NUDGE) -> Floats:
-    """By forward differences, with the axis of ``at`` last."""
-    here = function(at)
-    return np.stack([(function(at + step) - here) / nudge for step in nudge * np.eye(len(at))], -1)
-
-
 def inverses(matrices: Floats) -> Floats:
-    """Of a stack. LAPACK takes many times as long over the smallest."""
+    """Invert a stack of matrices. Up to 2 by 2, a formula is many times faster than LAPACK."""
     if matrices.shape[-1] == 1:
         return 1 / matrices
     if matrices.shape[-1] > 2:
@@ -48,14 +41,6 @@ def inverses(matrices: Floats) -> Floats:
 
 
 def positive_inverse(information: Floats, least: float) -> Floats:
-    """Of a curvature that rounding, or being far from the mode, has left a little out of shape."""
+    """Invert an estimated information matrix, with its eigenvalues raised to ``least``."""
     sizes, axes = np.linalg.eigh((information + information.T) / 2)
     return np.asarray(axes / np.maximum(abs(sizes), least) @ axes.T)
-
-
-def softmax(logs: Floats) -> tuple[Floats, Floats]:
-    """Along the first axis: the shares, and the log of the total."""
-    top = logs.max(axis=0)
-    odds = np.exp(logs - top)
-    total = odds.sum(axis=0)
-    return odds / total, top + np.log(total)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.optimize import approx_fprime
+from scipy.special import expit
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
@@ -21,11 +23,10 @@ from socialpref.inference.solvers.hierarchy.common import (
     FORECAST_POINTS,
     averaged_logs,
     population_report,
-    share_of,
     usual_covariates,
 )
-from socialpref.inference.solvers.hierarchy.mixed_logit import MixedLogit, Sample
-from socialpref.inference.solvers.hierarchy.numerics import jacobian, normal_points
+from socialpref.inference.solvers.hierarchy.mixed_logit import ImportanceSample, MixedLogit
+from socialpref.inference.solvers.hierarchy.numerics import NUDGE, normal_points
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.solver import Solver
 
@@ -111,7 +112,7 @@ class People(Solver):
         count = max(FORECAST_POINTS, 2 ** (2 * len(mean)).bit_length())
         return np.asarray(mean + normal_points(count, len(mean)) @ np.linalg.cholesky(covariance).T)
 
-    def _estimates(self, model: MixedLogit, sample: Sample) -> Iterator[Estimate]:
+    def _estimates(self, model: MixedLogit, sample: ImportanceSample) -> Iterator[Estimate]:
         """Each person's coefficients, at their own mean of any covariates."""
         design, psi, own = model.design, self._psi, model.own
         matrix, (means, covariances) = design.matrix, model.refined(psi, sample)
@@ -119,9 +120,8 @@ class People(Solver):
         lifts = np.zeros((*means.shape, len(psi)))
         for at, moved, usual in usual_covariates(design):
             lifts[:, names.index(moved), at] = usual * design.units[names.index(moved)]
-        follow = (
-            jacobian(lambda at: model.weigh(at, sample).means, psi) + lifts
-        ) @ self._error_root
+        slopes = approx_fprime(psi, lambda at: model.weigh(at, sample).means.ravel(), NUDGE)
+        follow = (slopes.reshape(lifts.shape) + lifts) @ self._error_root
         self._loglik += model.weigh(psi, sample).loglik
         listed = own[own < len(design.targets)]
         layout = matrix.layout(0, listed)
@@ -134,7 +134,7 @@ class People(Solver):
                 design.tested[at, listed],
                 (means[at] + lifts[at] @ psi)[: len(listed)],
                 covariances[at] + follow[at] @ follow[at].T,
-                traits={"slip": share_of(means[at, -1])} if design.slips else {},
+                traits={"slip": expit(means[at, -1])} if design.slips else {},
                 blind=self._blind[:, listed],
             )
 

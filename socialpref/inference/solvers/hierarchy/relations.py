@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import Z_95
@@ -22,7 +23,6 @@ from socialpref.inference.solvers.hierarchy.common import (
     FORECAST_POINTS,
     averaged_logs,
     population_report,
-    share_of,
     usual_covariates,
 )
 from socialpref.inference.solvers.hierarchy.network import (
@@ -201,7 +201,7 @@ class SocialRelations(Solver):
                 moves[entries][: len(layout.names), 0],
                 covariance,
                 beside=self._effects_of(player),
-                traits={"slip": share_of(moves[entries][-1, 0])} if design.slips else {},
+                traits={"slip": expit(moves[entries][-1, 0])} if design.slips else {},
             )
 
     def _alone(self) -> Floats:

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import approx_fprime
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.solvers.hierarchy.numerics import inverses, jacobian, positive_inverse
+from socialpref.inference.solvers.hierarchy.numerics import inverses, positive_inverse
 from socialpref.inference.solvers.hierarchy.propagation import Propagation, State
 
 _SCORING_STEPS = 12
@@ -65,7 +66,7 @@ def find_spreads(engine: Propagation, means: Floats) -> Found:
 
     state, is_settled = _swept(engine, state, free), False
     for _ in range(_MOST_CURVATURES):
-        curvature, follow = np.split(jacobian(responses, free, _NUDGE), [len(free)])
+        curvature, follow = np.split(approx_fprime(free, responses, _NUDGE), [len(free)])
         covariance, start = positive_inverse(-curvature, _LEAST_CURVATURE), free
         errors = np.sqrt(covariance.diagonal())
         for _ in range(_MOST_STEPS):

@@ -11,12 +11,12 @@ from socialpref.inference.data.decisions import PLAIN_FIELDS
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
-from socialpref.inference.model.objective import Derivatives, solve
+from socialpref.inference.model.objective import Weighted
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.rows import Covariance
 from socialpref.inference.solvers.covariance import inverse_information
+from socialpref.inference.solvers.newton import maximise
 
-_MOST_HALVINGS = 10
 _MOST_ROUNDS = 40
 _SETTLED = 0.01  # a round's rise in the log likelihood
 _PRIOR_SLIPS, _PRIOR_MOVES = 0.3, 5.0
@@ -79,21 +79,19 @@ class Laplace:
         design, lengths = _design(menus, size), np.diff(menus.firsts)
         seatings = np.bincount(menus.slots.ravel(), minlength=size) / menus.slots.size
         prior, slip, loglik = self._normal(_FIRST_SCALE), 0.1, -np.inf
-        theta, at = prior.mean, design.derivatives(prior.mean)
+        found = maximise(design, prior, prior.mean, steps=0)
         for _ in range(_MOST_ROUNDS):
-            meant = (1 - slip) * menus.shares * np.exp(at.logliks)
+            meant = (1 - slip) * menus.shares * np.exp(found.at.logliks)
             total = np.add.reduceat(meant, menus.firsts[:-1]) + slip / menus.moves
             weights = meant / total.repeat(lengths)
             last, loglik = loglik, float(np.log(total).sum())
             if abs(loglik - last) < _SETTLED:
                 break
             slip = (len(total) - weights.sum() + _PRIOR_SLIPS) / (len(total) + _PRIOR_MOVES)
-            theta, at = _newton_step(design, weights, prior, theta, at)
-            prior = self._normal(max(float(np.sqrt(seatings @ theta**2)), _LEAST_SCALE))
-        log_posterior = loglik - float(
-            np.sum(((theta - prior.mean) / prior.sd) ** 2 / 2 + np.log(prior.sd))
-        )
-        return Mode(theta, slip, log_posterior, prior, weights)
+            found = maximise(Weighted(design, weights), prior, found, steps=1)
+            prior = self._normal(max(float(np.sqrt(seatings @ found.theta**2)), _LEAST_SCALE))
+        log_posterior = loglik + float(prior.log_density(found.theta) - np.log(prior.sd).sum())
+        return Mode(found.theta, slip, log_posterior, prior, weights)
 
     @cached_property
     def covariance(self) -> Covariance:
@@ -103,25 +101,6 @@ class Laplace:
         mean, sd = self._prior
         length = 2 * scale  # of a row of four
         return Normal(length * mean, np.minimum(scale, length * sd))
-
-
-def _newton_step(
-    design: Design, weights: Floats, prior: Normal, theta: Floats, at: Derivatives
-) -> tuple[Floats, Derivatives]:
-    """The derivatives are unweighted, so those that check this step serve the next round too."""
-    precision = prior.sd**-2
-
-    def log_posterior(theta: Floats, at: Derivatives) -> float:
-        return float(weights @ at.logliks - precision @ (theta - prior.mean) ** 2 / 2)
-
-    slope = design.gather(weights[:, None] * at.gradients) - precision * (theta - prior.mean)
-    step = solve(design.gather_matrix(weights[:, None, None] * at.informations, precision), slope)
-    floor = log_posterior(theta, at)
-    for _ in range(_MOST_HALVINGS):
-        if log_posterior(theta + step, there := design.derivatives(theta + step)) >= floor:
-            return theta + step, there
-        step /= 2
-    return theta, at
 
 
 def _covariance(menus: Menus, mode: Mode) -> Covariance:
