@@ -7,6 +7,7 @@ import numpy as np
 from socialpref.agents import Agent
 from socialpref.agents.referee import Referee
 from socialpref.base.errors import InputError
+from socialpref.inference import Choices
 from socialpref.logs import GameRecord
 from socialpref.rules import Game
 
@@ -21,6 +22,14 @@ def play_game(
     if error := record.extra.get("error"):
         raise InputError(f"cannot simulate {game}: {error['message']}")
     return record
+
+
+def choices_in(records: Sequence[GameRecord], game: Game) -> Choices:
+    """Replay simulated games, none of which may be skipped."""
+    choices = Choices.from_logs(records, game=game)
+    if choices.skipped:
+        raise InputError(f"cannot simulate {game}: {choices.skipped[0]}")
+    return choices
 
 
 def typical_spread(game: Game, rng: np.random.Generator) -> float:

@@ -9,9 +9,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from socialpref.base.arrays import Bools, Ints
-from socialpref.base.errors import InputError, SpecError
-from socialpref.base.parallel import ordered_map
-from socialpref.comparison.partners import TrueSides, read_teams
+from socialpref.base.errors import InputError, SpecError, warn
+from socialpref.comparison.baselines import Uniform
+from socialpref.comparison.partners import TrueSides, read_teams, specialists
+from socialpref.comparison.testbed import ESTIMATORS_FOR_LOGS, Task, Testbed
 from socialpref.comparison.trial import (
     Outcome,
     Trial,
@@ -28,11 +29,12 @@ from socialpref.inference import Choices, Estimator, read_choices
 from socialpref.inference.data.decisions import By
 from socialpref.inference.data.sources import are_choice_tables, as_choices, find_files
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
-from socialpref.logs import GameRecord, Logs
+from socialpref.logs import GameRecord, Logs, Skipped
 from socialpref.tables.opening import is_frame
 
 Split: TypeAlias = Literal["random", "forward"]
 
+_ESTIMATORS_FOR_TABLES = ("ridge", "logit", "logit:pool=true", "mixture", "bayes")
 _MANY_UNSEEN = 0.1  # of the held-out moves
 
 
@@ -60,7 +62,7 @@ def read(
 
 
 @dataclass(frozen=True)
-class Recording:
+class Recording(Testbed):
     """Cross-validation, and for logs that carry true rows, trials against those as well.
 
     Attributes:
@@ -80,6 +82,10 @@ class Recording:
             raise InputError("nothing to compare on: no player ever had more than one option")
         if self._groups.max() == 0:
             raise InputError(f"comparing needs at least two {self._group}s, to hold one out")
+        if self.skipped:
+            warn(f"skipped {len(self.skipped):,} of the records, first {self.skipped[0]}")
+        for message in self.choices.warnings:
+            warn(message)
 
     @property
     def games(self) -> int:
@@ -94,6 +100,20 @@ class Recording:
         if self.split == "forward":
             return f"{size}, in {folds + 1} runs, each predicted from those before it."
         return f"{size}, in {folds} folds, each predicted from the others."
+
+    @property
+    def default_estimators(self) -> Sequence[str]:
+        if self.choices.is_table:
+            return _ESTIMATORS_FOR_TABLES
+        return *ESTIMATORS_FOR_LOGS, *specialists(self.teams)
+
+    @property
+    def baselines(self) -> Sequence[Estimator]:
+        return super().baselines if self._has_own_payoffs else [Uniform()]
+
+    @property
+    def skipped(self) -> tuple[Skipped, ...]:
+        return self.choices.skipped
 
     def notes(self) -> Iterator[str]:
         unit, units = self._units
@@ -115,15 +135,17 @@ class Recording:
             )
         elif self._spans:
             yield "For the angles, all the games were fitted in order; intervals are over players."
+        if not self._has_own_payoffs:
+            yield "There is no selfish baseline, as no payoff column is called self."
 
-    def steps(self, estimators: Sequence[Estimator]) -> int:
+    def count_tasks(self, estimators: Sequence[Estimator]) -> int:
         return (len(self._splits) + len(self._spans)) * len(estimators)
 
-    def run(self, estimators: Sequence[Estimator], **workers: Any) -> Iterator[dict[int, Outcome]]:
-        """One estimator in one trial at a time, so that a few folds can keep many workers busy."""
-        trials = self._trials(views_for(estimators, self.choices))
-        tasks = ((trial, number) for trial in trials for number in range(len(estimators)))
-        return ordered_map(partial(_evaluate_one, estimators), tasks, **workers)
+    def tasks(self, estimators: Sequence[Estimator]) -> Iterator[Task]:
+        """A task is one estimator in one trial, so that a few folds can keep many workers busy."""
+        for trial in self._trials(views_for(estimators, self.choices)):
+            for index, estimator in enumerate(estimators):
+                yield partial(_evaluate_one, trial, index, estimator)
 
     def _trials(self, views: Views) -> Iterator[Trial]:
         for seen, held in self._splits:
@@ -132,6 +154,10 @@ class Recording:
             yield Trial(select(views, seen), select(views, scored), units, teams=self.teams)
         for games, span in self._spans:
             yield Trial(select(views, span), checkpoints=checkpoints(games, span))
+
+    @property
+    def _has_own_payoffs(self) -> bool:
+        return bool((self.choices.own >= 0).all())
 
     @cached_property
     def _group(self) -> str:
@@ -178,6 +204,5 @@ class Recording:
         return [([game], game.decisions) for game in self.truth[: self.most_games]]
 
 
-def _evaluate_one(estimators: Sequence[Estimator], task: tuple[Trial, int]) -> dict[int, Outcome]:
-    trial, number = task
-    return {number: evaluate(trial, estimators[number])}
+def _evaluate_one(trial: Trial, index: int, estimator: Estimator) -> dict[int, Outcome]:
+    return {index: evaluate(trial, estimator)}

@@ -21,6 +21,7 @@ from socialpref.comparison.summary import (
     FigureTable,
     claims_table,
     curve_table,
+    failures,
     paragraphs,
     prediction_table,
     recovery_table,
@@ -90,12 +91,13 @@ class Comparison:
 
     def summary(self) -> str:
         """The figures as text tables."""
-        tables = (table.lines() for table in self._tables())
-        return paragraphs([self.description], *tables, self._failures(), self.notes)
+        tables = (table.lines() for table in self.tables())
+        return paragraphs([self.description], *tables, failures(self.rows), self.notes)
 
     __str__ = summary
 
-    def _tables(self) -> list[FigureTable]:
+    def tables(self) -> list[FigureTable]:
+        """The tables of :meth:`summary`, as cells."""
         return [
             *claims_table(self.claims),
             *(prediction_table(self.rows, self, self.decisions) if self.baselines else ()),
@@ -103,9 +105,6 @@ class Comparison:
             *recovery_table(self.rows, self),
             *curve_table(self.estimators),
         ]
-
-    def _failures(self) -> list[str]:
-        return [f"{row.estimator} failed: {row.error}" for row in self.rows if row.error]
 
     def __repr__(self) -> str:
         return f"<Comparison: {', '.join(row.estimator for row in self.estimators)}>"

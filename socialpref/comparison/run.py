@@ -1,25 +1,24 @@
 """Setting up a comparison and running it."""
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from socialpref.base.errors import SpecError, quote, warn
+from socialpref.base.parallel import Workers, ordered_map
 from socialpref.base.specs import check_range, convert
-from socialpref.comparison.baselines import Selfish, Uniform
 from socialpref.comparison.honest.audit import AUDITS, Audit
-from socialpref.comparison.partners import specialists
 from socialpref.comparison.recorded import Recording, Split, read
 from socialpref.comparison.result import Comparison
 from socialpref.comparison.scenarios import SCENARIOS
 from socialpref.comparison.simulated import Simulation
-from socialpref.comparison.tally import tally
-from socialpref.comparison.trial import Outcome, reporting
+from socialpref.comparison.summary import failures
+from socialpref.comparison.tally import Tally, tally
+from socialpref.comparison.testbed import Testbed
+from socialpref.comparison.trial import Outcome
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.data.decisions import By
-from socialpref.logs import Skipped
 
-_FOR_LOGS = ("delta", "ridge", "pairwise", "logit", "bayes")
-_FOR_TABLES = ("ridge", "logit", "logit:pool=true", "mixture", "bayes")
 _FOLDS = 5
 _GAMES_TO_FIT_ALONE = 40
 
@@ -67,56 +66,60 @@ def compare(
     listed = [estimators] if isinstance(estimators, str | Estimator) else estimators
     entered = [make_estimator(estimator) for estimator in listed]
 
-    workers = {"jobs": jobs, "scheduler": scheduler}
-
-    study: Recording | Simulation
-    skipped: tuple[Skipped, ...] = ()
-    baselines: list[Estimator] = [Uniform(), Selfish()]
+    testbed: Testbed
     if data is None:
         if (by, folds, split, strict) != ("name", None, "random", False):
             raise SpecError("by, folds, split and strict are for your own data, not a simulation")
-        name = _scenario(scenario)
-        if name in AUDITS:
-            audit = Audit.of(name, game, games, trials, seed)
-            entered = _distinct(entered or [make_estimator("logit")])
-            return _warning_of_failures(audit.run(entered, progress, **workers))
-        study = Simulation.of(name, game, games, trials, seed)
-        usual, notes = (*_FOR_LOGS, *study.scenario.specialists), [*study.notes()]
+        scenario = _scenario(scenario)
+        simulate = Audit.of if scenario in AUDITS else Simulation.of
+        testbed = simulate(scenario, game, games, trials, seed)
     else:
         if scenario is not None or games is not None:
             raise SpecError("scenario and games are for a simulation, so they go with no data")
         choices, truth, teams = read(data, by, game, strict=strict)
-        study = Recording(
+        testbed = Recording(
             choices, truth, teams, folds or _FOLDS, split, trials or _GAMES_TO_FIT_ALONE, seed
         )
-        usual = _FOR_TABLES if choices.is_table else (*_FOR_LOGS, *specialists(teams))
-        skipped, notes = choices.skipped, [*study.notes()]
-        if skipped:
-            warn(f"skipped {len(skipped):,} of the records, first {skipped[0]}")
-        for message in choices.warnings:
-            warn(message)
-        if (choices.own < 0).any():
-            baselines.pop()
-            notes.append("There is no selfish baseline, as no payoff column is called self.")
 
-    entered = entered or [make_estimator(spec) for spec in usual]
-    all_estimators = _distinct([*entered, *baselines])
-    names = [estimator.spec for estimator in all_estimators]
-    outcomes = _run(study, all_estimators, progress, **workers)
-    rows, differences = tally(dict(zip(names, outcomes, strict=True)))
-    result = Comparison(
-        description=study.description,
-        scenario=study.name if isinstance(study, Simulation) else None,
+    entered = entered or [make_estimator(spec) for spec in testbed.default_estimators]
+    with_baselines = _distinct([*entered, *testbed.baselines])
+    totals = _run(testbed, with_baselines, Workers(jobs, scheduler), progress)
+    rows = totals.performances[: len(with_baselines)]
+    other_sources = totals.performances[len(with_baselines) :]
+    for failure in failures(rows):
+        warn(failure)
+    return Comparison(
+        description=testbed.description,
+        scenario=scenario,
         seed=seed,
-        games=study.games,
-        decisions=sum(len(outcome.predictions) for outcome in outcomes[len(entered)]),
-        estimators=tuple(rows[: len(entered)]),
-        baselines=tuple(rows[len(entered) :]),
-        differences=differences,
-        notes=tuple(notes),
-        skipped=skipped,
+        games=testbed.games,
+        decisions=totals.decisions,
+        estimators=rows[: len(entered)],
+        baselines=rows[len(entered) :],
+        differences=totals.differences,
+        claims=totals.claims,
+        notes=(*testbed.notes(), *failures(other_sources)),
+        skipped=testbed.skipped,
     )
-    return _warning_of_failures(result)
+
+
+def _run(
+    testbed: Testbed,
+    estimators: Sequence[Estimator],
+    workers: Workers,
+    progress: Callable[[int], object] | None,
+) -> Tally:
+    """Do all of a testbed's tasks, and sum up their outcomes."""
+    names = [*(estimator.spec for estimator in estimators), *testbed.other_sources]
+    outcomes: list[list[Outcome]] = [[] for _ in names]
+    count = testbed.count_tasks(estimators)
+    finished = ordered_map(operator.call, testbed.tasks(estimators), **workers._asdict())
+    for done, by_index in enumerate(finished):
+        for index, outcome in by_index.items():
+            outcomes[index].append(outcome)
+        if progress:
+            progress(100 * (done + 1) // count - 100 * done // count)
+    return tally(names, outcomes)
 
 
 def _scenario(given: str | None) -> str:
@@ -133,29 +136,7 @@ def _distinct(estimators: list[Estimator]) -> list[Estimator]:
     return estimators
 
 
-def _warning_of_failures(result: Comparison) -> Comparison:
-    for row in result.rows:
-        if row.error:
-            warn(f"{row.estimator} failed: {row.error}")
-    return result
-
-
 def _count(label: str, value: object, least: int) -> int | None:
     count: int | None = convert(value, int | None, label)
     check_range(label, count, least)
     return count
-
-
-def _run(
-    study: Recording | Simulation,
-    estimators: Sequence[Estimator],
-    progress: Callable[[int], object] | None,
-    **workers: Any,
-) -> list[list[Outcome]]:
-    """For each estimator, its outcome in every trial."""
-    outcomes: list[list[Outcome]] = [[] for _ in estimators]
-    steps = study.steps(estimators)
-    for finished in reporting(study.run(estimators, **workers), steps, progress):
-        for number, outcome in finished.items():
-            outcomes[number].append(outcome)
-    return outcomes

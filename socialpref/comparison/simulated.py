@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.base.errors import InputError
-from socialpref.base.parallel import ordered_map
-from socialpref.comparison.playing import play_game
+from socialpref.comparison.playing import choices_in, play_game
 from socialpref.comparison.scenarios import SCENARIOS, Misjudger, PlayerSampler, Scenario
+from socialpref.comparison.testbed import ESTIMATORS_FOR_LOGS, Task, Testbed
 from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
 from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
-from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.options import Measure, measures_at
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.logs import GameRecord
@@ -25,7 +23,7 @@ _PLAYERS, _LUCK, _AGENTS = range(3)  # Separate streams from the one seed
 
 
 @dataclass(frozen=True)
-class Simulation:
+class Simulation(Testbed):
     """Tables of a scenario. Each plays so many games to be ``seen``, and one to be held out."""
 
     name: str
@@ -57,16 +55,20 @@ class Simulation:
             f"tables, {counted(self.seen, 'game')} seen and one more held out."
         )
 
+    @property
+    def default_estimators(self) -> Sequence[str]:
+        return *ESTIMATORS_FOR_LOGS, *self.scenario.specialists
+
     def notes(self) -> Iterator[str]:
         if self.tables == 1:
             yield "With one table, only the angles have intervals, which are over its players."
 
-    def steps(self, estimators: Sequence[Estimator]) -> int:
+    def count_tasks(self, estimators: Sequence[Estimator]) -> int:
         return self.tables
 
-    def run(self, estimators: Sequence[Estimator], **workers: Any) -> Iterator[dict[int, Outcome]]:
-        """For each table, every estimator's outcome."""
-        return ordered_map(partial(self._evaluate_all, estimators), range(self.tables), **workers)
+    def tasks(self, estimators: Sequence[Estimator]) -> Iterator[Task]:
+        """A task plays one table's games, and tries every estimator on them."""
+        return (partial(self._evaluate_all, estimators, table) for table in range(self.tables))
 
     def play(self, table: int) -> Iterator[GameRecord]:
         """The same players throughout, in seats that are drawn for each game."""
@@ -91,9 +93,7 @@ class Simulation:
 
     def _evaluate_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
         records = list(self.play(table))
-        choices = Choices.from_logs(records, game=self.game)
-        if choices.skipped:
-            raise InputError(f"cannot simulate {self.game}: {choices.skipped[0]}")
+        choices = choices_in(records, self.game)
         views = views_for(estimators, choices, self._measure(table))
         is_last = choices.game == self.seen
         seen, held_out = range(np.count_nonzero(~is_last)), is_last & choices.is_free

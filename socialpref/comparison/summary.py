@@ -29,20 +29,31 @@ class Ranking(Protocol):
 
 
 class FigureTable(NamedTuple):
-    """Cells under a header. The first ``labels`` columns are text."""
+    """Cells under a header.
+
+    Attributes:
+        hint: How to read the figures, as a phrase.
+        labels: How many of the first columns are text.
+    """
 
     title: str
+    hint: str
     rows: list[list[str]]
     labels: int = 1
 
     def lines(self) -> list[str]:
-        return [f"{self.title}:", *aligned(self.rows, self.labels)]
+        heading = f"{self.title} ({self.hint}):" if self.hint else f"{self.title}:"
+        return [heading, *aligned(self.rows, self.labels)]
 
 
 def paragraphs(*sections: Iterable[str]) -> str:
     """Each section's lines, with a blank line between those that have any."""
     texts = ("\n".join(map(printable, lines)) for lines in sections)
     return "\n\n".join(filter(None, texts))
+
+
+def failures(rows: Iterable[Performance]) -> list[str]:
+    return [f"{row.estimator} failed: {row.error}" for row in rows if row.error]
 
 
 def prediction_table(
@@ -59,8 +70,9 @@ def prediction_table(
         for row in rows
         if not row.error
     ]
-    title = f"Predicting {decisions:,} held-out moves (higher is better; 95% intervals)"
-    yield FigureTable(title, [["", *headings], *cells])
+    title = f"Predicting {decisions:,} held-out moves"
+    hint = "higher is better; 95% intervals"
+    yield FigureTable(title, hint, [["", *headings], *cells])
 
 
 def claims_table(rates: Sequence[ClaimRate]) -> Iterator[FigureTable]:
@@ -69,9 +81,10 @@ def claims_table(rates: Sequence[ClaimRate]) -> Iterator[FigureTable]:
         rows[rate.source, rate.claim].append(_figure("share", rate.share))
     if rows:
         columns = dict.fromkeys(f"{rate.styles}, {counted(rate.games, 'game')}" for rate in rates)
-        title = "The share of tables at which a claim was made (95% intervals)"
+        title = "The share of tables at which a claim was made"
+        hint = "95% intervals"
         cells = ([*labels, *shares] for labels, shares in rows.items())
-        yield FigureTable(title, [["", "", *columns], *cells], labels=2)
+        yield FigureTable(title, hint, [["", "", *columns], *cells], labels=2)
 
 
 def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[FigureTable]:
@@ -86,8 +99,11 @@ def recovery_table(rows: Sequence[Performance], ranking: Ranking) -> Iterator[Fi
         if row.angle
     ]
     if cells:
-        title = "Finding the true rows (a lower angle is better; coverage should be near 95%)"
-        yield FigureTable(title, [["", "angle", "against the best", "coverage", "width"], *cells])
+        title = "Finding the true rows"
+        hint = "a lower angle is better; coverage should be near 95%"
+        yield FigureTable(
+            title, hint, [["", "angle", "against the best", "coverage", "width"], *cells]
+        )
 
 
 def sides_table(rows: Sequence[Performance]) -> Iterator[FigureTable]:
@@ -103,8 +119,9 @@ def sides_table(rows: Sequence[Performance]) -> Iterator[FigureTable]:
         if (score := row.sides)
     ]
     if cells:
-        title = "Naming each held-out game's sides (the probability claimed should match accuracy)"
-        yield FigureTable(title, [["", "games", "accuracy", "claimed", "log score"], *cells])
+        title = "Naming each held-out game's sides"
+        hint = "the probability claimed should match accuracy"
+        yield FigureTable(title, hint, [["", "games", "accuracy", "claimed", "log score"], *cells])
 
 
 def curve_table(estimators: Sequence[Performance]) -> Iterator[FigureTable]:
@@ -113,7 +130,7 @@ def curve_table(estimators: Sequence[Performance]) -> Iterator[FigureTable]:
         cells = [
             [row.estimator, *(f"{angle.value:.0f}°" for _, angle in row.curve)] for row in rows
         ]
-        yield FigureTable("Angle by moves seen", [header, *cells])
+        yield FigureTable("Angle by moves seen", "", [header, *cells])
 
 
 def _pair(ranking: Ranking, metric: Metric, row: Performance) -> tuple[str, str]:

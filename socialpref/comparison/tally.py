@@ -1,5 +1,6 @@
 """From the outcomes of trials to means, intervals and paired differences."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from socialpref.base.statistics import win_rate_interval
 from socialpref.comparison.figures import (
     METRICS,
     CalibrationBin,
+    ClaimRate,
     CurvePoint,
     Difference,
     Figure,
@@ -19,7 +21,7 @@ from socialpref.comparison.figures import (
     Performance,
     SidesScore,
 )
-from socialpref.comparison.trial import Outcome
+from socialpref.comparison.trial import Claim, Outcome
 
 _RANGES = {"loglik": (-np.inf, 0), "accuracy": (0, 1), "angle": (0, 180)}
 _BIN_EDGES = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97
@@ -47,19 +49,28 @@ class Sample(NamedTuple):
         return Figure(mean, *np.clip([mean - margin, mean + margin], lowest, highest).tolist())
 
 
-def tally(
-    outcomes: Mapping[str, Sequence[Outcome]],
-) -> tuple[list[Performance], tuple[Difference, ...]]:
-    """``outcomes`` has, by name, those of the same trials in the same order."""
-    performances, samples = [], {}
-    for name, own in outcomes.items():
+class Tally(NamedTuple):
+    """The figures of a comparison. ``decisions`` counts the held-out moves that were scored."""
+
+    decisions: int
+    performances: tuple[Performance, ...]
+    differences: tuple[Difference, ...]
+    claims: tuple[ClaimRate, ...]
+
+
+def tally(names: Sequence[str], outcomes: Sequence[Sequence[Outcome]]) -> Tally:
+    """Sum up each name's outcomes, which are those of the same trials in the same order."""
+    performances, samples, claims = [], {}, list[ClaimRate]()
+    for name, own in zip(names, outcomes, strict=True):
         if errors := [outcome.error for outcome in own if outcome.error is not None]:
             share = f" (in {len(errors)} of {len(own)} trials)" if len(errors) < len(own) else ""
             performances.append(Performance(name, error=errors[0] + share))
         else:
             samples[name] = _samples(own)
             performances.append(_performance(name, own, samples[name]))
-    return performances, tuple(_differences(samples))
+            claims += _claim_rates(name, own)
+    decisions = max(sum(len(outcome.predictions) for outcome in own) for own in outcomes)
+    return Tally(decisions, tuple(performances), tuple(_differences(samples)), tuple(claims))
 
 
 def _samples(outcomes: Sequence[Outcome]) -> dict[Metric, Sample]:
@@ -95,22 +106,34 @@ def sides_score(verdicts: Floats) -> SidesScore | None:
     if not len(verdicts):
         return None
 
-    def share(hits: Floats) -> Figure:
-        return Figure(float(hits.mean()), *win_rate_interval(hits, np.ones(len(hits))))
-
     hits, claimed, logs = verdicts.T
     games, bins = np.arange(len(hits)), np.digitize(claimed, _BIN_EDGES)
     calibration = (
-        CalibrationBin(int(within.sum()), float(claimed[within].mean()), share(hits[within]))
+        CalibrationBin(int(within.sum()), float(claimed[within].mean()), _share(hits[within]))
         for within in bins == np.unique(bins)[:, None]
     )
     return SidesScore(
         len(games),
-        share(hits),
+        _share(hits),
         Sample(claimed, games).mean(0, 1),
         Sample(logs, games).mean(-np.inf, 0),
         (*calibration,),
     )
+
+
+def _claim_rates(source: str, outcomes: Sequence[Outcome]) -> Iterator[ClaimRate]:
+    made: defaultdict[Claim, list[bool]] = defaultdict(list)
+    for outcome in outcomes:
+        for claim, is_made in outcome.claims.items():
+            made[claim].append(is_made)
+    for claim, by_table in made.items():
+        hits = np.array(by_table, dtype=np.float64)
+        yield ClaimRate(source, *claim, tables=len(hits), share=_share(hits))
+
+
+def _share(hits: Floats) -> Figure:
+    """The mean of independent hits, with Wilson's interval."""
+    return Figure(float(hits.mean()), *win_rate_interval(hits, np.ones(len(hits))))
 
 
 def _intervals(outcomes: Sequence[Outcome]) -> tuple[Figure | None, float | None]:

@@ -2,9 +2,10 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
@@ -20,7 +21,6 @@ from socialpref.inference.data.decisions import View
 from socialpref.inference.data.options import Measure, as_seen, measured, measures_at
 from socialpref.inference.estimators.estimator import Estimator
 
-T = TypeVar("T")
 Views: TypeAlias = Mapping[View, Choices]
 """The same decisions, valued in each way that some estimator asks for."""
 
@@ -32,6 +32,14 @@ class Checkpoint(NamedTuple):
 
     moves: int
     rows: Rows
+
+
+class Claim(NamedTuple):
+    """A ``kind`` of claim about players of some ``styles``, after so many of their ``games``."""
+
+    kind: str
+    styles: str
+    games: int
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,7 @@ class Outcome:
         moves: The moves seen at each checkpoint.
         recoveries: For each checkpoint, one for each player whose row is known.
         verdicts: On the sides of each held-out game, as ``partners.verdicts`` gives them.
+        claims: In an audit, whether each claim was made.
     """
 
     seconds: float = 0.0
@@ -67,6 +76,7 @@ class Outcome:
     moves: Sequence[int] = ()
     recoveries: Sequence[Sequence[Recovery]] = ()
     verdicts: Floats = field(default_factory=lambda: np.empty((0, 3)))
+    claims: Mapping[Claim, bool] = field(default_factory=dict)
     error: str | None = None
 
 
@@ -95,27 +105,20 @@ def checkpoints(games: Sequence[GameTruth], decisions: range) -> list[Checkpoint
 
 
 def evaluate(trial: Trial, estimator: Estimator) -> Outcome:
-    """Try a fresh copy of an estimator. If it raises an error, that is its outcome."""
+    """Try a fresh copy of an estimator."""
+    return attempt(partial(_outcome, trial, estimator))
+
+
+def attempt(work: Callable[[], Outcome]) -> Outcome:
+    """Do one estimator's work in one trial. If it raises an error, that is its outcome."""
     # Warnings of thin data are to be expected. One thread makes sums round alike in any process.
     with warnings.catch_warnings(action="ignore"), one_thread():
         try:
-            return _outcome(trial, estimator)
+            return work()
+        except InputError as error:
+            return Outcome(error=str(error))
         except Exception as error:
-            return Outcome(error=describe_failure(error))
-
-
-def describe_failure(error: Exception) -> str:
-    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-
-
-def reporting(
-    steps: Iterable[T], count: int, progress: Callable[[int], object] | None
-) -> Iterator[T]:
-    """Pass on ``count`` steps, telling ``progress`` what percent of the work each was."""
-    for done, step in enumerate(steps):
-        yield step
-        if progress:
-            progress(100 * (done + 1) // count - 100 * done // count)
+            return Outcome(error=f"{type(error).__name__}: {error}")
 
 
 def _outcome(trial: Trial, template: Estimator) -> Outcome:

@@ -13,6 +13,7 @@ from socialpref.arena.experiments.lab import Finding, Findings, findings_table, 
 from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
+from socialpref.comparison.summary import failures
 from socialpref.display.labels import short
 from socialpref.report import calibration, in_short
 from socialpref.report.chart import Chart, is_narrow
@@ -158,11 +159,10 @@ def _claims_page(result: Comparison) -> Page:
 
 
 def _figures(result: Comparison) -> Iterator[Section]:
-    for title, rows, labels in result._tables():
-        heading, _, about = title.removesuffix(")").partition(" (")
+    for title, hint, rows, labels in result.tables():
         table = [[": ".join(filter(None, row[:labels])), *row[labels:]] for row in rows]
-        yield Section(heading, about and f"{about[0].upper()}{about[1:]}.", table=table)
-    yield Section("Notes", points=[*result._failures(), *result.notes])
+        yield Section(title, hint and f"{hint[0].upper()}{hint[1:]}.", table=table)
+    yield Section("Notes", points=[*failures(result.rows), *result.notes])
 
 
 def _curves(axes: Axes, rows: Sequence[Performance]) -> None:

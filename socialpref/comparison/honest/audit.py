@@ -1,25 +1,18 @@
 """The scenarios ``honest`` and ``allied``: how often each kind of claim is made."""
 
 import time
-import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
-import numpy as np
-
-from socialpref.base.errors import InputError
-from socialpref.base.parallel import one_thread, ordered_map
-from socialpref.base.statistics import win_rate_interval
-from socialpref.comparison.figures import ClaimRate, Figure, Performance
 from socialpref.comparison.honest import claims
 from socialpref.comparison.honest.players import ALLY_WEIGHT, Pool
 from socialpref.comparison.honest.simulate import simulate_table
-from socialpref.comparison.result import Comparison
-from socialpref.comparison.trial import describe_failure, reporting, views_for
+from socialpref.comparison.playing import choices_in
+from socialpref.comparison.testbed import Task, Testbed
+from socialpref.comparison.trial import Claim, Outcome, attempt, views_for
 from socialpref.display.wording import counted
 from socialpref.inference import Choices, Estimator
 from socialpref.rules import Game, make_game
@@ -42,23 +35,16 @@ _NOTES = {
 _HELD_OUT = "At the held-out tables, half the players have styles that no method was tuned on."
 
 
-class Verdict(NamedTuple):
-    """Which claims one source made after so many of a table's games, or why it failed."""
-
-    pool: Pool
-    games: int
-    seconds: float
-    claims: dict[str, bool]
-    error: str | None = None
-
-
 @dataclass(frozen=True)
-class Audit:
-    """So many ``tables`` from each pool of styles, judged after 40 games and after all."""
+class Audit(Testbed):
+    """Plays so many ``tables`` from each pool of styles.
+
+    Each is judged after 40 games, and again after all the games that are ``seen``.
+    """
 
     name: str
     game: Game
-    games: int
+    seen: int
     tables: int
     seed: int
 
@@ -68,90 +54,64 @@ class Audit:
         rules = make_game("quoridor" if game is None else game)
         return cls(name, rules, games or _MANY_GAMES, trials or _TABLES, seed)
 
-    def run(
-        self,
-        estimators: Sequence[Estimator],
-        progress: Callable[[int], object] | None,
-        **workers: Any,
-    ) -> Comparison:
-        names = [*(estimator.spec for estimator in estimators), *_OTHER_SOURCES]
-        verdicts: list[list[Verdict]] = [[] for _ in names]
-        tables = list(product(_POOLS, range(self.tables)))
-        judged = ordered_map(partial(self._judge, estimators), tables, **workers)
-        for by_source in reporting(judged, len(tables), progress):
-            for so_far, more in zip(verdicts, by_source, strict=True):
-                so_far += more
-        rows = [_performance(*source) for source in zip(names, verdicts, strict=True)]
-        rates = (
-            rate
-            for row, own in zip(rows, verdicts, strict=True)
-            if not row.error
-            for rate in _rates(row.estimator, own)
-        )
-        failed = (f"{r.estimator} failed: {r.error}" for r in rows[len(estimators) :] if r.error)
-        return Comparison(
-            description=f"{self.name}: {AUDITS[self.name]}, in {self.game}. "
-            f"{counted(self.tables, 'table')} of usual styles, and as many with held-out ones.",
-            scenario=self.name,
-            seed=self.seed,
-            games=len(tables) * self.games,
-            decisions=0,
-            estimators=tuple(rows[: len(estimators)]),
-            baselines=(),
-            differences=(),
-            claims=tuple(rates),
-            notes=(_NOTES[self.name], _HELD_OUT, *failed),
+    @property
+    def description(self) -> str:
+        return (
+            f"{self.name}: {AUDITS[self.name]}, in {self.game}. "
+            f"{counted(self.tables, 'table')} of usual styles, and as many with held-out ones."
         )
 
-    def _judge(
-        self, estimators: Sequence[Estimator], table: tuple[Pool, int]
-    ) -> list[list[Verdict]]:
-        """For each source of claims, its verdict at each number of games."""
-        pool, number = table
+    @property
+    def games(self) -> int:
+        return len(_POOLS) * self.tables * self.seen
+
+    @property
+    def default_estimators(self) -> Sequence[str]:
+        return ["logit"]
+
+    @property
+    def baselines(self) -> Sequence[Estimator]:
+        return ()
+
+    @property
+    def other_sources(self) -> Sequence[str]:
+        return list(_OTHER_SOURCES)
+
+    def notes(self) -> Iterator[str]:
+        yield _NOTES[self.name]
+        yield _HELD_OUT
+
+    def count_tasks(self, estimators: Sequence[Estimator]) -> int:
+        return len(_POOLS) * self.tables
+
+    def tasks(self, estimators: Sequence[Estimator]) -> Iterator[Task]:
+        """A task plays one table's games, and asks every source of claims about them."""
+        for pool, number in product(_POOLS, range(self.tables)):
+            yield partial(self._ask_all, estimators, pool, number)
+
+    def _ask_all(
+        self, estimators: Sequence[Estimator], pool: Pool, number: int
+    ) -> dict[int, Outcome]:
         seed, allied = [self.seed, _POOLS.index(pool), number], self.name == "allied"
-        played = simulate_table(self.game, self.games, seed, allied=allied, pool=pool)
-        choices = Choices.from_logs(played.records, game=self.game)
-        if choices.skipped:
-            raise InputError(f"cannot simulate {self.game}: {choices.skipped[0]}")
+        played = simulate_table(self.game, self.seen, seed, allied=allied, pool=pool)
+        choices = choices_in(played.records, self.game)
         views = views_for(estimators, choices)
         sources: list[tuple[Source, Choices]] = [
             *((partial(claims.of_findings, each), views[each.view]) for each in estimators),
             *((source, choices) for source in _OTHER_SOURCES.values()),
         ]
-        sizes = sorted({min(_FEW_GAMES, self.games), self.games})
-        return [
-            [_verdict(source, seen[seen.game < size], played.allies, pool, size) for size in sizes]
-            for source, seen in sources
-        ]
+        return {
+            index: attempt(partial(self._ask, source, seen, played.allies, pool))
+            for index, (source, seen) in enumerate(sources)
+        }
 
-
-def _verdict(
-    source: Source, seen: Choices, allies: claims.Pairs, pool: Pool, games: int
-) -> Verdict:
-    start = time.process_time()
-    with warnings.catch_warnings(action="ignore"), one_thread():
-        try:
-            made = source(seen, allies)
-        except Exception as error:
-            return Verdict(pool, games, 0, {}, describe_failure(error))
-    return Verdict(pool, games, time.process_time() - start, made)
-
-
-def _performance(name: str, verdicts: Sequence[Verdict]) -> Performance:
-    if error := next((verdict.error for verdict in verdicts if verdict.error), None):
-        return Performance(name, error=error)
-    most = max(verdict.games for verdict in verdicts)
-    return Performance(
-        name, seconds=float(np.median([v.seconds for v in verdicts if v.games == most]))
-    )
-
-
-def _rates(source: str, verdicts: Sequence[Verdict]) -> Iterator[ClaimRate]:
-    made: defaultdict[tuple[str, Pool, int], list[bool]] = defaultdict(list)
-    for verdict in verdicts:
-        for claim, is_made in verdict.claims.items():
-            made[claim, verdict.pool, verdict.games].append(is_made)
-    for key, by_table in made.items():
-        hits = np.array(by_table, dtype=np.float64)
-        share = Figure(float(hits.mean()), *win_rate_interval(hits, np.ones_like(hits)))
-        yield ClaimRate(source, *key, tables=len(hits), share=share)
+    def _ask(self, source: Source, choices: Choices, allies: claims.Pairs, pool: Pool) -> Outcome:
+        """Collect one source's claims about one table. The time is that for all its games."""
+        made = {}
+        for games in sorted({min(_FEW_GAMES, self.seen), self.seen}):
+            so_far = choices[choices.game < games]
+            start = time.process_time()
+            for kind, is_made in source(so_far, allies).items():
+                made[Claim(kind, pool, games)] = is_made
+            seconds = time.process_time() - start
+        return Outcome(seconds, claims=made)
