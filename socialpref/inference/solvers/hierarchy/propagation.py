@@ -10,18 +10,20 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
-from socialpref.inference.model.priors import Normal
+from socialpref.inference.model.objective import Derivatives, Objective
+from socialpref.inference.model.priors import Gaussian, MultivariateNormal, Normal
 from socialpref.inference.solvers.hierarchy.network import RECEIVER, Network
 from socialpref.inference.solvers.hierarchy.numerics import hermite_grid, inverses
 from socialpref.inference.solvers.hierarchy.reduction import reduced
+from socialpref.inference.solvers.newton import Optimum, maximise
 
 _POINTS = [9], [7, 5]  # along one axis, or two
 _KEPT = 0.02  # of a site's information, at the least
 _RESIDUAL = 0.01  # of the one that a solve starts with; the next sweep takes it further
-_MOST_HALVINGS = 12
 
 
 class Messages(NamedTuple):
@@ -33,12 +35,16 @@ class Messages(NamedTuple):
 
 
 class State(NamedTuple):
-    """The effects' means, the sites' precisions, their gradients at those means, and messages."""
+    """The effects' means, the sites' precisions, their gradients at those means, and messages.
+
+    Where the sites are Laplace's, ``at`` has the cells' exact derivatives at the means.
+    """
 
     effects: Floats
     sites: Floats
     slopes: Floats
     messages: Messages
+    at: Derivatives
 
 
 def _block_diagonal(blocks: Floats) -> Any:
@@ -69,13 +75,14 @@ class Propagation:
 
     def start(self, means: Floats) -> State:
         effects = np.append(means, np.zeros(self.network.size - len(means)))
-        _, slopes, sites = self._design.at_cells(self.thetas(effects))
+        at = self._design.at_cells(self.thetas(effects))
         cells, _, count = self._loadings.shape
         return State(
             effects,
-            sites,
-            slopes,
+            at.informations,
+            at.gradients,
             Messages(np.zeros((cells, count, count)), *np.zeros((2, *self._sides.shape))),
+            at,
         )
 
     def settle(self, state: State, covariances: list[Floats], sweeps: int) -> State:
@@ -114,7 +121,6 @@ class Propagation:
     ) -> Floats:
         """The posterior covariance of all the effects, times a vector."""
         from scipy import sparse
-        from scipy.sparse.linalg import LinearOperator, cg
 
         blocks, size = _block_diagonal(sites), self.network.size
         by_person, by_dyad = (each.diagonal() for each in map(inverses, covariances))
@@ -148,21 +154,17 @@ class Propagation:
 
     def _newton(self, state: State, covariances: list[Floats]) -> State:
         """At a table of several, and with slips, the sites are Laplace's."""
-
-        def log_posterior(effects: Floats, loglik: float) -> float:
-            offsets = effects - self._centre
-            return float(loglik - offsets @ self._pull(offsets, covariances) / 2)
-
-        at = self._design.at_cells(self.thetas(state.effects))
-        state = state._replace(sites=at.informations, slopes=at.gradients)
-        step = self._step(state, covariances)
-        floor = log_posterior(state.effects, at.loglik) - 1e-10 * abs(at.loglik)
-        for _ in range(_MOST_HALVINGS):
-            there = self._design.at_cells(self.thetas(state.effects + step), derivatives=False)
-            if log_posterior(state.effects + step, there.loglik) >= floor:
-                break
-            step /= 2
-        return self._moved(state, step)
+        size = self.network.size
+        precision = LinearOperator(
+            (size, size), lambda x: self._pull(x.ravel(), covariances), dtype=float
+        )
+        prior, here = (
+            MultivariateNormal(self._centre, precision),
+            Optimum(state.effects, state.at, np.inf),
+        )
+        effects, at, _ = maximise(_Likelihood(self, covariances), prior, here, steps=1)
+        state = state._replace(sites=state.at.informations, slopes=state.at.gradients, at=at)
+        return self._moved(state, effects - state.effects)
 
     def _pull(self, offsets: Floats, covariances: list[Floats]) -> Floats:
         """The prior's precision, times a vector."""
@@ -280,3 +282,28 @@ class Propagation:
         chooser = self.network.seating.chooser
         entries = np.ones(len(chooser)), (chooser, np.arange(len(chooser)))
         return sparse.csr_array(entries, (self.network.people, len(chooser)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Likelihood(Objective):
+    """The likelihood of a network's effects, whose information is too large to write out."""
+
+    engine: Propagation
+    covariances: list[Floats]
+
+    @property
+    def tolerance(self) -> float:
+        """The sites must follow even the shortest step, for the spreads' curvature to show it."""
+        return 1e-12
+
+    def derivatives(self, theta: Floats) -> Derivatives:
+        return self.engine._design.at_cells(self.scatter(theta))
+
+    def scatter(self, theta: Floats) -> Floats:
+        return self.engine.thetas(theta)
+
+    def gather(self, by_cell: Floats) -> Floats:
+        return np.asarray(self.engine._transposed @ by_cell.ravel())
+
+    def newton_step(self, informations: Floats, prior: Gaussian, slope: Floats) -> Floats:
+        return self.engine.solve(informations, self.covariances, slope, _RESIDUAL)
