@@ -26,7 +26,7 @@ def experiment(
 
     wanted = pictures.Pictures(outputs, out, resume=resume)
     with console.resumable(out), console.progress("Playing") as advance:
-        findings = run_experiment(
+        result = run_experiment(
             name,
             quick=quick,
             games=games,
@@ -39,7 +39,7 @@ def experiment(
             **workers._asdict(),
         )
     if as_json:
-        console.show_json(findings.to_json())
+        console.show_json(result.to_json())
     else:
-        console.show(findings.summary())
-    wanted.save(findings)
+        console.show(result.summary())
+    wanted.save(result)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import LogLocator, PercentFormatter
 
-from socialpref.arena.experiments.lab import Finding, Findings, findings_table, further_columns
+from socialpref.arena.experiments.lab import ExperimentResult, WinRate, further_columns, rates_table
 from socialpref.arena.standings import Tournament, standings_table
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
@@ -70,7 +70,7 @@ def tournament_page(result: Tournament) -> Page:
     return Page(f"A tournament of {result.game}", facts, [rates], lambda: sections)
 
 
-def experiment_page(result: Findings) -> Page:
+def experiment_page(result: ExperimentResult) -> Page:
     lines, rows = [], {}
     for group, members in groupby(result.rows, lambda row: row.group):
         lines.append(Line(_spec(group), *_NOTHING, is_heading=True))
@@ -85,8 +85,7 @@ def experiment_page(result: Findings) -> Page:
     }
     chart = _shares(result.title, "games won, with 95% interval", lines, beside)
     table = [
-        [group and f"{group}: {label}", *rest]
-        for group, label, *rest in findings_table(result.rows)
+        [group and f"{group}: {label}", *rest] for group, label, *rest in rates_table(result.rows)
     ]
     sections = [
         Section("In short", points=[*in_short.of_experiment(result)]),
@@ -202,7 +201,7 @@ def _shares(
     return Chart(title, 8, height_for(len(lines)), draw, phone_height_for(len(lines)))
 
 
-def _shares_of(rows: dict[int, Finding], key: str) -> dict[int, float]:
+def _shares_of(rows: dict[int, WinRate], key: str) -> dict[int, float]:
     return {at: share for at, row in rows.items() if isinstance(share := row.more.get(key), float)}
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from socialpref.arena.experiments.lab import Finding, Findings
+from socialpref.arena.experiments.lab import ExperimentResult, WinRate
 from socialpref.arena.standings import Tournament
 from socialpref.base.confidence import Z_95
 from socialpref.comparison.result import Comparison
@@ -48,7 +48,7 @@ def of_table(fit: Fit) -> list[str]:
     return [*(_of_column(fit, column) for column in columns), *_of_parameters(fit)]
 
 
-def of_experiment(result: Findings) -> Iterator[str]:
+def of_experiment(result: ExperimentResult) -> Iterator[str]:
     """The best and the worst of each group, and whether chance could explain the gap."""
     for group, members in groupby(result.rows, lambda row: row.group):
         ranked = sorted(members, key=lambda row: -row.rate)
@@ -95,7 +95,7 @@ def _ties(
         yield "Its lead over each of the others is clear."
 
 
-def _wins(row: Finding) -> str:
+def _wins(row: WinRate) -> str:
     return f"{percent(row.rate)} for {row.label}"
 
 

@@ -63,7 +63,7 @@ def check_target(path: PathLike, suffixes: tuple[str, ...], *, overwrite: bool) 
 
 
 def _page_of(result: Any) -> Page:
-    from socialpref.arena.experiments.lab import Findings
+    from socialpref.arena.experiments.lab import ExperimentResult
     from socialpref.arena.standings import Tournament
     from socialpref.comparison.result import Comparison
     from socialpref.inference import Estimator, Fit
@@ -83,7 +83,7 @@ def _page_of(result: Any) -> Page:
             return fit_page(Study(result))
         case Tournament():
             return arena_pages.tournament_page(result)
-        case Findings():
+        case ExperimentResult():
             return arena_pages.experiment_page(result)
         case Comparison():
             return arena_pages.comparison_page(result)

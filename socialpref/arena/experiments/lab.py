@@ -12,7 +12,7 @@ from socialpref.display.wording import aligned, percent
 
 
 @dataclass(frozen=True)
-class Finding:
+class WinRate:
     """One line of an experiment's table: a win rate with its 95% interval.
 
     Attributes:
@@ -31,7 +31,7 @@ class Finding:
     @classmethod
     def of(
         cls, group: str, label: str, standing: Standing, **more: float | str | None
-    ) -> "Finding":
+    ) -> "WinRate":
         return cls(group, label, standing.games, standing.rate, standing.low, standing.high, more)
 
     def to_json(self) -> dict[str, Any]:
@@ -39,37 +39,43 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """An experiment's table. ``notes`` list what stands in for details that were not published."""
+class ExperimentResult:
+    """An experiment's table.
+
+    Attributes:
+        rows: Each has a ``group``, a ``label``, its ``games``, and a win ``rate`` with the ends
+            of its 95% interval, ``low`` and ``high``.
+        notes: What stands in for details that were not published.
+    """
 
     name: str
     title: str
-    rows: list[Finding]
+    rows: list[WinRate]
     notes: list[str]
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "rows": [row.to_json() for row in self.rows]}
 
     def summary(self) -> str:
-        table = aligned(findings_table(self.rows), labels=2)
+        table = aligned(rates_table(self.rows), labels=2)
         return "\n".join([self.title, "", *table, "", *(f"- {note}" for note in self.notes)])
 
     __str__ = summary
 
 
-def findings_table(findings: Sequence[Finding]) -> list[list[str]]:
+def rates_table(rows: Sequence[WinRate]) -> list[list[str]]:
     """Rows of text under a header. A row begins with its group and its label."""
-    more = further_columns(findings)
+    more = further_columns(rows)
     table = [["", "", "games", "wins", "95% interval", *(key.replace("_", " ") for key in more)]]
-    for row in findings:
+    for row in rows:
         rate = rate_cells(row.games, row.rate, row.low, row.high)
         further = (_cell(row.more.get(key)) for key in more)
         table.append([row.group, row.label, f"{row.games:,}", *rate, *further])
     return table
 
 
-def further_columns(findings: Iterable[Finding]) -> list[str]:
-    return list(dict.fromkeys(key for row in findings for key in row.more))
+def further_columns(rows: Iterable[WinRate]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row.more))
 
 
 def _cell(value: float | str | None) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from socialpref.arena.experiments.lab import Finding, Findings, Lab
+from socialpref.arena.experiments.lab import ExperimentResult, Lab, WinRate
 from socialpref.rules import Game, make_game
 
 _GAMES_EACH = 200
@@ -30,7 +30,7 @@ _SEARCHES = {
 }
 
 
-def run(lab: Lab) -> Findings:
+def run(lab: Lab) -> ExperimentResult:
     rows = [row for name in ARENAS if lab.wants(name) for row in _league(lab, name)]
     notes = [
         "Each round draws its table from all the searches, and plays one deal in every rotation.",
@@ -40,10 +40,10 @@ def run(lab: Lab) -> Findings:
         + ". Equal nodes are not equal time.",
         "Both partners win at bridge, so half of the seats do.",
     ]
-    return Findings("searches", "The searches against each other", rows, notes)
+    return ExperimentResult("searches", "The searches against each other", rows, notes)
 
 
-def _league(lab: Lab, name: str) -> Iterator[Finding]:
+def _league(lab: Lab, name: str) -> Iterator[WinRate]:
     spec, nodes = ARENAS[name]
     game = make_game(spec)
     nodes //= _QUICK_SHARE if lab.quick else 1
@@ -55,7 +55,7 @@ def _league(lab: Lab, name: str) -> Iterator[Finding]:
     games = lab.size(_GAMES_EACH * len(agents) // game.players, quick=2 * game.players)
     standings = lab.play(name, game, agents, games).standings
     for standing in sorted((row for row in standings if row.games), key=lambda row: -row.rate):
-        yield Finding.of(name, standing.agent, standing)
+        yield WinRate.of(name, standing.agent, standing)
 
 
 def _suits(search: str, game: Game) -> bool:

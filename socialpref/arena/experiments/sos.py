@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from socialpref.arena.experiments.lab import Finding, Findings, Lab
+from socialpref.arena.experiments.lab import ExperimentResult, Lab, WinRate
 from socialpref.arena.standings import Tournament
 
 _GAME = "quoridor:evaluation=lead"
@@ -39,9 +39,9 @@ class _LineUp(NamedTuple):
     may_grow: bool = False
 
 
-def run(lab: Lab) -> Findings:
+def run(lab: Lab) -> ExperimentResult:
     rows = [_measure(lab, line_up) for line_up in _line_ups(lab) if lab.wants(line_up.group)]
-    return Findings("sos", "Socially Oriented Search in four-player Quoridor", rows, _NOTES)
+    return ExperimentResult("sos", "Socially Oriented Search in four-player Quoridor", rows, _NOTES)
 
 
 def _line_ups(lab: Lab) -> Iterator[_LineUp]:
@@ -59,7 +59,7 @@ def _line_ups(lab: Lab) -> Iterator[_LineUp]:
         yield _LineUp("planner", belief, f"planner:belief={belief}{budget}")
 
 
-def _measure(lab: Lab, line_up: _LineUp) -> Finding:
+def _measure(lab: Lab, line_up: _LineUp) -> WinRate:
     group, label, agent, rival, search, may_grow = line_up
     agents = [agent, *(f"{kind}:{search}" for kind in (rival, "social", "social"))]
     games = lab.size(_PUBLISHED_GAMES, quick=4)
@@ -69,7 +69,7 @@ def _measure(lab: Lab, line_up: _LineUp) -> Finding:
             f"{group} {label} more", _GAME, agents, _GROWTH * games, seed=lab.seed + 1
         )
     lead = result.differences[0]
-    return Finding.of(
+    return WinRate.of(
         group,
         label,
         result.standings[0],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.arena.experiments.lab import Finding, Findings, Lab
+from socialpref.arena.experiments.lab import ExperimentResult, Lab, WinRate
 from socialpref.arena.experiments.spades_players import make_player
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
@@ -65,7 +65,7 @@ class _Duel(NamedTuple):
     scores: tuple[float, float]
 
 
-def run(lab: Lab) -> Findings:
+def run(lab: Lab) -> ExperimentResult:
     size = "cards=3,target=50" if lab.quick else f"cards={_CARDS},target={_TARGET}"
     game = make_game(f"{_GAME},{size},max_hands={_MOST_HANDS}")
     play = cache(partial(_play, lab, game))
@@ -89,8 +89,8 @@ def run(lab: Lab) -> Findings:
                 more["loss"] = _lead(wins(f"mOT_{right}", rival) - duel.wins, duel.games)
             games = int(duel.games.sum())
             rate = float(duel.wins.sum() / games), *win_rate_interval(duel.wins, duel.games)
-            rows.append(Finding(group, f"{player} v. {rival}", games, *rate, more))
-    return Findings("spades", "Opponent models in three-player Spades", rows, _NOTES)
+            rows.append(WinRate(group, f"{player} v. {rival}", games, *rate, more))
+    return ExperimentResult("spades", "Opponent models in three-player Spades", rows, _NOTES)
 
 
 def _play(lab: Lab, game: Game, player: str, rival: str) -> _Duel:
