@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import is_dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -12,13 +12,44 @@ from typing import Any
 PAGE = Path(__file__).with_name("api.md")
 MODULES = [
     "socialpref",
-    *("socialpref.inference", "socialpref.report", "socialpref.logs", "socialpref.rules"),
-    *("socialpref.agents", "socialpref.search", "socialpref.arena"),
+    *("socialpref.inference", "socialpref.report", "socialpref.comparison", "socialpref.logs"),
+    *("socialpref.rules", "socialpref.agents", "socialpref.search", "socialpref.arena"),
     *("socialpref.arena.experiments", "socialpref.orientation", "socialpref.openspiel"),
 ]
+# The members that a user calls or defines. Any other serves the library itself, and may change.
+MEMBERS = {
+    "Agent": "analyse begin choose finish observe seating",
+    "AgentBot": "inform_action step",
+    "Choices": "concatenate from_arrays from_logs from_move games groups shape sizes state taken",
+    "Comparison": "against_best best difference rows save summary to_csv to_frame to_json",
+    "Estimator": """fit fit_row high_ log_likelihood low_ orientation_ partial_fit players_ predict
+        predict_proba result_ rows sample score spec summary terms""",
+    "Evidence": "title to_json",
+    "ExperimentResult": "summary to_json",
+    "Fit": "high likelihood_ratio low matrix rows sample save summary test to_frame to_json",
+    "Game": """control_names default_mix draw draw_setup horizon is_evidence link link_module
+        measure_names move_code move_name moves_left options outcomes pair_measure_names picture
+        scoring seat_names start why_illegal width write_start""",
+    "GameSides": "probability teams to_json",
+    "OpenSpielGame": "action moves_by_action unwrap wrap",
+    "PairRanking": "flagged summary to_frame to_json",
+    "Search": "begin finish observe prepare run",
+    "Sides": "read",
+    "SliderScore": "of",
+    "State": """bounds chances code game is_chance is_over mover moves options play random_move
+        sample_hidden scores winners words""",
+    "Term": "columns",
+    "Tournament": "summary to_json",
+    "Viewpoint": "matrix models row",
+}
+# Classes that a user subclasses or is handed, and so never calls.
+NOT_CALLED = {
+    *("Agent", "Choices", "Comparison", "Evidence", "ExperimentResult", "Fit", "Game"),
+    *("GameSides", "PairRanking", "PlayerModels", "Search", "Term", "Tournament"),
+}
 HEAD = """# Python API
 
-These are the [stable names](specs.md#what-stays-stable). `python docs/write_api.py` makes this page
+These names [stay stable](specs.md#what-stays-stable). `python docs/write_api.py` makes this page
 from their docstrings. A name stands once, under the first module that has it.
 """
 
@@ -40,7 +71,8 @@ def page() -> str:
 
 def entry(name: str, member: Any) -> Iterator[str]:
     is_class = inspect.isclass(member)
-    if not is_class or is_dataclass(member) or hasattr(member, "_fields"):
+    has_keys = is_dataclass(member) or hasattr(member, "_fields")
+    if not is_class or (has_keys and name not in NOT_CALLED):
         yield f"```text\n{name}{signature(member)}\n```"
     yield prose(member)
     if is_class and (listed := "\n".join(members(member))):
@@ -48,25 +80,15 @@ def entry(name: str, member: Any) -> Iterator[str]:
 
 
 def members(kind: type) -> Iterator[str]:
-    """Those that it inherits from another public class stand under that one."""
+    """List a class's members. Those that it inherits from a public class stand under that one."""
     public = {getattr(m, name) for m in map(import_module, MODULES) for name in m.__all__}
-    parents = [parent for parent in kind.__mro__[1:] if parent in public]
-    if parents:
-        yield f"- It also has all of [`{parents[0].__name__}`](#{parents[0].__name__.lower()})."
-    keys = {field.name for field in fields(kind)} if is_dataclass(kind) else set()
-    for name in dir(kind):
-        if name.startswith("_") or name in keys or any(hasattr(each, name) for each in parents):
-            continue
+    if parent := next((each for each in kind.__mro__[1:] if each in public), None):
+        yield f"- It also has all of [`{parent.__name__}`](#{parent.__name__.lower()})."
+    for name in MEMBERS.get(kind.__name__, "").split():
         member = getattr(kind, name)
-        owner = next((each for each in kind.__mro__ if name in vars(each)), object)
-        # A library can plant its functions in our classes, so a function speaks for itself.
-        origin = member if inspect.isfunction(member) else owner
-        if not origin.__module__.startswith("socialpref"):
-            continue
-        if inspect.isroutine(member) or isinstance(member, property):
-            is_value = isinstance(member, property | cached_property)
-            text = prose(member).replace("\n", "\n  ").replace("\n  \n", "\n\n")
-            yield f"- `{name}{'' if is_value else signature(member)}`{text and ': '}{text}"
+        text = prose(member).replace("\n", "\n  ").replace("\n  \n", "\n\n")
+        is_value = isinstance(member, property | cached_property)
+        yield f"- `{name}{'' if is_value else signature(member)}`{text and ': '}{text}"
 
 
 def signature(member: Any) -> str:

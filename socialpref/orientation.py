@@ -7,7 +7,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_SCORE
 
-__all__ = ["angle", "offensive", "paranoid", "selfish", "unit"]
+__all__ = ["angle", "unit"]
 
 
 def selfish(players: int) -> Floats:
