@@ -24,7 +24,7 @@ SPECS = {
     ],
     "short": ["logit:depth=2", "bayes:depth=2", "bayes:drift=auto,depth=1"],
     "league": ["logit", "logit:prior=population", "bayes:depth=1"],
-    "bridge": [*EVERYWHERE, "delta", "teams:size=2", "logit:pool=true", "logit:view=player"],
+    "bridge": [*EVERYWHERE, "delta", "teams:size=2", "logit:pool=true", "logit:view=player,mix=default"],
     "table": [
         *EVERYWHERE,
         *("logit:prior=population", "logit:prior=0.1", "logit:pool=true,utility=fehr-schmidt"),

@@ -47,8 +47,38 @@ def test_it_finds_the_mix_and_better_rows():
     for name in ("walls_left", "open_sides", "advance"):
         error = fit.parameters[f"mix: {name}"].se / mix["short_route"]
         assert abs(mix[name] / mix["short_route"] - MIX.get(name, 0)) < 3 * error < 0.5
-    assert angles(fit).mean() < angles(ConditionalLogit().fit(played()).result_).mean()
+    assert angles(fit).mean() < angles(ConditionalLogit(mix="default").fit(played()).result_).mean()
     assert "mostly by short_route" in fit.summary()
+
+
+@pytest.mark.parametrize("name", ["logit", "ridge", "pairwise", "mixture", "bayes", "teams"])
+def test_the_mix_is_learned_unasked(name):
+    fit = sp.make_estimator(name).partial_fit(played()).estimate_
+    assert mix_of(fit) == pytest.approx(mix_of(fitted().result_), abs=0.02)
+
+
+def test_a_sample_and_batches_give_the_rows_of_the_whole(monkeypatch):
+    monkeypatch.setattr("socialpref.inference.fitting.mix._SAMPLE", 800)
+    monkeypatch.setattr("socialpref.inference.fitting.mix._BATCH", 500)
+    logged = replace(played(), context=replace(played().context, outcomes=None))
+    estimator = ConditionalLogit().fit(logged)
+    assert estimator.fitting_.choices.games == logged.games
+    assert angles(estimator.result_).mean() < angles(fitted().result_).mean() + 3
+
+
+def test_players_who_go_by_the_scores_get_the_fit_that_they_would_without_it():
+    unasked, plain = (ConditionalLogit(mix=mix).fit(league(12)) for mix in ("auto", "default"))
+    assert unasked.result_.to_json() | {"estimator": ""} == plain.result_.to_json() | {
+        "estimator": ""
+    }
+
+
+def test_looking_ahead_is_not_taken_for_a_mix():
+    agents = [f"sos:depth=2,noise=0.05,name={name}" for name in NAMES]
+    choices = Choices.from_logs(sp.play("pig:players=4", agents, 10, seed=1, jobs=1).records)
+    assert ConditionalLogit().partial_fit(choices).fitting_.choices.mix
+    for spec in "bayes", "logit:depth=2":
+        assert not sp.make_estimator(spec).partial_fit(choices).fitting_.choices.mix
 
 
 def test_it_reaches_the_likelihood_of_a_general_optimiser():
@@ -81,7 +111,7 @@ def test_it_reaches_the_likelihood_of_a_general_optimiser():
 def test_it_predicts_other_games_better(spec):
     seen, unseen = played()[played().game < 14], played()[played().game >= 14]
     keys = {"depth": 1} if spec == "bayes" else {}
-    plain = sp.make_estimator(spec, **keys).fit(seen)
+    plain = sp.make_estimator(spec, mix="default", **keys).fit(seen)
     learned = sp.make_estimator(spec, mix="learn").partial_fit(seen[:400])
     learned.rows(NAMES)
     assert learned.partial_fit(seen[400:]).score(unseen) > plain.score(unseen)
@@ -166,8 +196,5 @@ def test_what_cannot_learn_a_mix_says_so():
     table = Choices.from_arrays(np.eye(2)[None], [0])
     with pytest.raises(sp.InputError, match="not a choice table"):
         ConditionalLogit(mix="learn").fit(table)
-    for spec in ("logit:mix=learn,depth=2", "bayes:mix=learn,depth=2"):
-        with pytest.raises(sp.InputError, match="mix=learn"):
-            sp.make_estimator(spec)
     with pytest.raises(sp.InputError, match="during play"):
         sp.make_agent("sos:belief=(logit:mix=learn)")

@@ -98,9 +98,15 @@ def test_a_table_is_refused():
         fitted(table)
 
 
-def test_a_learned_mix_is_refused():
-    with pytest.raises(sp.InputError, match="not mix=learn"):
-        fitted(tournament(), f"{LOGIT},mix=learn")
+@pytest.mark.parametrize("key", ["prior=0.01", "slip=none"])
+def test_the_slope_is_fitted_under_the_estimators_own_keys(key):
+    usual, changed = (found_by(fitted(tournament(), spec)) for spec in (LOGIT, f"{LOGIT},{key}"))
+    assert any(usual[name] != pytest.approx(changed[name], abs=0.01) for name in STRATEGIES)
+
+
+def test_ridge_has_no_such_key():
+    with pytest.raises(sp.InputError, match="reciprocity"):
+        sp.make_estimator("ridge:reciprocity=true")
 
 
 @pytest.mark.verify

@@ -4,11 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from socialpref.base.errors import InputError, SpecError, quote
-from socialpref.inference.data.sources import as_choices
-from socialpref.inference.findings.claims import ranking, tested
+from socialpref.inference.estimators.logit import ConditionalLogit
+from socialpref.inference.findings.claims import ranking, with_findings
 from socialpref.inference.findings.screening import Screening
-from socialpref.inference.model.model import Model
-from socialpref.inference.results.assembly import NO_FIT, amended
+from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking
 
@@ -19,7 +18,7 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
     ``fdr`` is the expected share of false flags among all flags.
     """
     check_fdr(fdr)
-    return rank_screened(Screening(as_choices(data), Model()), fdr)
+    return rank_screened(ConditionalLogit().partial_fit(data).fitting_.screening, fdr)
 
 
 def rank_screened(screening: Screening, fdr: float) -> PairRanking:
@@ -35,7 +34,7 @@ def rank_screened(screening: Screening, fdr: float) -> PairRanking:
 def findings_alone(screening: Screening) -> Fit:
     """A fit with the results of the tests and no matrix, to save the time of estimating one."""
     players = screening.choices.players
-    return amended(replace(NO_FIT, players=players, columns=players), tested(screening))
+    return with_findings(replace(NO_FIT, players=players, columns=players), screening)
 
 
 def check_fdr(fdr: float) -> None:

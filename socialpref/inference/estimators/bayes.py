@@ -36,7 +36,7 @@ class Bayes(Estimator):
         seed: For the particles.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
         covariates: What the weights vary with, likewise.
-        mix: ``learn`` fits the mix of the game's measures that the players go by.
+        mix: As for ``ConditionalLogit``.
     """
 
     name = "bayes"
@@ -49,7 +49,7 @@ class Bayes(Estimator):
     depth: int | Literal["auto"] = "auto"
     drift: Literal["auto", "none"] | None = "none"
     view: View = "full"
-    mix: Mix = "default"
+    mix: Mix = "auto"
     seed: int = 0
 
     def plan(self) -> Fitting:

@@ -37,7 +37,8 @@ class ConditionalLogit(Estimator):
         cluster: What errors are clustered by. ``auto`` is by game, or by player for a pooled
             table, where there are enough. It may also be any column of a table.
         depth: Plies that the players look ahead, each knowing the others' rows.
-        mix: ``learn`` fits the mix of the game's measures that the players go by.
+        mix: The mix of the game's measures that the players go by. ``auto`` learns it from a
+            sample of the moves, and ``learn`` from them all; ``default`` takes the game's scores.
     """
 
     name = "logit"
@@ -52,7 +53,7 @@ class ConditionalLogit(Estimator):
     cluster: Cluster | None = "auto"
     depth: int = 1
     view: View = "full"
-    mix: Mix = "default"
+    mix: Mix = "auto"
 
     def plan(self) -> Fitting:
         is_learned = self.prior == "population"

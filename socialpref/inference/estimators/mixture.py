@@ -6,7 +6,9 @@ from typing import Literal
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
 from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
+from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -30,6 +32,7 @@ class Mixture(Estimator):
         controls: Fitted beside the row, as for ``ConditionalLogit``.
         covariates: A formula. What is fixed for each person moves the odds of the types, and the
             rest moves each type's weights.
+        mix: As for ``ConditionalLogit``.
     """
 
     name = "mixture"
@@ -41,6 +44,7 @@ class Mixture(Estimator):
     controls: str | None = None
     covariates: str | None = None
     view: View = "full"
+    mix: Mix = "auto"
 
     def plan(self) -> Fitting:
         check_range("mixture: types", self.types, 1, _MOST_TYPES)
@@ -52,4 +56,5 @@ class Mixture(Estimator):
         return Fitting(
             replace(model, grouping="anonymous", has_types=True),
             FiniteMixture(self.types, self.seed),
+            stages_for(self.name, self.mix),
         )

@@ -9,7 +9,9 @@ from socialpref.base.errors import SpecError, quote
 from socialpref.base.specs import check_range
 from socialpref.inference.data.decisions import View
 from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
+from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR, Utility
 from socialpref.inference.solvers.classifier import Classifier
@@ -29,6 +31,7 @@ class Pairwise(Estimator):
         pool: Fit one row for everyone.
         utility: What is weighed, as for ``ConditionalLogit``.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
+        mix: As for ``ConditionalLogit``.
     """
 
     name = "pairwise"
@@ -39,10 +42,12 @@ class Pairwise(Estimator):
     utility: Utility = LINEAR
     controls: str | None = None
     view: View = "full"
+    mix: Mix = "auto"
 
     def plan(self) -> Fitting:
         check_range("pairwise: cost", self.cost, 1e-6, 1e6)
         if not isinstance(self.classifier, str | BaseEstimator):
             raise SpecError(f"pairwise: {quote(self.classifier)} is no scikit-learn classifier")
         model = Model.of(self.utility, self.controls, self.terms(), self.pool)
-        return Fitting(model, Classifier(clone(self.classifier, safe=False), self.cost))
+        solver = Classifier(clone(self.classifier, safe=False), self.cost)
+        return Fitting(model, solver, stages_for(self.name, self.mix))

@@ -38,7 +38,7 @@ class Ridge(Estimator):
     cluster: Cluster | None = "auto"
     depth: int = 1
     view: View = "full"
-    mix: Mix = "default"
+    mix: Mix = "auto"
 
     def plan(self) -> Fitting:
         prior = Weak.parse(self.prior, self.name)

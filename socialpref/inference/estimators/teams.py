@@ -26,7 +26,7 @@ class Teams(Estimator):
     Attributes:
         size: Players in a team; by default any number, so that some may be alone.
         controls: Fitted beside the row, as for ``ConditionalLogit``.
-        mix: ``learn`` fits the mix of the game's measures that the players go by.
+        mix: As for ``ConditionalLogit``.
     """
 
     name = "teams"
@@ -34,7 +34,7 @@ class Teams(Estimator):
     size: int | None = None
     controls: str | None = None
     view: View = "full"
-    mix: Mix = "default"
+    mix: Mix = "auto"
 
     def plan(self) -> Fitting:
         check_range("teams: size", self.size, 1, MAX_SEATS)

@@ -12,19 +12,22 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.display.wording import some
-from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.choices import Choices, check_alike
 from socialpref.inference.data.decisions import View
 from socialpref.inference.data.options import measured
-from socialpref.inference.data.renumbering import check_alike
 from socialpref.inference.findings import claims
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.fitting.forecasting import Forecaster
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.problem import Problem
-from socialpref.inference.results.assembly import NO_FIT, amended
+from socialpref.inference.results import notices
+from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Sections
+from socialpref.inference.results.slider import score_slider
 from socialpref.inference.solvers.solver import Forecast, Solution, Solver
 
 
@@ -121,12 +124,13 @@ class Fitting:
 
     @cached_property
     def result(self) -> Fit:
-        """The estimate, with the findings if it is of named players."""
+        """The estimate, with the scores of any slider, and the findings about any named players."""
         fit, choices = self.estimate, self.choices
+        if choices.is_table and (scores := score_slider(self.logged.choices)):
+            fit = amended(fit, Report([notices.slider(scores)], Sections(slider=scores)))
         if not (len(choices) and choices.among_players and fit.players == choices.players):
             return fit
-        tested = amended(fit, claims.tested(self.screening))
-        return replace(tested, teams=fit.teams or tested.teams)
+        return claims.with_findings(fit, self.screening)
 
     @cached_property
     def forecaster(self) -> Forecaster:
@@ -147,8 +151,9 @@ class Fitting:
 
     @property
     def _up_to_date_solver(self) -> Solver:
-        """Without stages, an online solver can answer from what it has observed."""
-        return self.solution.solver if self.stages and self.parts else self.solver
+        """Where no stage applies, an online solver can answer from what it has observed."""
+        is_staged = any(stage.applies_to(part) for part in self.parts[-1:] for stage in self.stages)
+        return self.solution.solver if is_staged else self.solver
 
     def _call_solver(self, problem: Problem) -> Solution:
         """What a solver has observed holds only while no stage has changed the problem."""

@@ -18,8 +18,9 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.problem import Problem, Rescore
-from socialpref.inference.results.assembly import amended
+from socialpref.inference.results import notices
 from socialpref.inference.results.mix import why_default, widened, with_mix
+from socialpref.inference.results.report import Report, amended
 from socialpref.inference.solvers.mix import LearnedMix, learn_mix
 from socialpref.inference.solvers.mode import Newton
 from socialpref.inference.solvers.solver import Solution
@@ -60,9 +61,13 @@ class LearnMix(Stage):
         if self.was_asked_for and not _is_a_game(choices):
             raise InputError("mix=learn needs a game's measures, so logs and not a choice table")
 
+    def applies_to(self, choices: Choices) -> bool:
+        """Moves of a game in progress come one at a time, and each would start it all anew."""
+        return self.was_asked_for or (_is_a_game(choices) and bool((choices.move >= 0).all()))
+
     def prepare(self, problem: Problem) -> Problem:
         choices, self._leaves = problem.choices, False
-        if not (self.was_asked_for or _is_worth_learning(choices)):
+        if not (self.was_asked_for or (self.applies_to(choices) and _is_worth_learning(choices))):
             return problem
         sample = choices if self.was_asked_for else measured(choices[_sample(choices)])
         # Whatever the estimator, the mix is that of a logit with slips.
@@ -89,11 +94,11 @@ class LearnMix(Stage):
             fit = amended(kept, why_default(basis, learned and learned.covariance, fit.decisions))
             return solution._replace(fit=fit)
         covariance = learned.tangents @ learned.covariance @ learned.tangents.T
-        stuck = [] if learned.converged else ["Newton's method did not converge on a mix"]
+        stuck = [] if learned.converged else [notices.mix_not_converged()]
         fit = with_mix(
             widened(fit, learned.drifts, learned.covariance), basis, learned.weights, covariance
         )
-        return solution._replace(fit=amended(fit, {"warnings": stuck}))
+        return solution._replace(fit=amended(fit, Report(stuck)))
 
     def _beats_looking_ahead(self, sample: Choices, model: Model, rescore: Rescore) -> bool:
         if self.depth == 1 or sample.view == "player":
@@ -109,8 +114,7 @@ def _is_a_game(choices: Choices) -> bool:
 
 
 def _is_worth_learning(choices: Choices) -> bool:
-    """Moves of a game in progress come one at a time, and each would start the learning anew."""
-    if not _is_a_game(choices) or (choices.move < 0).any() or choices.is_free.sum() < _FEWEST:
+    if choices.is_free.sum() < _FEWEST:
         return False
     return is_measured(choices) or bool(choices.state(0).game.measure_names)
 

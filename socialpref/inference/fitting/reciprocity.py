@@ -6,7 +6,7 @@ from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.problem import Problem
-from socialpref.inference.results.assembly import amended
+from socialpref.inference.results.report import amended
 from socialpref.inference.solvers.reciprocity import profile_reciprocity
 from socialpref.inference.solvers.solver import Solution
 

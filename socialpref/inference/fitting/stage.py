@@ -25,6 +25,10 @@ class Stage:
     def check(self, choices: Choices) -> None:
         """Raise ``InputError`` if the stage cannot work on such data."""
 
+    def applies_to(self, choices: Choices) -> bool:
+        """Whether the stage may change a fit that includes such data."""
+        return True
+
     def prepare(self, problem: Problem) -> Problem:
         """Learn what the solver and the findings both need. Return the problem as they see it."""
         return problem
