@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,7 +12,6 @@ from socialpref.base.errors import InputError, SpecError, warn
 from socialpref.base.text import printable
 from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, json_line, replacing
-from socialpref.files.json_text import json_ready
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator, Fit, PairRanking
@@ -92,10 +90,9 @@ def fit(
         for result in (
             _fit_each_game(model, choices, workers) if per_game else [_fit(model, choices, workers)]
         ):
-            if test or others:
-                result = _with_tests(result, test or [], others)
+            result = result.with_tests(test or (), others)
             if pairs:
-                result = _with_pairs(result, model, fdr)
+                result = result.with_ranking(_ranking(model, fdr))
             if wanted or explain:
                 from socialpref.report.study import Study
 
@@ -109,7 +106,7 @@ def fit(
             if as_json:
                 console.write(line)
             else:
-                title = f"{result.details['source']}\n" if per_game else ""
+                title = f"{result.sections.source}\n" if per_game else ""
                 console.show(title + result.summary() + "\n" * per_game)
                 if explain:
                     console.show(study.explanation())
@@ -135,7 +132,7 @@ def _fit(model: "Estimator", choices: "Choices", workers: options.Workers) -> "F
         result = model.partial_fit(choices, **workers._asdict()).result_
     for message in result.warnings:
         warn(message)
-    return _with_slider(result, choices) if choices.is_table else result
+    return result
 
 
 def _fit_each_game(
@@ -150,7 +147,7 @@ def _fit_each_game(
         for result in fit_each_game(model, choices, parallel.Workers(*workers)):
             warned += bool(result.warnings)
             if result.warnings and warned == 1:
-                warn(f"{result.details['source']}: {result.warnings[0]}")
+                warn(f"{result.sections.source}: {result.warnings[0]}")
             yield result
             advance(1)
     if warned > 1:
@@ -171,31 +168,8 @@ def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
         console.show("\n".join(["", *map(printable, lines)]))
 
 
-def _with_pairs(result: "Fit", model: "Estimator", fdr: float) -> "Fit":
-    ranking = _ranking(model, fdr)
-    return _adding(result, {"ranking": ranking.to_json()}, ranking.summary().split("\n"))
-
-
 def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
     from socialpref.inference.analyses.collusion import rank_screened
 
     with console.progress("Ranking pairs"):
         return rank_screened(model.fitting_.screening, fdr)
-
-
-def _with_tests(result: "Fit", hypotheses: list[str], others: list["Fit"]) -> "Fit":
-    tests = [*map(result.test, hypotheses), *map(result.likelihood_ratio, others)]
-    details = {"tests": json_ready([each._asdict() for each in tests])}
-    return _adding(result, details, [*map(str, tests)])
-
-
-def _with_slider(result: "Fit", choices: "Choices") -> "Fit":
-    from socialpref.inference.analyses import slider
-
-    scores = slider.score_slider(choices)
-    details = {"slider": {player: score._asdict() for player, score in scores.items()}}
-    return _adding(result, details, slider.describe(scores)) if scores else result
-
-
-def _adding(result: "Fit", details: dict[str, Any], notes: list[str]) -> "Fit":
-    return replace(result, details={**result.details, **details}, notes=(*result.notes, *notes))

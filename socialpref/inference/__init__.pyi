@@ -1,6 +1,5 @@
 from .analyses.collusion import rank_pairs as rank_pairs
 from .analyses.power import check_design as check_design
-from .analyses.slider import SliderScore as SliderScore, score_slider as score_slider
 from .data.choices import Choices as Choices
 from .data.from_tables import read_choices as read_choices
 from .estimators.bayes import Bayes as Bayes
@@ -18,4 +17,5 @@ from .results.figures import PlayerModels as PlayerModels
 from .results.fit import Fit as Fit, load_fit as load_fit
 from .results.pair_ranking import PairRanking as PairRanking
 from .results.sides import GameSides as GameSides
+from .results.slider import SliderScore as SliderScore, score_slider as score_slider
 from .results.spectrum import place_on_spectrum as place_on_spectrum

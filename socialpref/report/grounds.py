@@ -7,7 +7,7 @@ from socialpref.display.labels import short
 from socialpref.display.wording import counted
 from socialpref.inference import Fit
 from socialpref.inference.results.effect_words import EFFECT_WORDS
-from socialpref.inference.results.reading import check_warnings, doubts
+from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.page import Section, without_folder
@@ -141,7 +141,7 @@ def warnings(fit: Fit) -> Section:
     ]
     if len(fit.skipped) > _MOST_SKIPPED:
         skipped.append(f"Skipped {len(fit.skipped) - _MOST_SKIPPED:,} more.")
-    unsaid = [warning for warning in fit.warnings if warning not in check_warnings(fit.check)]
+    unsaid = [str(each) for each in fit.notices if each.is_warning and each.code != "weak_fit"]
     return Section("Warnings", points=[*unsaid, *skipped])
 
 

@@ -1,12 +1,14 @@
 """A fit together with the estimator that still holds its moves."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.data.decisions import LoggedGame
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leanings
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Sections
 from socialpref.report.evidence import explain
 from socialpref.report.exhibits import Evidence
 
@@ -37,7 +39,7 @@ class Study:
     def explained(self) -> Fit:
         """The fit, with the evidence among the keys of its JSON."""
         evidence = [each.to_json() for each in self.evidence]
-        return replace(self.fit, details={**self.fit.details, "evidence": evidence})
+        return amended(self.fit, Report(sections=Sections(evidence=evidence)))
 
     def explanation(self) -> str:
         nothing = _NO_FINDING if self.fit.adjusted_for else _NO_MOVE

@@ -15,6 +15,8 @@ from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.data.seats import game_label
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Sections
 
 _GAMES_PER_TASK = 10
 
@@ -22,7 +24,7 @@ _GAMES_PER_TASK = 10
 def fit_each_game(
     model: Estimator, choices: Choices, workers: Workers | None = None
 ) -> Iterator[Fit]:
-    """A fit for each game, with only its own players. ``details["source"]`` says which it is."""
+    """A fit for each game, with only its own players. ``sections.source`` says which it is."""
     if (choices.game < 0).any():
         raise InputError("fitting each game alone needs a game log, or a table with a game column")
     games = (
@@ -37,4 +39,4 @@ def fit_each_game(
 
 def _fit_alone(model: Estimator, games: list[tuple[Choices, str]]) -> list[Fit]:
     fits = ((clone(model).partial_fit(choices).result_, label) for choices, label in games)
-    return [replace(fit, details={**fit.details, "source": label}) for fit, label in fits]
+    return [amended(fit, Report(sections=Sections(source=label))) for fit, label in fits]

@@ -19,10 +19,10 @@ from socialpref.inference.estimators.logit import ConditionalLogit
 from socialpref.inference.estimators.registry import make_estimator
 from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.utilities import FAMILIES
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.hypotheses import wald
-from socialpref.inference.results.publishing import can_be_zero
 from socialpref.inference.solvers.identification import identifies, remedy, unidentified
 
 _LEVEL = 0.05
@@ -126,7 +126,8 @@ def check_design(
     design = Design.of(model.matrix(choices))
     blind = unidentified(design)
     centre = Estimate(design.layout, design.evidence, np.ones(len(design.targets)), blind=blind)
-    names, values, _ = centre.reparameterised(model.family)
+    labels, values, _ = centre.reparameterised(model.family)
+    names = [label.name for label in labels]
     # Plain weights along a blind direction keep their values in a fit, but mean nothing.
     is_blind = False if design.matrix.curve else (abs(blind) > _INVOLVED).any(axis=0)
     parameters = dict(zip(names, (~(np.isnan(values) | is_blind)).tolist(), strict=True))
@@ -134,7 +135,8 @@ def check_design(
     if assume:
         check_range("trials", trials, 1, MAX_STUDIES)
         truth = _Truth.of(design, assume, spread or {})
-        tests = tests or [f"{name} = 0" for name in names if parameters[name] and can_be_zero(name)]
+        testable = [label.name for label in labels if label.scale.can_be_zero]
+        tests = tests or [f"{name} = 0" for name in testable if parameters[name]]
         tests = tests or [f"{name} = 0.5" for name in names[:1] if parameters[name]]
         for count in people:
             most = MAX_POPULATION_OPTIONS * len(choices.players) // len(choices.values)
@@ -146,7 +148,7 @@ def check_design(
     elif spread or tests:
         raise SpecError(f"power needs the true values: give {argument('assume')}")
     is_short = bool(model.family.needs) and not identifies(model.family, choices)
-    advice = remedy(model.family, choices) if is_short else ""
+    advice = notices.advice(*remedy(model.family, choices)) if is_short else ""
     if design.matrix.constant_sum:
         advice = "only differences of weights count, unless options differ in their total"
     return DesignCheck(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtr
@@ -15,32 +15,32 @@ from socialpref.inference.findings.screening import LEVEL, Screening
 from socialpref.inference.findings.situations import adjusted_for
 from socialpref.inference.findings.stances import stances
 from socialpref.inference.results.findings import Finding, Popularity
+from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking, RankedPair
 from socialpref.inference.results.reading import check_warnings
 
 _FOUR_IN_FIVE = 0.8416212335729143  # as a normal quantile
 
 
-def tested(screening: Screening) -> dict[str, Any]:
-    """The fields that the tests give a fit."""
+def with_findings(fit: Fit, screening: Screening) -> Fit:
+    """Add to a fit all that the tests of names allow it to claim."""
     survey, errors = screening.survey, screening.tests.error
     found, reach = findings(screening), screening.critical + _FOUR_IN_FIVE
     is_social = survey.touches_a_rival.any()
     with one_thread(), screening.workers.in_use():
         check = check_model(survey, screening.tester.population) if is_social else None
-        return {
-            "findings": found,
-            "popularity": popularity(screening),
-            "effect_unit": "log odds" if is_social and screening.tester.in_log_odds else "weight",
-            "teams": teams(found, screening.choices.players),
-            "adjusted_for": adjusted_for(
-                survey.encounters(np.empty(0, np.int64)), survey.seats_vary
-            ),
-            "detectable": float(reach * np.median(errors)) if len(errors) else None,
-            "stances": stances(screening.sample, screening.model),
-            "check": check,
-            "warnings": check_warnings(check),
-        }
+        return replace(
+            fit,
+            findings=found,
+            popularity=popularity(screening),
+            effect_unit="log odds" if is_social and screening.tester.in_log_odds else "weight",
+            teams=fit.teams or teams(found, screening.choices.players),
+            adjusted_for=adjusted_for(survey.encounters(np.empty(0, np.int64)), survey.seats_vary),
+            detectable=float(reach * np.median(errors)) if len(errors) else None,
+            stances=stances(screening.sample, screening.model),
+            check=check,
+            notices=(*fit.notices, *check_warnings(check)),
+        )
 
 
 def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:

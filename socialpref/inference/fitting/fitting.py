@@ -40,6 +40,7 @@ class Fitting:
 
     Attributes:
         stages: What is learned around the solver, the outermost first.
+        view: How further data must be valued. The first that hide something settle ``auto``.
         keys: Those of its estimator, as they were when it began.
         parts: The data, as they were added.
         workers: Who shares the work. No result depends on them.
@@ -49,7 +50,7 @@ class Fitting:
     solver: Solver
     stages: Sequence[Stage] = ()
     spec: str = ""
-    view: View = "full"
+    view: View = "auto"
     keys: dict[str, Any] = field(default_factory=dict)
     parts: list[Choices] = field(default_factory=list)
     workers: Workers = field(default_factory=Workers)
@@ -80,6 +81,7 @@ class Fitting:
         solver.observe(new)
         self._forget_results()
         self.solver = solver
+        self.view = choices.view if choices.hidden else self.view
         self.parts.append(choices)
         if len(self.parts) == 1:
             self.logged = problem

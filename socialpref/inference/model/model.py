@@ -125,7 +125,9 @@ class Model:
             features = {parameter: feature for feature, parameter in self.family.ratios.items()}
             names = {features.get(each, each): slopes.names(each) for each in slopes.weighed}
             per_player = not (self.grouping == "everyone" or self.shares_slopes or self.has_types)
-            standardiser = Standardiser.of(names, given, matrix, per_player=per_player)
+            standardiser = Standardiser.of(
+                names, slopes.parts, given, matrix, per_player=per_player
+            )
         columns = standardiser.standardised(given, matrix).T
         standard = dict(zip(slopes.covariates, columns, strict=True))
         extras = {**matrix.extras, **{kept_as(name): each for name, each in standard.items()}}

@@ -23,11 +23,13 @@ class Standardiser(NamedTuple):
 
     Attributes:
         slopes: For each column whose weight varies, the names of its slopes, one a covariate.
+        parts: For each slope, the parameter that it moves and its covariate.
         shared: The basis of all the data.
         by_player: The basis of each player who has slopes of their own.
     """
 
     slopes: Mapping[str, Sequence[str]]
+    parts: Mapping[str, tuple[str, str]]
     shared: Floats
     by_player: Mapping[str, Floats]
 
@@ -35,6 +37,7 @@ class Standardiser(NamedTuple):
     def of(
         cls,
         slopes: Mapping[str, Sequence[str]],
+        parts: Mapping[str, tuple[str, str]],
         covariates: Floats,
         choices: Choices,
         *,
@@ -45,7 +48,7 @@ class Standardiser(NamedTuple):
             choices.players[player]: _basis(covariates[rows_of(choices.starts, decisions)])
             for player, decisions in (choices.by_player() if per_player else ())
         }
-        return cls(slopes, _basis(covariates), by_player)
+        return cls(slopes, parts, _basis(covariates), by_player)
 
     def standardised(self, covariates: Floats, choices: Choices) -> Floats:
         standard = self.shared[0, 1:] + covariates @ self.shared[1:, 1:]

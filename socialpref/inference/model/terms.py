@@ -74,6 +74,15 @@ class Slopes(Term):
         """The names of one weight's slopes."""
         return [f"{weight}:{title}" for title in self.covariates]
 
+    @property
+    def parts(self) -> dict[str, tuple[str, str]]:
+        """For each slope's name, the weight that it moves and its covariate."""
+        return {
+            name: (weight, title)
+            for weight in self.weighed
+            for name, title in zip(self.names(weight), self.covariates, strict=True)
+        }
+
     def columns(self, choices: Choices) -> Mapping[str, Any]:
         return {
             name: column * covariate

@@ -84,10 +84,6 @@ class Family:
             raise InputError("covariates move the weights on others, so they need a payoff other")
         return moved
 
-    def owns(self, name: str, role: Role) -> bool:
-        """Whether a coefficient is in the row, or is a slope of one of the family's parameters."""
-        return role.is_in_row or (role is Role.SLOPE and name.split(":")[0] in self.ratios.values())
-
     def parameters(self, names: Sequence[str], theta: Floats) -> tuple[list[str], Floats, Floats]:
         """The family's parameters from the coefficients that it owns, with their Jacobian."""
         identity = np.eye(len(theta))

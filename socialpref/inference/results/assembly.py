@@ -3,23 +3,39 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.base.limits import MAX_SEATS
-from socialpref.display.wording import some
 from socialpref.inference.data.names import lookalikes
-from socialpref.inference.model.curves import IDEAL, RANGES, SIGMA
+from socialpref.inference.model.curves import IDEAL, SIGMA
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.estimates import Estimate, Parameters
-from socialpref.inference.results.figures import Block, Pairs, Parameter
+from socialpref.inference.results import notices
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.notices import Notice, concerning
+from socialpref.inference.results.parameters import Label, Parameter, Parameters
 
 _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))
 
 NO_FIT = Fit(estimator="", players=(), columns=(), pairs=_NO_PAIRS)
+
+
+class Remedy(NamedTuple):
+    """What would identify a family's parameters, where some are unknown.
+
+    Attributes:
+        pooling_helps: Whether everyone's decisions together do.
+        needs: What the options would have to offer.
+        identified: The families that these options do identify.
+    """
+
+    pooling_helps: bool = False
+    needs: str = ""
+    identified: tuple[str, ...] = ()
 
 
 def assemble(
@@ -27,7 +43,7 @@ def assemble(
     family: Family,
     spec: str,
     estimates: Iterable[Estimate],
-    remedy: Callable[[], str] = str,
+    remedy: Callable[[], Remedy] = Remedy,
 ) -> Fit:
     """Takes the estimates one at a time, since a league's covariances would fill the memory.
 
@@ -51,11 +67,13 @@ def assemble(
         for name, value in {**scale, **estimate.traits}.items():
             traits[name][sources[player]] = value
         parameters[player] = estimate.parameters(listed)
-        doubts = _family_warnings(family, parameters[player].named, estimate, remedy)
+        doubts = _family_warnings(family, parameters[player].table, estimate, remedy)
         estimate = replace(estimate, warnings=[*estimate.warnings, *doubts])
         logliks.append(estimate.loglik)
         warnings.note(estimate, names, rows[-1])
     pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
+    is_shared = len(parameters) == 1
+    owned = [each if is_shared else each.owned_by(player) for player, each in parameters.items()]
     return Fit(
         estimator=spec,
         players=matrix.players,
@@ -69,85 +87,60 @@ def assemble(
         centred=matrix.constant_sum,
         skipped=matrix.skipped,
         columns_used=matrix.columns_used,
-        warnings=(*matrix.warnings, *warnings.sentences(matrix, fitted=parameters)),
+        notices=(*warnings.gathered(matrix, fitted=parameters),),
         loglik=None if None in logliks or not logliks else float(np.sum(np.array(logliks))),
-        **flat_parameters(parameters),
+        parameter_table={label: each for own in owned for label, each in own.table.items()},
+        covariance=tuple(block for own in owned for block in own.blocks),
     )
 
 
 def _family_warnings(
-    family: Family, named: Mapping[str, Parameter], estimate: Estimate, remedy: Callable[[], str]
-) -> Iterator[str]:
+    family: Family,
+    table: Mapping[Label, Parameter],
+    estimate: Estimate,
+    remedy: Callable[[], Remedy],
+) -> Iterator[Notice]:
     """Name the family's parameters that are unknown, or that a solver left out of their range."""
-    values = {name: named[name].estimate for name in family.ratios.values() if name in named}
-    if IDEAL in values and named[SIGMA].estimate < 0:
-        yield "for {}, ideal is unknown: the utility has no peak, as the extremes are preferred"
+    if not family.ratios:
+        return
+    plain = {label.term: label for label in table if not label.covariate}
+    values = {name: table[plain[name]].estimate for name in family.ratios.values() if name in plain}
+    if IDEAL in values and table[plain[SIGMA]].estimate < 0:
+        yield notices.no_peak()
     elif unknown := [name for name, value in values.items() if np.isnan(value)]:
-        verb = "is" if len(unknown) == 1 else "are"
-        yield f"for {{}}, {some(unknown)} {verb} unknown: {remedy()}"
+        yield notices.unknown_parameters(unknown, *remedy())
     if estimate.layout.standardiser:  # The figures are for covariates of 0, which may be far off.
         return
-    for name, (least, most) in RANGES.items():
-        if name in values and (values[name] < least or values[name] > most):
-            yield f"for {{}}, {name} is past the boundary of its range; plain logit holds it there"
-
-
-def flat_parameters(by_group: Mapping[str, Parameters]) -> dict[str, Any]:
-    """A fit's ``parameters`` and ``covariance``. Among several, a name begins with its group's."""
-    parameters: dict[str, Parameter] = {}
-    blocks = []
-    for group, (named, covariance) in by_group.items():
-        names = tuple(f"{group}: {name}" if len(by_group) > 1 else name for name in named)
-        parameters.update(zip(names, named.values(), strict=True))
-        if covariance is not None:
-            blocks.append(Block(names, covariance))
-    return {"parameters": parameters, "covariance": tuple(blocks)}
-
-
-def amended(fit: Fit, fields: Mapping[str, Any]) -> Fit:
-    """With further ``warnings``, ``notes`` and ``details``. Any other field is replaced.
-
-    ``shared`` holds parameters of all the players together, which go before their own.
-    """
-    fields = dict(fields)
-    if shared := fields.pop("shared", None):
-        fields["parameters"] = {**shared.named, **fit.parameters}
-        fields["covariance"] = (Block((*shared.named,), shared.covariance), *fit.covariance)
-    added = {
-        "warnings": (*fit.warnings, *fields.get("warnings", ())),
-        "notes": (*fit.notes, *fields.get("notes", ())),
-        "details": {**fit.details, **fields.get("details", {})},
-    }
-    return replace(fit, **{**fields, **added})
+    for name, value in values.items():
+        least, most = plain[name].scale.limits
+        if value < least or value > most:
+            yield notices.past_boundary(name)
 
 
 class _Warnings:
-    """Says each thing once, with the names of all whom it concerns."""
+    """Gives each warning once, with the names of all whom it concerns."""
 
     def __init__(self) -> None:
-        self._concerned: dict[str, list[str]] = defaultdict(list)
-        self._untested: list[str] = []
+        self._concerned: dict[str, tuple[Notice, list[str]]] = {}
+        self._untested: list[tuple[str, str]] = []
 
     def note(self, estimate: Estimate, names: list[str], row: Pairs) -> None:
-        player, warnings = estimate.layout.player, list(estimate.warnings)
+        player, warnings = estimate.layout.player, estimate.warnings
         if not row.evidence.any():
-            warnings = ["nothing is known of {}, whose options never differed"]
+            warnings = [notices.no_difference()]
         else:
-            untested = np.flatnonzero(row.evidence == 0)
-            self._untested += [f"{player} on {names[at]}" for at in untested]
-        for warning in warnings:
-            self._concerned[warning].append(player)
+            self._untested += [(player, names[at]) for at in np.flatnonzero(row.evidence == 0)]
+        for warning in warnings:  # Figures that differ only past the digits shown count as one.
+            self._concerned.setdefault(str(warning), (warning, []))[1].append(player)
 
-    def sentences(self, matrix: ModelMatrix, fitted: Mapping[str, object]) -> Iterator[str]:
-        yield from lookalikes(matrix.players)
+    def gathered(self, matrix: ModelMatrix, fitted: Mapping[str, object]) -> Iterator[Notice]:
+        yield from notices.from_reading([*matrix.warnings, *lookalikes(matrix.players)])
         if (scoring := matrix.scoring) and " + " in scoring:
-            yield f"the games are not scored alike ({scoring}), but are fitted as if they were"
-        for seats in matrix.twin_seats:
-            twins = some([*map(str, seats)])
-            yield f"seats {twins} always score the same, so no move can show a partnership"
+            yield notices.mixed_scorings(scoring)
+        yield from map(notices.twin_seats, matrix.twin_seats)
         if idle := [name for name in matrix.players if name not in fitted]:
-            yield f"nothing is known of {some(idle)}, who made no choice"
-        if untested := some(self._untested):
-            yield f"unknown weights, as no decision's options differed in that score: {untested}"
-        for warning, names in self._concerned.items():
-            yield warning.replace("{}", some(names), 1)
+            yield concerning(notices.no_choice(), idle)
+        if self._untested:
+            yield notices.untested_weights(self._untested)
+        for warning, players in self._concerned.values():
+            yield concerning(warning, players)

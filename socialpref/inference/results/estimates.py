@@ -3,39 +3,22 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.confidence import Z_95
 from socialpref.inference.model.matrix import Layout
+from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.figures import Parameter
+from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.parameters import FAMILY_SCALES, Label, Parameters, Scale
 from socialpref.inference.results.rows import Covariance, Row, known_part, normal_row, sampled_row
 from socialpref.orientation import unit
 
 _MOVED = 1e-6
 _MOST_COVARIED = 32  # parameters of one player; more keep only their errors, so a fit stays small
-
-
-class Parameters(NamedTuple):
-    """Some parameters by name, with their covariance unless they are many."""
-
-    named: dict[str, Parameter]
-    covariance: Floats | None = None
-
-    @classmethod
-    def of(
-        cls, names: list[str], values: Floats, jacobian: Floats, covariance: Covariance
-    ) -> "Parameters":
-        """By the delta method, from the covariance of the coefficients. NaN is unknown."""
-        scales = np.abs(jacobian).max(axis=1, keepdims=True).clip(1e-300)  # against overflow
-        inner = jacobian / scales @ np.transpose([covariance @ each for each in jacobian / scales])
-        errors, known = scales[:, 0] * np.sqrt(inner.diagonal().clip(0)), ~np.isnan(values)
-        with np.errstate(over="ignore"):
-            outer = np.where(np.outer(known, known), inner * scales * scales.T, np.nan)
-        return cls(_named(names, known, values, errors), outer)
 
 
 @dataclass(frozen=True)
@@ -51,7 +34,7 @@ class Estimate:
         beside: Likewise, the parameters outside the row.
         has_scale: Whether the coefficients are log odds, so that their length is a precision.
         blind: Mixes of the coefficients that no choice depended on, one in each row.
-        warnings: Each has ``{}`` where the names of the players whom it concerns will go.
+        warnings: What is in doubt about this player's estimate.
     """
 
     layout: Layout
@@ -65,7 +48,7 @@ class Estimate:
     has_scale: bool = True
     loglik: float | None = None
     traits: Mapping[str, float] = field(default_factory=dict)
-    warnings: Sequence[str] = ()
+    warnings: Sequence[Notice] = ()
     blind: Floats | None = None
 
     @cached_property
@@ -102,7 +85,7 @@ class Estimate:
     def outside_row(self) -> dict[str, float]:
         """The coefficients that are not in the row, as they weigh the model's columns."""
         if self.beside:
-            return {name: each.estimate for name, each in self.beside.named.items()}
+            return {label.name: each.estimate for label, each in self.beside.table.items()}
         layout, indices = self.layout, np.flatnonzero(~self.in_row & (self.evidence > 0))
         return {layout.names[at]: self.mean[at] / layout.units[at] for at in indices.tolist()}
 
@@ -117,15 +100,17 @@ class Estimate:
         known, units = self.evidence[at] > 0, self.layout.units[at]
         centred = known & self.in_row[at] & self.layout.centred
         theta, variance = known_part(self.mean[at], covariance, known, centred)
-        names = [self.layout.names[each] for each in at]
-        return Parameters(_named(names, known, theta / units, np.sqrt(variance) / units))
+        labels = [Label(self.layout.names[each]) for each in at]
+        values = np.where(known, theta / units, np.nan)
+        return Parameters.with_errors(labels, values, np.sqrt(variance) / units)
 
-    def reparameterised(self, family: Family | None) -> tuple[list[str], Floats, Floats]:
-        """The names and values of :meth:`parameters`, and their Jacobian in the coefficients."""
+    def reparameterised(self, family: Family | None) -> tuple[list[Label], Floats, Floats]:
+        """The labels and values of :meth:`parameters`, and their Jacobian in the coefficients."""
         at = self._listed(family)
         names, known = [self.layout.names[each] for each in at], self.evidence[at] > 0
         mean, conversion = self.mean[at], np.eye(len(at))
-        if self.layout.standardiser:  # A slope that nothing bore on moves no other figure.
+        standardiser, in_family = self.layout.standardiser, 0
+        if standardiser:  # A slope that nothing bore on moves no other figure.
             conversion = self.layout.to_users_terms()[np.ix_(at, at)] * known
             mean = conversion @ mean
         if curve := self.layout.curve:
@@ -133,14 +118,15 @@ class Estimate:
             known[: curve.size] &= known[0]
             order = np.r_[1 : curve.size, 0, curve.size : len(at)]  # σ follows the rest.
             names, theta, jacobian = [names[i] for i in order], theta[order], np.diag(slopes)[order]
-            known = known[order]
+            known, in_family = known[order], curve.size
         else:
             centred = known & self.in_row[at] & self.layout.centred
             projection = np.diag(known) - np.outer(centred, centred) / max(centred.sum(), 1)
             jacobian = projection / self.layout.units[at]
             theta = jacobian @ mean
-            if family is not None:
-                row = slice(sum(map(family.owns, names, self.layout.roles)))
+            if family is not None and family.ratios:
+                in_family = self.in_row.sum() + (len(standardiser.parts) if standardiser else 0)
+                row = slice(in_family)
                 names[row], theta[row], slopes = family.parameters(names[row], theta[row])
                 known[row] = np.isfinite(theta[row]) & ((slopes != 0) <= known[row]).all(axis=1)
                 jacobian[row] = np.nan_to_num(slopes, posinf=0, neginf=0) @ jacobian[row]
@@ -151,15 +137,19 @@ class Estimate:
             )
             # Plain weights stay: the warning names their direction, and the row shows the rest.
             known &= ~moves | (self.in_row[at] & (not (family and family.ratios)))
-        return names, np.where(known, theta, np.nan), jacobian
+        labels = [label_of(name, standardiser) for name in names]
+        for place, name in enumerate(names[:in_family]):
+            labels[place] = labels[place]._replace(scale=FAMILY_SCALES.get(name, Scale.REAL))
+        return labels, np.where(known, theta, np.nan), jacobian
 
     def _listed(self, family: Family | None) -> Ints:
         return np.flatnonzero(~self.in_row | (family is not None))
 
 
-def _named(names: list[str], known: Bools, theta: Floats, errors: Floats) -> dict[str, Parameter]:
-    figures = np.where(known, [theta, errors], np.nan).T.tolist()
-    return {name: Parameter(*pair) for name, pair in zip(names, figures, strict=True)}
+def label_of(column: str, standardiser: Standardiser | None) -> Label:
+    """Label a column's coefficient. The standardiser of the covariates knows which are slopes."""
+    parts = standardiser and standardiser.parts.get(column)
+    return Label(*parts) if parts else Label(column)
 
 
 class _Part:

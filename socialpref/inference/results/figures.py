@@ -10,6 +10,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
+from socialpref.files.places import Skipped
 from socialpref.files.spelling import NameIndex
 from socialpref.inference.data.roles import EVERYONE, Role, roles_of
 from socialpref.inference.results.findings import (
@@ -19,7 +20,9 @@ from socialpref.inference.results.findings import (
     Popularity,
     Stance,
 )
-from socialpref.logs.record import Skipped
+from socialpref.inference.results.notices import Notice, lines_of
+from socialpref.inference.results.parameters import Block, Label, Parameter
+from socialpref.inference.results.sections import Sections
 from socialpref.orientation import unit
 
 if TYPE_CHECKING:
@@ -48,18 +51,6 @@ class Pairs(NamedTuple):
     def sureness(self) -> Floats:
         """How far each interval lies from 0, or the weight itself where there is none."""
         return np.where(np.isnan(self.low), np.abs(self.weight), np.maximum(self.low, -self.high))
-
-
-class Parameter(NamedTuple):
-    estimate: float
-    se: float
-
-
-class Block(NamedTuple):
-    """The covariance of some parameters. Those of different blocks are independent."""
-
-    parameters: tuple[str, ...]
-    matrix: Floats
 
 
 class PlayerModels(NamedTuple):
@@ -102,11 +93,13 @@ class Figures:
         decisions: The moves that were evidence, so no forced ones.
         scoring: What the scores meant; None for a table.
         centred: Whether the scores have a constant sum, so that each row was centred.
-        parameters: A table's coefficients and any controls, not normalised.
+        parameter_table: A table's coefficients and any controls, not normalised. Each one's label
+            gives its owner, its term, its covariate and its scale.
         covariance: Of the parameters: a block for each player, or one for all the types.
         columns_used: The part that each column of a table played, or ``ignored``.
-        details: An estimator's further results as plain JSON values, each a key of ``to_json``.
-        notes: An estimator's further sentences for the summary.
+        sections: The results that only some fits have, such as a mixture's ``types``.
+        notices: The warnings and notes, each with its code and its figures.
+        other_keys: Those of the fit's file that this version does not know, as JSON values.
     """
 
     estimator: str
@@ -120,11 +113,11 @@ class Figures:
     scoring: str | None = None
     centred: bool = False
     skipped: tuple[Skipped, ...] = ()
-    warnings: tuple[str, ...] = ()
-    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+    parameter_table: Mapping[Label, Parameter] = field(default_factory=dict)
     loglik: float | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    sections: Sections = field(default_factory=Sections)
+    other_keys: Mapping[str, Any] = field(default_factory=dict)
     roles: Mapping[str, Role] = field(default_factory=dict)
     covariance: tuple[Block, ...] = ()
     columns_used: Mapping[str, str] = field(default_factory=dict)
@@ -140,6 +133,27 @@ class Figures:
         if not all(name in self.roles for name in self.columns):  # As in an older file.
             roles = dict(zip(self.columns, roles_of(self.columns, self.players), strict=True))
             object.__setattr__(self, "roles", roles)
+
+    @cached_property
+    def parameters(self) -> Mapping[str, Parameter]:
+        """The ``parameter_table`` by name, such as ``alpha`` or ``Ann: other``."""
+        return {label.name: parameter for label, parameter in self.parameter_table.items()}
+
+    @property
+    def mix(self) -> dict[str, float]:
+        """Each measure's weight in the scores that the rows weigh. It is empty without a mix."""
+        table = self.parameter_table.items()
+        return {label.term: each.estimate for label, each in table if label.kind == "mix"}
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The warnings among the ``notices``, as sentences."""
+        return lines_of(self.notices, warnings=True)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The lines that the other ``notices`` add to the summary."""
+        return lines_of(self.notices, warnings=False)
 
     @property
     def matrix(self) -> Floats:

@@ -1,6 +1,11 @@
 """What may be claimed of named players, and how well the model behind it predicts."""
 
-from typing import Literal, NamedTuple
+import math
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from socialpref.inference.results.values import Count, Finite, Number, Probability
 
 WEAK_FIT = 0.1  # of the surprise at the moves
 
@@ -20,11 +25,11 @@ class Finding(NamedTuple):
     player: str
     toward: str
     kind: Literal["favours", "opposes"]
-    z: float
-    p: float
-    caveat: Literal["seating"] | None
-    effect: float
-    error: float
+    z: Finite
+    p: Probability
+    caveat: Literal["seating"] | None = None
+    effect: Number = math.nan
+    error: Number = math.nan
 
 
 class Popularity(NamedTuple):
@@ -39,18 +44,18 @@ class Popularity(NamedTuple):
     """
 
     player: str
-    effect: float
-    low: float
-    high: float
-    p: float
+    effect: Number
+    low: Number
+    high: Number
+    p: Probability
 
 
 class Stance(NamedTuple):
     """A player's weight on each rival, whoever it is, in a row of unit length; with 95% ends."""
 
-    weight: float
-    low: float
-    high: float
+    weight: Number = math.nan
+    low: Number = math.nan
+    high: Number = math.nan
 
 
 class ModelCheck(NamedTuple):
@@ -63,11 +68,11 @@ class ModelCheck(NamedTuple):
         name_blind: A rival counts by their situation, and the player has habits.
     """
 
-    moves: int
-    chance: float
-    selfish: float
-    weights: float
-    name_blind: float
+    moves: Count
+    chance: Annotated[Finite, Field(lt=0)]
+    selfish: Finite
+    weights: Finite
+    name_blind: Finite
 
     @property
     def explained(self) -> float:

@@ -1,21 +1,31 @@
 """What an estimator found, in words, in a notebook and in a file."""
 
 import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from socialpref.base.errors import InputError
 from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
-from socialpref.inference.results import fit_file
+from socialpref.inference.results import fit_file, notices
 from socialpref.inference.results.figures import Figures
-from socialpref.inference.results.hypotheses import Hypothesis, likelihood_ratio, wald
+from socialpref.inference.results.hypotheses import likelihood_ratio, wald
+from socialpref.inference.results.pair_ranking import PairRanking
 from socialpref.inference.results.publishing import WRITERS
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Hypothesis, Sections
 from socialpref.inference.results.summary import is_small, summarise
 
 
 class Fit(Figures):
     """Rows of unit length with 95% intervals, and what they rest on. ``Figures`` lists them."""
+
+    @cached_property
+    def details(self) -> Mapping[str, Any]:
+        """The ``sections`` and the ``other_keys``, as the JSON values that ``to_json`` gives."""
+        return fit_file.details(self)
 
     def summary(self) -> str:
         """The matrix with its intervals, or the strongest pairs, and a plain reading."""
@@ -32,6 +42,18 @@ class Fit(Figures):
     def likelihood_ratio(self, other: "Fit") -> Hypothesis:
         """The test of this fit against one of the same table, of which one is a special case."""
         return likelihood_ratio(self, other)
+
+    def with_tests(self, hypotheses: Iterable[str] = (), against: Iterable["Fit"] = ()) -> "Fit":
+        """Return the fit with some tests in its summary and its file, as ``--test`` gives it."""
+        tests = [*map(self.test, hypotheses), *map(self.likelihood_ratio, against)]
+        if not tests:
+            return self
+        sections = Sections(tests=[*(self.sections.tests or ()), *tests])
+        return amended(self, Report([notices.tests(tests)], sections))
+
+    def with_ranking(self, ranking: PairRanking) -> "Fit":
+        """Return the fit with a ranking of pairs in it, as ``--pairs`` gives it."""
+        return amended(self, Report([notices.ranking(ranking)], Sections(ranking=ranking.top())))
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a table, if the name ends in ``.csv`` or ``.tex``; else JSON, for ``load_fit``."""

@@ -1,17 +1,23 @@
 """A fit as JSON, and back. ``docs/fit-format.md`` describes the format."""
 
 import math
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BeforeValidator, PlainSerializer, StrictBool, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
 
-from socialpref.base.arrays import Floats
+from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
-from socialpref.base.limits import MAX_DEPTH, MAX_PLAYERS, MAX_SCORE
+from socialpref.base.limits import MAX_DEPTH
 from socialpref.files import json_ready
+from socialpref.files.places import Place, Skipped
 from socialpref.inference.data.roles import Role
-from socialpref.inference.results.figures import Block, Figures, Pairs, Parameter
+from socialpref.inference.results import flat_names
+from socialpref.inference.results.figures import Figures, Pairs
 from socialpref.inference.results.findings import (
     EffectUnit,
     Finding,
@@ -19,31 +25,171 @@ from socialpref.inference.results.findings import (
     Popularity,
     Stance,
 )
+from socialpref.inference.results.notices import Notice, lines_of
+from socialpref.inference.results.parameters import Block, Label, Parameter
+from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.spectrum import pair_labels
-from socialpref.logs.record import Place, Skipped
+from socialpref.inference.results.values import AS_OBJECT, Bounded, Count, Finite, Names, Number
 
 FORMAT = 1
 MOST_IN_A_MATRIX = 500
 
 _FIGURES = ("weight", "low", "high")
-_PAIR_KEYS = ("from", "to", *_FIGURES, "evidence", "label")
-_AS_THEY_ARE = (
-    "estimator",
-    "scoring",
-    "centred",
-    "games",
-    "decisions",
-    "detectable",
-    "effect_unit",
-)
-_FINDING_KEYS = ("from", "to", *Finding._fields[2:])
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
+
+_Grid = list[list[Bounded | None]]
+_Pair = TypedDict(
+    "_Pair",
+    {
+        "from": str,
+        "to": str,
+        "weight": NotRequired[Bounded | None],
+        "low": NotRequired[Bounded | None],
+        "high": NotRequired[Bounded | None],
+        "evidence": NotRequired[Count],
+        "label": NotRequired[Any],
+    },
+)
+
+
+class _Block(TypedDict):
+    parameters: Names
+    matrix: list[list[Finite | None]]
+
+
+class _Skipped(TypedDict):
+    file: NotRequired[str | None]
+    line: NotRequired[Count | None]
+    move: NotRequired[Count | None]
+    reason: str
+
+
+def _finding_from_file(entry: Any) -> Any:
+    keys = {"from": "player", "to": "toward"}
+    return {keys.get(k, k): each for k, each in entry.items()} if isinstance(entry, dict) else entry
+
+
+def _finding_for_file(finding: Finding) -> Any:
+    return dict(zip(("from", "to", *Finding._fields[2:]), finding, strict=True))
+
+
+def _label_for_file(label: Label) -> Any:
+    """Leave out the parts that a label does not have, since a league has many labels."""
+    usual = Label._field_defaults
+    return {key: part for key, part in label._asdict().items() if part != usual.get(key)}
+
+
+_Finding = Annotated[
+    Finding, BeforeValidator(_finding_from_file), PlainSerializer(_finding_for_file)
+]
+
+
+@dataclass(kw_only=True)
+class _Document:
+    """The keys that every saved fit has, in their order. Its sections follow them."""
+
+    format: Literal[1] = 1
+    estimator: str = "unknown"
+    scoring: str | None = None
+    centred: StrictBool = False
+    games: Count = 0
+    decisions: Count = 0
+    detectable: Number | None = None
+    effect_unit: EffectUnit = "weight"
+    players: Names
+    columns: Names = ()
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    matrix: _Grid | None = None
+    low: _Grid | None = None
+    high: _Grid | None = None
+    pairs: list[_Pair] | None = None
+    traits: dict[str, list[Finite | None]] = field(default_factory=dict)
+    teams: tuple[Names, ...] = ()
+    findings: tuple[_Finding, ...] = ()
+    popularity: tuple[Annotated[Popularity, AS_OBJECT], ...] = ()
+    stances: Mapping[str, Annotated[Stance, AS_OBJECT]] = field(default_factory=dict)
+    adjusted_for: tuple[str, ...] = ()
+    check: Annotated[ModelCheck, AS_OBJECT] | None = None
+    parameters: Mapping[str, Annotated[Parameter, AS_OBJECT]] = field(default_factory=dict)
+    labels: Mapping[str, Annotated[Label, PlainSerializer(_label_for_file)]] = field(
+        default_factory=dict
+    )
+    covariance: list[_Block] = field(default_factory=list)
+    loglik: Number | None = None
+    skipped: list[_Skipped] = field(default_factory=list)
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    columns_used: Mapping[str, str] = field(default_factory=dict)
+
+
+_DOCUMENT, _SECTIONS = TypeAdapter(_Document), TypeAdapter(Sections)
+_KEYS = [each.name for each in fields(_Document)]
+# These keys hold a fit's field as it is. The others are laid out for the file.
+_AS_THEY_ARE = [
+    each.name
+    for each in fields(Figures)
+    if each.name in _KEYS and each.name not in ("pairs", "traits", "covariance", "skipped")
+]
 
 
 def to_json(fit: Figures) -> dict[str, Any]:
+    is_small = len(fit.players) <= MOST_IN_A_MATRIX
+    document = _Document(
+        **{key: getattr(fit, key) for key in _AS_THEY_ARE},
+        **{key: plain(getattr(fit, key)) for key in ("matrix", "low", "high") if is_small},
+        pairs=_listed_pairs(fit),
+        traits={name: plain(values) for name, values in fit.traits.items()},
+        parameters=fit.parameters,
+        labels={label.name: label for label in fit.parameter_table},
+        covariance=[_Block(parameters=names, matrix=plain(grid)) for names, grid in fit.covariance],
+        skipped=[_Skipped(**entry.to_json()) for entry in fit.skipped],  # type: ignore[typeddict-item]
+        warnings=fit.warnings,
+        notes=fit.notes,
+    )
+    unused = set() if fit.columns_used else {"columns_used"}
+    return _written(_DOCUMENT, document, exclude=unused) | details(fit)
+
+
+def details(fit: Figures) -> dict[str, Any]:
+    """Give a fit's sections as JSON, with the keys of its file that this version does not know."""
+    return {**fit.other_keys, **_written(_SECTIONS, fit.sections, exclude_defaults=True)}
+
+
+def plain(numbers: Any) -> Any:
+    """Give a number or an array as JSON values, with None for what is unknown."""
+    array = np.asarray(numbers, dtype=np.float64)
+    return np.where(np.isfinite(array), array, np.array(None)).tolist()
+
+
+def read_fields(document: Any) -> dict[str, Any]:
+    """Check some JSON, and return the fields of the ``Fit`` that it holds."""
+    read = _validated(document)
+    read.columns = read.columns or read.players
+    _check_names(read)
+    further = {key: each for key, each in document.items() if key not in _KEYS}
+    sections, other_keys = _sections(json_ready(further))
+    count = len(read.players)
+    return {
+        **{key: getattr(read, key) for key in _AS_THEY_ARE},
+        "pairs": _pairs(read),
+        "traits": {name: _trait(name, each, count) for name, each in read.traits.items()},
+        "parameter_table": _parameter_table(read, sections),
+        "covariance": tuple(map(_block, read.covariance)),
+        "skipped": tuple(map(_skipped, read.skipped)),
+        "notices": _notices(read),
+        "sections": sections,
+        "other_keys": other_keys,
+    }
+
+
+def _written(adapter: TypeAdapter[Any], value: Any, **options: Any) -> dict[str, Any]:
+    return dict(adapter.dump_python(value, mode="json", warnings=False, **options))
+
+
+def _listed_pairs(fit: Figures) -> list[_Pair]:
     pairs = fit.pairs
-    dense = len(fit.players) <= MOST_IN_A_MATRIX
-    listed = zip(
+    rows = zip(
         [fit.players[index] for index in pairs.source.tolist()],
         [fit.columns[index] for index in pairs.target.tolist()],
         *(plain(getattr(pairs, name)) for name in _FIGURES),
@@ -51,216 +197,77 @@ def to_json(fit: Figures) -> dict[str, Any]:
         pair_labels(fit),
         strict=True,
     )
-    return {
-        "format": FORMAT,
-        **{key: getattr(fit, key) for key in _AS_THEY_ARE},
-        "players": list(fit.players),
-        "columns": list(fit.columns),
-        "roles": {name: str(role) for name, role in fit.roles.items()},
-        **{key: plain(getattr(fit, key)) if dense else None for key in ("matrix", "low", "high")},
-        "pairs": [dict(zip(_PAIR_KEYS, pair, strict=True)) for pair in listed],
-        "traits": {name: plain(values) for name, values in fit.traits.items()},
-        "teams": [list(team) for team in fit.teams],
-        "findings": [json_ready(dict(zip(_FINDING_KEYS, f, strict=True))) for f in fit.findings],
-        "popularity": [json_ready(each._asdict()) for each in fit.popularity],
-        "stances": {name: json_ready(each._asdict()) for name, each in fit.stances.items()},
-        "adjusted_for": list(fit.adjusted_for),
-        "check": fit.check and fit.check._asdict(),
-        "parameters": {name: json_ready(each._asdict()) for name, each in fit.parameters.items()},
-        "covariance": [json_ready(block._asdict()) for block in fit.covariance],
-        "loglik": None if fit.loglik is None else plain(fit.loglik),
-        "skipped": [entry.to_json() for entry in fit.skipped],
-        "warnings": list(fit.warnings),
-        "notes": list(fit.notes),
-        **({"columns_used": dict(fit.columns_used)} if fit.columns_used else {}),
-        **fit.details,
-    }
+    keys = [*_Pair.__annotations__]
+    return [dict(zip(keys, row, strict=True)) for row in rows]  # type: ignore[misc]
 
 
-def plain(numbers: Any) -> Any:
-    """A number or an array as JSON values, with None for what is unknown."""
-    array = np.asarray(numbers, dtype=np.float64)
-    return np.where(np.isfinite(array), array, np.array(None)).tolist()
-
-
-def _distinct(names: list[str]) -> list[str]:
-    if len(set(names)) < len(names):
-        raise ValueError("it has a name twice")
-    return names
-
-
-_Names = Annotated[list[str], Field(max_length=MAX_PLAYERS), AfterValidator(_distinct)]
-_Count = Annotated[int, Field(ge=0, lt=2**63)]
-_Weight = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE, allow_inf_nan=False)] | None
-_Grid = list[list[_Weight]] | None
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True, allow_inf_nan=False)
-
-
-class _Pair(_Strict):
-    source: str = Field(alias="from")
-    to: str
-    weight: _Weight = None
-    low: _Weight = None
-    high: _Weight = None
-    evidence: _Count = 0
-
-
-class _Finding(_Strict):
-    source: str = Field(alias="from")
-    to: str
-    kind: Literal["favours", "opposes"]
-    z: float
-    p: float = Field(ge=0, le=1)
-    caveat: Literal["seating"] | None = None
-    effect: float | None = None
-    error: float | None = None
-
-
-class _Popularity(_Strict):
-    player: str
-    effect: float | None = None
-    low: float | None = None
-    high: float | None = None
-    p: float = Field(ge=0, le=1)
-
-
-class _Stance(_Strict):
-    weight: _Weight = None
-    low: _Weight = None
-    high: _Weight = None
-
-
-class _Check(_Strict):
-    moves: _Count
-    chance: float = Field(lt=0)
-    selfish: float
-    weights: float
-    name_blind: float
-
-
-class _Parameter(_Strict):
-    estimate: float | None = None
-    se: float | None = None
-
-
-class _Block(_Strict):
-    parameters: _Names
-    matrix: list[list[float | None]]
-
-
-class _Skipped(_Strict):
-    file: str | None = None
-    line: _Count | None = None
-    move: _Count | None = None
-    reason: str
-
-
-class _Document(_Strict):
-    players: _Names
-    columns: _Names = []
-    estimator: str = "unknown"
-    scoring: str | None = None
-    centred: bool = False
-    roles: dict[str, Annotated[Role, Field(strict=False)]] = {}
-    matrix: _Grid = None
-    low: _Grid = None
-    high: _Grid = None
-    pairs: list[_Pair] | None = None
-    traits: dict[str, list[float | None]] = {}
-    teams: list[_Names] = []
-    findings: list[_Finding] = []
-    popularity: list[_Popularity] = []
-    stances: dict[str, _Stance] = {}
-    adjusted_for: list[str] = []
-    detectable: float | None = None
-    effect_unit: EffectUnit = "weight"
-    check: _Check | None = None
-    games: _Count = 0
-    decisions: _Count = 0
-    parameters: dict[str, _Parameter] = {}
-    covariance: list[_Block] = []
-    loglik: float | None = None
-    skipped: list[_Skipped] = []
-    warnings: list[str] = []
-    notes: list[str] = []
-    columns_used: dict[str, str] = {}
-
-
-def read_fields(document: Any) -> dict[str, Any]:
-    """The fields of the ``Fit`` that some JSON holds."""
+def _validated(document: Any) -> _Document:
     if not isinstance(document, dict) or "players" not in document:
         raise InputError('not a fit: expected a JSON object with "players"')
     if (version := document.get("format", FORMAT)) != FORMAT or isinstance(version, bool):
         raise InputError(f"this version reads fits of format {FORMAT}, not {quote(version)}")
     try:
-        read = _Document.model_validate({k: v for k, v in document.items() if v is not None})
+        return _DOCUMENT.validate_python({k: v for k, v in document.items() if v is not None})
     except ValidationError as error:
         fault = error.errors()[0]
         place = ", ".join(f"item {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
         cause = fault["msg"].removeprefix("Value error, ").replace("Input", "it")
-        raise InputError(f"{place} is {quote(fault['input'])}; {cause}") from None
-    players, columns = tuple(read.players), tuple(read.columns or read.players)
+        raise InputError(
+            f"{place} is {quote(fault['input'])}; {cause.replace('tuple', 'list')}"
+        ) from None
+
+
+def _check_names(read: _Document) -> None:
     named = {
         "a team": {name for team in read.teams for name in team},
-        "a finding": {name for each in read.findings for name in (each.source, each.to)},
+        "a finding": {name for each in read.findings for name in (each.player, each.toward)},
         "popularity": {each.player for each in read.popularity},
         "stances": {*read.stances},
     }
     for part, names in named.items():
-        if strangers := names.difference(players):
+        if strangers := names.difference(read.players):
             raise InputError(f"{part} has {quote(min(strangers))}, who is not among the players")
-    known = {"format", *_Document.model_fields}
-    return {
-        **{key: getattr(read, key) for key in (*_AS_THEY_ARE, "roles", "loglik", "columns_used")},
-        "players": players,
-        "columns": columns,
-        "pairs": _pairs(read, players, columns),
-        "traits": {name: _trait(name, each, len(players)) for name, each in read.traits.items()},
-        "teams": tuple(map(tuple, read.teams)),
-        "findings": tuple(
-            Finding(f.source, f.to, f.kind, f.z, f.p, f.caveat, *_numbers(f.effect, f.error))
-            for f in read.findings
-        ),
-        "popularity": tuple(
-            Popularity._make([each.player, *_numbers(each.effect, each.low, each.high), each.p])
-            for each in read.popularity
-        ),
-        "stances": {k: Stance(*_numbers(s.weight, s.low, s.high)) for k, s in read.stances.items()},
-        "adjusted_for": tuple(read.adjusted_for),
-        "check": read.check and ModelCheck(**read.check.model_dump()),
-        "parameters": {
-            name: Parameter(*_numbers(each.estimate, each.se))
-            for name, each in read.parameters.items()
-        },
-        "covariance": tuple(
-            Block(tuple(names), _grid(matrix, "a covariance", len(names), len(names)))
-            for names, matrix in ((block.parameters, block.matrix) for block in read.covariance)
-        ),
-        "skipped": tuple(
-            Skipped(None if at.file is None else Place(at.file, at.line or 0), at.reason, at.move)
-            for at in read.skipped
-        ),
-        "warnings": tuple(read.warnings),
-        "notes": tuple(read.notes),
-        "details": json_ready({key: each for key, each in document.items() if key not in known}),
-    }
 
 
-def _numbers(*values: float | None) -> list[float]:
-    return [math.nan if value is None else value for value in values]
+def _sections(further: dict[str, Any]) -> tuple[Sections, dict[str, Any]]:
+    """Split a file's further keys into sections, and keys of the user's own.
+
+    Someone may have given a key of their own a section's name. So a key is a section only if it
+    has that section's form, and nothing of it would be lost.
+    """
+    sections, others = Sections(), dict(further)
+    for key in further.keys() & vars(sections).keys():
+        with suppress(ValidationError):
+            section = _SECTIONS.validate_python({key: further[key]})
+            if _written(_SECTIONS, section, exclude_defaults=True) == {key: further[key]}:
+                sections |= section
+                del others[key]
+    return sections, others
 
 
-def _pairs(read: _Document, players: tuple[str, ...], columns: tuple[str, ...]) -> Pairs:
-    """The listed pairs; or the matrix, where someone wrote or changed it by hand."""
+def _parameter_table(read: _Document, sections: Sections) -> dict[Label, Parameter]:
+    labels = {name: label for name, label in read.labels.items() if label.name == name}
+    if read.parameters.keys() - labels.keys():
+        labels = flat_names.labels_of(read.parameters, read.players, read.roles, sections) | labels
+    return {labels[name]: parameter for name, parameter in read.parameters.items()}
+
+
+def _notices(read: _Document) -> tuple[Notice, ...]:
+    """Return the listed notices; or the sentences, where they are all there is or were edited."""
+    warnings, notes = (lines_of(read.notices, warnings=each) for each in (True, False))
+    if (warnings, notes) == (read.warnings, read.notes):
+        return read.notices
+    return (*flat_names.notices_of(read.warnings, read.notes, read.check),)
+
+
+def _pairs(read: _Document) -> Pairs:
+    """Return the listed pairs; or the matrix, where someone wrote or changed it by hand."""
     if read.pairs is None and read.matrix is None:
         raise InputError('not a fit: it has neither "pairs" nor "matrix"')
-    listed = read.pairs or []
-    source = _indices([pair.source for pair in listed], players, "from")
-    target = _indices([pair.to for pair in listed], columns, "to")
-    weight, low, high = (np.array([getattr(at, key) for at in listed], float) for key in _FIGURES)
+    listed, players, columns = read.pairs or [], read.players, read.columns
+    source = _indices([pair["from"] for pair in listed], players, "from")
+    target = _indices([pair["to"] for pair in listed], columns, "to")
+    weight, low, high = (np.array([pair.get(key) for pair in listed], float) for key in _FIGURES)
     if (low > high).any():
         raise InputError(f"pair {np.argmax(low > high) + 1}: low is above high")
     if len(np.unique(source * len(columns) + target)) < len(listed):
@@ -273,16 +280,26 @@ def _pairs(read: _Document, players: tuple[str, ...], columns: tuple[str, ...]) 
             source, target = np.nonzero(~np.isnan(matrix))
             unknown = np.full(len(source), np.nan)
             return Pairs(source, target, matrix[source, target], unknown, unknown, 0 * source)
-    evidence = np.array([pair.evidence for pair in listed], dtype=np.int64)
+    evidence = np.array([pair.get("evidence", 0) for pair in listed], dtype=np.int64)
     return Pairs(source, target, weight, low, high, evidence)
 
 
-def _indices(wanted: list[str], names: tuple[str, ...], key: str) -> Any:
+def _indices(wanted: Sequence[str], names: Sequence[str], key: str) -> Ints:
     numbers = {name: at for at, name in enumerate(names)}
     for at, name in enumerate(wanted, 1):
         if name not in numbers:
             raise InputError(f'pair {at}: "{key}" is {quote(name)}, which is no name in this fit')
     return np.array([numbers[name] for name in wanted], dtype=np.int64)
+
+
+def _block(block: _Block) -> Block:
+    names = block["parameters"]
+    return Block(names, _grid(block["matrix"], "a covariance", len(names), len(names)))
+
+
+def _skipped(entry: _Skipped) -> Skipped:
+    place = None if (file := entry.get("file")) is None else Place(file, entry.get("line") or 0)
+    return Skipped(place, entry["reason"], entry.get("move"))
 
 
 def _grid(rows: list[list[float | None]], label: str, height: int, width: int) -> Floats:

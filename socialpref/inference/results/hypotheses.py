@@ -3,7 +3,6 @@
 import difflib
 import math
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,42 +10,14 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.display.wording import counted, some
+from socialpref.inference.data.roles import OTHER, SELF
 from socialpref.inference.results.figures import Figures
-from socialpref.inference.results.listing import by_owner
+from socialpref.inference.results.parameters import Label, Scale
+from socialpref.inference.results.sections import Hypothesis
 
 _WORD = r"[\w:\[\]]"
 _LEVELS = re.compile(r"\[[^\]]*\]")
 _LINEAR_WITHIN = ({"alpha", "beta"}, {"share", "rho"})  # Families that a straight line is one of.
-
-
-class Hypothesis(NamedTuple):
-    """A test and its outcome. NaN is a figure that does not apply.
-
-    Attributes:
-        method: ``Wald`` or ``likelihood ratio``.
-        estimate, se: Of a single contrast: its left side less its right.
-        statistic: χ², on ``df`` degrees of freedom.
-        p: Two-sided. With clustered errors, from the F distribution.
-    """
-
-    hypothesis: str
-    method: str
-    estimate: float
-    se: float
-    statistic: float
-    df: int
-    p: float
-    note: str = ""
-
-    def __str__(self) -> str:
-        figures = (
-            [] if math.isnan(self.se) else [f"difference {self.estimate:.4g} (se {self.se:.3g})"]
-        )
-        if not math.isnan(self.p):
-            p = "p < 0.0001" if self.p < 1e-4 else f"p = {self.p:.4f}"
-            figures += [f"χ²({self.df}) = {self.statistic:.2f}", p]
-        said = "; ".join(filter(None, [", ".join(figures), self.note]))
-        return f"{self.method.capitalize()} test of {self.hypothesis}: {said}."
 
 
 def wald(fit: Figures, hypothesis: str) -> Hypothesis:
@@ -107,48 +78,42 @@ def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
 
 def clusters(fit: Figures) -> int:
     """How many the errors rest on, or 0 if they are the model's."""
-    return int(_figure(fit, "errors", "clusters"))
+    return fit.sections.errors.clusters if fit.sections.errors else 0
 
 
 def _differ_in_data(fit: Figures, other: Figures) -> bool:
     """Whether the choices differ, or a payoff that both have. Older files cannot tell."""
-    ours, theirs = (each.details.get("checksums") for each in (fit, other))
-    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
-        return False
+    ours, theirs = fit.sections.checksums or {}, other.sections.checksums or {}
     return any(ours[column] != theirs[column] for column in ours.keys() & theirs.keys())
 
 
-def _clustered_by(fit: Figures) -> object:
-    return fit.details["errors"].get("cluster") if clusters(fit) else None
-
-
-def _figure(fit: Figures, part: str, name: str) -> float:
-    """A file's details are not checked on loading."""
-    found = fit.details.get(part)
-    value = found.get(name) if isinstance(found, dict) else None
-    return float(value) if isinstance(value, int | float) else 0.0
+def _clustered_by(fit: Figures) -> str | None:
+    return fit.sections.errors.cluster if fit.sections.errors and clusters(fit) else None
 
 
 def _size(fit: Figures) -> tuple[float, float]:
-    if fit.loglik is None or not _figure(fit, "size", "parameters"):
+    """Count the free parameters, plainly and as Takeuchi does."""
+    size = fit.sections.size
+    if fit.loglik is None or size is None or not size.parameters:
         raise InputError(
             f"{fit.estimator} gives no likelihood ratio here: that takes a table, and logit or "
             "mixture. Among named people with prior=population, test the parameters instead."
         )
-    return _figure(fit, "size", "parameters"), _figure(fit, "size", "effective")
+    return size.parameters, size.effective or 0.0
 
 
 def _why_not_nested(small: Figures, large: Figures, df: int) -> str:
-    if len(small.details.get("types", ())) != len(large.details.get("types", ())):
+    if len(small.sections.types or ()) != len(large.sections.types or ()):
         return "the ratio between numbers of types is not χ² (compare BIC)"
-    if ("population" in small.details) != ("population" in large.details):
+    if (small.sections.population is None) != (large.sections.population is None):
         return "the ratio between a population and fixed weights is not χ²"
     inner, outer = (
-        {re.sub(r"^type \d+: ", "", name) for own in by_owner(each).values() for name in own}
+        {label._replace(owner="", type=0, scale=Scale.REAL) for label in each.parameter_table}
         for each in (small, large)
     )
-    if any(family <= outer for family in _LINEAR_WITHIN):
-        outer |= {"self", "other", *(re.sub(r"^\w+:", "other:", name) for name in outer)}
+    if any({*map(Label, family)} <= outer for family in _LINEAR_WITHIN):
+        covariates = {label.covariate for label in outer if label.kind == "coefficient"}
+        outer |= {Label(SELF), *(Label(OTHER, covariate) for covariate in covariates)}
     is_inside = df > 0 and inner <= outer and len(small.players) <= len(large.players)
     return "" if is_inside else "neither model is a special case of the other"
 

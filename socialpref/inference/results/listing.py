@@ -7,7 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from socialpref.display.wording import aligned
-from socialpref.inference.results.figures import Figures, Parameter, among_players
+from socialpref.inference.results.figures import Figures, among_players
+from socialpref.inference.results.parameters import Parameter
 
 _MOST_LINES = 24  # of players' own parameters
 _MOST_PLAYERS = 30  # to give a line each
@@ -17,18 +18,15 @@ _WIDTH = 100
 
 
 def by_owner(fit: Figures) -> dict[str, dict[str, Parameter]]:
-    """The parameters under each player's name, and those of no one player under ``""``."""
-    players, found = set(fit.players), defaultdict[str, dict[str, Parameter]](dict)
-    for key, parameter in fit.parameters.items():
-        # A name may itself hold the separator, so the longest that fits is the owner's.
-        cuts = (at for at in range(len(key), 0, -1) if key.startswith(": ", at))
-        cut = next((at for at in cuts if key[:at] in players), 0)
-        found[key[:cut]][key[cut + 2 :] if cut else key] = parameter
+    """Group the parameters under their owners' names, and those of no one player under ``""``."""
+    found = defaultdict[str, dict[str, Parameter]](dict)
+    for label, parameter in fit.parameter_table.items():
+        found[label.owner][label._replace(owner="").name] = parameter
     return dict(found)
 
 
 def parameters(fit: Figures) -> list[str]:
-    if not fit.parameters or "types" in fit.details:
+    if not fit.parameters or fit.sections.types:
         return []
     owned = by_owner(fit)
     shared = owned.pop("", {})

@@ -1,6 +1,6 @@
-"""A learned mix of measures: among a fit's parameters, and in words."""
+"""A learned mix of measures: among a fit's parameters, and in its notes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,14 +8,13 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
-from socialpref.display.wording import some
 from socialpref.inference.model.matrix import Layout
 from socialpref.inference.model.mixes import MixBasis
-from socialpref.inference.results.assembly import amended
-from socialpref.inference.results.estimates import Parameters
-from socialpref.inference.results.figures import Block, Parameter
+from socialpref.inference.results import notices
 from socialpref.inference.results.fit import Fit
-from socialpref.rules.saved_mix import PREFIX
+from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.parameters import Label, Parameters
+from socialpref.inference.results.report import Report, amended
 
 _MINOR = 0.1  # of the most important measure's effect
 _MOVES_EACH = 25  # for each mix. Fewer are so easily fitted that the curvature is no guide.
@@ -52,30 +51,22 @@ def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
     return replace(fit, pairs=pairs._replace(low=low, high=high))
 
 
-def why_default(basis: MixBasis, covariance: Floats | None, moves: int) -> dict[str, list[str]]:
-    """A fit's ``warnings`` or ``notes``. ``covariance`` is that of the turns, if there are any."""
+def why_default(basis: MixBasis, covariance: Floats | None, moves: int) -> Report:
+    """Say why the default mix is kept. ``covariance`` is that of the turns, if there are any."""
     if len(basis.names) == 1:
-        cause = "this game offers no measures to mix"
+        notice = notices.mix_not_learned("no measures")
     elif covariance is None:
-        cause = "the measures differ too seldom here, or only together"
+        notice = notices.mix_not_learned("no variation")
     elif np.median(np.linalg.eigvalsh(covariance)) > _VAGUE**2 or moves < _MOVES_EACH * basis.size:
-        cause = "there are too few games to tell one mix from another"
+        notice = notices.mix_not_learned("few games")
     else:
-        return {
-            "notes": ["No mix of the measures is clearly better than the default, so it is kept."]
-        }
-    return {"warnings": [f"{cause}, so the default mix is kept"]}
+        notice = notices.default_mix_kept()
+    return Report([notice])
 
 
 def with_mix(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats | None) -> Fit:
-    named, spread = _parameters(basis, weights, covariance)
-    blocks = () if spread is None else (Block((*named,), spread),)
-    added = {
-        "parameters": {**named, **fit.parameters},
-        "covariance": (*blocks, *fit.covariance),
-        "notes": () if covariance is None else _in_words(basis, weights, covariance),
-    }
-    return amended(fit, added)
+    notes = [] if covariance is None else [_what_counts(basis, weights, covariance)]
+    return amended(fit, Report(notes, shared=[_parameters(basis, weights, covariance)]))
 
 
 def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> Parameters:
@@ -84,18 +75,17 @@ def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> 
     The errors take that length as given, or one rare measure with a large weight would swamp them
     all. Without a ``covariance`` the mix was not learned. Nor was a fixed measure's weight.
     """
-    mix, names = basis.mixes @ weights, [PREFIX + name for name in basis.names]
+    mix, labels = basis.mixes @ weights, [Label(name, kind="mix") for name in basis.names]
     length = float(np.linalg.norm(mix))
     mix /= length
     errors, spread = np.full(len(mix), np.nan), None
     if covariance is not None:
         spread = basis.mixes @ covariance @ basis.mixes.T / length**2
         errors = np.where(basis.spreads > 0, np.sqrt(spread.diagonal().clip(0)), np.nan)
-    figures = map(Parameter, mix.tolist(), errors.tolist())
-    return Parameters(dict(zip(names, figures, strict=True)), spread)
+    return Parameters.with_errors(labels, mix, errors)._replace(covariance=spread)
 
 
-def _in_words(basis: MixBasis, weights: Floats, covariance: Floats) -> Iterator[str]:
+def _what_counts(basis: MixBasis, weights: Floats, covariance: Floats) -> Notice:
     """Measures are ranked by how far they move a choice, since their units differ."""
     mix = basis.mixes @ weights
     errors = np.sqrt(np.einsum("ki,ij,kj->k", basis.mixes, covariance, basis.mixes).clip(0))
@@ -104,12 +94,4 @@ def _in_words(basis: MixBasis, weights: Floats, covariance: Floats) -> Iterator[
     ranked = [at for at in np.argsort(-np.abs(effects)) if counts[at]]
     wanted = [basis.names[at] for at in ranked if mix[at] > 0]
     shunned = [basis.names[at] for at in ranked if mix[at] < 0]
-    if wanted:
-        rest = f", and then by {some(wanted[1:])}" if wanted[1:] else ""
-        yield f"These players seem to go mostly by {wanted[0]}{rest}."
-    if shunned:
-        yield f"With the other measures equal, they seem to count {some(shunned)} against a seat."
-    if not ranked:
-        yield "No one measure is clearly what these players go by."
-    if basis.tied:
-        yield f"{some(basis.tied)} move together here, so only their combined effect is known."
+    return notices.mix(wanted, shunned, basis.tied)

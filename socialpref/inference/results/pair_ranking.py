@@ -1,11 +1,15 @@
 """What a search for collusion found."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+
+from pydantic import TypeAdapter
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
+from socialpref.inference.results.values import AS_OBJECT, Count, Finite, Number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +45,17 @@ class RankedPair(NamedTuple):
     q: float
     flagged: bool
     caveat: Literal["seating"] | None = None
+
+
+@dataclass(frozen=True)
+class TopPairs:
+    """The head of a ``PairRanking``, in which ``tested`` pairs were ranked. A fit keeps this."""
+
+    fdr: Finite
+    tested: Count
+    inflation: Number
+    pairs: Sequence[Annotated[RankedPair, AS_OBJECT]]
+    caution: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,15 +113,14 @@ class PairRanking:
         ]
         return "\n".join(map(printable, lines))
 
+    def top(self) -> TopPairs:
+        """Keep every flagged pair, and at least the first hundred."""
+        shown = self.pairs[: max(len(self.flagged), _FEWEST_IN_JSON)]
+        return TopPairs(self.fdr, len(self.pairs), self.inflation, shown, CAUTION)
+
     def to_json(self) -> dict[str, Any]:
         """Every flagged pair, and at least the top hundred."""
-        shown = self.pairs[: max(len(self.flagged), _FEWEST_IN_JSON)]
-        listed = [
-            pair._asdict() | {"players": [*pair.players], "each_way": [*pair.each_way]}
-            for pair in shown
-        ]
-        facts = {"fdr": self.fdr, "tested": len(self.pairs), "inflation": self.inflation}
-        return facts | {"pairs": listed, "caution": CAUTION}
+        return dict(TypeAdapter(TopPairs).dump_python(self.top(), mode="json"))
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -4,19 +4,17 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from socialpref.base.confidence import Z_95, t_95
 from socialpref.base.text import inert_cell, printable
-from socialpref.inference.model.curves import RANGES, SIGMA
-from socialpref.inference.results.figures import Figures, Parameter, among_players
-from socialpref.inference.results.hypotheses import Hypothesis, clusters
-from socialpref.inference.results.listing import by_owner
+from socialpref.inference.results.figures import Figures, among_players
+from socialpref.inference.results.hypotheses import clusters
+from socialpref.inference.results.parameters import Label, Parameter, Scale
 
-_CORRELATION = re.compile(r"cor\(.*\)|reciprocity")
-_NEVER_ZERO = re.compile(r"(type \d+: )?(sd\(.*\)|sigma|(own )?share|ideal)")
-_UNBOUNDED = -math.inf, math.inf
+_ON_ERRORS = "model_errors", "clustered_errors"  # codes of notices
+_MOST_LOG_FACTOR = 50
 _STARS = (0.01, 0.05, 0.1)
 _MOST_ON_A_PAGE = 40  # lines
 _GREEK = re.compile(r"\b(alpha|beta|gamma|delta|sigma|rho)\b")
@@ -40,39 +38,32 @@ class Line(NamedTuple):
     p: float = math.nan
 
 
-def can_be_zero(name: str) -> bool:
-    return not _NEVER_ZERO.fullmatch(name)
-
-
-def _inference(name: str, parameter: Parameter, fit: Figures) -> tuple[float, float, float]:
-    """The interval and p. A spread, a correlation or a population's σ stays in its range."""
+def _inference(label: Label, parameter: Parameter, fit: Figures) -> tuple[float, float, float]:
+    """Find the interval and p. A parameter's scale keeps its interval in range."""
     from scipy.special import ndtr, stdtr
 
-    count, is_learned = clusters(fit), "population" in fit.details
+    count, scale = clusters(fit), label.scale
     (value, error), critical = parameter, t_95(count) if count > 1 else Z_95
     if not error > 0:
         return math.nan, math.nan, math.nan
-    if is_learned and name.startswith(("sd(", "sigma")) and value > 0:
-        factor = math.exp(min(critical * error / value, 50))
+    if scale is Scale.POSITIVE and value > 0 and fit.sections.population is not None:
+        factor = math.exp(min(critical * error / value, _MOST_LOG_FACTOR))
         return value / factor, value * factor, math.nan
-    scale: Any = float
-    if _CORRELATION.fullmatch(name) and abs(value) < 1:
-        value, error, scale = math.atanh(value), error / (1 - value**2), math.tanh
+    back: Callable[[float], float] = float
+    least, most = scale.limits if scale.limits[0] <= value <= scale.limits[1] else Scale.REAL.limits
+    if scale is Scale.CORRELATION and abs(value) < 1:  # Fisher's transformation
+        value, error, back = math.atanh(value), error / (1 - value**2), math.tanh
     z = -abs(value) / error
     p = 2 * float(stdtr(count - 1, z) if count > 1 else ndtr(z))
-    low, high = scale(value - critical * error), scale(value + critical * error)
-    return low, high, p if can_be_zero(name) else math.nan
+    low, high = back(value - critical * error), back(value + critical * error)
+    return max(low, least), min(high, most), p if scale.can_be_zero else math.nan
 
 
 def lines(fit: Figures) -> Iterator[Line]:
     """The shared parameters, each player's own, and any weights on named people."""
-    for player, own in by_owner(fit).items():
-        for name, parameter in own.items():
-            low, high, p = _inference(name, parameter, fit)
-            least, most = RANGES.get(name, _UNBOUNDED) if SIGMA in own else _UNBOUNDED
-            if least <= parameter.estimate <= most:
-                low, high = max(low, least), min(high, most)
-            yield Line(player, "", name, *parameter, low, high, p)
+    for label, parameter in fit.parameter_table.items():
+        name = label._replace(owner="").name
+        yield Line(label.owner, "", name, *parameter, *_inference(label, parameter, fit))
     for name in ("type", "type_probability", "slip"):
         for player, value in zip(fit.players, fit.traits.get(name, ()), strict=False):
             yield Line(player, "", name, float(value))
@@ -89,17 +80,17 @@ def to_csv(fits: Sequence[Figures]) -> str:
     """A first column tells several fits apart: those of single games, or of rival models."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    by_game = [str(fit.details["source"]) for fit in fits if "source" in fit.details]
+    by_game = [fit.sections.source for fit in fits if fit.sections.source is not None]
     labels = by_game or ([fit.estimator for fit in fits] if fits[1:] else [])
     fields = [
         *Line._fields,
-        *(["category"] if any("slider" in fit.details for fit in fits) else []),
+        *(["category"] if any(fit.sections.slider for fit in fits) else []),
     ]
     writer.writerow(["game" if by_game else "estimator"] * bool(labels) + fields)
     for at, fit in enumerate(fits):
         tests = [
             Line("", "", f"test: {each.hypothesis}", each.estimate, each.se, p=each.p)
-            for each in tests_of(fit)
+            for each in fit.sections.tests or ()
         ]
         rows = [(*line, "") for line in (*lines(fit), *tests)] + _slider_rows(fit)
         for row in rows:
@@ -112,25 +103,17 @@ def to_csv(fits: Sequence[Figures]) -> str:
 
 def _slider_rows(fit: Figures) -> list[tuple[Any, ...]]:
     """Each player's angle on the SVO slider, followed by its category."""
-    scores: Any = fit.details.get("slider", {})
     return [
-        (*Line(player, "", "slider_angle", score["angle"]), score["label"])
-        for player, score in scores.items()
+        (*Line(player, "", "slider_angle", score.angle), score.label)
+        for player, score in (fit.sections.slider or {}).items()
     ]
-
-
-def tests_of(fit: Figures) -> list[Hypothesis]:
-    """Those that were asked for with it."""
-    listed: Any = fit.details.get("tests", ())
-    rows: Any = [[math.nan if x is None else x for x in test.values()] for test in listed]
-    return [*map(Hypothesis._make, rows)]
 
 
 def to_latex(fits: Sequence[Figures]) -> str:
     """A column for each fit's shared parameters; or, without any, a line for each player."""
     figures = [[*lines(fit)] for fit in fits]
     shared = [{line.parameter: line for line in each if not line.player} for each in figures]
-    if fits[1:] and ("source" in fits[0].details or not all(shared)):
+    if fits[1:] and (fits[0].sections.source or not all(shared)):
         return "\n".join(to_latex([fit]) for fit in fits)
     if all(shared):
         head, body = ["", *(f"({at + 1})" for at in range(len(fits)))], _by_parameter(shared)
@@ -139,11 +122,11 @@ def to_latex(fits: Sequence[Figures]) -> str:
         head, body = _by_player([line for line in figures[0] if line.player])
     kind = "tabular" if len(body) <= _MOST_ON_A_PAGE else "longtable"
     about = [
-        f"({at + 1}) {fit.estimator} {fit.details.get('source', '')}".strip()
+        f"({at + 1}) {fit.estimator} {fit.sections.source or ''}".strip()
         for at, fit in enumerate(fits)
     ]
-    about += [note for note in fits[0].notes if note.startswith("Errors")]
-    about += [*map(str, tests_of(fits[0])), *(w for fit in fits for w in fit.warnings)]
+    about += [str(notice) for notice in fits[0].notices if notice.code in _ON_ERRORS]
+    about += [*map(str, fits[0].sections.tests or ()), *(w for fit in fits for w in fit.warnings)]
     rows = [head, [r"\midrule"], *body]
     written = [
         rf"% Needs \usepackage{{booktabs{',longtable' if kind == 'longtable' else ''}}}.",
@@ -178,7 +161,7 @@ def _totals(fits: Sequence[Figures]) -> Iterator[list[str]]:
     if any(fit.loglik for fit in fits):
         yield ["Log likelihood", *(f"${fit.loglik:.2f}$" if fit.loglik else "" for fit in fits)]
     against = 0
-    for test in tests_of(fits[0]):
+    for test in fits[0].sections.tests or ():
         against += test.method != "Wald"
         title = _name(test.hypothesis) if test.method == "Wald" else f"LR against ({against + 1})"
         if not math.isnan(test.p):

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from socialpref.display.wording import counted, some
+from socialpref.inference.results import notices
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players
 from socialpref.inference.results.findings import WEAK_FIT, EffectUnit, Finding, ModelCheck
+from socialpref.inference.results.notices import Notice
 
 _MOST_SENTENCES = 15
 _SEATING = "may be an effect of the seats: those players always sit in the same places."
@@ -60,7 +62,7 @@ def doubts(fit: Figures) -> list[str]:
     return [f"Beware: {warning}." for warning in check_warnings(fit.check, fit.effect_unit)]
 
 
-def check_warnings(check: ModelCheck | None, unit: EffectUnit = "weight") -> list[str]:
+def check_warnings(check: ModelCheck | None, unit: EffectUnit = "weight") -> list[Notice]:
     """Warn if the scores seem to miss what the players aim for.
 
     Where no choice costs the chooser anything, the scores do not pretend to say what that is. A
@@ -68,10 +70,7 @@ def check_warnings(check: ModelCheck | None, unit: EffectUnit = "weight") -> lis
     """
     if check is None or unit == "log odds" or check.explained >= WEAK_FIT:
         return []
-    return [
-        f"the scores explain little of this play ({max(check.explained, 0):.0%} of the surprise "
-        "at held-out moves), so the weights say little, and a real friendship may be missed"
-    ]
+    return [notices.weak_fit(check.explained)]
 
 
 def _in_words(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> list[str]:

@@ -107,7 +107,7 @@ def _strongest(fit: Figures) -> list[str]:
     table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
     return (
         [title, *table, _BY_CHANCE]
-        if among_players(fit) and "population" not in fit.details
+        if among_players(fit) and fit.sections.population is None
         else [title, *table]
     )
 

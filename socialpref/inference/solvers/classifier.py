@@ -18,6 +18,7 @@ from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.solver import Solver
 
@@ -53,7 +54,7 @@ class Classifier(Solver):
             covariance,
             t_95(_FOLDS),
             has_scale=False,
-            warnings=["the classifier did not converge for {}"] if stalled else [],
+            warnings=[notices.classifier_not_converged()] if stalled else [],
         )
 
     def _jackknife(self, design: Design) -> tuple[Floats, "_Jackknife"]:

@@ -29,10 +29,13 @@ from socialpref.inference.model.sides import (
     splits_into,
 )
 from socialpref.inference.model.terms import Controls
-from socialpref.inference.results.assembly import NO_FIT, amended
+from socialpref.inference.results import notices
+from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.shared_play import SharedPlay, pooled_fit
-from socialpref.inference.results.sides import GameSides, describe_sides
+from socialpref.inference.results.sides import GameSides
 from socialpref.inference.solvers.sides import learn, read_games, read_moves
 from socialpref.inference.solvers.solver import Forecast, Solution, Solver, by_parent
 from socialpref.rules.evaluated import SCORE
@@ -93,22 +96,14 @@ class HiddenSides(Solver):
         shared, fit = self._shared
         games = self.read(self.choices, by_move=self.by_move, were_fitted=True)
         choices, chance = self.choices, shared.play.chance_of_sides
-        doubt = (
-            f"These games show little or no sign of sides (probability {chance:.2g}), "
-            "so every split is taken to be about as likely as another."
-        )
-        doubts = [doubt] if chance < _DOUBTFUL else []
-        return amended(
-            fit,
-            {
-                "games": choices.games,
-                "decisions": int(choices.is_free.sum()),
-                "skipped": choices.skipped,
-                "warnings": choices.warnings,
-                "notes": [*([""] if fit.notes else []), *describe_sides(games), *doubts],
-                "details": {"sides": [game.to_json() for game in games], **shared.to_json()},
-            },
-        )
+        told = [*notices.from_reading(choices.warnings)]
+        told.append(notices.sides(games, follows_a_note=bool(fit.notes)))
+        if chance < _DOUBTFUL:
+            told.append(notices.no_sign_of_sides(chance))
+        decisions = int(choices.is_free.sum())
+        fit = replace(fit, games=choices.games, decisions=decisions, skipped=choices.skipped)
+        sections = Sections(sides=[game.likeliest() for game in games], **shared.to_json())
+        return amended(fit, Report(told, sections))
 
     def read(
         self, choices: Choices, *, by_move: bool, were_fitted: bool = False
@@ -154,7 +149,9 @@ class HiddenSides(Solver):
     @cached_property
     def _shared(self) -> tuple[SharedPlay, Fit]:
         if self.earlier is not None:
-            figures = replace(self.earlier, notes=(), warnings=(), details={}, loglik=None)
+            figures = replace(
+                self.earlier, notices=(), sections=Sections(), other_keys={}, loglik=None
+            )
             return SharedPlay.of(self.earlier), figures
         if not self.choices.is_free.any():
             raise InputError("nothing to fit: no player ever had more than one option")
@@ -164,7 +161,7 @@ class HiddenSides(Solver):
         shared = SharedPlay(
             self._checked_sizes(games.seats, len(matrix.values)),
             matrix.scoring,
-            self.view,
+            matrix.view if self.view == "auto" else self.view,
             games.names,
             basis.mixes / matrix.units[0],
             matrix.columns[seats:],
@@ -173,8 +170,8 @@ class HiddenSides(Solver):
         learned = learn([batch for _, batch in games.batches(shared)], basis.size)
         shared = replace(shared, play=learned.play)
         fit = pooled_fit(matrix, shared, basis, learned.covariance, learned.loglik)
-        stuck = [] if learned.converged else ["Newton's method did not converge"]
-        return shared, amended(fit, {"warnings": stuck})
+        stuck = [] if learned.converged else [notices.sides_not_converged()]
+        return shared, amended(fit, Report(stuck))
 
     def _games(self, choices: Choices) -> _Games:
         model, context = self.model, choices.context

@@ -6,11 +6,11 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
-from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import FAMILIES, Family
+from socialpref.inference.results.assembly import Remedy
 from socialpref.inference.solvers.newton import Optimum
 
 _NULL = 1e-9  # an eigenvalue of the information, as a share of the largest
@@ -56,10 +56,9 @@ def identifies(family: Family, choices: Choices) -> bool:
     return bool(design.evidence.all() and not len(unidentified(design)))
 
 
-def remedy(family: Family, choices: Choices) -> str:
-    """What to do where a family's parameters are unknown."""
+def remedy(family: Family, choices: Choices) -> Remedy:
+    """Find what would help where a family's parameters are unknown."""
     if identifies(family, choices):
-        return "everyone's decisions together identify them, so try pool=true or prior=population"
-    able = [f"utility={name}" for name, each in FAMILIES.items() if identifies(each, choices)]
-    instead = f"; these options do identify {some(able)}" if able else ""
-    return f"that takes {family.needs}{instead}"
+        return Remedy(pooling_helps=True)
+    able = tuple(name for name, each in FAMILIES.items() if identifies(each, choices))
+    return Remedy(needs=family.needs, identified=able)

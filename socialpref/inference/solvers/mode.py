@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.parallel import shared_map
-from socialpref.display.wording import some
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.covariates import column_of, marked
 from socialpref.inference.model.curves import SIGMA
@@ -20,7 +19,11 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.objective import Derivatives, solve
 from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Normal, Prior, Weak
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.report import Report
+from socialpref.inference.results.sections import Clustering, ModelSize, Sections
 from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS, Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
@@ -35,13 +38,7 @@ _BATCH = 60_000  # decisions
 _FEWEST_CLUSTERS = 5  # for errors to be trusted
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
-_MOST_TO_SPELL = 8  # weights in a direction that a warning spells out
 _NEGLIGIBLE = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
-_TOO_FEW_EACH = (
-    "Each player is fitted alone, from few decisions. "
-    "logit:pool=true or logit:prior=population uses them together."
-)
-_BIASED = "Least squares is biased where players choose sharply; its intervals leave that out."
 
 
 class _Solution(NamedTuple):
@@ -75,19 +72,18 @@ class Newton(Solver):
             self._modes |= solver._modes
             yield from estimates
 
-    def report(self, family: Family) -> dict[str, Any]:
+    def report(self, family: Family) -> Report:
         matrix = self._matrix
         if not (matrix.is_table and self._counts):
-            return {}
+            return Report()
         counts = [count for count in self._counts if count]
-        errors = {"cluster": self._by if counts else None, "clusters": min(counts, default=0)}
-        details = {"errors": errors, "size": self._size}
-        fields: dict[str, Any] = {"details": details, "notes": [self._errors_used()]}
+        errors = Clustering(self._by if counts else None, min(counts, default=0))
+        notes, columns_used = [self._errors_used()], None
         if self._by not in ("game", "player"):
-            fields["columns_used"] = marked(matrix.columns_used, (self._by,), "cluster")
+            columns_used = marked(matrix.columns_used, (self._by,), "cluster")
         if len(matrix.players) >= _A_CROWD and len(matrix) < _FEW_EACH * len(matrix.players):
-            fields["notes"].append(_TOO_FEW_EACH)
-        return fields
+            notes.append(notices.few_decisions_each())
+        return Report(notes, Sections(errors=errors, size=self._size), columns_used=columns_used)
 
     def log_proba(self, matrix: ModelMatrix) -> Floats | None:
         """A row does not say all of a curve. Of a stranger nothing is known."""
@@ -107,20 +103,16 @@ class Newton(Solver):
         )
 
     @property
-    def _size(self) -> dict[str, float]:
-        free, effective = map(sum, zip(*self._sizes, strict=True))
-        return {"parameters": free, "effective": effective}
+    def _size(self) -> ModelSize:
+        free, effective = zip(*self._sizes, strict=True)
+        return ModelSize(sum(free), sum(effective))
 
-    def _errors_used(self) -> str:
+    def _errors_used(self) -> Notice:
         counts = [count for count in self._counts if count]
         if not counts:
-            return "Errors are the model's, which takes every decision to be independent."
-        low, high = min(counts), max(counts)
-        many = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-        how = ", by the jackknife" if self._has_jackknife else ""
-        rest = len(self._counts) - len(counts)
-        others = f" Those of {rest:,} of the players are the model's." if rest else ""
-        return f"Errors are clustered by {self._by} ({many} clusters{how}).{others}"
+            return notices.model_errors()
+        rest, is_jackknife = len(self._counts) - len(counts), self._has_jackknife
+        return notices.clustered_errors(self._by, min(counts), max(counts), is_jackknife, rest)
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         solution = self._optimum(design, prior)
@@ -130,7 +122,7 @@ class Newton(Solver):
         blind = unidentified(design, mode)
         if len(blind) and not (design.matrix.curve or design.matrix.twin_seats):
             direction = design.layout.to_users_terms() @ blind[0] / design.units
-            warnings.append(_unidentified(design, direction))
+            warnings.append(notices.unidentified(design.layout.names, direction.tolist()))
         found = self._errors(design, normal, mode, self._enough)
         if solution.separated and design.matrix.is_table and design.size <= _MOST_TO_WIDEN:
             found = widened(found, design, normal, mode)
@@ -139,9 +131,7 @@ class Newton(Solver):
         if design.matrix.is_table:
             self._add_size(design, mode, found, len(blind))
         if self._enough < _FEWEST_CLUSTERS and found.clusters < _FEWEST_CLUSTERS:
-            outcome = "rough" if found.clusters else "not clustered"
-            what = f"{self._by}s" if self._by in ("game", "player") else f"values of {self._by}"
-            warnings.append(f"too few {what} to cluster by: errors for {{}} are {outcome}")
+            warnings.append(notices.few_clusters(self._by, are_used=bool(found.clusters)))
         estimate = Estimate(
             design.layout,
             design.evidence,
@@ -207,9 +197,8 @@ class LeastSquares(Newton):
 
     fits_curves = False
 
-    def report(self, family: Family) -> dict[str, Any]:
-        fields = super().report(family)
-        return fields | {"notes": [*fields.get("notes", ()), _BIASED]}
+    def report(self, family: Family) -> Report:
+        return super().report(family) | Report([notices.least_squares_bias()])
 
     def _estimate(self, design: Design, prior: Prior) -> Estimate:
         return replace(super()._estimate(design, prior), has_scale=False, loglik=None)
@@ -265,24 +254,10 @@ def _names(design: Design, is_meant: Bools) -> list[str]:
     return [*compress(names, is_meant)]
 
 
-def _doubts(solution: _Solution, design: Design) -> Iterator[str]:
+def _doubts(solution: _Solution, design: Design) -> Iterator[Notice]:
     """The warnings that a solution calls for."""
     if solution.separated:
-        what = ("" if design.matrix.ratios else "the weight on ") + some(solution.separated)
-        yield (
-            f"separation: the choices of {{}} limit {what} on one side only, so the best fit is "
-            "at a boundary, and the size shown comes from the prior"
-        )
-    for name in solution.at_boundary:
-        yield f"for {{}}, {name} is at the boundary of its range"
+        yield notices.separation(solution.separated, are_weights=not design.matrix.ratios)
+    yield from map(notices.at_boundary, solution.at_boundary)
     if not solution.mode.converged:
-        yield "the search for the best fit did not converge for {}"
-
-
-def _unidentified(design: Design, direction: Floats) -> str:
-    what = "some mix of weights"
-    direction = direction / direction[abs(direction) > (1 - 1e-6) * abs(direction).max()][0]
-    if len(direction) <= _MOST_TO_SPELL:
-        entries = ", ".join(f"{entry:z.3g}" for entry in direction.round(6))
-        what = f"the direction ({entries}) of ({', '.join(design.layout.names)})"
-    return f"for {{}}, {what} is unidentified: no decision's options differed along it"
+        yield notices.not_converged()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -12,14 +12,15 @@ from scipy.special import softmax
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
 from socialpref.base.parallel import shared_map
-from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.reciprocity import SLOPE, Rates, Reciprocity, deeds
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.results.fit_file import plain
+from socialpref.inference.results.report import Report
+from socialpref.inference.results.sections import Payback, Sections
 from socialpref.inference.solvers.mode import Newton
 from socialpref.search.reactions import FAVOUR, NEUTRAL
 
@@ -31,10 +32,10 @@ _WIDENING = 1.22
 
 
 class Profile(NamedTuple):
-    """``term`` has each player's likeliest rates; ``report`` is further fields of a ``Fit``."""
+    """``term`` has each player's likeliest rates; ``report`` has how they pay back."""
 
     term: Reciprocity
-    report: dict[str, Any]
+    report: Report
 
 
 def profile_reciprocity(model: Model, choices: Choices) -> Profile:
@@ -64,14 +65,12 @@ def profile_reciprocity(model: Model, choices: Choices) -> Profile:
         likeliest[player], figures = grid[best], strengths[player][best]
         # Where nothing is paid back, nothing shows how long it is remembered.
         memory = softmax(logs) @ memories if figures[1] * figures[2] > 0 else np.nan
-        values = player, *plain([*figures, memory])
-        entries.append(
-            dict(zip(("player", "estimate", "low", "high", "memory"), values, strict=True))
-        )
+        strength, low, high = figures.tolist()
+        entries.append(Payback(player, strength, low, high, float(memory)))
     term = Reciprocity(by_player=likeliest)
     if model.grouping == "everyone" and likeliest:
         term = Reciprocity(likeliest.popitem()[1])
-    return Profile(term, {"details": {"reciprocity": entries}, "notes": _notes(entries)})
+    return Profile(term, Report([notices.reciprocity(entries)], Sections(reciprocity=entries)))
 
 
 def _matrix(model: Model, choices: Choices) -> ModelMatrix:
@@ -112,12 +111,3 @@ def _strength(estimate: Estimate, gain: float) -> Floats:
     # A row may have no length, as that of a player who only ever pays back.
     length = np.hypot(np.linalg.norm(row), margin) if estimate.evidence[at] else np.nan
     return np.asarray((mean[at] + np.array([0, -margin, margin])) / length)
-
-
-def _notes(entries: list[dict[str, Any]]) -> tuple[str, ...]:
-    named = [
-        f"{each['player']} ({'long' if each['memory'] > 0.5 else 'short'} memory)"
-        for each in entries
-        if (each["low"] or 0) > 0
-    ]
-    return (f"Favours and harms are paid back in kind by {some(named)}.",) if named else ()

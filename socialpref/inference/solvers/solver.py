@@ -14,10 +14,12 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.assembly import amended, assemble
+from socialpref.inference.results.assembly import assemble
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.report import Report, amended
+from socialpref.inference.results.sections import Sections
 from socialpref.inference.solvers.identification import remedy
 
 
@@ -58,9 +60,9 @@ class Solver:
         """Estimate the coefficients of each player who moved."""
         raise NotImplementedError
 
-    def report(self, family: Family) -> dict[str, Any]:
-        """After :meth:`solve`, return further fields of the ``Fit``."""
-        return {}
+    def report(self, family: Family) -> Report:
+        """After :meth:`solve`, return what the ``Fit`` should hold besides the estimates."""
+        return Report()
 
     def fit(self, problem: Problem) -> Solution:
         """Solve a problem, and assemble the players' estimates."""
@@ -75,7 +77,7 @@ class Solver:
         advice = cache(lambda: remedy(family, problem.choices))
         fit = assemble(matrix, family, "", estimates(), advice)
         if matrix.is_table:
-            fit = amended(fit, {"details": {"checksums": _checksums(problem.choices)}})
+            fit = amended(fit, Report(sections=Sections(checksums=_checksums(problem.choices))))
         return Solution(amended(fit, self.report(family)), self, outside_rows)
 
     def check(self, choices: Choices) -> None:

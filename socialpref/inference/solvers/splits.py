@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,8 +16,11 @@ from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.report import Report
 from socialpref.inference.results.rows import Row
+from socialpref.inference.results.sections import Sections, Split
 from socialpref.inference.solvers.mode import Newton
 from socialpref.inference.solvers.solver import Solver
 from socialpref.orientation import unit
@@ -27,7 +30,6 @@ Support: TypeAlias = Callable[[Sequence[int], Sequence[int]], float]
 
 _MOST_SEATS = 8
 _SPLITS_TO_LIST = 5
-_TABLES_TO_TELL = 6
 _DOUBT_GIVEN_A_SIZE = 0.05  # the odds that the grid has been misled, which are otherwise even
 
 # The ways of playing that are weighed: every combination of these, the same for a whole table.
@@ -80,18 +82,15 @@ class SplitGrid(Solver):
         """After :meth:`solve`: every split of the busiest table, with its probability."""
         return self._ranked[0]
 
-    def report(self, family: Family) -> dict[str, Any]:
+    def report(self, family: Family) -> Report:
         ranked = [splits[:_SPLITS_TO_LIST] for splits in self._ranked]
         probability = float(np.prod([splits[0][1] for splits in ranked]))
-        listed = [
-            [{"teams": list(map(list, teams)), "probability": p} for teams, p in splits]
-            for splits in ranked
-        ]
-        return {
-            "teams": tuple(dict.fromkeys(team for splits in ranked for team in splits[0][0])),
-            "details": {"probability": probability, "splits": listed},
-            "notes": [_sentence(*splits[0]) for splits in ranked[:_TABLES_TO_TELL]],
-        }
+        listed = [[Split(*split) for split in splits] for splits in ranked]
+        return Report(
+            [notices.splits([splits[0] for splits in listed])],
+            Sections(probability=probability, splits=listed),
+            teams=tuple(dict.fromkeys(team for splits in ranked for team in splits[0][0])),
+        )
 
     def _weigh(
         self, matrix: ModelMatrix, players: Ints, decisions: Ints, support: Support
@@ -187,12 +186,6 @@ def _likeliest_splits(
         )
         for index in np.argsort(-probabilities, kind="stable")
     ]
-
-
-def _sentence(teams: list[tuple[str, ...]], probability: float) -> str:
-    split = " | ".join(", ".join(team) for team in teams)
-    figure = "above 0.999" if probability > 0.999 else f"{probability:.3f}"
-    return f"The likeliest split is {split}, with probability {figure}."
 
 
 def _rows(

@@ -1,7 +1,6 @@
 """What the two hierarchical models share: covariates' effects, forecasts and the report."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 import numpy as np
 from scipy.optimize import approx_fprime
@@ -11,8 +10,12 @@ from socialpref.base.arrays import Floats
 from socialpref.inference.model.curves import kept_as
 from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.results.estimates import Parameters
-from socialpref.inference.results.fit_file import plain
+from socialpref.inference.results import notices
+from socialpref.inference.results.estimates import label_of
+from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.parameters import Label, Parameters
+from socialpref.inference.results.report import Report
+from socialpref.inference.results.sections import Distribution, Sections
 from socialpref.inference.solvers.hierarchy.numerics import NUDGE
 
 FORECAST_POINTS = 64
@@ -25,8 +28,9 @@ def usual_covariates(design: Design) -> Iterable[tuple[int, str, Floats]]:
     """
     matrix = design.matrix
     for at, name in enumerate(matrix.columns[len(matrix.row_columns) :], len(matrix.row_columns)):
-        moved, _, covariate = name.partition(":")
-        if (column := matrix.extras.get(kept_as(covariate))) is not None:
+        moved, covariate = label_of(name, matrix.standardiser)[:2]
+        if covariate:
+            column = matrix.extras[kept_as(covariate)]
             each = (np.add.reduceat(column, matrix.starts[:-1]) / matrix.sizes)[design.decisions]
             means = np.add.reduceat(each, design.cells[:-1]) / np.diff(design.cells)
             yield at, moved, means / matrix.units[at]
@@ -43,24 +47,20 @@ def averaged_logs(matrix: ModelMatrix, draws: Iterable[Floats], units: Floats) -
 
 
 def population_report(
-    figures: Callable[[Floats], Mapping[str, float]],
+    figures: Callable[[Floats], Mapping[Label, float]],
     error_root: Floats,
     population: Mapping[str, tuple[float, float]],
-    note: str,
+    note: Notice,
     *,
     is_settled: bool,
-) -> dict[str, Any]:
+) -> Report:
     """``figures`` takes a change in the estimates, whose covariance has the root ``error_root``."""
     here = figures(np.zeros(len(error_root)))
     values, still = np.array([*here.values()]), np.zeros(len(error_root))
     slopes = approx_fprime(still, lambda change: np.array([*figures(change).values()]), NUDGE)
     slopes = np.nan_to_num(slopes).reshape(len(values), -1)
-    listed = {
-        name: {"mean": plain(mean), "sd": plain(sd)} for name, (mean, sd) in population.items()
-    }
-    return {
-        "shared": Parameters.of([*here], values, slopes, error_root @ error_root.T),
-        "details": {"population": listed},
-        "notes": [note],
-        "warnings": [] if is_settled else ["the population's figures did not converge"],
-    }
+    return Report(
+        [note] if is_settled else [note, notices.population_not_converged()],
+        Sections(population={name: Distribution(*each) for name, each in population.items()}),
+        shared=[Parameters.of([*here], values, slopes, error_root @ error_root.T)],
+    )

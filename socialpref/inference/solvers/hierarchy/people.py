@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.optimize import approx_fprime
@@ -18,7 +17,11 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.spread import Spread
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.parameters import Label
+from socialpref.inference.results.report import Report
+from socialpref.inference.results.sections import ModelSize, Sections
 from socialpref.inference.solvers.hierarchy.common import (
     FORECAST_POINTS,
     averaged_logs,
@@ -64,10 +67,12 @@ class People(Solver):
         numbers = {name: at for at, name in enumerate(matrix.players)}
         yield from sorted(estimates, key=lambda each: numbers[each.layout.player])
 
-    def report(self, family: Family) -> dict[str, Any]:
+    def report(self, family: Family) -> Report:
         design, here = self._model.design, self._figures(family, self._psi)
         population = {
-            name: (here[name], here[f"sd({name})"]) for name in here if f"sd({name})" in here
+            label.name: (mean, here[label.sd()])
+            for label, mean in here.items()
+            if label.kind == "coefficient" and label.sd() in here
         }
         if curve := design.matrix.curve:  # The row's weights, too.
             draws = self._model.thetas(self._psi, self._draws(None))
@@ -76,12 +81,7 @@ class People(Solver):
                 name: (each.mean(), each.std())
                 for name, each in zip(design.matrix.row_columns, weights, strict=True)
             }
-        count, everyone = len(design.slots), len(self._known)
-        sample = f", learned from {count:,} of them drawn at random" if count < everyone else ""
-        note = (
-            f"The {everyone:,} players are shrunk toward their population{sample}. "
-            "Errors include the doubt about it."
-        )
+        note = notices.shrunk(len(self._known), learned_from=len(design.slots))
         report = population_report(
             lambda change: self._figures(family, self._psi + change),
             self._error_root,
@@ -89,8 +89,8 @@ class People(Solver):
             note,
             is_settled=self._is_settled,
         )
-        report["details"]["size"] = {"parameters": len(self._psi) - len(self._blind)}
-        return report | {"loglik": self._loglik}
+        size = ModelSize(len(self._psi) - len(self._blind))
+        return report | Report(sections=Sections(size=size), loglik=self._loglik)
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         fitted = self._model.design
@@ -138,27 +138,28 @@ class People(Solver):
                 blind=self._blind[:, listed],
             )
 
-    def _figures(self, family: Family, psi: Floats) -> dict[str, float]:
+    def _figures(self, family: Family, psi: Floats) -> dict[Label, float]:
         """The parameters at the population's centre, their deviations and their correlations."""
         model, count = self._model, len(self._model.design.targets)
         centre = Estimate(
             model.design.layout, model.design.evidence, psi[:count], blind=self._blind
         )
-        names, values, slopes = centre.reparameterised(family)
-        figures = dict(zip(names, values, strict=True))
+        labels, values, slopes = centre.reparameterised(family)
+        figures = dict(zip(labels, values, strict=True))
         listed = model.own[model.own < count]
         root = slopes[:, listed] @ model.spread.root(psi[model.design.size :])[: len(listed)]
         if centre.layout.curve:
-            root[names.index(SIGMA)] /= figures[SIGMA]
-            names[names.index(SIGMA)] = f"log {SIGMA}"
+            sigma = [label.name for label in labels].index(SIGMA)
+            root[sigma] /= values[sigma]
+            labels[sigma] = Label(f"log {SIGMA}")
         varied = np.flatnonzero(root.any(axis=1) & ~np.isnan(values))
         sds = np.hypot.reduce(root[varied], axis=1)
-        figures |= {f"sd({names[at]})": sd for at, sd in zip(varied, sds, strict=True)}
+        figures |= {labels[at].sd(): sd for at, sd in zip(varied, sds, strict=True)}
         directions = root[varied] / sds[:, None]
         for later, earlier in zip(*np.tril_indices(len(varied), -1), strict=True):
             # Effects that are independent by design are left out, as are mirror images.
             if 0 < abs(correlation := directions[later] @ directions[earlier]) < 1 - 1e-12:
-                figures[f"cor({names[varied[earlier]]}, {names[varied[later]]})"] = correlation
+                figures[labels[varied[earlier]].cor(labels[varied[later]])] = correlation
         return figures
 
 

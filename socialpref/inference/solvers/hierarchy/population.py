@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,9 @@ from socialpref.base.limits import MAX_POPULATION_COEFFICIENTS, MAX_POPULATION_O
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.report import Report
 from socialpref.inference.solvers.hierarchy.people import People
 from socialpref.inference.solvers.hierarchy.relations import SocialRelations
 from socialpref.inference.solvers.solver import Solver
@@ -38,12 +39,11 @@ class Population(Solver):
             self._solver = SocialRelations() if matrix.among_players else People()
         return self._solver.solve(matrix, prior)
 
-    def report(self, family: Family) -> dict[str, Any]:
-        fields = self._solver.report(family)
+    def report(self, family: Family) -> Report:
+        report = self._solver.report(family)
         if self._solver is not self.alone:
-            return fields
-        few = f"under {_FEWEST_PLAYERS} players make no population, so none is shrunk"
-        return fields | {"warnings": [*fields.get("warnings", ()), few]}
+            return report
+        return report | Report([notices.no_population(_FEWEST_PLAYERS)])
 
     def log_proba(self, matrix: ModelMatrix) -> Floats | None:
         return self._solver.log_proba(matrix)

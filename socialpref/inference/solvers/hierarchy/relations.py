@@ -17,8 +17,10 @@ from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import WEAK_SD, Normal, Prior
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.estimates import Estimate, Parameters
-from socialpref.inference.results.figures import Parameter
+from socialpref.inference.results import notices
+from socialpref.inference.results.estimates import Estimate, label_of
+from socialpref.inference.results.parameters import PAIR_RECIPROCITY, Label, Parameter, Parameters
+from socialpref.inference.results.report import Report
 from socialpref.inference.solvers.hierarchy.common import (
     FORECAST_POINTS,
     averaged_logs,
@@ -43,10 +45,7 @@ _ROLES = "giver", "receiver"
 _EXACT = 1e-7  # a solve's residual
 # Past this, reciprocity trades against sd(pair) along a curve that normal errors do not follow.
 _VAGUE = 0.3
-_ONE_ANSWER_EACH = (
-    "One yes or no a pair cannot tell a pair's effect from chance, so sd(pair) and reciprocity are "
-    "unknown. cov(pair), the covariance of a pair's two effects, has the sign of reciprocity."
-)
+_PAIR = Label("pair")
 
 
 class SocialRelations(Solver):
@@ -72,7 +71,7 @@ class SocialRelations(Solver):
         self._error_root = np.hstack([by_means, found.follow @ found.error_root])
         return self._rows()
 
-    def report(self, family: Family) -> dict[str, Any]:
+    def report(self, family: Family) -> Report:
         network, found = self._network, self._found
         free = np.hstack([np.zeros((len(found.free), network.means)), found.error_root])
         error_root = np.vstack([self._error_root[: network.means], free])
@@ -80,17 +79,12 @@ class SocialRelations(Solver):
         here, people = self._figures(mode), self._covariances[0]
         on_others = people[GIVER, GIVER] + people[RECEIVER, RECEIVER] + self._covariances[1][0, 0]
         population = {
-            name: (here.get(name, np.nan), here.get(f"sd({name})", np.nan)) for name in self._names
+            label.name: (here.get(label, np.nan), here.get(label.sd(), np.nan))
+            for label in self._labels
         }
         spread = np.sqrt(on_others) / self._units[OTHERS] if network.shows_pairs else np.nan
-        population[OTHER] = here[OTHER], spread
-        note = (
-            "A weight on another is the mean (other), plus the effects of giver, receiver and pair."
-        )
-        if not network.has_own:
-            note += (
-                " These choices cannot tell it from the weight on self, so it is net of any cost."
-            )
+        population[OTHER] = here[Label(OTHER)], spread
+        note = notices.social_relations(network.has_own)
         report = population_report(
             lambda change: self._figures(mode + change),
             error_root,
@@ -98,11 +92,11 @@ class SocialRelations(Solver):
             note,
             is_settled=found.is_settled,
         )
-        sd, error = report["shared"].named["sd(pair)"]
+        sd, error = report.shared[0].table[_PAIR.sd()]
         if not network.shows_pairs:
-            report["notes"].append(_ONE_ANSWER_EACH)
+            report |= Report([notices.one_answer_each()])
         elif error > _VAGUE * sd:
-            report["shared"] = _along_the_curve(report["shared"], error / sd)
+            report = replace(report, shared=[_along_the_curve(report.shared[0], error / sd)])
         return report
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
@@ -129,33 +123,37 @@ class SocialRelations(Solver):
     def _names(self) -> tuple[str, ...]:
         return SELF, OTHER, *self._network.design.matrix.columns[self._network.people :]
 
-    def _figures(self, point: Floats) -> dict[str, float]:
+    @property
+    def _labels(self) -> list[Label]:
+        return [label_of(name, self._network.design.matrix.standardiser) for name in self._names]
+
+    def _figures(self, point: Floats) -> dict[Label, float]:
         network, names, units = self._network, self._names, self._units
         people, dyads = network.spreads
         means, of_people, of_dyads = np.split(point, [network.means, network.means + people.size])
         means = means[: len(names)] / units
         if standardiser := network.design.matrix.standardiser:
             means = standardiser.to_users_terms(EVERYONE, names) @ means
-        figures = dict(zip(names, means, strict=True))
+        labels = self._labels
+        figures = dict(zip(labels, means, strict=True))
         if not network.has_own:
-            del figures[SELF]
+            del figures[Label(SELF)]
         sds, correlations = people.figures(of_people)
         effects = [
-            *((role, units[OTHERS]) for role in _ROLES),
-            *[(SELF, units[OWN])] * network.has_own,
+            *((Label(role), units[OTHERS]) for role in _ROLES),
+            *[(Label(SELF), units[OWN])] * network.has_own,
         ]
-        effects += [(names[2 + at], units[2 + at]) for at in network.habits if 2 + at < len(names)]
-        figures |= {
-            f"sd({name})": sd / unit for (name, unit), sd in zip(effects, sds, strict=False)
-        }
+        effects += [(labels[2 + at], units[2 + at]) for at in network.habits if 2 + at < len(names)]
+        figures |= {label.sd(): sd / unit for (label, unit), sd in zip(effects, sds, strict=False)}
         (sd, _), (reciprocity,) = dyads.figures(of_dyads)
-        figures["sd(pair)"] = sd / units[OTHERS]
+        figures[_PAIR.sd()] = sd / units[OTHERS]
         for later, earlier, correlation in zip(*people.pairs, correlations, strict=True):
-            figures[f"cor({effects[earlier][0]}, {effects[later][0]})"] = correlation
+            figures[effects[earlier][0].cor(effects[later][0])] = correlation
         if network.shows_pairs:
-            return figures | {"reciprocity": reciprocity}
-        covariance = reciprocity * figures["sd(pair)"] ** 2
-        return figures | {"sd(pair)": np.nan, "reciprocity": np.nan, "cov(pair)": covariance}
+            return figures | {PAIR_RECIPROCITY: reciprocity}
+        covariance = reciprocity * figures[_PAIR.sd()] ** 2
+        unknown = dict.fromkeys([_PAIR.sd(), PAIR_RECIPROCITY], np.nan)
+        return figures | unknown | {_PAIR._replace(kind="cov"): covariance}
 
     def _rows(self) -> Iterator[Estimate]:
         """Each weight includes the effect of that pair's covariates."""
@@ -222,7 +220,8 @@ class SocialRelations(Solver):
         )
         errors = np.sqrt(self._people[player].diagonal() + np.sum(error_root**2, axis=1))
         named = {
-            role: Parameter(means[at] / unit, errors[at] / unit) for at, role in enumerate(_ROLES)
+            Label(role): Parameter(means[at] / unit, errors[at] / unit)
+            for at, role in enumerate(_ROLES)
         }
         for at, habit in enumerate(2 + network.habits, len(means) - len(network.habits)):
             if habit < len(self._units):
@@ -231,7 +230,7 @@ class SocialRelations(Solver):
                     + np.sum((error_root[at] + self._error_root[habit]) ** 2)
                 )
                 whole = means[at] + self._found.state.effects[habit]
-                named[self._names[habit]] = Parameter(
+                named[Label(self._names[habit])] = Parameter(
                     whole / self._units[habit], error / self._units[habit]
                 )
         return Parameters(named)
@@ -239,12 +238,12 @@ class SocialRelations(Solver):
 
 def _along_the_curve(shared: Parameters, log_sd_error: float) -> Parameters:
     """Only reciprocity × sd(pair)² is well known. Allow for the least sd(pair) in its interval."""
-    estimate, error = shared.named["reciprocity"]
+    estimate, error = shared.table[PAIR_RECIPROCITY]
     furthest = min(1, abs(estimate) * np.exp(2 * Z_95 * log_sd_error))
     wider = float(np.hypot(error, (furthest - abs(estimate)) / Z_95))
-    scales = np.where(np.array([*shared.named]) == "reciprocity", wider / error, 1)
+    scales = np.where([label == PAIR_RECIPROCITY for label in shared.table], wider / error, 1)
     covariance = None if shared.covariance is None else shared.covariance * np.outer(scales, scales)
-    return Parameters(shared.named | {"reciprocity": Parameter(estimate, wider)}, covariance)
+    return Parameters({**shared.table, PAIR_RECIPROCITY: Parameter(estimate, wider)}, covariance)
 
 
 def _posterior(root: Floats, alone: Floats, sites: Floats, places: Ints, error_root: Floats) -> Any:

@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
 from socialpref.base.arrays import Ints
-from socialpref.display.wording import some
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.results.fit_file import plain
+from socialpref.inference.results import notices
+from socialpref.inference.results.report import Report
+from socialpref.inference.results.sections import Era, Moment, RowChange, Sections
 from socialpref.inference.solvers.particle_set import MOST_FOR_PARTICLES
 from socialpref.inference.solvers.particles.change_points import Change, find_changes
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
 from socialpref.inference.solvers.particles.posterior import Assumptions
 
-_CHANGES_TO_TELL = 6
 _GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear
 
 
@@ -67,57 +66,43 @@ class Drift:
         else:
             self._by_era.learn(new, self._eras(matrix)[start:])
 
-    def report(self, matrix: ModelMatrix) -> dict[str, Any]:
-        """The ``details``, ``notes`` and ``warnings`` of a fit."""
+    def report(self, matrix: ModelMatrix) -> Report:
         changes = self._changes(matrix)
-        notes = [_told(change) for change in changes[-_CHANGES_TO_TELL:]]
-        if len(changes) > _CHANGES_TO_TELL:
-            notes.insert(0, f"Rows changed {len(changes):,} times. The latest changes:")
-        notes.append("The matrix has the latest rows." if changes else "No row seems to change.")
-        crowded = (
-            f"changes are not followed for {some(sorted(self._unfollowed))}, "
-            f"who met more than {MOST_FOR_PARTICLES - 1} others"
-        )
-        details = {"changes": changes, "timeline": list(self._timeline(matrix))}
-        warnings = [crowded] if self._unfollowed else []
-        return {"details": details, "notes": tuple(notes), "warnings": warnings}
+        told = [notices.changes(changes)]
+        if self._unfollowed:
+            crowded = notices.changes_not_followed(MOST_FOR_PARTICLES - 1)
+            told.append(notices.concerning(crowded, sorted(self._unfollowed)))
+        return Report(told, Sections(changes=changes, timeline=[*self._timeline(matrix)]))
 
-    def _changes(self, matrix: ModelMatrix) -> list[dict[str, Any]]:
-        """Every change in order of time, as JSON."""
+    def _changes(self, matrix: ModelMatrix) -> list[RowChange]:
+        """List every change in order of time."""
         found = sorted(
             (track.decisions[change.decision], name, change)
             for name, track in self._tracks.items()
             for change in track.changes
         )
         return [
-            {
-                "player": name,
-                **_moment(matrix, decision),
-                "earliest": _moment(matrix, self._tracks[name].decisions[change.earliest]),
-                "latest": _moment(matrix, self._tracks[name].decisions[change.latest]),
-                "probability": change.probability,
-            }
+            RowChange(
+                name,
+                **vars(_moment(matrix, decision)),
+                earliest=_moment(matrix, self._tracks[name].decisions[change.earliest]),
+                latest=_moment(matrix, self._tracks[name].decisions[change.latest]),
+                probability=change.probability,
+            )
             for decision, name, change in found
         ]
 
-    def _timeline(self, matrix: ModelMatrix) -> Iterator[dict[str, Any]]:
-        """Each era of each player, as JSON: its first and last decision, and its row."""
+    def _timeline(self, matrix: ModelMatrix) -> Iterator[Era]:
+        """Give each era of each player: its first and last decision, and its row."""
         for name, track in self._tracks.items():
             cuts = [change.decision for change in track.changes]
             for era, decisions in enumerate(np.split(track.decisions, cuts)):
                 posterior = self.learner.posteriors[Persona(name, era)]
                 estimate = posterior.estimate(self.learner.units_of(posterior))
                 parties, row = list(compress(posterior.parties, estimate.in_row)), estimate.row()
-                yield {
-                    "player": name,
-                    "start": _moment(matrix, decisions[0]),
-                    "end": _moment(matrix, decisions[-1]),
-                    "decisions": len(decisions),
-                    **{
-                        key: dict(zip(parties, plain(getattr(row, key)), strict=True))
-                        for key in ("weight", "low", "high")
-                    },
-                }
+                start, end = _moment(matrix, decisions[0]), _moment(matrix, decisions[-1])
+                figures = (dict(zip(parties, each.tolist(), strict=True)) for each in row[:3])
+                yield Era(name, start, end, len(decisions), *figures)
 
     def _follow(self, name: str, decisions: Ints) -> bool:
         """Look for one player's changes anew. Returns whether the eras are no longer the same."""
@@ -159,18 +144,9 @@ class Drift:
         return np.searchsorted(marks, origins + times, "right") - np.searchsorted(marks, origins)
 
 
-def _moment(matrix: ModelMatrix, decision: int) -> dict[str, int]:
+def _moment(matrix: ModelMatrix, decision: int) -> Moment:
     """Games and moves count from 1. Live moves are counted as they were given."""
     game, move = matrix.game[decision], matrix.move[decision]
     if move < 0:
         move = np.sum(matrix.game[:decision] == game)
-    return {"game": int(game) + 1, "move": int(move) + 1}
-
-
-def _told(change: dict[str, Any]) -> str:
-    def when(moment: dict[str, int]) -> str:
-        game = f"game {moment['game']}, " if moment["game"] else ""
-        return f"{game}move {moment['move']}"
-
-    span = f"between {when(change['earliest'])} and {when(change['latest'])}"
-    return f"{change['player']} changed at about {when(change)} ({span})."
+    return Moment(int(game) + 1, int(move) + 1)

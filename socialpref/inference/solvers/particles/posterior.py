@@ -10,6 +10,7 @@ from socialpref.inference.data.roles import Role
 from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.particle_set import (
     MOST_FOR_PARTICLES,
@@ -165,7 +166,7 @@ class Posterior:
             covariance,
             draws=draws,
             traits={"slip": slip, "depth": depth},
-            warnings=["no row explains most moves of {}"] if slip > _MOSTLY_SLIPS else [],
+            warnings=[notices.mostly_slips()] if slip > _MOSTLY_SLIPS else [],
         )
 
     @property

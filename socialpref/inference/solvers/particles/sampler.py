@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,9 @@ from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.report import Report
 from socialpref.inference.results.rows import central_direction
+from socialpref.inference.results.sections import Sections
 from socialpref.inference.solvers.particles.drift import Drift
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
@@ -68,12 +69,12 @@ class SequentialMonteCarlo(Solver):
                 layout = estimate.layout._replace(standardiser=matrix.standardiser)
                 yield replace(estimate, layout=layout)
 
-    def report(self, family: Family) -> dict[str, Any]:
+    def report(self, family: Family) -> Report:
         matrix = self._matrix
-        fields = self._changes(matrix) if self._drifts else {}
+        report = self._changes(matrix) if self._drifts else Report()
         if matrix.is_table or not matrix.among_players:
-            fields["loglik"] = float(self.log_proba(matrix)[matrix.taken].sum())
-        return fields
+            report |= Report(loglik=float(self.log_proba(matrix)[matrix.taken].sum()))
+        return report
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         """The posterior predictive: a mean over draws, so that uncertainty softens the forecast."""
@@ -118,16 +119,13 @@ class SequentialMonteCarlo(Solver):
         scale = 1 if self._first is None else self._learned.unit
         return PlayerModels(unit(thetas), np.linalg.norm(thetas, axis=2) / scale, slips, depths)
 
-    def _changes(self, matrix: ModelMatrix) -> dict[str, Any]:
+    def _changes(self, matrix: ModelMatrix) -> Report:
         """How rows changed over time, and with what the others did."""
-        fields = self._drift.report(matrix)
-        fields["details"]["reciprocity"] = []
+        report = self._drift.report(matrix) | Report(sections=Sections(reciprocity=()))
         if matrix.among_players and len(matrix):
             as_logit = replace(self._model, prior=Weak(), slip="auto")
-            repaid = profile_reciprocity(as_logit, self._history[0]).report
-            fields["details"] |= repaid["details"]
-            fields["notes"] += repaid["notes"]
-        return fields
+            report |= profile_reciprocity(as_logit, self._history[0]).report
+        return report
 
     @property
     def _weighs_players(self) -> bool:

@@ -10,14 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialpref.display.wording import aligned
 from socialpref.inference.data.roles import OTHER, SELF
 from socialpref.inference.data.sources import as_choices
-from socialpref.inference.results.summary import MOST_IN_A_GRID
 
 _CENTRE = 50
 _CUT_OFFS = (-12.04, 22.45, 57.15)
-_LABELS = ("competitive", "individualistic", "prosocial", "altruistic")
+LABELS = ("competitive", "individualistic", "prosocial", "altruistic")
 # The six primary items, each as its least (self, other) and its greatest.
 _ITEMS = np.array(
     [
@@ -39,7 +37,7 @@ class SliderScore(NamedTuple):
     def of(cls, kept: float, given: float) -> "SliderScore":
         """From the mean amounts kept and given over the six primary items."""
         angle = math.degrees(math.atan2(given - _CENTRE, kept - _CENTRE))
-        return cls(angle, _LABELS[bisect.bisect(_CUT_OFFS, angle)])
+        return cls(angle, LABELS[bisect.bisect(_CUT_OFFS, angle)])
 
 
 def score_slider(data: Any) -> dict[str, SliderScore]:
@@ -62,13 +60,3 @@ def score_slider(data: Any) -> dict[str, SliderScore]:
     return {
         choices.players[at]: SliderScore.of(*mean) for at, mean in zip(complete, means, strict=True)
     }
-
-
-def describe(scores: dict[str, SliderScore]) -> list[str]:
-    """Each player's score, or how many have each label if they are many."""
-    if len(scores) <= MOST_IN_A_GRID:
-        rows = [[name, score.label, f"{score.angle:.2f}°"] for name, score in scores.items()]
-    else:
-        labels = [score.label for score in scores.values()]
-        rows = [["", label, f"{labels.count(label):,}"] for label in _LABELS]
-    return ["SVO slider:", *aligned(rows, labels=2)]
