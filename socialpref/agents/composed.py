@@ -152,7 +152,7 @@ def composed_of(
     """Make a dataclass whose fields are the keys of all three. Its body may change defaults."""
 
     def compose(agent: type[Composed]) -> type[Composed]:
-        agent._factories = _Factories(search, row, belief)
+        agent._factories = _Factories(search, row, belief)  # noqa: SLF001 (its own class)
         keys = {**_keys(row), **_keys(belief), **_keys(search)}
         agent.__annotations__ = {name: key.annotation for name, key in keys.items()}
         for name, key in keys.items():

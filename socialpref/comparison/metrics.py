@@ -47,7 +47,7 @@ def recovery(fit: Fit, player: str, row: Mapping[str, float], *, centre: bool) -
     """Hold a player's fitted row against the true ``row``, which has their weights by name."""
     truth, source = np.array(list(row.values())), fit.player_indices([player])
     if weighs_scores(fit) and not among_players(fit):
-        on_self, on_others = fit._among([player, player], fit.pairs.weight)[0]
+        on_self, on_others = fit.grid([player, player], fit.pairs.weight)[0]
         pooled = np.where([name == player for name in row], on_self, on_others)
         return Recovery(float(angle(pooled, truth, centre=centre)))
     if not among_players(fit):

@@ -135,7 +135,7 @@ class AgentBot(pyspiel.Bot):  # type: ignore[misc]
 
     def _catch_up(self, native: Any) -> State:
         """Tell the agent of the stages that are over, and return its turn in this one."""
-        position, made = self.game._replay(native)
+        position, made = self.game._replay(native)  # noqa: SLF001 (its own game)
         for each in made[self._moves_read :]:
             for revealed in self._sealed.reveal(*each):
                 self.agent.observe(*revealed)

@@ -95,7 +95,7 @@ def _stata_in(
             frame, sets = reader.read(), reader.value_labels()
         except (UnicodeError, UnicodeWarning):
             raise SpecError(f"{name}: not {encoding}; is {argument('encoding')} right?") from None
-        used = zip(frame.columns, reader._lbllist, strict=True)
+        used = zip(frame.columns, reader._lbllist, strict=True)  # noqa: SLF001
     return frame, {title: sets.get(key, {}) for title, key in used}
 
 

@@ -85,7 +85,7 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
     if learner.__sklearn_is_fitted__():
         fit = learner.result_
         by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
-        figures = np.stack([fit._among(names, each) for each in by_pair], axis=-1)
+        figures = np.stack([fit.grid(names, each) for each in by_pair], axis=-1)
         lines = reading(fit)
         # Where the scores have a constant sum, every gain sets someone back.
         setbacks = [] if fit.centred else [*changes.setbacks(played, at, names)]

@@ -91,6 +91,7 @@ class Figures:
         stances: By player, how they treat everyone.
         check: How well held-out moves are predicted, if there are enough.
         decisions: The moves that were evidence, so no forced ones.
+        loglik: The log likelihood of those moves, if the estimator has one.
         scoring: What the scores meant; None for a table.
         centred: Whether the scores have a constant sum, so that each row was centred.
         parameter_table: A table's coefficients and any controls, not normalised. Each one's label
@@ -172,12 +173,12 @@ class Figures:
         """The unit rows of these players over one another. The unknown is taken to be selfish."""
         if self.scoring and not weighs_scores(self):
             warn("a utility family gives no weights on players' scores, so all count as selfish")
-        return _usable(self._among(players, self.pairs.weight))
+        return _usable(self.grid(players, self.pairs.weight))
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
         """Draws around :meth:`rows`, each weight varying on its own as its interval says."""
-        weights = self._among(players, self.pairs.weight)
-        widths = self._among(players, self.pairs.high) - self._among(players, self.pairs.low)
+        weights = self.grid(players, self.pairs.weight)
+        widths = self.grid(players, self.pairs.high) - self.grid(players, self.pairs.low)
         noise = rng.standard_normal((count, *weights.shape)) * np.nan_to_num(widths) / (2 * Z_95)
         known = self.player_indices(players)
         # The players who are absent take their share of the row's length with them.
@@ -224,7 +225,11 @@ class Figures:
         known = self.traits[name][players]
         return np.where((players < 0) | np.isnan(known), default, known)
 
-    def _among(self, players: Sequence[str], figures: Floats) -> Floats:
+    def grid(self, players: Sequence[str], figures: Floats) -> Floats:
+        """Lay out a figure for each pair as these players' rows over one another: ``(n, n)``.
+
+        A fit that tells only self from others gives every other player the same figure.
+        """
         sources = self.player_indices(players)[:, None]
         if among_players(self) or not len(others := columns_with(self, Role.OTHERS)):
             return self.look_up(figures, sources, self.column_indices(players)[None])

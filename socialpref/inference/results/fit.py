@@ -20,7 +20,7 @@ from socialpref.inference.results.summary import is_small, summarise
 
 
 class Fit(Figures):
-    """Rows of unit length with 95% intervals, and what they rest on. ``Figures`` lists them."""
+    """Rows of unit length with 95% intervals, and what they rest on."""
 
     @cached_property
     def details(self) -> Mapping[str, Any]:
