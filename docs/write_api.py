@@ -26,7 +26,8 @@ MEMBERS = {
         predict_proba result_ rows sample score spec summary terms""",
     "Evidence": "title to_json",
     "ExperimentResult": "summary to_json",
-    "Fit": "high likelihood_ratio low matrix rows sample save summary test to_frame to_json",
+    "Fit": """details high likelihood_ratio low matrix notes parameters rows sample save summary
+        test to_frame to_json warnings with_ranking with_tests""",
     "Game": """control_names default_mix draw draw_setup horizon is_evidence link link_module
         measure_names move_code move_name moves_left options outcomes pair_measure_names picture
         scoring seat_names start why_illegal width write_start""",
@@ -41,6 +42,12 @@ MEMBERS = {
     "Term": "columns",
     "Tournament": "summary to_json",
     "Viewpoint": "matrix models row",
+}
+# The attributes to show of a class whose docstring also describes the engine's own.
+ATTRIBUTES = {
+    "Choices": "starts values counts chosen player players columns extras",
+    "Fit": """estimator players columns traits teams findings adjusted_for popularity detectable
+        effect_unit stances check decisions scoring centred parameter_table loglik""",
 }
 # Classes that a user subclasses or is handed, and so never calls.
 NOT_CALLED = {
@@ -74,9 +81,17 @@ def entry(name: str, member: Any) -> Iterator[str]:
     has_keys = is_dataclass(member) or hasattr(member, "_fields")
     if not is_class or (has_keys and name not in NOT_CALLED):
         yield f"```text\n{name}{signature(member)}\n```"
-    yield prose(member)
+    yield with_attributes(member, ATTRIBUTES[name].split()) if name in ATTRIBUTES else prose(member)
     if is_class and (listed := "\n".join(members(member))):
         yield f"Members:\n\n{listed}"
+
+
+def with_attributes(kind: type, names: list[str]) -> str:
+    """A class's docstring with only these attributes, wherever in its bases they are described."""
+    docstrings = "\n".join(map(prose, kind.__mro__))
+    meanings = dict(re.findall(r"^- `(\w+)`(:.*)", docstrings, flags=re.M))
+    listed = "\n".join(f"- `{name}`{meanings[name]}" for name in names)
+    return f"{prose(kind).partition('Attributes:')[0].strip()}\n\nAttributes:\n\n{listed}"
 
 
 def members(kind: type) -> Iterator[str]:
