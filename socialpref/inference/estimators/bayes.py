@@ -48,7 +48,7 @@ class Bayes(Estimator):
     covariates: str | None = None
     depth: int | Literal["auto"] = "auto"
     drift: Literal["auto", "none"] | None = "none"
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
     seed: int = 0
 
@@ -62,7 +62,7 @@ class Bayes(Estimator):
         )
         # The particles search for themselves where they are plain rows, one for each player.
         if model.is_plain and not self.pool:
-            stages = stages_for(self.name, self.mix, depth=depth or 2, solver_searches=True)
+            stages = stages_for(self.name, self.mix, depth=depth, solver_searches=True)
         else:
             stages, depth = stages_for(self.name, self.mix, depth=depth or 1), 1
         solver = SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=self.drift == "auto")

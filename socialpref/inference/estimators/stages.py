@@ -9,7 +9,12 @@ from socialpref.inference.fitting.stage import Stage
 
 
 def stages_for(
-    name: str, mix: Mix, *, reciprocity: bool = False, depth: int = 1, solver_searches: bool = False
+    name: str,
+    mix: Mix,
+    *,
+    reciprocity: bool = False,
+    depth: int | None = 1,
+    solver_searches: bool = False,
 ) -> list[Stage]:
     """The mix comes first, since favours, harms and searches are all in terms of the scores."""
     check_range(f"{name}: depth", depth, 1, MAX_DEPTH)
@@ -18,6 +23,6 @@ def stages_for(
         stages.append(LearnMix(was_asked_for=mix == "learn", depth=depth))
     if reciprocity:
         stages.append(LearnReciprocity())
-    if depth > 1 and not solver_searches:
+    if depth and depth > 1 and not solver_searches:
         stages.append(LookAhead(depth))
     return stages

@@ -71,7 +71,8 @@ class Forecaster:
         if not len(deep):
             return Forecast(by_option, by_decision)
         depth = int(np.ceil(depths.max()))
-        ahead, parents = look_ahead(choices, deep, fit.rows, depth, not model.is_plain)
+        rows = (self.solution.searched_under or fit).rows
+        ahead, parents = look_ahead(choices, deep, rows, depth, not model.is_plain)
         further, made = self._at_face_value(ahead)
         share = np.zeros(len(choices))
         share[deep] = np.minimum(depths[deep] - 1, 1)

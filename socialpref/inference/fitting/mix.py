@@ -45,12 +45,12 @@ class LearnMix(Stage):
     Attributes:
         was_asked_for: Whether to learn from all the moves, and to report the mix in any case.
             Otherwise it is learned from a sample, and a fit that keeps the default does not change.
-        depth: How far the players may look ahead. A mix is learned as if they did not, so it must
-            explain their moves better than looking ahead does.
+        depth: How far the players look ahead; None if by one ply or two. A mix is learned as if
+            they did not, so it must also beat the default once they do.
     """
 
     was_asked_for: bool
-    depth: int = 1
+    depth: int | None = 1
 
     uses_measures = True
 
@@ -104,9 +104,13 @@ class LearnMix(Stage):
         if self.depth == 1 or sample.view == "player":
             return True
         sample = sample[:_MOST_TO_SEARCH]
-        mixed = Newton().fit(Problem(rescore(sample), model)).fit
-        ahead = LookAhead(self.depth).solve(Problem(sample, model), Newton().fit).fit
-        return (mixed.loglik or 0) > (ahead.loglik or 0)
+        mixed = _loglik(Problem(rescore(sample), model), self.depth or 1)
+        return mixed > _loglik(Problem(sample, model), self.depth or 2)
+
+
+def _loglik(problem: Problem, depth: int) -> float:
+    stage = LookAhead(depth) if depth > 1 else Stage()
+    return stage.solve(problem, Newton().fit).fit.loglik or 0.0
 
 
 def _is_a_game(choices: Choices) -> bool:

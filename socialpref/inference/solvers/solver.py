@@ -36,11 +36,13 @@ class Solution(NamedTuple):
     Attributes:
         solver: The one that found it.
         outside_rows: Each player's coefficients that are not in the row, by column.
+        searched_under: The fit whose rows the players were taken to expect of each other.
     """
 
     fit: Fit
     solver: "Solver"
     outside_rows: Mapping[str, Mapping[str, float]]
+    searched_under: Fit | None = None
 
 
 class Solver:
