@@ -181,5 +181,5 @@ TARGETS = {
         work_out,
         ["where(t in ['x'] and not action, max(`a.b`, 2), -1)", "previous(a.b, 0) + action / 2"],
     ),
-    "fits": Target(read_fit, [path.read_text("utf-8") for path in sorted(STORED.glob("*.json"))]),
+    "fits": Target(read_fit, [path.read_text("utf-8") for path in sorted(STORED.rglob("*.json"))]),
 }
