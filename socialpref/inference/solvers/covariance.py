@@ -8,7 +8,7 @@ from socialpref.base.arrays import Bools, Floats
 from socialpref.base.confidence import Z_95, t_95
 from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.objective import solve
-from socialpref.inference.model.priors import Normal
+from socialpref.inference.model.priors import Gaussian, Normal
 from socialpref.inference.results.rows import Covariance
 from socialpref.inference.solvers.newton import Optimum
 
@@ -30,23 +30,24 @@ class Errors(NamedTuple):
     is_jackknife: bool = False
 
 
-def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
+def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
     """The sandwich H⁻¹ (Σ g gᵀ + prior) H⁻¹ over the design's clusters, if there are ``enough``.
 
     A weight seen in few clusters fits them so well that their gradients g understate its error.
     Those clusters contribute their model's information instead.
     """
-    precision, inverse = prior.sd**-2, inverse_information(design, prior, mode.at.informations)
+    inverse = inverse_information(design, prior, mode.at.informations)
     if not isinstance(inverse, np.ndarray):
         return Errors(inverse)
     robust = _well_covered(design, enough)
     count = len(np.unique(design.clusters[robust]))
     if count < enough:
         return Errors(inverse)
-    meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None], precision)
+    meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None])
+    meat = prior.posterior_precision(meat)
     is_few = count < (MANY_CLUSTERS if design.matrix.is_table else ENOUGH_CLUSTERS)
     if is_few or (design.matrix.is_table and _rests_on_few(design, mode, inverse)):
-        information = design.gather_matrix(mode.at.informations, precision)
+        information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
         shifts = _left_out(design, mode, robust, information)
         covariance = inverse @ meat @ inverse + shifts.T @ shifts * (count - 1) / count
         return Errors(covariance, t_95(count), count, is_jackknife=True)
@@ -55,10 +56,11 @@ def errors(design: Design, prior: Normal, mode: Optimum, enough: int = ENOUGH_CL
     return Errors(inverse @ meat @ inverse, t_95(count), count)
 
 
-def inverse_information(design: Design, prior: Normal, by_cell: Floats) -> Covariance:
+def inverse_information(design: Design, prior: Gaussian, by_cell: Floats) -> Covariance:
     """The model's own covariance, from each cell's information."""
-    information = design.gather_matrix(by_cell, prior.sd**-2)
+    information = prior.posterior_precision(design.gather_matrix(by_cell))
     if design.size > MOST_DENSE:
+        assert isinstance(prior, Normal)
         return _LargeCovariance(design, by_cell, prior.sd**-2, information)
     return solve(information, np.eye(design.size))
 

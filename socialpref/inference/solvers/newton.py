@@ -87,7 +87,7 @@ def maximise(
 def maximise_each(
     designs: Sequence[Design],
     priors: Sequence[Gaussian],
-    starts: Sequence[Floats] | None = None,
+    starts: Sequence[Floats | Optimum] | None = None,
     steps: int = _MOST_STEPS,
     last_gain: float = 0.0,
 ) -> list[Optimum]:
@@ -103,10 +103,10 @@ def maximise_each(
             modes[only] = maximise(designs[only], priors[only], start, steps, last_gain)
             continue
         stack = DesignStack.of([designs[index] for index in group])
-        prior = priors[0]._make(
+        prior = priors[group[0]]._make(
             map(np.array, zip(*(priors[index] for index in group), strict=True))
         )
-        start = None if starts is None else np.array([starts[index] for index in group])
+        start = None if starts is None else np.array([_theta_of(starts[index]) for index in group])
         theta, at, step = maximise(stack, prior, start, steps, last_gain)
         for place, index in enumerate(group):
             cells = slice(stack.starts[place], stack.starts[place + 1])
@@ -179,6 +179,10 @@ def _merged(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) ->
     cells = problems.repeat(stack.lengths)
     at = whole.at._make(put(old, cells, new) for old, new in zip(whole.at, part.at, strict=True))
     return Optimum(put(whole.theta, problems, part.theta), at, put(whole.step, problems, part.step))
+
+
+def _theta_of(start: Floats | Optimum) -> Floats:
+    return start.theta if isinstance(start, Optimum) else start
 
 
 def _stackable(designs: Sequence[Design]) -> Iterator[list[int]]:

@@ -1,7 +1,7 @@
 """Rows for players who, slips apart, almost always take their best option.
 
 Their likelihood is flat over a cone of rows and rises without end along it. The prior then picks
-the mode, and the curvature there sees only the cone's nearest wall. Particles see all of it.
+the mode, and the normal approximation there is too narrow. Particles show the whole cone.
 """
 
 from dataclasses import replace
@@ -11,7 +11,6 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.menus import Menus
-from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.newton import Optimum
@@ -30,25 +29,34 @@ _MOST_DECISIONS = 2000  # Fewer than all can only widen an interval.
 def allowing_for_sharp_play(
     estimate: Estimate, design: Design, prior: Normal, mode: Optimum
 ) -> Estimate:
-    """With intervals that span the cone, where the prior is what holds θ back."""
-    if len(design.targets) > MOST_FOR_PARTICLES or not _is_held_back(design, prior, mode):
+    """If the player plays sharply, widen the intervals of their row to span the cone."""
+    if not _plays_sharply(design, prior, mode):
         return estimate
-    if len(design.decisions) >= _FEWEST_TO_CALL_SELFISH and _is_selfish(design, mode):
-        own = design.layout.is_own * np.linalg.norm(estimate.mean[estimate.in_row])
-        point = replace(estimate, mean=np.where(estimate.in_row, own, estimate.mean)).row()
-    else:
-        point = estimate.row()
-    rows = point, estimate.row(), replace(estimate, draws=_draws(design)).row()
-    low = np.min([point.weight, *(row.low for row in rows[1:])], axis=0)
-    high = np.max([point.weight, *(row.high for row in rows[1:])], axis=0)
+    normal, sampled = estimate.row(), replace(estimate, draws=_draws(design)).row()
+    point = (
+        replace(estimate, mean=_as_selfish(design, mode)).row()
+        if _is_selfish(design, mode)
+        else normal
+    )
+    low = np.min([point.weight, normal.low, sampled.low], axis=0)
+    high = np.max([point.weight, normal.high, sampled.high], axis=0)
     return replace(estimate, ready=point._replace(low=low, high=high))
 
 
-def _is_held_back(design: Design, prior: Normal, mode: Optimum) -> bool:
-    precision = prior.sd**-2
-    pull = precision * (mode.theta - prior.mean)
+def best_guess(design: Design, prior: Normal, mode: Optimum) -> Floats:
+    """Return the coefficients behind the row that :func:`allowing_for_sharp_play` gives."""
+    if _is_selfish(design, mode) and _plays_sharply(design, prior, mode):
+        return _as_selfish(design, mode)
+    return mode.theta[:-1]
+
+
+def _plays_sharply(design: Design, prior: Normal, mode: Optimum) -> bool:
+    """Whether it is the prior that holds θ back, in a design small enough for particles."""
+    if len(design.targets) > MOST_FOR_PARTICLES:
+        return False
+    pull = prior.pull(mode.theta)
     pull[-1] = 0  # The slip rate keeps its prior.
-    shift = solve(design.gather_matrix(mode.at.informations, precision), pull)
+    shift = design.newton_step(mode.at.informations, prior, pull)
     return bool(np.linalg.norm(shift[:-1]) > _HELD_BACK * np.linalg.norm(mode.theta[:-1]))
 
 
@@ -57,18 +65,25 @@ def _is_selfish(design: Design, mode: Optimum) -> bool:
 
     Where moves can only harm, any weight above 0 fits as well as 0, so the mode leans to fondness.
     """
-    layout, theta = design.layout, mode.theta.copy()
-    others = np.flatnonzero(layout.in_row & ~layout.is_own)
-    if layout.centred or not (theta[:-1][layout.is_own] > 0).any():
+    layout, weights = design.layout, mode.theta[:-1]
+    if len(design.decisions) < _FEWEST_TO_CALL_SELFISH or layout.centred:
         return False
-    theta[np.flatnonzero(layout.is_own)] = np.linalg.norm(theta[:-1][layout.in_row])
-    theta[others] = 0
-    return bool(design.logliks(theta).sum() > mode.at.loglik - len(others))
+    if not (weights[layout.is_own] > 0).any():
+        return False
+    selfish = design.logliks(np.append(_as_selfish(design, mode), mode.theta[-1])).sum()
+    return bool(selfish > mode.at.loglik - np.count_nonzero(layout.in_row & ~layout.is_own))
+
+
+def _as_selfish(design: Design, mode: Optimum) -> Floats:
+    """Turn the whole length of the row onto the player's own score."""
+    layout, weights = design.layout, mode.theta[:-1]
+    return np.where(layout.in_row, layout.is_own * np.linalg.norm(weights[layout.in_row]), weights)
 
 
 def _draws(design: Design) -> Floats:
+    """Draw from the posterior under a uniform prior on the row's direction."""
     matrix, layout, rng = design.matrix, design.layout, np.random.default_rng(0)
-    slots = design.slots[:, :-1].repeat(np.diff(design.cells), axis=0)
+    slots = design.slots[:, :-1].repeat(design.cell_sizes, axis=0)
     free = np.flatnonzero(matrix.is_free[design.decisions])
     some = free[:: -(-len(free) // _MOST_DECISIONS)]
     uniform = Normal(np.zeros(len(design.targets)), np.full(len(design.targets), np.inf))
