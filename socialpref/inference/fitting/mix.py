@@ -96,7 +96,10 @@ class LearnMix(Stage):
         covariance = learned.tangents @ learned.covariance @ learned.tangents.T
         stuck = [] if learned.converged else [notices.mix_not_converged()]
         fit = with_mix(
-            widened(fit, learned.drifts, learned.covariance), basis, learned.weights, covariance
+            widened(fit, learned.sensitivities, learned.covariance),
+            basis,
+            learned.weights,
+            covariance,
         )
         return solution._replace(fit=amended(fit, Report(stuck)))
 

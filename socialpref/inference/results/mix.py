@@ -21,7 +21,7 @@ _MOVES_EACH = 25  # for each mix. Fewer are so easily fitted that the curvature 
 _VAGUE = 0.2  # radians, as the standard error of a turn of the mix
 
 
-class Drift(NamedTuple):
+class Sensitivity(NamedTuple):
     """One player's coefficients in the columns' own units, and their slopes in turns of the mix."""
 
     layout: Layout
@@ -29,11 +29,11 @@ class Drift(NamedTuple):
     slopes: Floats
 
 
-def widened(fit: Fit, drifts: Iterable[Drift], covariance: Floats) -> Fit:
+def widened(fit: Fit, sensitivities: Iterable[Sensitivity], covariance: Floats) -> Fit:
     """Add the uncertainty of the mix to the intervals of rows that were fitted under it."""
     pairs = fit.pairs
     margins, places = np.full(len(pairs.weight), np.nan), np.arange(len(pairs.weight)) * 1.0
-    for layout, theta, slopes in drifts:
+    for layout, theta, slopes in sensitivities:
         row, moved = theta[layout.in_row], slopes[layout.in_row]
         if layout.centred:
             row, moved = row - row.mean(), moved - moved.mean(axis=0)
@@ -70,7 +70,7 @@ def with_mix(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats | No
 
 
 def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> Parameters:
-    """At unit length in the measures' own units, from ``weights`` on the basis's mixes.
+    """Turn ``weights`` on the basis's mixes into a weight on each measure, at unit length.
 
     The errors take that length as given, or one rare measure with a large weight would swamp them
     all. Without a ``covariance`` the mix was not learned. Nor was a fixed measure's weight.
@@ -86,7 +86,7 @@ def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> 
 
 
 def _what_counts(basis: MixBasis, weights: Floats, covariance: Floats) -> Notice:
-    """Measures are ranked by how far they move a choice, since their units differ."""
+    """Note the measures that clearly count, ranked by how far each moves a choice."""
     mix = basis.mixes @ weights
     errors = np.sqrt(np.einsum("ki,ij,kj->k", basis.mixes, covariance, basis.mixes).clip(0))
     effects = mix * basis.spreads
