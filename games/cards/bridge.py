@@ -11,6 +11,7 @@ from socialpref.rules.game import Setup
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
 
+from ..lanes import LANES
 from . import bridge_kernels
 from .bridge_kernels import DUMMY, SEATS, TRICKS_NEEDED
 from .bridge_playouts import draws_in_lanes
@@ -23,6 +24,7 @@ from .measures import CONTROLS, TRUMP_CONTROLS
 _BOOK = 6  # A contract's level counts the tricks after these.
 _HIGH_CARD_POINTS = {"A": 4, "K": 3, "Q": 2, "J": 1}
 _FIT = 8  # A side with so many cards in a suit makes it trumps.
+_FEWEST_DEALS = 8
 
 
 @dataclass(kw_only=True)
@@ -86,8 +88,13 @@ class Bridge(TrickGame):
         chosen: Bools = states[:, MOVER] != states[:, DUMMY]
         return chosen
 
-    def _draws(self) -> Ints:
-        return draws_in_lanes(self.playouts)
+    @property
+    def _deals_and_playouts(self) -> tuple[int, int]:
+        """A deal costs a whole block of lanes, so there are as many as take twice the time."""
+        return max(2 * self.playouts // LANES, _FEWEST_DEALS), LANES
+
+    def _draws(self, playouts: int) -> Ints:
+        return draws_in_lanes(playouts)
 
     def _describe(self, state: State) -> str:
         words = state.words

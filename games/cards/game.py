@@ -1,8 +1,10 @@
 """What the trick games share on the Python side: options, deals, notation and drawing."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType
 from typing import ClassVar, Literal
 
@@ -24,6 +26,8 @@ from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN, 
 from .measures import CHEAP_MEASURES, FORECASTS, PAIR_MEASURES, PLAYOUT_MEASURES
 from .playouts import draw_table
 
+_DEALS = 16
+
 
 @dataclass(kw_only=True)
 class TrickGame(Game):
@@ -39,6 +43,7 @@ class TrickGame(Game):
 
     _pack: ClassVar[Pack] = FRENCH
     _suits: ClassVar[Mapping[str, Suit]] = FRENCH_SUITS
+    shares_playouts = True
     whole_scores = "at the end"
     cheap_measures = len(CHEAP_MEASURES)
     pair_measure_names = PAIR_MEASURES
@@ -67,6 +72,16 @@ class TrickGame(Game):
     def default_mix(self) -> tuple[float, ...] | None:
         scored = PLAYOUT_MEASURES if self.evaluation == "expected" else ("banked",)
         return tuple(1 / len(scored) if name in scored else 0 for name in self.measure_names)
+
+    @cached_property
+    def constants_by_deal(self) -> Ints:
+        """The deals split one table of draws among them, so no two are played out alike."""
+        deals, each = self._deals_and_playouts
+        draws = self._draws(deals * each).reshape(deals, -1)
+        _ = self.kernels  # Linking makes the game's own constants.
+        constants = np.hstack([np.tile(self._constants[: layout.DRAWS], (deals, 1)), draws])
+        constants[:, layout.PLAYOUTS] = each if self.evaluation == "expected" else 0
+        return constants
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         shuffled = rng.permutation(list(deck.cards_in(self._deck)))[: self.players * self.hand_size]
@@ -185,13 +200,18 @@ class TrickGame(Game):
     def _seat_notes(self, words: Sequence[int], seat: int) -> list[str]:
         return []
 
-    def _draws(self) -> Ints:
-        return draw_table(self.playouts)
+    @property
+    def _deals_and_playouts(self) -> tuple[int, int]:
+        """How many deals the player's view samples, and how often each is played out."""
+        return _DEALS, math.ceil(self.playouts / _DEALS)
+
+    def _draws(self, playouts: int) -> Ints:
+        return draw_table(playouts)
 
     def _link(self, module: ModuleType, slots: Mapping[int, int]) -> Kernels:
         """Link ``module``, with these constants beside those that every trick game has."""
         playouts = self.playouts if self.evaluation == "expected" else 0
-        constants = np.concatenate([np.zeros(layout.DRAWS, np.int64), self._draws()])
+        constants = np.concatenate([np.zeros(layout.DRAWS, np.int64), self._draws(self.playouts)])
         shared = {layout.PLAYERS: self.players, layout.CARDS: self.hand_size}
         for slot, value in {**shared, layout.PLAYOUTS: playouts, **slots}.items():
             constants[slot] = value

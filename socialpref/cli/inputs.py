@@ -159,14 +159,14 @@ class Source:
         from socialpref.inference import Choices
 
         is_small = sum(Path(path).stat().st_size for path in logs.paths) < _BYTES_WORTH_WORKERS
-        jobs, scheduler = self.workers
+        (jobs, scheduler), fitting = self.workers, model.new_fitting()
         with console.progress("Replaying games") as advance:
             return Choices.from_logs(
                 logs,
                 by="seat" if self.by == By.SEAT else "name",
-                view=model.view,
-                measures=model.new_fitting().needs_measures,
-                jobs=1 if jobs is None and is_small and model.view == "full" else jobs,
+                view=fitting.view,
+                measures=fitting.needs_measures,
+                jobs=1 if jobs is None and is_small and fitting.view != "player" else jobs,
                 scheduler=scheduler,
                 progress=advance,
             )

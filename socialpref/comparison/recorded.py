@@ -26,7 +26,7 @@ from socialpref.comparison.truth import GameTruth, read_truth, rows_last
 from socialpref.display.wording import counted
 from socialpref.files import rereadable
 from socialpref.inference import Choices, Estimator, read_choices
-from socialpref.inference.data.decisions import By
+from socialpref.inference.data.from_games import By
 from socialpref.inference.data.sources import are_choice_tables, as_choices, find_files
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs, Skipped

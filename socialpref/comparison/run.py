@@ -17,7 +17,7 @@ from socialpref.comparison.tally import Tally, tally
 from socialpref.comparison.testbed import Testbed
 from socialpref.comparison.trial import Outcome
 from socialpref.inference import Estimator, make_estimator
-from socialpref.inference.data.decisions import By
+from socialpref.inference.data.from_games import By
 
 _FOLDS = 5
 _GAMES_TO_FIT_ALONE = 40

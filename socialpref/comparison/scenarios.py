@@ -15,7 +15,7 @@ from socialpref.agents.sos import SosAgent
 from socialpref.base.arrays import Floats, Ints
 from socialpref.comparison.playing import typical_spread
 from socialpref.inference.data.context import Measures
-from socialpref.inference.data.options import measures_at
+from socialpref.inference.data.listing import measures_at
 from socialpref.rules import Game, State
 
 _SLIP = 0.1
@@ -76,9 +76,9 @@ class Misjudger(SosAgent):
         judged[:, :players] = by_standing + self.bias * effects
         return moves, judged
 
-    def measures(self, game: Game, states: Ints, samples: int) -> Measures:
+    def measures(self, game: Game, states: Ints, is_sampled: bool) -> Measures:
         """The game's own, and two more that span this evaluation. Their weights are not told."""
-        own = measures_at(game, states, samples)
+        own = measures_at(game, states, is_sampled)
         after = [np.empty((0, 2, game.players))]
         for words in states:
             moves, values = State._wrap(game, words).options()

@@ -13,7 +13,7 @@ from socialpref.comparison.testbed import ESTIMATORS_FOR_LOGS, Task, Testbed
 from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
 from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
-from socialpref.inference.data.options import Measure, measures_at
+from socialpref.inference.data.listing import Measure, measures_at
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game

@@ -4,7 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -17,8 +17,8 @@ from socialpref.comparison.metrics import Recovery, hits, recovery
 from socialpref.comparison.partners import TrueSides, verdicts
 from socialpref.comparison.truth import GameTruth, Rows, rows_at
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import View
-from socialpref.inference.data.options import Measure, as_seen, measured, measures_at
+from socialpref.inference.data.listing import Measure, View, measures_at
+from socialpref.inference.data.options import in_view, measured
 from socialpref.inference.estimators.estimator import Estimator
 
 Views: TypeAlias = Mapping[View, Choices]
@@ -84,14 +84,23 @@ def views_for(
     estimators: Sequence[Estimator], choices: Choices, measure: Measure = measures_at
 ) -> Views:
     """Valued once for all the trials. A view that the data lack is for the estimator to refuse."""
-    views = {estimator.view: choices for estimator in estimators}
-    if "player" in views and choices.view == "full" and not choices.is_table:
-        views["player"] = as_seen(choices)
-    for view in {
-        estimator.view for estimator in estimators if estimator.new_fitting().uses_measures
-    }:
-        views[view] = measured(views[view], measure)
-    return views
+    fittings = [estimator.new_fitting() for estimator in estimators]
+    uses_measures = any(fitting.uses_measures for fitting in fittings)
+
+    @cache
+    def valued(view: View) -> Choices:
+        seen = in_view(choices, view)
+        return measured(seen, measure) if uses_measures else seen
+
+    return {
+        view: valued(view if choices.hidden and view != "auto" else choices.view)
+        for view in {fitting.view for fitting in fittings}
+    }
+
+
+def view_of(estimator: Estimator) -> View:
+    """Return an estimator's key in ``Views``."""
+    return estimator.new_fitting().view
 
 
 def select(views: Views, decisions: Any) -> Views:
@@ -122,7 +131,7 @@ def attempt(work: Callable[[], Outcome]) -> Outcome:
 
 
 def _outcome(trial: Trial, template: Estimator) -> Outcome:
-    seen = trial.seen[template.view]
+    seen = trial.seen[view_of(template)]
     recoveries = []
     for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
         estimator, so_far = clone(template), seen[:moves]
@@ -138,14 +147,14 @@ def _outcome(trial: Trial, template: Estimator) -> Outcome:
     )
     if trial.held_out is None or not trial.teams:
         return outcome
-    held_out = trial.held_out[template.view]
+    held_out = trial.held_out[view_of(template)]
     return replace(outcome, verdicts=verdicts(estimator, held_out, trial.teams))
 
 
 def _predictions(trial: Trial, estimator: Estimator) -> Floats:
     if trial.held_out is None or not len(trial.units):
         return np.empty((0, 3))
-    choices = trial.held_out[estimator.view]
+    choices = trial.held_out[view_of(estimator)]
     # Looking ahead tells apart the moves that share an option, so the second is not in the first.
     log_proba, log_likelihood = estimator.fitting_.forecast(choices)
     if np.isnan(log_proba).any():

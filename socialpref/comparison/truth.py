@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.errors import InputError, warn
 from socialpref.base.limits import MAX_SCORE
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.logs import GameRecord, Skipped
 
 Rows: TypeAlias = dict[str, dict[str, float]]

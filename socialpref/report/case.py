@@ -148,8 +148,8 @@ class Case:
                 yield from self._doubts_of(way)
         if len(self.games) < _FEW_GAMES:
             yield f"Few games. A passing mood or a run of slips could fill {len(self.games)}."
-        if self._screening.choices.view == "full" and not self._screening.choices.is_table:
-            yield _HIDDEN_CARDS if self._has_hidden_cards() else _ONE_MOVE_AHEAD
+        if not (choices := self._screening.choices).is_table:
+            yield _HIDDEN_CARDS if choices.hidden and choices.view == "full" else _ONE_MOVE_AHEAD
         yield (
             "Style. A player may heed something that was not adjusted for, and that the others "
             "ignore, such as a rival's skill. It would go with that rival's name."
@@ -157,10 +157,6 @@ class Case:
         weakest = p_value(max(it.p for it in self._found.values()))
         yield f"Chance. Allowing for the {counted(self._screening.count, 'test')}, p is {weakest}."
         yield CAUTION
-
-    def _has_hidden_cards(self) -> bool:
-        choices = self._screening.choices
-        return bool(choices.state(int(np.argmax(choices.game == self.games[0]))).game.hidden)
 
     def _doubts_of(self, way: Favours) -> Iterator[str]:
         found = self._found[way.player]

@@ -7,14 +7,14 @@ import numpy as np
 
 from socialpref.display.wording import chance, counted
 from socialpref.inference import Fit, Sides
-from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.data.from_games import LoggedGame
+from socialpref.inference.results.notices import SURE, split_in_words
 from socialpref.inference.results.sides import GameSides
 from socialpref.report.page import Deal, Section
 from socialpref.report.position import draw_replay
 from socialpref.report.study import Study
 
 _DRAWN, _MOST_LISTED = 6, 2_000
-_SURE = 0.9
 _DEALS = (
     "The first games. The position is that of the move which did most for the likeliest split, and"
     " the chart has each split's probability as the game went on."
@@ -22,10 +22,10 @@ _DEALS = (
 
 
 def in_short(fit: Fit) -> list[str]:
-    claimed = np.array([game["probability"] for game in fit.details["sides"]])
-    sure = f"In {np.sum(claimed > _SURE):,} of {counted(len(claimed), 'game')}"
+    claimed = np.array([game.probability for game in fit.sections.sides or ()])
+    sure = f"In {np.sum(claimed > SURE):,} of {counted(len(claimed), 'game')}"
     return [
-        f"{sure}, one split into sides has a probability above {_SURE:.0%}.",
+        f"{sure}, one split into sides has a probability above {SURE:.0%}.",
         f"The likeliest split has a mean probability of {chance(claimed.mean())}.",
     ]
 
@@ -36,9 +36,9 @@ def drawn(study: Study) -> Section:
 
 
 def listed(fit: Fit) -> Section:
-    games = fit.details["sides"]
+    games = fit.sections.sides or ()
     rows = [
-        [PurePath(game["source"]).name, _split(game["teams"]), chance(game["probability"])]
+        [PurePath(game.source).name, split_in_words(game.teams), chance(game.probability)]
         for game in games[:_MOST_LISTED]
     ]
     about = f"The first {len(rows):,}; --json lists them all." if len(rows) < len(games) else ""
@@ -63,11 +63,7 @@ def _deal(source: LoggedGame, sides: GameSides) -> Deal:
     move = played.game.move_name(int(played.codes[at]))
     text = (
         f"Move {at + 1}: {sides.players[played.movers[at]]} played {move}, which took "
-        f"“{_split(sides.teams)}” from {chance(chances[step])} to {chance(chances[step + 1])}."
+        f"“{split_in_words(sides.teams)}” from {chance(chances[step])} to {chance(chances[step + 1])}."
     )
     drawing = draw_replay(played, at, {move: "made"}, sides.players)
     return Deal(PurePath(sides.source).name, drawing, text, sides._repr_svg_() or "")
-
-
-def _split(teams: list[list[str]]) -> str:
-    return " | ".join(map(", ".join, teams))

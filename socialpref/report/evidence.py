@@ -8,7 +8,7 @@ import numpy as np
 
 from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import split_by_controls
+from socialpref.inference.data.options import split_by_controls
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.findings import Finding

@@ -6,8 +6,7 @@ import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import LoggedGame
-from socialpref.inference.data.options import as_seen
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.report.exhibits import DECIMALS, Exhibit, Option
 from socialpref.rules.state import State
 
@@ -76,8 +75,7 @@ def _move_names(
     names: dict[int, str] = {}
     listed = choices.values[choices.starts[at] : choices.starts[at + 1], : state.game.players]
     for move in state.moves():
-        alone = Choices.from_move(state, move)
-        alone = scored(as_seen(alone) if choices.view == "player" else alone)
+        alone = scored(Choices.from_move(state, move, view=choices.view))
         for option in np.flatnonzero((listed == alone.values[alone.taken]).all(axis=1)):
             names.setdefault(int(option), move)
     return names | {int(choices.chosen[at]): state.game.move_name(int(choices.code[at]))}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from socialpref.inference import Estimator, Fit
-from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leanings
 from socialpref.inference.results.report import Report, amended

@@ -61,6 +61,7 @@ class Game(metaclass=_FixedOnceMade):
             score depends on a sealed move. ``sample_hidden`` draws the others' moves of the stage
             as the seat could expect them, and ``options`` gives the means over that expectation.
         has_chance: Whether chance ever moves.
+        shares_playouts: Whether it has ``constants_by_deal``, which make the player's view cheap.
         node_cost: Roughly what scoring one option costs, where Quoridor's costs 1. Default budgets
             are divided by it.
         opens_files: Whether its options can name a file or a module. No log may name such a game.
@@ -69,6 +70,7 @@ class Game(metaclass=_FixedOnceMade):
 
     name: ClassVar[str]
     opens_files: ClassVar[bool] = False
+    shares_playouts: ClassVar[bool] = False
     whole_scores: ClassVar[Literal["always", "at the end"] | None] = None
 
     if TYPE_CHECKING:  # Attributes that must not become options.
@@ -151,6 +153,14 @@ class Game(metaclass=_FixedOnceMade):
     def control_names(self) -> tuple[str, ...]:
         """The ways in which the ``controls`` kernel describes a move."""
         return ()
+
+    @property
+    def constants_by_deal(self) -> Ints:
+        """A row of constants for each deal that is sampled to value a move as its player saw it.
+
+        Under each, the kernels make their own share of the play-outs. The game keeps the array.
+        """
+        raise NotImplementedError(f"{self.name} does not share its play-outs among deals")
 
     def draw_setup(self, rng: np.random.Generator) -> Setup:
         """What is drawn before the first move, such as a deal, as plain JSON values."""

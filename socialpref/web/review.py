@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from socialpref.base.errors import InputError
-from socialpref.base.specs import Spec
 from socialpref.display.wording import counted, some
 from socialpref.inference import Choices, Fit, make_estimator
-from socialpref.inference.data.decisions import LoggedGame, View
+from socialpref.inference.data.from_games import LoggedGame
+from socialpref.inference.data.listing import View
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.figures import among_players
 from socialpref.logs import GameRecord
@@ -71,10 +71,7 @@ class Review:
 
     def _work(self) -> None:
         records, saved = [*map(_without_folder, self._logged.records)], self.fit
-        view: View = "full"
-        # The spec is only read: a file may not name code to run.
-        if saved is not None and Spec.parse(saved.estimator).options.get("view") == "player":
-            view = "player"
+        view: View = "auto" if saved is None else saved.view
         advance = self._stage("Valuing every move that could have been made", len(records))
         choices = Choices.from_logs(records, game=self._logged.game, view=view, progress=advance)
         self._stage("Fitting each player, and testing each pair")

@@ -10,7 +10,7 @@ from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.base.text import printable
 from socialpref.display.wording import chance, counted
 from socialpref.inference import Choices, Sides, make_estimator
-from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.results.sides import GameSides
 from socialpref.logs import GameRecord
 from socialpref.rules.game import Game
@@ -81,4 +81,5 @@ class SideReader:
         return estimator.read(self._choices([record], estimator), by_move=True)[0]
 
     def _choices(self, records: list[GameRecord], estimator: Sides) -> Choices:
-        return Choices.from_logs(records, game=self._logged.game, view=estimator.view)
+        view = estimator.new_fitting().view
+        return Choices.from_logs(records, game=self._logged.game, view=view)

@@ -24,7 +24,11 @@ SPECS = {
     ],
     "short": ["logit:depth=2", "bayes:depth=2", "bayes:drift=auto,depth=1"],
     "league": ["logit", "logit:prior=population", "bayes:depth=1"],
-    "bridge": [*EVERYWHERE, "delta", "teams:size=2", "logit:pool=true", "logit:view=player,mix=default"],
+    "bridge": [
+        *EVERYWHERE,
+        *("delta", "teams:size=2", "logit:pool=true", "logit:view=player,mix=default"),
+    ],
+    "bridge-as-seen": ["logit", "teams:size=2"],
     "table": [
         *EVERYWHERE,
         *("logit:prior=population", "logit:prior=0.1", "logit:pool=true,utility=fehr-schmidt"),
@@ -45,7 +49,10 @@ def choices_of(data):
         utility = np.einsum("dom,dm->do", values, thetas) + rng.gumbel(size=values.shape[:2])
         columns = ["self", "other"]
         return sp.Choices.from_arrays(values, utility.argmax(1), players=players, columns=columns)
-    records = list(sp.read_logs(FOLDER / f"{'bridge' if data == 'bridge' else 'quoridor'}.jsonl"))
+    if data.startswith("bridge"):
+        view = "full" if data == "bridge" else "auto"
+        return sp.Choices.from_logs(FOLDER / "bridge.jsonl", view=view)
+    records = list(sp.read_logs(FOLDER / "quoridor.jsonl"))
     if data == "league":
         records = [
             replace(each, players=[f"p{at}" for at in rng.choice(12, 4, replace=False)])

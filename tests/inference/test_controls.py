@@ -8,7 +8,7 @@ import pytest
 
 import socialpref as sp
 from socialpref.inference import Choices, ConditionalLogit, Term
-from socialpref.inference.data.decisions import split_by_controls
+from socialpref.inference.data.options import split_by_controls
 from socialpref.orientation import angle
 from tests.inference.simulations import NAMES, ROWS, in_order, league
 

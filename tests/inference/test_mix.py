@@ -9,8 +9,8 @@ from scipy.special import expit, logsumexp
 
 import socialpref as sp
 from socialpref.inference import Choices, ConditionalLogit
-from socialpref.inference.data.decisions import split_by_controls
 from socialpref.inference.data.measures import measures_of
+from socialpref.inference.data.options import split_by_controls
 from socialpref.inference.model.priors import LOGIT_SLIP
 from socialpref.orientation import angle
 from socialpref.report import explain

@@ -12,7 +12,7 @@ from socialpref.comparison.honest.players import ALLY_WEIGHT, Pool
 from socialpref.comparison.honest.simulate import simulate_table
 from socialpref.comparison.playing import choices_in
 from socialpref.comparison.testbed import Task, Testbed
-from socialpref.comparison.trial import Claim, Outcome, attempt, views_for
+from socialpref.comparison.trial import Claim, Outcome, attempt, view_of, views_for
 from socialpref.display.wording import counted
 from socialpref.inference import Choices, Estimator
 from socialpref.rules import Game, make_game
@@ -97,7 +97,7 @@ class Audit(Testbed):
         choices = choices_in(played.records, self.game)
         views = views_for(estimators, choices)
         sources: list[tuple[Source, Choices]] = [
-            *((partial(claims.of_findings, each), views[each.view]) for each in estimators),
+            *((partial(claims.of_findings, each), views[view_of(each)]) for each in estimators),
             *((source, choices) for source in _OTHER_SOURCES.values()),
         ]
         return {

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from socialpref.base.arrays import Ints
 from socialpref.inference.data.ragged import rows_of, starts_of
+from socialpref.inference.data.storage import narrowest, padded
 
 
 class Measures(NamedTuple):
@@ -32,9 +33,7 @@ class Measures(NamedTuple):
 
         def joined(field: str) -> Any:
             each = (getattr(at, field)[:, [*map(at.names.index, names)]] for at in parts)
-            return np.concatenate(
-                [np.pad(at, [(0, 0), (0, 0), (0, width - at.shape[2])]) for at in each]
-            )
+            return np.concatenate([padded(at, width) for at in each])
 
         is_alike = len({(at.names, at.default_mix) for at in parts}) == 1
         return Measures(
@@ -55,7 +54,7 @@ class Context:
         chosen: The variant taken, counted from the decision's first: ``(D,)``.
         controls: By name, each ``(W,)``.
         measures: By name, how each column's party stood before the move: each ``(D, m)``.
-        outcomes: Every measure after each variant. It costs time, so only ``measured`` adds it.
+        outcomes: Every measure after each variant. ``measured`` adds it where it is missing.
     """
 
     starts: Ints
@@ -79,7 +78,16 @@ class Context:
             and at._replace(after=at.after[variants], before=at.before[decisions]),
         )
 
-    def narrowed(self, seats: slice) -> "Context":
+    def in_narrow_types(self) -> "Context":
+        return replace(
+            self,
+            options=narrowest(self.options),
+            counts=narrowest(self.counts),
+            controls={name: narrowest(each) for name, each in self.controls.items()},
+            measures={name: narrowest(each) for name, each in self.measures.items()},
+        )
+
+    def of_seats(self, seats: slice) -> "Context":
         return replace(
             self,
             measures={name: each[:, seats] for name, each in self.measures.items()},
@@ -93,11 +101,7 @@ class Context:
 
         def measure(part: Context, name: str) -> Any:
             known = part.measures.get(name, np.zeros((len(part.chosen), 0), np.float32))
-            return (
-                known
-                if known.shape[1] == width
-                else np.pad(known, [(0, 0), (0, width - known.shape[1])])
-            )
+            return padded(known, width)
 
         controls = dict.fromkeys(name for part in parts for name in part.controls)
         measures = dict.fromkeys(name for part in parts for name in part.measures)

@@ -11,16 +11,15 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_OPTIONS, MAX_PLAYERS, MAX_SCORE
 from socialpref.base.parallel import one_thread
 from socialpref.files.spelling import tidy
-from socialpref.inference.data.decisions import NOBODY, Kind
 from socialpref.inference.data.ragged import starts_of
+from socialpref.inference.data.renumbering import NOBODY
 from socialpref.inference.data.roles import EVERYONE, SELF
 
 _MAX_COLUMNS = 256
 _FIRST_LOOK = 100  # decisions, which settle most tables without a pass over them all
 
 
-def from_arrays(
-    kind: type[Kind],
+def fields_of_arrays(
     values: ArrayLike,
     chosen: ArrayLike,
     sizes: ArrayLike | None,
@@ -28,7 +27,8 @@ def from_arrays(
     games: ArrayLike | None,
     columns: Sequence[str] | None,
     extras: Mapping[str, ArrayLike],
-) -> Kind:
+) -> dict[str, Any]:
+    """Return the fields of ``Choices.from_arrays``."""
     payoffs, starts = _ragged(_numbers(values, "values"), sizes)
     count, width = len(starts) - 1, payoffs.shape[1]
     titles = tuple(tidy(str(title)) for title in (range(width) if columns is None else columns))
@@ -48,26 +48,26 @@ def from_arrays(
     if set(names) <= set(titles):  # The matrix is square, as a game's is.
         names, player = titles, own
     sources, game = _labels(games, count, "games", default=NOBODY)
-    return kind(
-        starts=starts,
-        values=payoffs,
-        counts=np.ones(len(payoffs)),
-        chosen=taken,
-        before=np.broadcast_to(np.nan, (count, width)),
-        player=player,
-        own=own,
-        parties=np.broadcast_to(np.arange(width), (count, width)),
-        game=game,
-        move=np.arange(count),
-        code=taken,
-        positions=np.empty(count, dtype=object),
-        players=names,
-        columns=titles,
-        sources=sources,
-        extras={name: _extra(column, name, len(payoffs)) for name, column in extras.items()},
-        constant_sum=width > 1
+    return {
+        "starts": starts,
+        "values": payoffs,
+        "counts": np.ones(len(payoffs)),
+        "chosen": taken,
+        "before": np.broadcast_to(np.nan, (count, width)),
+        "player": player,
+        "own": own,
+        "parties": np.broadcast_to(np.arange(width), (count, width)),
+        "game": game,
+        "move": np.arange(count),
+        "code": taken,
+        "positions": np.empty(count, dtype=object),
+        "players": names,
+        "columns": titles,
+        "sources": sources,
+        "extras": {name: _extra(column, name, len(payoffs)) for name, column in extras.items()},
+        "constant_sum": width > 1
         and all(_sums_agree(payoffs, some) for some in (starts[: _FIRST_LOOK + 1], starts)),
-    )
+    }
 
 
 def _ragged(values: Floats, sizes: ArrayLike | None) -> tuple[Floats, Ints]:

@@ -1,11 +1,11 @@
-"""Building Choices from games whose rules we have: from logs, or from one live move."""
+"""The fields of ``Choices`` for games whose rules we have: from logs, or from one live move."""
 
 import os
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,19 +14,35 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_BROKEN_RECORDS
 from socialpref.base.parallel import batched, ordered_map
 from socialpref.base.specs import convert
+from socialpref.files.places import Skipped
 from socialpref.files.spelling import tidy
-from socialpref.inference.data.decisions import By, Kind, LoggedGame, View
+from socialpref.inference.data.listing import STATES_PER_RUN, Measure, View, measures_at, options_at
 from socialpref.inference.data.names import one_name_a_seat
-from socialpref.inference.data.options import Measure, measures_at, options_at, relisted
-from socialpref.inference.data.packing import packed, unpacked
-from socialpref.inference.data.renumbering import concatenate
-from socialpref.logs import GameRecord, Logs, Skipped, read_logs
-from socialpref.logs.replay import Replay, replay_all
+from socialpref.inference.data.storage import narrowest
+from socialpref.logs import GameRecord, Logs, read_logs
+from socialpref.logs.replay import Replay, replay_again, replay_all
 from socialpref.rules.game import Game
 from socialpref.rules.state import State
 
+By: TypeAlias = Literal["name", "seat"]
+Fields: TypeAlias = dict[str, Any]
+
 _RECORDS_PER_BATCH = 250
-_STATES_PER_RUN = 4_000
+_STORED = (
+    *("values", "counts", "before"),
+    *("chosen", "player", "own", "parties", "game", "move", "code"),
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LoggedGame:
+    """The way back to a game's positions. Its record holds nothing but the play."""
+
+    game: Game
+    record: GameRecord
+
+    def replay(self) -> Replay:
+        return replay_again(self.record, self.game)
 
 
 class _Played(NamedTuple):
@@ -46,8 +62,7 @@ class _Played(NamedTuple):
         return _Played._make([game, states, codes, movers, *seating, moves])
 
 
-def from_logs(
-    kind: type[Kind],
+def fields_of_logs(
     logs: Any,
     by: By,
     view: View,
@@ -56,7 +71,8 @@ def from_logs(
     scheduler: str | None,
     progress: Callable[[int], object] | None,
     measures: bool,
-) -> Kind:
+) -> list[Fields]:
+    """Return those of each run of games. The first also holds the skipped records and the notes."""
     by, view = convert(by, By, "by"), convert(view, View, "view")
     if isinstance(logs, str | os.PathLike):
         logs = read_logs(logs, game=game)
@@ -64,38 +80,30 @@ def from_logs(
     if isinstance(logs, Logs) and game is None:
         game = logs.game
 
-    parts: list[Kind] = []
+    runs: list[Fields] = []
     skipped: list[Skipped] = []
     notes: list[str] = []
-    work = partial(
-        _from_batch,
-        kind,
-        by=by,
-        view=view,
-        game=game,
-        strict=strict,
-        measure=measures_at if measures else None,
-    )
+    measure = measures_at if measures else None
+    work = partial(_fields_of_batch, by=by, view=view, game=game, strict=strict, measure=measure)
     batches = batched(_entries(logs, notes.append), _RECORDS_PER_BATCH)
-    for part, left_out in ordered_map(work, batches, jobs=jobs, scheduler=scheduler):
-        parts += [] if part is None else [part]
+    for listed, left_out in ordered_map(work, batches, jobs=jobs, scheduler=scheduler):
+        runs += listed
         skipped += left_out
         if len(skipped) > MAX_BROKEN_RECORDS:
             raise InputError(f"more than {MAX_BROKEN_RECORDS:,} broken records, from {skipped[0]}")
         if progress:
-            progress(len(left_out) + (0 if part is None else len(part.sources)))
-    if not parts:
+            progress(len(left_out) + sum(len(run["sources"]) for run in listed))
+    if not runs:
         place = f"{', '.join(logs.paths[:3])}: " if isinstance(logs, Logs) else ""
         cause = f"; {len(skipped):,} skipped, the first being {skipped[0]}" if skipped else ""
         raise InputError(f"{place}no game to fit{cause}")
-    whole = concatenate(parts)
-    parts.clear()
-    return replace(unpacked(whole), skipped=tuple(skipped), warnings=(*notes, *whole.warnings))
+    runs[0] |= {"skipped": tuple(skipped), "warnings": (*notes, *runs[0]["warnings"])}
+    return runs
 
 
-def from_move(
-    kind: type[Kind], state: State, move: str, players: Sequence[str] | None, game_index: int
-) -> Kind:
+def fields_of_move(
+    state: State, move: str, players: Sequence[str] | None, game_index: int, view: View
+) -> Fields:
     if not isinstance(state, State):
         raise InputError(f"expected the State in which the move was made, not {quote(state)}")
     game = state.game
@@ -103,9 +111,10 @@ def from_move(
     if len(names) != game.players:
         raise InputError(f"{len(names)} players are named, but {game} has {game.players} seats")
     states, codes, movers = state.words[None], np.array([state.code(move)]), np.array([state.mover])
-    choices = _from_positions(kind, [_Played.of(game, states, codes, movers, names, game_index)])
-    choices.positions[:], choices.move[:] = state, -1
-    return choices
+    played = _Played.of(game, states, codes, movers, names, game_index)
+    fields = _fields_of_run([played], convert(view, View, "view"))
+    fields["positions"][:], fields["move"][:] = state, -1
+    return fields
 
 
 def _entries(logs: Any, note: Callable[[str], object]) -> Iterator[GameRecord | Skipped]:
@@ -118,8 +127,7 @@ def _entries(logs: Any, note: Callable[[str], object]) -> Iterator[GameRecord | 
         yield entry
 
 
-def _from_batch(
-    kind: type[Kind],
+def _fields_of_batch(
     entries: list[GameRecord | Skipped],
     *,
     by: By,
@@ -127,7 +135,7 @@ def _from_batch(
     game: Any,
     strict: bool,
     measure: Measure | None,
-) -> tuple[Kind | None, list[Skipped]]:
+) -> tuple[list[Fields], list[Skipped]]:
     skipped: list[Skipped] = []
 
     def sound_games() -> Iterator[_Played]:
@@ -141,12 +149,13 @@ def _from_batch(
             else:
                 skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
 
-    at_once = measure if view == "full" else None
-    parts = [_from_positions(kind, run, at_once) for run in _runs(sound_games())]
-    if not parts:
-        return None, skipped
-    choices = concatenate(parts)
-    return packed(relisted(choices, view, measure) if view == "player" else choices), skipped
+    runs = [_fields_of_run(run, view, measure) for run in _runs(sound_games())]
+    return [_narrowed(run) for run in runs], skipped
+
+
+def _narrowed(fields: Fields) -> Fields:
+    narrow = {name: narrowest(fields[name]) for name in _STORED}
+    return fields | narrow | {"context": fields["context"].in_narrow_types()}
 
 
 def _from_replay(played: Replay, by: By) -> _Played:
@@ -163,7 +172,7 @@ def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:
     run: list[_Played] = []
     size = 0
     for played in games:
-        if run and (played.game is not run[0].game or size > _STATES_PER_RUN):
+        if run and (played.game is not run[0].game or size > STATES_PER_RUN):
             yield run
             run, size = [], 0
         run.append(played)
@@ -172,7 +181,7 @@ def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:
         yield run
 
 
-def _from_positions(kind: type[Kind], run: list[_Played], measure: Measure | None = None) -> Kind:
+def _fields_of_run(run: list[_Played], view: View, measure: Measure | None = None) -> Fields:
     game, numbers = run[0].game, dict[str, int]()
     named = [one_name_a_seat(played.names, game.seat_names) for played in run]
     tables = [[numbers.setdefault(name, len(numbers)) for name in names] for names, _ in named]
@@ -182,8 +191,8 @@ def _from_positions(kind: type[Kind], run: list[_Played], measure: Measure | Non
     )
     games = np.arange(len(run)).repeat([len(played.moves) for played in run])
     parties = np.array(tables)[games]
-    return kind(
-        **options_at(game, states, codes, measure=measure),
+    return dict(
+        **options_at(game, states, codes, view, measure),
         player=parties[np.arange(len(seats)), seats],
         own=seats,
         parties=parties,

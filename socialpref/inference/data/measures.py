@@ -7,12 +7,13 @@ import numpy as np
 
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.errors import InputError, quote
+from socialpref.inference.data.choices import Choices, Kind
 from socialpref.inference.data.context import Measures
-from socialpref.inference.data.decisions import Decisions, Kind, split_by_controls
+from socialpref.inference.data.options import split_by_controls
 from socialpref.rules.evaluated import SCORE
 
 
-def measures_of(choices: Decisions) -> Measures:
+def measures_of(choices: Choices) -> Measures:
     """With a row for each option of ``split_by_controls(choices)``, and always a default mix.
 
     Scores that are no mix of the measures, as in a table, are one more measure: ``score``.

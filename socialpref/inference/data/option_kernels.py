@@ -8,12 +8,14 @@ from socialpref.rules.jit import helper, kernel
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.primitives import mix
 
+TRUE_STATE = -1  # in place of the number of a sampled deal
+
 _ROUNDING = 1e-12
 
 
 class Scratch(NamedTuple):
-    """Two lists of moves; tables of scores with a row to spare; two states; one state's measures
-    of pairs; and one variant.
+    """Room for two lists of moves, a table of scores with a row to spare, two states, one state's
+    measures of pairs, and one variant.
     """
 
     moves: Ints
@@ -24,7 +26,7 @@ class Scratch(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """As in ``Decisions`` and ``Context``. A variant is its option's number, then its controls,
+    """As in ``Choices`` and ``Context``. A variant is its option's number, then its controls,
     then which move of the game's repertoire it is, then anything further.
 
     ``sizes`` and ``chosen`` have a column for options and one for variants.
@@ -40,28 +42,39 @@ class Listing(NamedTuple):
     measures: Floats
 
 
+class Sums(NamedTuple):
+    """Outcomes added up over deals: ``after`` each move in turn, which was legal in ``counts`` of
+    the deals, and ``before`` each state's moves.
+    """
+
+    after: Floats
+    counts: Floats
+    before: Floats
+
+
 @kernel
 def list_options(
     game: Kernels,
     states: Ints,
     codes: Ints,
-    samples: int,
     repertoire: Ints,
+    known_scores: Floats,
     further: Floats,
     scratch: Scratch,
     out: Listing,
 ) -> int:
     """List the options of each state, in which move ``codes[d]`` was made.
 
-    ``further`` has a row for each move in turn, unless it has no columns. Returns their number.
+    ``known_scores`` and ``further`` have a row for each move in turn, unless they have no columns.
+    If the scores are known, so is ``out.before``. Returns how many moves there were.
     """
-    found, scores, variant = scratch.moves[0], scratch.scores[0], scratch.variant
+    found, scores, variant = scratch.moves[0], scratch.scores, scratch.variant
     end = last = listed = 0
     for decision in range(len(states)):
         state = states[decision]
         _measure(game, state, scratch.pair_measures, out.measures[decision])
-        if samples:
-            count = _average_options(game, state, samples, scratch, out.before[decision])
+        if known_scores.shape[1]:
+            count, scores = calls.moves(game, state, found), known_scores[listed:]
         else:
             calls.evaluate(game, state, out.before[decision])
             count = calls.options(game, state, found, scores, scratch.states[0])
@@ -84,46 +97,56 @@ def list_options(
 
 
 @kernel
-def list_measures(
-    game: Kernels, states: Ints, samples: int, scratch: Scratch, after: Floats, before: Floats
+def add_outcomes(
+    game: Kernels, states: Ints, deal: int, measures: int, scratch: Scratch, sums: Sums
 ) -> int:
-    """Add every measure of every seat after each move in turn, and before, into zeroed arrays.
-
-    With ``samples``, each is a mean over the same states as an option's scores. Returns how many
-    moves there were.
+    """Add every seat's measures in one sampled deal of each state, or their scores if ``measures``
+    is 0. Returns how many moves there were.
     """
-    legal, found = scratch.moves[0], scratch.moves[1]
-    sample, child, measures = scratch.states[0], scratch.states[1], scratch.variant
-    kinds, listed = len(measures) // game.players, 0
+    legal, found, child = scratch.moves[0], scratch.moves[1], scratch.states[1]
+    scores, outcome, listed = scratch.scores, scratch.variant, 0
     for decision in range(len(states)):
-        state = states[decision]
+        state = sample = states[decision]
         count = calls.moves(game, state, legal)
-        for move in range(count + 1):  # The last is the state's own.
-            sums, seen = after[listed + move] if move < count else before[decision], 0
-            for index in range(max(samples, 1)):
-                if samples:
-                    calls.sample_hidden(
-                        game, state, calls.mover(game, state), _seed(count, index), sample
-                    )
-                start = sample if samples else state
-                if move < count:
-                    if samples and not _is_legal(game, sample, legal[move], found):
-                        continue
-                    calls.play(game, start, legal[move], child)
-                calls.measures(game, child if move < count else start, kinds, measures)
-                seen += 1
-                for cell in range(len(measures)):
-                    sums[cell] += (measures[cell] - sums[cell]) / seen
+        if deal != TRUE_STATE:
+            sample = scratch.states[0]
+            calls.sample_hidden(game, state, calls.mover(game, state), _seed(count, deal), sample)
+        if measures:
+            offered = calls.moves(game, sample, found)
+            calls.measures(game, sample, measures, outcome)
+        else:
+            offered = calls.options(game, sample, found, scores, child)
+            outcome = scores[offered]
+            calls.evaluate(game, sample, outcome)
+        _add(outcome, sums.before[decision])
+        for option in range(offered):
+            move = _index_of(found[option], legal, count, option)
+            if move < 0:
+                continue
+            if measures:
+                calls.play(game, sample, found[option], child)
+                calls.measures(game, child, measures, outcome)
+            _add(outcome if measures else scores[option], sums.after[listed + move])
+            sums.counts[listed + move] += 1
         listed += count
     return listed
 
 
 @helper
-def _is_legal(game: Kernels, state: Ints, move: int, found: Ints) -> bool:
-    is_legal = False
-    for index in range(calls.moves(game, state, found)):
-        is_legal |= found[index] == move
-    return is_legal
+def _add(outcome: Floats, sums: Floats) -> None:
+    for cell in range(len(sums)):
+        sums[cell] += outcome[cell]
+
+
+@helper
+def _index_of(move: int, legal: Ints, count: int, guess: int) -> int:
+    """Find a sample's move among the true state's, or return -1."""
+    if guess < count and legal[guess] == move:
+        return guess
+    for index in range(count):
+        if legal[index] == move:
+            return index
+    return -1
 
 
 @helper
@@ -141,36 +164,6 @@ def _measure(game: Kernels, state: Ints, of_pairs: Floats, measures: Floats) -> 
     for measure in range(len(of_pairs)):
         for seat in range(game.players):
             measures[of_seats + measure, seat] = of_pairs[measure, mover, seat]
-
-
-@helper
-def _average_options(
-    game: Kernels, state: Ints, samples: int, scratch: Scratch, before: Floats
-) -> int:
-    """As ``calls.options`` into ``scratch``, with means over what the mover cannot see."""
-    legal, found, sample = scratch.moves[0], scratch.moves[1], scratch.states[0]
-    sums, scores, seen = scratch.scores[0], scratch.scores[1], scratch.scores[2]
-    seat, count = calls.mover(game, state), calls.moves(game, state, legal)
-    for move in range(count + 1):  # The last row is the state's own.
-        for column in range(game.players):
-            sums[move, column] = seen[move, column] = 0
-    for index in range(samples):
-        calls.sample_hidden(game, state, seat, _seed(count, index), sample)
-        listed = calls.options(game, sample, found, scores, scratch.states[1])
-        calls.evaluate(game, sample, scores[listed])
-        for option in range(listed + 1):
-            row = count if option == listed else -1
-            for move in range(count):
-                if option < listed and legal[move] == found[option]:
-                    row = move
-            for column in range(game.players if row >= 0 else 0):
-                sums[row, column] += scores[option, column]
-                seen[row, column] += 1
-    for move in range(count + 1):
-        for column in range(game.players):
-            sums[move, column] /= max(seen[move, column], 1.0)
-            before[column] = sums[move, column]
-    return count
 
 
 @helper

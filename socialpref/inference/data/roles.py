@@ -21,9 +21,14 @@ class Role(StrEnum):
         return self not in (Role.CONTROL, Role.SLOPE)
 
 
+def are_players(columns: Sequence[str], players: Sequence[str]) -> bool:
+    """Whether each column is a named player's score. Everything else asks ``among_players``."""
+    return columns == players
+
+
 def roles_of(columns: Sequence[str], players: Sequence[str]) -> tuple[Role, ...]:
     """The roles of a matrix's columns, by the names that the manual gives for payoffs."""
-    if columns == players:
+    if are_players(columns, players):
         return (Role.PARTY,) * len(columns)
     names = [name.lower() for name in columns]
     own = next((names.index(name) for name in _OWN_NAMES if name in names), None)

@@ -7,8 +7,10 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.display.wording import some
-from socialpref.inference.data.decisions import NOBODY, Decisions, LoggedGame
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.data.renumbering import NOBODY
 
 
 class Seats(NamedTuple):
@@ -27,7 +29,7 @@ class Seats(NamedTuple):
     of_columns: Ints
 
 
-def seats_of(choices: Decisions, purpose: str) -> Seats:
+def seats_of(choices: Choices, purpose: str) -> Seats:
     """A table may have a column for everyone in it. A game's players then are those who chose in
     it or whose payoff was at stake.
     """
@@ -57,7 +59,7 @@ def seats_of(choices: Decisions, purpose: str) -> Seats:
     )
 
 
-def game_label(choices: Decisions, game: int) -> str:
+def game_label(choices: Choices, game: int) -> str:
     """Where a game is in its file, or its label in a table."""
     source = choices.sources[game]
     if isinstance(source, LoggedGame):

@@ -19,10 +19,10 @@ from socialpref.files import (
     rereadable,
     suffix_of,
 )
-from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import View, check_sound
+from socialpref.inference.data.choices import Choices, check_sound
 from socialpref.inference.data.from_tables import read_choices, read_menus
-from socialpref.inference.data.options import as_seen
+from socialpref.inference.data.listing import View
+from socialpref.inference.data.options import in_view
 from socialpref.logs import move_tables, read_logs
 from socialpref.logs.reading import reader_for
 from socialpref.tables.header import Wanted
@@ -31,7 +31,7 @@ from socialpref.tables.rectangle import first_lines
 from socialpref.tables.roles import KNOWN
 
 
-def as_choices(data: Any, view: View = "full", *, measures: bool = False) -> Choices:
+def as_choices(data: Any, view: View = "auto", *, measures: bool = False) -> Choices:
     """From whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
     return _read(data, view, read_choices, measures)
 
@@ -48,7 +48,7 @@ def _read(
 ) -> Choices:
     if isinstance(data, Choices):
         check_sound(data)
-        return as_seen(data) if view == "player" and data.view == "full" else data
+        return in_view(data, view)
     if is_frame(data):
         if not move_tables.holds_moves([*data.columns, *data.index.names]):
             return read_tables(data)

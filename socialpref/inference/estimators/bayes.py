@@ -9,7 +9,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError
 from socialpref.base.limits import MAX_DEPTH
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from socialpref.base.errors import SpecError
+from socialpref.inference.data.listing import View
 from socialpref.inference.model.utilities import LINEAR
 
 
@@ -49,6 +50,12 @@ CONFLICTS = (
         "it is not linear in its parameters, so it needs logit or mixture",
     ),
 )
+
+
+def view_for(keys: Mapping[str, Any]) -> View:
+    """Return the view that an estimator asks for. Looking ahead stays face up by default."""
+    view: View = keys.get("view", "auto")
+    return "full" if view == "auto" and _LOOKS_AHEAD.matches(keys.get("depth", 1)) else view
 
 
 def check_combination(name: str, keys: Mapping[str, Any]) -> None:

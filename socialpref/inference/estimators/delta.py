@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
@@ -25,7 +25,7 @@ class Delta(Estimator):
     name = "delta"
 
     window: int | Literal["all"] = 5
-    view: View = "full"
+    view: View = "auto"
 
     def plan(self) -> Fitting:
         window = None if self.window == "all" else self.window

@@ -16,9 +16,9 @@ from socialpref.base.parallel import Workers
 from socialpref.base.specs import Spec, build
 from socialpref.files.spelling import tidy
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.data.sources import as_choices, as_menus
-from socialpref.inference.estimators.combinations import check_combination
+from socialpref.inference.estimators.combinations import check_combination, view_for
 from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.terms import Term
@@ -52,10 +52,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     Attributes:
         name: Its name in specs.
         view: Whether options are valued from the ``full`` state, or from what the ``player`` saw.
+            ``auto`` is the player's view in logs of the card games, and takes ``Choices`` as given.
     """
 
     name: ClassVar[str]
-    view: View = "full"
+    view: View = "auto"
 
     if TYPE_CHECKING:
 
@@ -233,7 +234,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         fitting = converted.plan()
         keys = {**converted.get_params(deep=False), "fits_curves": fitting.solver.fits_curves}
         check_combination(self.name, keys)
-        fitting.spec, fitting.view, fitting.keys = self.spec, converted.view, self.get_params()
+        fitting.spec, fitting.keys = self.spec, self.get_params()
+        if fitting.view == "auto":
+            fitting.view = view_for(keys)
         return fitting
 
     def _current(self) -> Fitting:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
@@ -13,8 +13,9 @@ from socialpref.inference.model.curves import IDEAL
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
+from socialpref.inference.solvers.clusters import Cluster
 from socialpref.inference.solvers.hierarchy.population import Population
-from socialpref.inference.solvers.mode import Cluster, Newton
+from socialpref.inference.solvers.mode import Newton
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -22,9 +23,10 @@ class ConditionalLogit(Estimator):
     """Each player takes a move with odds of exp(θ · scores after it). The row is θ's direction.
 
     Attributes:
-        prior: The standard deviation of a normal prior on each weight; ``none`` for maximum
-            likelihood; ``auto`` for 5 over the typical difference between a decision's options;
-            ``population`` to learn it from all the players, and so shrink those seen rarely.
+        prior: ``weak`` is a normal prior on each weight, with a deviation of 5 over the typical
+            difference between a decision's options; or give that deviation, or ``none`` for
+            maximum likelihood. ``population`` learns the prior from all the players, and reports
+            it. ``auto`` learns it in a league of 10 or more named players, and is otherwise weak.
         pool: Fit one θ for everyone. In a game, that is a weight on ``self`` and one on ``other``.
         utility: What is weighed: the scores (``linear``), ``fehr-schmidt``, ``charness-rabin``,
             ``ideal-point``, ``ces``, or a function from each option's columns to features.
@@ -43,7 +45,7 @@ class ConditionalLogit(Estimator):
 
     name = "logit"
 
-    prior: float | Literal["auto", "none", "population"] | None = "auto"
+    prior: float | Literal["auto", "weak", "none", "population"] | None = "auto"
     pool: bool = False
     utility: Utility = LINEAR
     controls: str | None = None
@@ -52,22 +54,24 @@ class ConditionalLogit(Estimator):
     reciprocity: bool = False
     cluster: Cluster | None = "auto"
     depth: int = 1
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
 
     def plan(self) -> Fitting:
-        is_learned = self.prior == "population"
-        prior = Weak() if is_learned else Weak.parse(self.prior, self.name)
+        is_weak = self.prior in ("weak", "population")  # The latter is, on a population's means.
+        prior = Weak() if is_weak else Weak.parse(self.prior, self.name)
         model = Model.of(
             self.utility, self.controls, self.terms(), self.pool, prior, self.slip, self.covariates
         )
         if IDEAL in model.family.ratios.values():
             model = replace(model, own_scale=True)  # There it can be held within its range.
         stages = stages_for(self.name, self.mix, reciprocity=self.reciprocity, depth=self.depth)
-        if is_learned:
+        alone = Newton(self.cluster)
+        if self.prior == "population":
             model = replace(model, own_scale=True, shares_slopes=True)
-            return Fitting(model, Population(Newton(self.cluster)), stages)
-        return Fitting(model, Newton(self.cluster), stages)
+            return Fitting(model, Population(alone, was_asked_for=True), stages)
+        solver = Population(alone, was_asked_for=False) if self.prior == "auto" else alone
+        return Fitting(model, solver, stages)
 
 
 def cluster_alike(estimators: Sequence[Estimator]) -> None:

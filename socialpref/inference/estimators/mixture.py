@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
@@ -43,7 +43,7 @@ class Mixture(Estimator):
     seed: int = 0
     controls: str | None = None
     covariates: str | None = None
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
 
     def plan(self) -> Fitting:

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, clone
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
@@ -41,7 +41,7 @@ class Pairwise(Estimator):
     pool: bool = False
     utility: Utility = LINEAR
     controls: str | None = None
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
 
     def plan(self) -> Fitting:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
@@ -11,7 +11,8 @@ from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
-from socialpref.inference.solvers.mode import Cluster, LeastSquares
+from socialpref.inference.solvers.clusters import Cluster
+from socialpref.inference.solvers.mode import LeastSquares
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -37,7 +38,7 @@ class Ridge(Estimator):
     covariates: str | None = None
     cluster: Cluster | None = "auto"
     depth: int = 1
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
 
     def plan(self) -> Fitting:

@@ -8,7 +8,7 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, SpecError
 from socialpref.base.parallel import one_thread
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.data.sources import as_choices
 from socialpref.inference.estimators.estimator import Estimator, entry_point
 from socialpref.inference.fitting.fitting import Fitting
@@ -43,7 +43,7 @@ class Sides(Estimator):
     controls: str | None = "auto"
     prior: str | Fit | None = None
     by_move: bool = False
-    view: View = "full"
+    view: View = "auto"
 
     @entry_point
     def read(self, data: Any = None, *, by_move: bool = False) -> list[GameSides]:
@@ -68,6 +68,7 @@ class Sides(Estimator):
 
     def plan(self) -> Fitting:
         sizes = None if self.sizes is None else parse_sizes(self.sizes)
+        view = self.view
         earlier, learns_mix, controls = None, self.mix == "learn", self.controls
         if self.prior is not None:
             try:
@@ -79,20 +80,21 @@ class Sides(Estimator):
                 ) from None
             if sizes not in (None, shared.sizes) or (self.mix, controls) != ("learn", "auto"):
                 raise SpecError("sides: a prior brings its own sizes, mix and controls")
-            if shared.view != self.view:
+            if self.view not in ("auto", shared.view):
                 raise SpecError(
-                    f"sides: the prior was fitted with view={shared.view}; give that too"
+                    f"sides: the prior was fitted with view={shared.view}, and brings that too"
                 )
+            view = shared.view
             sizes, learns_mix = shared.sizes, shared.measures != (SCORE,)
             controls = "auto" if shared.scoring and self.terms() else "+".join(shared.controls)
         model = Model.of(LINEAR, None if controls == "auto" else controls, self.terms())
         solver = HiddenSides(
             model=model,
-            view=self.view,
+            view=view,
             sizes=sizes,
             needs_measures=learns_mix,
             all_controls=controls == "auto",
             by_move=self.by_move,
             earlier=earlier,
         )
-        return Fitting(model, solver)
+        return Fitting(model, solver, view=view)

@@ -5,7 +5,7 @@ from functools import partial
 
 from socialpref.base.limits import MAX_SEATS
 from socialpref.base.specs import check_range
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.findings.team_support import TeamSupport
@@ -33,7 +33,7 @@ class Teams(Estimator):
 
     size: int | None = None
     controls: str | None = None
-    view: View = "full"
+    view: View = "auto"
     mix: Mix = "auto"
 
     def plan(self) -> Fitting:

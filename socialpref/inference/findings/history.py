@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.choices import Choices
 from socialpref.rules.jit import helper, kernel
 
 _Moves: TypeAlias = tuple[Ints, Floats, Ints, Ints, Floats]  # starts, values, chosen, own, before
@@ -22,7 +22,7 @@ _NAMES = (
 )
 
 
-def recent_moves(choices: Decisions, decisions: Ints) -> dict[str, Floats]:
+def recent_moves(choices: Choices, decisions: Ints) -> dict[str, Floats]:
     """By name, a figure for each column's party at some decisions in order: ``(D, m)``.
 
     Every game starts from nothing.

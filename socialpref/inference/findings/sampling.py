@@ -3,18 +3,18 @@
 import numpy as np
 
 from socialpref.base.arrays import Ints
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.choices import Choices
 
 # Beyond this, a test is limited by the baseline's misfit and no longer by chance.
 _ENOUGH_GAMES = 1000
 
 
-def meetings(choices: Decisions) -> tuple[Ints, Ints]:
+def meetings(choices: Choices) -> tuple[Ints, Ints]:
     """Each pair that met, as lower × players + higher, in order; and the games that it shared."""
     return np.unique(_pairs_by_game(choices)[1], return_counts=True)
 
 
-def thinned(choices: Decisions) -> Ints:
+def thinned(choices: Choices) -> Ints:
     """The decisions of a seeded draw of games, in which no pair falls far short of enough."""
     groups = choices.groups
     games, keys = _pairs_by_game(choices)
@@ -24,7 +24,7 @@ def thinned(choices: Decisions) -> Ints:
     return np.flatnonzero((np.random.default_rng(0).random(len(chances)) < chances)[groups])
 
 
-def _first_moves(choices: Decisions) -> Ints:
+def _first_moves(choices: Choices) -> Ints:
     """Each player's first in each game, among a few others. Sorting a long log would be slow."""
     is_first = np.ones(len(choices), dtype=np.bool_)
     for lag in range(1, choices.parties.shape[1] + 1):
@@ -33,7 +33,7 @@ def _first_moves(choices: Decisions) -> Ints:
     return np.flatnonzero(is_first | (choices.game < 0))
 
 
-def _pairs_by_game(choices: Decisions) -> tuple[Ints, Ints]:
+def _pairs_by_game(choices: Choices) -> tuple[Ints, Ints]:
     groups, count = choices.groups, len(choices.players)
     # In a table, a player's partner may change within a game.
     at = np.arange(len(choices)) if choices.is_table else _first_moves(choices)

@@ -13,7 +13,7 @@ import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import NOBODY
+from socialpref.inference.data.renumbering import NOBODY
 from socialpref.inference.findings.encounters import GAP, SCORE, Encounters
 from socialpref.inference.findings.history import recent_moves
 from socialpref.inference.model.batches import player_batches

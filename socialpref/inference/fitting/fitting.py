@@ -13,7 +13,7 @@ from socialpref.base.errors import InputError
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices, check_alike
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.data.options import measured
 from socialpref.inference.findings import claims
 from socialpref.inference.findings.screening import Screening
@@ -144,6 +144,9 @@ class Fitting:
     def rows(self, players: Sequence[str]) -> Floats:
         """As ``Estimator.rows``."""
         rows = self._up_to_date_solver.rows(players)
+        if rows is None and self._is_live and not self._is_staged:
+            with self._working():
+                rows = self.solver.live_rows(self.logged, players)
         return (self.estimate if self.parts else NO_FIT).rows(players) if rows is None else rows
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
@@ -154,8 +157,16 @@ class Fitting:
     @property
     def _up_to_date_solver(self) -> Solver:
         """Where no stage applies, an online solver can answer from what it has observed."""
-        is_staged = any(stage.applies_to(part) for part in self.parts[-1:] for stage in self.stages)
-        return self.solution.solver if is_staged else self.solver
+        return self.solution.solver if self._is_staged else self.solver
+
+    @property
+    def _is_staged(self) -> bool:
+        return any(stage.applies_to(part) for part in self.parts[-1:] for stage in self.stages)
+
+    @property
+    def _is_live(self) -> bool:
+        """Whether the latest decision is a move of a game in progress."""
+        return any(state is not None for part in self.parts[-1:] for state in part.positions[-1:])
 
     def _call_solver(self, problem: Problem) -> Solution:
         """What a solver has observed holds only while no stage has changed the problem."""

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.choices import Choices
 
 SIGMA = "sigma"
 IDEAL = "ideal"
@@ -52,7 +52,7 @@ class Curve:
         return 1 + len(self.names) * (1 + len(self.covariates))
 
     def linearised(
-        self, options: Decisions, thetas: Floats, units: Floats, *, gradient: bool
+        self, options: Choices, thetas: Floats, units: Floats, *, gradient: bool
     ) -> Floats:
         """Given θ for each option, its utility and then any further derivatives in θ."""
         count = len(self.names)

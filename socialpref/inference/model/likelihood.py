@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.arithmetic import exp_of_negative, multiply_add
 from socialpref.rules.jit import helper, kernel
 
@@ -18,7 +18,7 @@ Options: TypeAlias = tuple[Ints, Floats, Floats, Ints]
 _FURTHEST_LOGIT = 30.0
 
 
-def log_probabilities(choices: Decisions, thetas: Floats, slips: Floats | None = None) -> Floats:
+def log_probabilities(choices: Choices, thetas: Floats, slips: Floats | None = None) -> Floats:
     """The log probability of one move of each option, ``(V,)``, given θ ``(D, m)`` by decision."""
     logs, width = np.empty(len(choices.values)), choices.values.shape[1]
     scratch = scratch_for(choices.sizes, width)
@@ -32,7 +32,7 @@ def log_probabilities(choices: Decisions, thetas: Floats, slips: Floats | None =
     return mixed
 
 
-def options_of(choices: Decisions) -> Options:
+def options_of(choices: Choices) -> Options:
     return choices.starts, choices.values, choices.counts, choices.chosen
 
 

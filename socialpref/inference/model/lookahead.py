@@ -10,7 +10,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import states_to_search
+from socialpref.inference.data.options import states_to_search
 from socialpref.inference.data.ragged import starts_of
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.tree_kernels import (

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import check_sound
+from socialpref.inference.data.choices import Choices, check_sound
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.curves import Curve
 from socialpref.inference.model.standardising import Standardiser

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.decisions import Decisions
+from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.option_kernels import equal, tally
 from socialpref.inference.data.ragged import rows_of, starts_of
 from socialpref.rules.jit import helper, kernel
@@ -40,7 +40,7 @@ class Menus(NamedTuple):
     slots: Ints
 
     @staticmethod
-    def plain(choices: Decisions, decisions: Ints, slots: Ints, units: Floats) -> "Menus":
+    def plain(choices: Choices, decisions: Ints, slots: Ints, units: Floats) -> "Menus":
         """Decisions as one ply shows them. ``units`` is the typical difference in each slot."""
         sizes = choices.sizes[decisions]
         starts, options = starts_of(sizes), rows_of(choices.starts, decisions)

@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import split_by_controls
+from socialpref.inference.data.options import split_by_controls
 from socialpref.inference.data.roles import Role, roles_of
 from socialpref.inference.model.covariates import Covariates, marked
 from socialpref.inference.model.curves import kept_as

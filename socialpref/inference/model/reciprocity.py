@@ -8,7 +8,7 @@ import numpy as np
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import LoggedGame
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.model.lookahead import IMMEDIATE
 from socialpref.inference.model.terms import Term
 from socialpref.rules.jit import kernel

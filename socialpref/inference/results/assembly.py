@@ -45,8 +45,9 @@ def assemble(
     estimates: Iterable[Estimate],
     remedy: Callable[[], Remedy] = Remedy,
 ) -> Fit:
-    """Takes the estimates one at a time, since a league's covariances would fill the memory.
+    """Make a fit from the players' estimates.
 
+    They are taken one at a time, since a league's covariances would fill the memory.
     ``remedy`` says what would identify the family's parameters, if some prove unknown.
     """
     sources = {name: at for at, name in enumerate(matrix.players)}
@@ -84,6 +85,7 @@ def assemble(
         games=matrix.games,
         decisions=int(matrix.is_free.sum()),
         scoring=matrix.scoring,
+        view=matrix.view,
         centred=matrix.constant_sum,
         skipped=matrix.skipped,
         columns_used=matrix.columns_used,

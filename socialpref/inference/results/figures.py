@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -93,6 +93,7 @@ class Figures:
         decisions: The moves that were evidence, so no forced ones.
         loglik: The log likelihood of those moves, if the estimator has one.
         scoring: What the scores meant; None for a table.
+        view: ``player`` if moves were valued from what their player saw, and not face up.
         centred: Whether the scores have a constant sum, so that each row was centred.
         parameter_table: A table's coefficients and any controls, not normalised. Each one's label
             gives its owner, its term, its covariate and its scale.
@@ -112,6 +113,7 @@ class Figures:
     games: int = 0
     decisions: int = 0
     scoring: str | None = None
+    view: Literal["full", "player"] = "full"
     centred: bool = False
     skipped: tuple[Skipped, ...] = ()
     notices: tuple[Notice, ...] = ()
@@ -173,7 +175,7 @@ class Figures:
         """The unit rows of these players over one another. The unknown is taken to be selfish."""
         if self.scoring and not weighs_scores(self):
             warn("a utility family gives no weights on players' scores, so all count as selfish")
-        return _usable(self.grid(players, self.pairs.weight))
+        return usable_rows(self.grid(players, self.pairs.weight))
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
         """Draws around :meth:`rows`, each weight varying on its own as its interval says."""
@@ -185,7 +187,7 @@ class Figures:
         length = np.sqrt(np.nansum(weights**2, axis=1))
         precision = self.trait("precision", known, np.inf) * np.where(length > 0, length, 1)
         return PlayerModels(
-            _usable(weights + noise),
+            usable_rows(weights + noise),
             np.tile(precision, (count, 1)),
             np.tile(self.trait("slip", known, 0), (count, 1)),
             np.tile(np.rint(self.trait("depth", known, 1)).astype(np.int64), (count, 1)),
@@ -283,7 +285,7 @@ def weights_at(fit: Figures, sources: Ints, targets: Ints) -> Floats:
     return np.stack([fit.look_up(each, sources, targets) for each in figures], axis=-1)
 
 
-def _usable(rows: Floats) -> Floats:
+def usable_rows(rows: Floats) -> Floats:
     """Fill in what is unknown as selfish, and so too a row of zeros, which prefers nothing."""
     selfish = np.eye(rows.shape[-1])
     filled = np.where(np.isnan(rows), selfish, rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, StrictBool, TypeAdapter, ValidationError
+from pydantic import PlainSerializer, StrictBool, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from socialpref.base.arrays import Floats, Ints
@@ -29,7 +29,15 @@ from socialpref.inference.results.notices import Notice, lines_of
 from socialpref.inference.results.parameters import Block, Label, Parameter
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.spectrum import pair_labels
-from socialpref.inference.results.values import AS_OBJECT, Bounded, Count, Finite, Names, Number
+from socialpref.inference.results.values import (
+    AsObject,
+    Bounded,
+    Count,
+    Finite,
+    Names,
+    Number,
+    as_json,
+)
 
 FORMAT = 1
 MOST_IN_A_MATRIX = 500
@@ -64,24 +72,15 @@ class _Skipped(TypedDict):
     reason: str
 
 
-def _finding_from_file(entry: Any) -> Any:
-    keys = {"from": "player", "to": "toward"}
-    return {keys.get(k, k): each for k, each in entry.items()} if isinstance(entry, dict) else entry
-
-
-def _finding_for_file(finding: Finding) -> Any:
-    return dict(zip(("from", "to", *Finding._fields[2:]), finding, strict=True))
-
-
 def _label_for_file(label: Label) -> Any:
     """Leave out the parts that a label does not have, since a league has many labels."""
     usual = Label._field_defaults
-    return {key: part for key, part in label._asdict().items() if part != usual.get(key)}
+    parts = label._asdict() | {"scale": label.scale.value}
+    return {key: part for key, part in parts.items() if part != usual.get(key)}
 
 
-_Finding = Annotated[
-    Finding, BeforeValidator(_finding_from_file), PlainSerializer(_finding_for_file)
-]
+_Label = Annotated[Label, PlainSerializer(_label_for_file)]
+_Finding = Annotated[Finding, AsObject(player="from", toward="to")]
 
 
 @dataclass(kw_only=True)
@@ -91,6 +90,7 @@ class _Document:
     format: Literal[1] = 1
     estimator: str = "unknown"
     scoring: str | None = None
+    view: Literal["full", "player"] = "full"
     centred: StrictBool = False
     games: Count = 0
     decisions: Count = 0
@@ -98,7 +98,7 @@ class _Document:
     effect_unit: EffectUnit = "weight"
     players: Names
     columns: Names = ()
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Mapping[str, Annotated[Role, PlainSerializer(str)]] = field(default_factory=dict)
     matrix: _Grid | None = None
     low: _Grid | None = None
     high: _Grid | None = None
@@ -106,14 +106,12 @@ class _Document:
     traits: dict[str, list[Finite | None]] = field(default_factory=dict)
     teams: tuple[Names, ...] = ()
     findings: tuple[_Finding, ...] = ()
-    popularity: tuple[Annotated[Popularity, AS_OBJECT], ...] = ()
-    stances: Mapping[str, Annotated[Stance, AS_OBJECT]] = field(default_factory=dict)
+    popularity: tuple[Annotated[Popularity, AsObject()], ...] = ()
+    stances: Mapping[str, Annotated[Stance, AsObject()]] = field(default_factory=dict)
     adjusted_for: tuple[str, ...] = ()
-    check: Annotated[ModelCheck, AS_OBJECT] | None = None
-    parameters: Mapping[str, Annotated[Parameter, AS_OBJECT]] = field(default_factory=dict)
-    labels: Mapping[str, Annotated[Label, PlainSerializer(_label_for_file)]] = field(
-        default_factory=dict
-    )
+    check: Annotated[ModelCheck, AsObject()] | None = None
+    parameters: Mapping[str, Annotated[Parameter, AsObject()]] = field(default_factory=dict)
+    parameter_labels: Mapping[str, _Label] = field(default_factory=dict)
     covariance: list[_Block] = field(default_factory=list)
     loglik: Number | None = None
     skipped: list[_Skipped] = field(default_factory=list)
@@ -134,26 +132,21 @@ _AS_THEY_ARE = [
 
 
 def to_json(fit: Figures) -> dict[str, Any]:
-    is_small = len(fit.players) <= MOST_IN_A_MATRIX
     document = _Document(
         **{key: getattr(fit, key) for key in _AS_THEY_ARE},
-        **{key: plain(getattr(fit, key)) for key in ("matrix", "low", "high") if is_small},
-        pairs=_listed_pairs(fit),
-        traits={name: plain(values) for name, values in fit.traits.items()},
         parameters=fit.parameters,
-        labels={label.name: label for label in fit.parameter_table},
-        covariance=[_Block(parameters=names, matrix=plain(grid)) for names, grid in fit.covariance],
+        parameter_labels={label.name: label for label in fit.parameter_table},
         skipped=[_Skipped(**entry.to_json()) for entry in fit.skipped],  # type: ignore[typeddict-item]
         warnings=fit.warnings,
         notes=fit.notes,
     )
     unused = set() if fit.columns_used else {"columns_used"}
-    return _written(_DOCUMENT, document, exclude=unused) | details(fit)
+    return as_json(_DOCUMENT, document, exclude=unused) | _arrays(fit) | details(fit)
 
 
 def details(fit: Figures) -> dict[str, Any]:
     """Give a fit's sections as JSON, with the keys of its file that this version does not know."""
-    return {**fit.other_keys, **_written(_SECTIONS, fit.sections, exclude_defaults=True)}
+    return {**fit.other_keys, **as_json(_SECTIONS, fit.sections, exclude_defaults=True)}
 
 
 def plain(numbers: Any) -> Any:
@@ -166,6 +159,8 @@ def read_fields(document: Any) -> dict[str, Any]:
     """Check some JSON, and return the fields of the ``Fit`` that it holds."""
     read = _validated(document)
     read.columns = read.columns or read.players
+    if "view" not in document and "view=player" in read.estimator:  # Early files say so only there.
+        read.view = "player"
     _check_names(read)
     further = {key: each for key, each in document.items() if key not in _KEYS}
     sections, other_keys = _sections(json_ready(further))
@@ -183,11 +178,20 @@ def read_fields(document: Any) -> dict[str, Any]:
     }
 
 
-def _written(adapter: TypeAdapter[Any], value: Any, **options: Any) -> dict[str, Any]:
-    return dict(adapter.dump_python(value, mode="json", warnings=False, **options))
+def _arrays(fit: Figures) -> dict[str, Any]:
+    """Lay out the fit's arrays. They are most of a league's file, so NumPy converts them in bulk."""
+    grids = ("matrix", "low", "high") if len(fit.players) <= MOST_IN_A_MATRIX else ()
+    return {
+        **{key: plain(getattr(fit, key)) for key in grids},
+        "pairs": _listed_pairs(fit),
+        "traits": {name: plain(values) for name, values in fit.traits.items()},
+        "covariance": [
+            {"parameters": [*names], "matrix": plain(grid)} for names, grid in fit.covariance
+        ],
+    }
 
 
-def _listed_pairs(fit: Figures) -> list[_Pair]:
+def _listed_pairs(fit: Figures) -> list[dict[str, Any]]:
     pairs = fit.pairs
     rows = zip(
         [fit.players[index] for index in pairs.source.tolist()],
@@ -198,7 +202,7 @@ def _listed_pairs(fit: Figures) -> list[_Pair]:
         strict=True,
     )
     keys = [*_Pair.__annotations__]
-    return [dict(zip(keys, row, strict=True)) for row in rows]  # type: ignore[misc]
+    return [dict(zip(keys, row, strict=True)) for row in rows]
 
 
 def _validated(document: Any) -> _Document:
@@ -233,20 +237,19 @@ def _sections(further: dict[str, Any]) -> tuple[Sections, dict[str, Any]]:
     """Split a file's further keys into sections, and keys of the user's own.
 
     Someone may have given a key of their own a section's name. So a key is a section only if it
-    has that section's form, and nothing of it would be lost.
+    has that section's form. Otherwise it is kept as it is.
     """
     sections, others = Sections(), dict(further)
     for key in further.keys() & vars(sections).keys():
         with suppress(ValidationError):
-            section = _SECTIONS.validate_python({key: further[key]})
-            if _written(_SECTIONS, section, exclude_defaults=True) == {key: further[key]}:
-                sections |= section
+            sections |= _SECTIONS.validate_python({key: further[key]})
+            if getattr(sections, key) is not None:
                 del others[key]
     return sections, others
 
 
 def _parameter_table(read: _Document, sections: Sections) -> dict[Label, Parameter]:
-    labels = {name: label for name, label in read.labels.items() if label.name == name}
+    labels = {name: label for name, label in read.parameter_labels.items() if label.name == name}
     if read.parameters.keys() - labels.keys():
         labels = flat_names.labels_of(read.parameters, read.players, read.roles, sections) | labels
     return {labels[name]: parameter for name, parameter in read.parameters.items()}

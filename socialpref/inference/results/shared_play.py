@@ -12,7 +12,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
 from socialpref.display.wording import some
-from socialpref.inference.data.decisions import View
+from socialpref.inference.data.listing import View
 from socialpref.inference.data.roles import EVERYONE, SELF, Role
 from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.mixes import MixBasis

@@ -11,9 +11,9 @@ from scipy.special import expit, log_softmax, logsumexp
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.decisions import View, split_by_controls
+from socialpref.inference.data.listing import View
 from socialpref.inference.data.measures import measures_of
-from socialpref.inference.data.options import measured
+from socialpref.inference.data.options import measured, split_by_controls
 from socialpref.inference.data.ragged import rows_of
 from socialpref.inference.data.seats import Seats, game_label, seats_of
 from socialpref.inference.model.matrix import ModelMatrix

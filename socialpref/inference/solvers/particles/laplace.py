@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.data.decisions import PLAIN_FIELDS
+from socialpref.inference.data.choices import PLAIN_FIELDS
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
