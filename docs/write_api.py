@@ -47,7 +47,7 @@ MEMBERS = {
 ATTRIBUTES = {
     "Choices": "starts values counts chosen player players columns extras",
     "Fit": """estimator players columns traits teams findings adjusted_for popularity detectable
-        effect_unit stances check decisions scoring centred parameter_table loglik""",
+        effect_unit stances check decisions scoring centred parameter_table notices loglik""",
 }
 # Classes that a user subclasses or is handed, and so never calls.
 NOT_CALLED = {

@@ -18,7 +18,6 @@ from socialpref.files.spelling import tidy
 from socialpref.orientation import as_matrix
 from socialpref.rules.evaluated import SCORE, MixedGame
 from socialpref.rules.game import Game
-from socialpref.rules.saved_mix import mix_among
 from socialpref.rules.state import State
 from socialpref.search.sides import paranoid_rows
 
@@ -131,7 +130,7 @@ class Fitted(Belief):
 
     def modelled(self, game: Game) -> Game:
         fit, self._first_column = self._fit, 0
-        mix = mix_among({name: each.estimate for name, each in fit.parameters.items()})
+        mix = fit.mix
         plain = game
         if mix and isinstance(game, MixedGame) and game.scoring != fit.scoring:
             plain = game.base  # As under evaluate=FILE

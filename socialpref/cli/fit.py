@@ -163,13 +163,13 @@ def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
         warn(message)
     console.show(_ranking(model, fdr).summary())
     with console.progress("Testing each direction"):
-        lines = beside_a_ranking(findings_alone(model.fitting_.screening))
+        lines = beside_a_ranking(findings_alone(model))
     if lines:
         console.show("\n".join(["", *map(printable, lines)]))
 
 
 def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
-    from socialpref.inference.analyses.collusion import rank_screened
+    from socialpref.inference import rank_pairs
 
     with console.progress("Ranking pairs"):
-        return rank_screened(model.fitting_.screening, fdr)
+        return rank_pairs(model, fdr)

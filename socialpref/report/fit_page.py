@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
-from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.figures import Pairs, among_players
 from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID
@@ -57,7 +57,7 @@ def fit_page(study: Study) -> Page:
     facts = fit.summary().partition("\n")[0]
     plot = _main_charts(fit, ranked, _in_focus(study, ranked))
     title = "What players care about" if fit.scoring is None else "Who cares about whom"
-    if "sides" in fit.details:
+    if fit.sections.sides:
         return Page(
             "Who is on whose side", facts, plot, lambda: _of_sides(study, plot), study.files
         )
@@ -65,7 +65,7 @@ def fit_page(study: Study) -> Page:
 
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
-    if fit.players == fit.columns:
+    if among_players(fit):
         return [heat_map(fit, players, players), matrix_charts.graph(fit)]
     if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
         return [matrix_charts.whole_matrix(fit)]
@@ -75,7 +75,7 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
-    is_square, is_large = fit.players == fit.columns, len(fit.players) > MOST_IN_A_GRID
+    is_square, is_large = among_players(fit), len(fit.players) > MOST_IN_A_GRID
     lines = [*in_short.of_findings(fit), *(() if is_square else in_short.of_table(fit))]
     yield Section("In short", points=[*lines, *doubts(fit)])
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
@@ -150,8 +150,8 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
             ]
             for source in list(dict.fromkeys(ranked.source.tolist()))[:_PANELS_OF_A_LEAGUE]
         }
-    if fit.details.get("timeline"):
-        past = history.eras(fit)
+    if fit.sections.timeline:
+        past = history.eras(fit.sections.timeline, fit.games)
     elif study.estimator is not None and fit.scoring is not None:  # A table's rows have no time.
         past = history.refitted(study.estimator, shown)
     else:
@@ -166,7 +166,7 @@ def _in_focus(study: Study, ranked: Pairs) -> Ints:
     """Everyone; or, of many, those of the first findings and those with the surest weights."""
     fit = study.fit
     found = fit.player_indices([name for it in in_order(fit.findings) for name in it[:2]])
-    ends = [ranked.source, ranked.target] if fit.players == fit.columns else [ranked.source]
+    ends = [ranked.source, ranked.target] if among_players(fit) else [ranked.source]
     return _first_few([*found, *np.column_stack(ends).ravel().tolist()], len(fit.players))
 
 

@@ -13,8 +13,9 @@ from sklearn.base import clone
 
 from socialpref.base.errors import InputError
 from socialpref.display.labels import short
-from socialpref.inference import Estimator, Fit
+from socialpref.inference import Estimator
 from socialpref.inference.results.figures import weights_at
+from socialpref.inference.results.sections import Era, Moment
 from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import MARKERS, MUTED, SERIES
 
@@ -40,21 +41,20 @@ class History(NamedTuple):
     stretches: Mapping[tuple[str, str], list[Stretch]]
 
 
-def eras(fit: Fit) -> History:
+def eras(timeline: Sequence[Era], games: int) -> History:
     """From the ``timeline`` of a fit that follows change."""
-    timeline = fit.details["timeline"]
-    longest, is_long = max(era["end"]["move"] for era in timeline), fit.games > 1
+    longest, is_long = max(era.end.move for era in timeline), games > 1
 
-    def time(moment: Mapping[str, int]) -> float:
-        share = min(moment["move"] / longest, 1)
-        return moment["game"] - 1 + share if is_long else moment["move"]
+    def time(moment: Moment) -> float:
+        share = min(moment.move / longest, 1)
+        return moment.game - 1 + share if is_long else moment.move
 
     stretches = defaultdict(list)
     for era in timeline:
-        for column in era["weight"]:
-            figures = np.array([era[key][column] for key in ("weight", "low", "high")], float)
-            span = time(era["start"]), time(era["end"])
-            stretches[era["player"], column].append(Stretch(*span, *figures))
+        for column, weight in era.weight.items():
+            ends = era.low.get(column, np.nan), era.high.get(column, np.nan)
+            stretch = Stretch(time(era.start), time(era.end), weight, *ends)
+            stretches[era.player, column].append(stretch)
     about = "A step is where the estimator found that a player changed."
     return History("game" if is_long else "move", about, stretches)
 

@@ -127,9 +127,9 @@ def _of_parameters(fit: Fit) -> Iterator[str]:
     """Those that everyone shares, such as a pooled family's."""
     if len(fit.players) == 1:
         clear = [
-            f"{name} {estimate:.3g} ± {Z_95 * error:.2g}"
-            for name, (estimate, error) in fit.parameters.items()
-            if abs(estimate) > Z_95 * error
+            f"{label.name} {estimate:.3g} ± {Z_95 * error:.2g}"
+            for label, (estimate, error) in fit.parameter_table.items()
+            if label.scale.can_be_zero and abs(estimate) > Z_95 * error
         ]
         if clear:
             yield f"Parameters whose 95% intervals exclude 0: {some(clear)}."

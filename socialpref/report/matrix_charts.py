@@ -13,7 +13,7 @@ from matplotlib.patches import FancyArrowPatch
 from socialpref.base.arrays import Floats
 from socialpref.display.heat_map import SCALE, shade
 from socialpref.display.labels import short
-from socialpref.inference.results.figures import Pairs, weights_at
+from socialpref.inference.results.figures import Pairs, among_players, weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.summary import MOST_IN_A_GRID
@@ -33,7 +33,7 @@ _DASHES = {"favours": "solid", "opposes": "dashed"}
 def whole_matrix(fit: Fit) -> Chart:
     """A speck for each weight. A table's players are sorted by their last column."""
     shades = shade(fit.matrix, fit.low, fit.high)
-    is_square = fit.players == fit.columns
+    is_square = among_players(fit)
     order = np.arange(len(shades)) if is_square else np.argsort(-shades[:, -1])
 
     def draw(figure: FigureBase) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from socialpref.inference import Fit
-from socialpref.inference.results.figures import weights_at
+from socialpref.inference.results.figures import among_players, weights_at
 from socialpref.inference.results.spectrum import place_on_spectrum
 from socialpref.inference.results.summary import MOST_IN_A_GRID, figure, weight_figure
 
@@ -54,7 +54,7 @@ def roster_of_weights(fit: Fit) -> list[list[str]]:
     names, columns = in_natural_order(fit.players), fit.columns[:MOST_IN_A_GRID]
     players = fit.player_indices(names)
     figures = weights_at(fit, players[:, None], np.arange(len(columns))[None])
-    places = () if fit.players == fit.columns else place_on_spectrum(fit)
+    places = () if among_players(fit) else place_on_spectrum(fit)
     labels = {place.player: place.label or "unclear" for place in places}
     rows = [
         [name, *(weight_figure(*cell) for cell in row), *([labels.get(name, "")] if labels else [])]

@@ -14,13 +14,8 @@ PREFIX = "mix: "  # of the parameters that are its weights
 
 def scored_by_file(game: Game, path: str) -> MixedGame:
     document = read_json(path)
-    listed = document.get("parameters") if isinstance(document, dict) else None
-    estimates = {
-        name: each.get("estimate") if isinstance(each, dict) else each
-        for name, each in (listed.items() if isinstance(listed, dict) else ())
-    }
     try:
-        if not (mix := mix_among(estimates)):
+        if not (mix := _mix_in(document)):
             raise InputError("it holds no mix of measures; fit one with logit:mix=learn")
         if mix.get(SCORE) and (fitted := document.get("scoring")) != game.scoring:
             raise InputError(
@@ -31,12 +26,20 @@ def scored_by_file(game: Game, path: str) -> MixedGame:
         raise InputError(f"{path}: {error}") from None
 
 
-def mix_among(estimates: Mapping[str, Any]) -> dict[str, float]:
-    """From a fit's estimates by name. It is empty if they include no mix."""
-    mix = {
-        name.removeprefix(PREFIX): at for name, at in estimates.items() if name.startswith(PREFIX)
+def _mix_in(document: Any) -> dict[str, float]:
+    """Read the mix from a fit's file, where a player's own parameter may have the same prefix."""
+    listed, labels = _object(document, "parameters"), _object(document, "parameter_labels")
+    mix: dict[str, Any] = {
+        name.removeprefix(PREFIX): each.get("estimate") if isinstance(each, dict) else each
+        for name, each in listed.items()
+        if name.startswith(PREFIX) and not _object(labels, name).get("owner")
     }
     for name, weight in mix.items():
         if type(weight) not in (int, float) or not abs(weight) <= MAX_SCORE:
             raise InputError(f"the weight of {quote(name)} in the mix is {quote(weight)}")
     return mix
+
+
+def _object(document: Any, key: str) -> Mapping[str, Any]:
+    found = document.get(key) if isinstance(document, dict) else None
+    return found if isinstance(found, dict) else {}

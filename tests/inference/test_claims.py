@@ -6,7 +6,7 @@ from scipy.stats import binomtest, sem
 
 import socialpref as sp
 from socialpref.inference import read_choices
-from socialpref.inference.analyses.collusion import rank_screened
+from socialpref.inference.analyses.collusion import rank_pairs
 from tests.inference import leagues
 from tests.inference.leagues import CASES
 
@@ -20,7 +20,7 @@ FEWEST_RINGS = 0.7  # In some leagues two members slip so often that their moves
 def screened(data):
     """The default fit, and the pairs that it flags."""
     estimator = sp.make_estimator("logit").fit(data)
-    ranking = rank_screened(estimator.fitting_.screening, 0.05)
+    ranking = rank_pairs(estimator)
     return estimator.result_, {frozenset(pair.players) for pair in ranking.flagged}
 
 

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from sklearn.base import clone
 
 from socialpref.inference import Choices, Estimator, Teams, rank_pairs
+from socialpref.inference.results.sections import Split
 
 Pairs: TypeAlias = set[frozenset[str]]
 
@@ -32,14 +33,15 @@ def of_pairs(choices: Choices, allies: Pairs) -> dict[str, bool]:
 
 
 def of_teams(choices: Choices, allies: Pairs) -> dict[str, bool]:
-    sure = set(_sure_teams(Teams().fit(choices).result_.details["splits"][0]))
+    tables = Teams().fit(choices).estimate_.sections.splits
+    sure = set(_sure_teams(tables[0] if tables else ()))
     return {"sure team": bool(sure)} | ({"allies teamed": allies <= sure} if allies else {})
 
 
-def _sure_teams(splits: Iterable[dict[str, Any]]) -> Iterator[frozenset[str]]:
+def _sure_teams(splits: Iterable[Split]) -> Iterator[frozenset[str]]:
     """A team is as likely as all the splits that have it."""
     chances: defaultdict[frozenset[str], float] = defaultdict(float)
     for split in splits:
-        for team in split["teams"]:
-            chances[frozenset(team)] += split["probability"]
+        for team in split.teams:
+            chances[frozenset(team)] += split.probability
     return (team for team, chance in chances.items() if len(team) > 1 and chance > _SURE)

@@ -4,25 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 from socialpref.base.errors import InputError, SpecError, quote
+from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.logit import ConditionalLogit
 from socialpref.inference.findings.claims import ranking, with_findings
-from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking
 
 
 def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
-    """Rank the pairs in ``Choices``, logs or a path by how clearly they favour each other.
+    """Rank pairs by how clearly they favour each other.
 
-    ``fdr`` is the expected share of false flags among all flags.
+    Args:
+        data: ``Choices``, logs or a path; or a fitted estimator, whose keys then apply.
+        fdr: The expected share of false flags among all flags.
     """
     check_fdr(fdr)
-    return rank_screened(ConditionalLogit().partial_fit(data).fitting_.screening, fdr)
-
-
-def rank_screened(screening: Screening, fdr: float) -> PairRanking:
-    if screening.choices.columns != screening.choices.players:
+    fitted = data if isinstance(data, Estimator) else ConditionalLogit().partial_fit(data)
+    screening = fitted.fitting_.screening
+    if not screening.choices.among_players:
         raise InputError("ranking pairs needs a game log, or a payoff column named for each player")
     if not len(screening.choices) or not len(screening.tests.z):
         raise InputError(
@@ -31,8 +31,9 @@ def rank_screened(screening: Screening, fdr: float) -> PairRanking:
     return ranking(screening, fdr)
 
 
-def findings_alone(screening: Screening) -> Fit:
-    """A fit with the results of the tests and no matrix, to save the time of estimating one."""
+def findings_alone(fitted: Estimator) -> Fit:
+    """Give the results of the tests without a matrix, which saves the time of estimating one."""
+    screening = fitted.fitting_.screening
     players = screening.choices.players
     return with_findings(replace(NO_FIT, players=players, columns=players), screening)
 

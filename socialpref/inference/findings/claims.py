@@ -14,7 +14,7 @@ from socialpref.inference.findings.pairs import PairTests
 from socialpref.inference.findings.screening import LEVEL, Screening
 from socialpref.inference.findings.situations import adjusted_for
 from socialpref.inference.findings.stances import stances
-from socialpref.inference.results.findings import Finding, Popularity
+from socialpref.inference.results.findings import EffectUnit, Finding, Popularity
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking, RankedPair
 from socialpref.inference.results.reading import check_warnings
@@ -28,18 +28,19 @@ def with_findings(fit: Fit, screening: Screening) -> Fit:
     found, reach = findings(screening), screening.critical + _FOUR_IN_FIVE
     is_social = survey.touches_a_rival.any()
     with one_thread(), screening.workers.in_use():
+        unit: EffectUnit = "log odds" if is_social and screening.tester.in_log_odds else "weight"
         check = check_model(survey, screening.tester.population) if is_social else None
         return replace(
             fit,
             findings=found,
             popularity=popularity(screening),
-            effect_unit="log odds" if is_social and screening.tester.in_log_odds else "weight",
+            effect_unit=unit,
             teams=fit.teams or teams(found, screening.choices.players),
             adjusted_for=adjusted_for(survey.encounters(np.empty(0, np.int64)), survey.seats_vary),
             detectable=float(reach * np.median(errors)) if len(errors) else None,
             stances=stances(screening.sample, screening.model),
             check=check,
-            notices=(*fit.notices, *check_warnings(check)),
+            notices=(*fit.notices, *check_warnings(check, unit)),
         )
 
 
@@ -61,7 +62,7 @@ def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
 
 
 def findings(screening: Screening) -> tuple[Finding, ...]:
-    """What is clear on its own, and both ways of each flagged pair; the surest first."""
+    """List each clear test, and both directions of each flagged pair, the surest first."""
     tests, names = screening.tests, screening.choices.players
     p = np.minimum(2 * ndtr(-np.abs(tests.z)) * screening.count, 1)
     pairs = PairTests.of(tests, len(names))
@@ -87,7 +88,7 @@ def findings(screening: Screening) -> tuple[Finding, ...]:
 
 
 def popularity(screening: Screening) -> tuple[Popularity, ...]:
-    """Those whom the others as a whole clearly treat better or worse, the best treated first."""
+    """List those whom the others clearly treat better or worse, the best treated first."""
     names, receivers = screening.choices.players, screening.popularity
     effect, error = receivers.by_name
     p = np.minimum(2 * ndtr(-np.abs(receivers.z)) * np.isfinite(error).sum(), 1)
@@ -99,7 +100,7 @@ def popularity(screening: Screening) -> tuple[Popularity, ...]:
 
 
 def teams(found: Iterable[Finding], players: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
-    """Groups in which everyone favours everyone else; where such groups overlap, their pairs."""
+    """Find groups whose members all favour one another. Groups that overlap become pairs."""
     places = {name: at for at, name in enumerate(players)}
     favours = {(places[f.player], places[f.toward]) for f in found if f.kind == "favours"}
     circles: dict[int, set[int]] = defaultdict(set)

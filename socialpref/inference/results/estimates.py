@@ -29,10 +29,11 @@ class Estimate:
         evidence: For each coefficient, the decisions that bore on it.
         covariance: None for a point estimate. It may have further entries, such as a slip rate's.
         critical: The multiple of a standard error that spans 95%.
-        draws: From a posterior, which then give the row's intervals: ``(draws, coefficients)``.
+        draws: A posterior's draws, which give the row's intervals: ``(draws, coefficients)``.
         ready: The row, where a solver gives that directly.
-        beside: Likewise, the parameters outside the row.
+        beside: The parameters outside the row, where a solver gives those directly.
         has_scale: Whether the coefficients are log odds, so that their length is a precision.
+        is_shrunk: Whether an informative prior has pulled the coefficients together.
         blind: Mixes of the coefficients that no choice depended on, one in each row.
         warnings: What is in doubt about this player's estimate.
     """
@@ -46,6 +47,7 @@ class Estimate:
     ready: Row | None = None
     beside: Parameters | None = None
     has_scale: bool = True
+    is_shrunk: bool = False
     loglik: float | None = None
     traits: Mapping[str, float] = field(default_factory=dict)
     warnings: Sequence[Notice] = ()
@@ -56,7 +58,7 @@ class Estimate:
         return self.layout.in_row
 
     def row(self) -> Row:
-        """The weights at unit length. They are scaled against one unit, so nothing overflows."""
+        """Scale the row to unit length. All weights go by the widest unit, so none overflows."""
         if self.ready is not None:
             return self.ready
         at, centre = np.flatnonzero(self.in_row), self.layout.centred
@@ -76,21 +78,28 @@ class Estimate:
             row = sampled_row(known, self.draws[:, at] * scales, centre=centre)
         elif self.covariance is not None:
             covariance = _Part(self.covariance, at, scales)
-            row = normal_row(known, theta, covariance, centre=centre, critical=self.critical)
+            row = normal_row(
+                known,
+                theta,
+                covariance,
+                centre=centre,
+                critical=self.critical,
+                is_shrunk=self.is_shrunk,
+            )
         else:
             weight = unit(np.where(known, theta, np.nan), centre=centre)
             row = Row(weight, np.nan * weight, np.nan * weight, np.nan)
         return row._replace(precision=row.precision / widest)
 
     def outside_row(self) -> dict[str, float]:
-        """The coefficients that are not in the row, as they weigh the model's columns."""
+        """Give the coefficients outside the row, in the units of the model's columns."""
         if self.beside:
             return {label.name: each.estimate for label, each in self.beside.table.items()}
         layout, indices = self.layout, np.flatnonzero(~self.in_row & (self.evidence > 0))
         return {layout.names[at]: self.mean[at] / layout.units[at] for at in indices.tolist()}
 
     def parameters(self, family: Family | None) -> Parameters:
-        """In the columns' own units: the family's, if one is given, and those outside the row."""
+        """List the coefficients outside the row, and any ``family``'s, in the user's units."""
         at = self._listed(family)
         if self.beside or self.covariance is None or not len(at):
             return self.beside or Parameters({})
@@ -105,7 +114,7 @@ class Estimate:
         return Parameters.with_errors(labels, values, np.sqrt(variance) / units)
 
     def reparameterised(self, family: Family | None) -> tuple[list[Label], Floats, Floats]:
-        """The labels and values of :meth:`parameters`, and their Jacobian in the coefficients."""
+        """Give the labels and values of :meth:`parameters`, and their Jacobian in θ."""
         at = self._listed(family)
         names, known = [self.layout.names[each] for each in at], self.evidence[at] > 0
         mean, conversion = self.mean[at], np.eye(len(at))

@@ -17,7 +17,7 @@ class Finding(NamedTuple):
 
     Attributes:
         z: The evidence, in standard errors.
-        p: Corrected for the number of tests.
+        p: The p-value, corrected for the number of tests.
         caveat: ``seating`` if the two always sit alike, so that it may be the seat that matters.
         effect, error: How much more that rival counts, in the fit's ``effect_unit``.
     """
@@ -40,7 +40,7 @@ class Popularity(NamedTuple):
     Attributes:
         effect: How much more that player counts for a typical other, in the fit's ``effect_unit``.
         low, high: The ends of its 95% interval.
-        p: Corrected for the number of players.
+        p: The p-value, corrected for the number of players.
     """
 
     player: str

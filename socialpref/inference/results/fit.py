@@ -24,7 +24,7 @@ class Fit(Figures):
 
     @cached_property
     def details(self) -> Mapping[str, Any]:
-        """The ``sections`` and the ``other_keys``, as the JSON values that ``to_json`` gives."""
+        """The results that only some fits have, as the JSON values that ``to_json`` gives."""
         return fit_file.details(self)
 
     def summary(self) -> str:

@@ -179,7 +179,7 @@ def read_fields(document: Any) -> dict[str, Any]:
 
 
 def _arrays(fit: Figures) -> dict[str, Any]:
-    """Lay out the fit's arrays. They are most of a league's file, so NumPy converts them in bulk."""
+    """Lay out the arrays. They are most of a league's file, so NumPy converts them in bulk."""
     grids = ("matrix", "low", "high") if len(fit.players) <= MOST_IN_A_MATRIX else ()
     return {
         **{key: plain(getattr(fit, key)) for key in grids},

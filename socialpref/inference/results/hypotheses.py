@@ -21,6 +21,7 @@ _LINEAR_WITHIN = ({"alpha", "beta"}, {"share", "rho"})  # Families that a straig
 
 
 def wald(fit: Figures, hypothesis: str) -> Hypothesis:
+    """Test linear equations in a fit's parameters by Wald's method."""
     names, weights, targets = _constraints(fit, hypothesis)
     estimates = np.array([fit.parameters[name].estimate for name in names])
     if unknown := [name for name in names if math.isnan(fit.parameters[name].se)]:
@@ -39,7 +40,7 @@ def wald(fit: Figures, hypothesis: str) -> Hypothesis:
 
 
 def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
-    """Under clustering the ratio is scaled, as by Satorra and Bentler."""
+    """Test the smaller fit against the larger, scaled for clustering as by Satorra and Bentler."""
     if fit.decisions != other.decisions:
         raise InputError(
             f"a likelihood ratio needs the same data, not {fit.decisions:,} decisions "
@@ -77,7 +78,7 @@ def likelihood_ratio(fit: Figures, other: Figures) -> Hypothesis:
 
 
 def clusters(fit: Figures) -> int:
-    """How many the errors rest on, or 0 if they are the model's."""
+    """Count the clusters that the errors rest on. There are none if errors are the model's."""
     return fit.sections.errors.clusters if fit.sections.errors else 0
 
 
@@ -119,6 +120,7 @@ def _why_not_nested(small: Figures, large: Figures, df: int) -> str:
 
 
 def _tail(statistic: float, df: int, count: int) -> float:
+    """Give the p of a χ² statistic, by the F distribution if errors rest on ``count`` clusters."""
     from scipy.special import chdtrc, fdtrc
 
     if not count:
@@ -129,7 +131,7 @@ def _tail(statistic: float, df: int, count: int) -> float:
 
 
 def _constraints(fit: Figures, hypothesis: str) -> tuple[list[str], Floats, Floats]:
-    """The parameters named, each equation's weights on them, and its right side."""
+    """Parse a hypothesis into its parameters, each equation's weights, and its right side."""
     from formulaic.utils.constraints import LinearConstraints
 
     term, names = hypothesis.strip(), list[str]()

@@ -8,7 +8,7 @@ _ROUNDING = 1e-12
 
 
 def leanings(fit: Figures) -> Pairs:
-    """The known weights on anything but a player's own score, each less its neutral value.
+    """Rank the known weights on all but a player's own score, each less its neutral value.
 
     That is 0, except in centred rows, where a selfish player weighs all the others alike: there it
     is the player's mean weight on them.

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
-from socialpref.inference.results.values import AS_OBJECT, Count, Finite, Number
+from socialpref.inference.results.values import AsObject, Count, Finite, Number, as_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +54,7 @@ class TopPairs:
     fdr: Finite
     tested: Count
     inflation: Number
-    pairs: Sequence[Annotated[RankedPair, AS_OBJECT]]
+    pairs: Sequence[Annotated[RankedPair, AsObject()]]
     caution: str
 
 
@@ -120,7 +120,7 @@ class PairRanking:
 
     def to_json(self) -> dict[str, Any]:
         """Every flagged pair, and at least the top hundred."""
-        return dict(TypeAdapter(TopPairs).dump_python(self.top(), mode="json"))
+        return as_json(TypeAdapter(TopPairs), self.top())
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd

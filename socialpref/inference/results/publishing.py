@@ -60,7 +60,7 @@ def _inference(label: Label, parameter: Parameter, fit: Figures) -> tuple[float,
 
 
 def lines(fit: Figures) -> Iterator[Line]:
-    """The shared parameters, each player's own, and any weights on named people."""
+    """List the shared parameters, each player's own, and any weights on named people."""
     for label, parameter in fit.parameter_table.items():
         name = label._replace(owner="").name
         yield Line(label.owner, "", name, *parameter, *_inference(label, parameter, fit))
@@ -77,7 +77,7 @@ def lines(fit: Figures) -> Iterator[Line]:
 
 
 def to_csv(fits: Sequence[Figures]) -> str:
-    """A first column tells several fits apart: those of single games, or of rival models."""
+    """Write a tidy table. With several fits, a first column names the game or the estimator."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     by_game = [fit.sections.source for fit in fits if fit.sections.source is not None]
@@ -110,7 +110,7 @@ def _slider_rows(fit: Figures) -> list[tuple[Any, ...]]:
 
 
 def to_latex(fits: Sequence[Figures]) -> str:
-    """A column for each fit's shared parameters; or, without any, a line for each player."""
+    """Write a column for each fit's shared parameters, or else a line for each player."""
     figures = [[*lines(fit)] for fit in fits]
     shared = [{line.parameter: line for line in each if not line.player} for each in figures]
     if fits[1:] and (fits[0].sections.source or not all(shared)):
@@ -190,7 +190,7 @@ def _by_player(figures: list[Line]) -> tuple[list[str], list[list[str]]]:
 
 
 def _cell(line: Line) -> str:
-    """To three places, or as many more as show two digits of the error."""
+    """Show an estimate to three places, or to as many more as give its error two digits."""
     if math.isnan(line.estimate):
         return "--"
     places = min(max(3, 1 - math.floor(math.log10(line.se))), 12) if 0 < line.se < 1 else 3

@@ -16,7 +16,7 @@ _UNTESTED = "This fit holds no tests of who favours whom. Fit the games again to
 
 
 def reading(fit: Figures) -> list[str]:
-    """Who favours or opposes whom, or how much could have been missed; and who is popular."""
+    """Say who favours or opposes whom, or how much could have been missed, and who is popular."""
     if not among_players(fit):
         return []
     if fit.findings:
@@ -25,7 +25,7 @@ def reading(fit: Figures) -> list[str]:
 
 
 def beside_a_ranking(fit: Figures) -> list[str]:
-    """What the tests show that a ranking of mutual pairs does not."""
+    """Say what the tests show that a ranking of mutual pairs does not."""
     favours = _favours(fit.findings)
     mutual = favours & {(toward, player) for player, toward in favours}
     one_way = [finding for finding in fit.findings if finding[:2] not in mutual]
@@ -35,7 +35,7 @@ def beside_a_ranking(fit: Figures) -> list[str]:
 
 
 def popularity(fit: Figures, among: Iterable[str] | None = None) -> list[str]:
-    """A sentence on those whom everyone treats better or worse, or on those ``among`` some."""
+    """Say whom everyone treats better or worse. ``among`` limits whom to speak of."""
     wanted = {*(fit.players if among is None else among)}
     listed = [each for each in fit.popularity if each.player in wanted]
     treated = {
@@ -62,7 +62,7 @@ def doubts(fit: Figures) -> list[str]:
     return [f"Beware: {warning}." for warning in check_warnings(fit.check, fit.effect_unit)]
 
 
-def check_warnings(check: ModelCheck | None, unit: EffectUnit = "weight") -> list[Notice]:
+def check_warnings(check: ModelCheck | None, unit: EffectUnit) -> list[Notice]:
     """Warn if the scores seem to miss what the players aim for.
 
     Where no choice costs the chooser anything, the scores do not pretend to say what that is. A

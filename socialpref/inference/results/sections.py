@@ -5,17 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
 
+from pydantic import ConfigDict, with_config
+
 from socialpref.inference.results.pair_ranking import TopPairs
 from socialpref.inference.results.parameters import Parameter
 from socialpref.inference.results.slider import SliderScore
-from socialpref.inference.results.values import AS_OBJECT, Count, Finite, Number
+from socialpref.inference.results.values import AsObject, Count, Finite, Number
 
 Teams = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
 class Clustering:
-    """What errors are clustered by, and the fewest clusters behind any player's; else None and 0."""
+    """What errors are clustered by, if anything, and the fewest clusters of any player."""
 
     cluster: str | None
     clusters: Count
@@ -42,7 +44,7 @@ class PlayerType:
     """One type of a mixture: its share of the players, and its parameters by their short names."""
 
     share: Number
-    parameters: Mapping[str, Annotated[Parameter, AS_OBJECT]]
+    parameters: Mapping[str, Annotated[Parameter, AsObject()]]
 
     @classmethod
     def of(cls, parameters: Mapping[str, Parameter]) -> "PlayerType":
@@ -118,7 +120,7 @@ class Payback:
     estimate: Number
     low: Number
     high: Number
-    memory: Number
+    memory: Number = float("nan")  # The earliest files have none.
 
 
 class Hypothesis(NamedTuple):
@@ -126,9 +128,9 @@ class Hypothesis(NamedTuple):
 
     Attributes:
         method: ``Wald`` or ``likelihood ratio``.
-        estimate, se: Of a single contrast: its left side less its right.
+        estimate, se: The left side less the right, if there is a single equation.
         statistic: χ², on ``df`` degrees of freedom.
-        p: Two-sided. With clustered errors, from the F distribution.
+        p: The two-sided p-value. With clustered errors, it comes from the F distribution.
     """
 
     hypothesis: str
@@ -151,6 +153,7 @@ class Hypothesis(NamedTuple):
         return f"{self.method.capitalize()} test of {self.hypothesis}: {said}."
 
 
+@with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True, kw_only=True)
 class Sections:
     """A section that a fit does not have is None.
@@ -179,8 +182,8 @@ class Sections:
     changes: Sequence[RowChange] | None = None
     timeline: Sequence[Era] | None = None
     reciprocity: Sequence[Payback] | None = None
-    slider: Mapping[str, Annotated[SliderScore, AS_OBJECT]] | None = None
-    tests: Sequence[Annotated[Hypothesis, AS_OBJECT]] | None = None
+    slider: Mapping[str, Annotated[SliderScore, AsObject()]] | None = None
+    tests: Sequence[Annotated[Hypothesis, AsObject()]] | None = None
     ranking: TopPairs | None = None
     evidence: Sequence[Mapping[str, Any]] | None = None
     source: str | None = None

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from socialpref.base.arrays import Floats, Ints
 from socialpref.display.split_chart import split_chart
 from socialpref.inference.results.sections import LikeliestSides, SplitHistory
+from socialpref.inference.results.values import as_json
 
 _ADAPTER = TypeAdapter(LikeliestSides)
 
@@ -54,7 +55,7 @@ class GameSides:
         return LikeliestSides(self.source, self.teams, self.probability, seats, history)
 
     def to_json(self) -> dict[str, Any]:
-        return dict(_ADAPTER.dump_python(self.likeliest(), mode="json", exclude_defaults=True))
+        return as_json(_ADAPTER, self.likeliest(), exclude_defaults=True)
 
     def _repr_svg_(self) -> str | None:
         if self.moves is None or self.by_move is None:

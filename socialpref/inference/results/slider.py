@@ -35,13 +35,13 @@ class SliderScore(NamedTuple):
 
     @classmethod
     def of(cls, kept: float, given: float) -> "SliderScore":
-        """From the mean amounts kept and given over the six primary items."""
+        """Score the mean amounts kept and given over the six primary items."""
         angle = math.degrees(math.atan2(given - _CENTRE, kept - _CENTRE))
         return cls(angle, LABELS[bisect.bisect(_CUT_OFFS, angle)])
 
 
 def score_slider(data: Any) -> dict[str, SliderScore]:
-    """The score of each player who answered all six primary items, in a choice table.
+    """Score each player who answered all six primary items in a choice table.
 
     Items are known by their payoffs, ``self`` and ``other``, so any other decisions are ignored.
     """

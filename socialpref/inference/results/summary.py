@@ -45,7 +45,7 @@ def summarise(fit: Figures) -> str:
 
 
 def _is_a_study(fit: Figures) -> bool:
-    """Of a crowd's choices in a table, the parameters say more than the rows that stand out."""
+    """Whether this is a table of many people, where parameters say more than single rows."""
     is_crowd = len(fit.players) > MOST_IN_A_GRID and not among_players(fit)
     return is_crowd and fit.scoring is None and bool(fit.parameters)
 
@@ -86,7 +86,7 @@ def _grid(fit: Figures) -> list[str]:
 
 
 def _strongest(fit: Figures) -> list[str]:
-    """The pairs whose interval lies furthest from 0."""
+    """List the pairs whose interval lies furthest from 0."""
     pairs = fit.pairs
     wanted = ~np.isnan(pairs.weight)
     if len(fit.columns) > 1:

@@ -3,7 +3,14 @@
 import math
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetCoreSchemaHandler,
+    PlainSerializer,
+    TypeAdapter,
+)
 
 from socialpref.base.limits import MAX_PLAYERS, MAX_SCORE
 from socialpref.files import json_ready
@@ -37,8 +44,40 @@ Number = Annotated[
     Field(strict=True),
     BeforeValidator(_as_number),
     AfterValidator(_no_infinity),
-    PlainSerializer(json_ready),
 ]
 
-# Marks a named tuple that a file holds as an object with keys, and not as a list.
-AS_OBJECT = PlainSerializer(lambda record: record._asdict())
+
+class AsObject:
+    """Marks a named tuple that a file holds as an object, and not as a list.
+
+    Args:
+        keys: By field, its key in the file, where the two differ.
+    """
+
+    def __init__(self, **keys: str) -> None:
+        self._keys = keys
+
+    def __get_pydantic_core_schema__(self, kind: Any, handler: GetCoreSchemaHandler) -> Any:
+        keys = [self._keys.get(name, name) for name in kind._fields]
+        defaults = [*map(kind._field_defaults.get, kind._fields)]
+
+        def read(entry: Any) -> dict[str, Any]:
+            if not isinstance(entry, dict):
+                raise ValueError("it should be an object")
+            return dict(zip(kind._fields, map(entry.get, keys, defaults), strict=True))
+
+        def write(record: Any) -> Any:
+            return dict(zip(keys, record, strict=True))
+
+        return handler.generate_schema(
+            Annotated[kind, BeforeValidator(read), PlainSerializer(write)]
+        )
+
+
+def as_json(adapter: TypeAdapter[Any], value: Any, **options: Any) -> dict[str, Any]:
+    """Write a record as plain JSON values.
+
+    Pydantic's own JSON mode would alter a key that holds half of a surrogate pair, as the name of a
+    player may if a site has cut it short.
+    """
+    return dict(json_ready(adapter.dump_python(value, warnings=False, **options)))
