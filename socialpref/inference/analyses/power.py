@@ -122,7 +122,7 @@ def check_design(
     choices = menus if isinstance(menus, Choices) else read_design(menus, **reading)
     versions, player = np.unique(choices.player, return_inverse=True)
     choices = replace(choices.pooled(), players=(*map(str, versions),), player=player)
-    model = replace(planned._start().model, grouping="everyone", own_scale=True)
+    model = replace(planned.new_fitting().model, grouping="everyone", own_scale=True)
     design = Design.of(model.matrix(choices))
     blind = unidentified(design)
     centre = Estimate(design.layout, design.evidence, np.ones(len(design.targets)), blind=blind)
