@@ -13,7 +13,8 @@ from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.inference.findings import screening, stances, survey
 from socialpref.inference.model.lookahead import lookahead_trees, menus_ahead
 from socialpref.inference.model.menus import Menus
-from socialpref.inference.solvers import classifier, em, mode
+from socialpref.inference.solvers import classifier, mode
+from socialpref.inference.solvers.latent import type_search
 from socialpref.inference.solvers.particles import league as leagues
 from socialpref.orientation import angle
 from tests.inference.simulations import league, reseated
@@ -44,7 +45,7 @@ def test_two_workers_give_the_same_fit(spec, monkeypatch):
     alone = make_estimator(spec).fit(many_names()).result_.to_json()
     for module, name in SIZES:
         monkeypatch.setattr(module, name, 3_000)
-    monkeypatch.setattr(em, "_OPTIONS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(type_search, "_OPTIONS_WORTH_WORKERS", 0)
     sent, on_cores = [], parallel._on_cores
     monkeypatch.setattr(parallel, "_on_cores", lambda *each: sent.append(1) or on_cores(*each))
     estimator = make_estimator(spec).fit(many_names(), jobs=2)

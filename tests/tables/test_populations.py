@@ -7,7 +7,7 @@ from scipy.special import log_softmax, logsumexp
 
 from socialpref import InputError, read_logs
 from socialpref.inference import Choices, ConditionalLogit, Mixture, rank_pairs, read_choices
-from socialpref.inference.solvers import em
+from socialpref.inference.solvers.latent import type_search
 from socialpref.orientation import angle
 from tests.tables.leagues import STYLES, League, screen
 
@@ -43,7 +43,7 @@ def test_types_are_found_and_players_assigned(allocations):
 def test_starts_tried_on_part_of_a_crowd_lead_to_the_same_types(allocations, monkeypatch):
     table = allocations(np.repeat([[0.5, 0.3], [0.4, -0.3], [0.1, 0.6]], [600, 270, 30], 0), 30)
     whole = Mixture().fit(table).result_
-    monkeypatch.setattr(em, "_ENOUGH_OPTIONS", 0)
+    monkeypatch.setattr(type_search, "_ENOUGH_OPTIONS", 0)
     thinned = Mixture().fit(table).result_
     assert thinned.loglik == pytest.approx(whole.loglik, abs=0.01)
     assert thinned.parameters["type 3: share"][0] == pytest.approx(30 / 900, abs=0.01)

@@ -12,7 +12,7 @@ from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Weak
 from socialpref.inference.model.utilities import LINEAR, Utility
-from socialpref.inference.solvers.types import FiniteMixture
+from socialpref.inference.solvers.latent.types import FiniteMixture
 
 _MOST_TYPES = 50
 

@@ -18,7 +18,7 @@ from socialpref.inference.model.utilities import LINEAR
 from socialpref.inference.results.fit import Fit, load_fit
 from socialpref.inference.results.shared_play import SharedPlay
 from socialpref.inference.results.sides import GameSides
-from socialpref.inference.solvers.hidden_sides import HiddenSides
+from socialpref.inference.solvers.latent.sides import HiddenSides
 from socialpref.rules.evaluated import SCORE
 
 

@@ -13,7 +13,7 @@ from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.fitting.mix import Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.utilities import LINEAR
-from socialpref.inference.solvers.splits import SplitGrid
+from socialpref.inference.solvers.latent.teams import SplitGrid
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

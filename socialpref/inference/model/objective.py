@@ -1,5 +1,6 @@
 """What Newton's method maximises: a log likelihood that is a sum over cells."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,6 +24,11 @@ class Derivatives(NamedTuple):
     @property
     def loglik(self) -> float:
         return float(self.logliks.sum())
+
+    @classmethod
+    def side_by_side(cls, each: Iterable["Derivatives"]) -> "Derivatives":
+        """Stack the same cells' derivatives under K hypotheses: ``(cells, K, …)``."""
+        return cls._make(np.stack(part, axis=1) for part in zip(*each, strict=True))
 
 
 class Objective:

@@ -18,8 +18,9 @@ from socialpref.inference.results.notices import SURE, Notice
 from socialpref.inference.results.parameters import Parameter, Parameters, type_odds, type_share
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import ModelSize, PlayerType, Sections
-from socialpref.inference.solvers.em import ExpectationMaximisation, log_shares
 from socialpref.inference.solvers.identification import unidentified
+from socialpref.inference.solvers.latent.classes import log_shares
+from socialpref.inference.solvers.latent.type_search import TypeSearch
 from socialpref.inference.solvers.newton import flattened, maximise
 from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.solver import Solver
@@ -27,7 +28,12 @@ from socialpref.inference.solvers.solver import Solver
 
 @dataclass
 class FiniteMixture(Solver):
-    """A player's estimate is the mean of the types', by the probability that they are of each."""
+    """A player's estimate is the mean of the types', by the probability that they are of each.
+
+    Attributes:
+        count: How many types are asked for.
+        seed: It draws the starts of the search.
+    """
 
     count: int
     seed: int
@@ -51,15 +57,14 @@ class FiniteMixture(Solver):
             name = quote(matrix.personal[self._scale.argmin()])
             raise InputError(f"the covariate {name} is the same for everyone")
         normal = flattened(design, normal) if prior.is_flat else normal
-        em = ExpectationMaximisation(design, normal, self._traits(personal))
-        types = em.find(min(self.count, len(design.slots)), np.random.default_rng(self.seed))
-        self._types, self._covariance = types, em.covariance(types)
+        search = TypeSearch(design, self._traits(personal), normal, min(self.count, len(personal)))
+        types = self._types = search.find(np.random.default_rng(self.seed))
         names = [matrix.players[player] for player in matrix.player[design.cells[:-1]]]
         self._memberships = dict(zip(names, types.memberships, strict=True))
 
         self._blind = unidentified(design)
         own = np.arange(types.thetas.size).reshape(types.thetas.shape)
-        within = self._covariance[own[:, :, None], own[:, None]]
+        within = types.covariance[own[:, :, None], own[:, None]]
         for (name, belongs), evidence in zip(self._memberships.items(), design.tested, strict=True):
             mean = belongs @ types.thetas
             offsets = types.thetas - mean
@@ -71,45 +76,25 @@ class FiniteMixture(Solver):
     def report(self, family: Family) -> Report:
         if (design := self._design) is None:
             return Report()
-        types = self._types
-        count, width = types.thetas.shape
-        described, jacobian = {}, np.zeros((count * (width + 1), len(self._covariance)))
-        for kind, theta in enumerate(types.thetas):
-            estimate = Estimate(design.layout, design.evidence, theta, blind=self._blind)
-            labels, values, slopes = estimate.reparameterised(family)
-            first = kind * (width + 1)
-            jacobian[first, count * width + kind] = 1
-            jacobian[first + 1 : first + 1 + width, kind * width : (kind + 1) * width] = slopes
-            described[type_share(kind + 1)] = types.shares[kind]
-            described |= {
-                label._replace(type=kind + 1): x for label, x in zip(labels, values, strict=True)
-            }
-        shifts = [(kind, at) for kind in range(1, count) for at in range(len(self._scale))]
-        for kind, at in shifts:
-            name, scale = design.matrix.personal[at], self._scale[at]
-            described[type_odds(kind + 1, name)] = types.odds[kind, 1 + at] / scale
-            place = count * (width + 1) + (kind - 1) * types.odds.shape[1] + 1 + at
-            jacobian = np.vstack([jacobian, np.eye(1, jacobian.shape[1], place) / scale])
-        joint = Parameters.of(
-            list(described), np.array([*described.values()]), jacobian, self._covariance
-        )
-        by_type: list[dict[str, Parameter]] = [{} for _ in range(count)]
+        types, joint = self._types, self._parameters(design, family)
+        by_type: list[dict[str, Parameter]] = [{} for _ in types.shares]
         for label, parameter in joint.table.items():
             by_type[label.type - 1][label.short_name] = parameter
-        free = count * (int((design.evidence > 0).sum()) - design.layout.centred + 1) + len(shifts)
-        bic = float((free - 1) * np.log(len(types.memberships)) - 2 * types.loglik)
+        free_in_a_type = int((design.evidence > 0).sum()) - design.layout.centred
+        free = len(types.shares) * free_in_a_type + types.odds[1:].size
+        bic = float(free * np.log(len(types.memberships)) - 2 * types.loglik)
         sure = int((types.memberships.max(axis=1) >= SURE).sum())
         summed_up = notices.fit_of_types(types.loglik, bic, sure, len(types.memberships))
         return Report(
             [*self._warnings(design), notices.types(by_type), summed_up],
-            Sections(types=[*map(PlayerType.of, by_type)], bic=bic, size=ModelSize(free - 1)),
+            Sections(types=[*map(PlayerType.of, by_type)], bic=bic, size=ModelSize(free)),
             shared=[joint],
             hides_own=True,
             loglik=float(types.loglik),
         )
 
     def log_proba(self, matrix: ModelMatrix) -> Floats | None:
-        """The types' predictions, mixed by what is known of each player: a stranger's, by share."""
+        """Mix the types' forecasts by each player's memberships, or for a stranger by share."""
         if (design := self._design) is None:
             return None
         types, columns = self._types, design.matrix.columns
@@ -125,6 +110,29 @@ class FiniteMixture(Solver):
                 mixed = np.logaddexp(mixed, by_type + np.log(belongs).repeat(matrix.sizes))
         return mixed
 
+    def _parameters(self, design: Design, family: Family) -> Parameters:
+        """Describe each type by its share and its family's parameters; then add the odds."""
+        types = self._types
+        # Each row picks one figure out of those that the covariance is of.
+        picks, ends = np.eye(len(types.covariance)), [types.thetas.size, len(types.shares)]
+        of_thetas, of_shares, of_odds = np.split(picks, np.cumsum(ends))
+        described, jacobian = {}, []
+        for index, own in enumerate(np.split(of_thetas, len(types.thetas))):
+            theta, number = types.thetas[index], index + 1
+            estimate = Estimate(design.layout, design.evidence, theta, blind=self._blind)
+            labels, values, slopes = estimate.reparameterised(family)
+            described[type_share(number)] = types.shares[index]
+            for label, value in zip(labels, values, strict=True):
+                described[label._replace(type=number)] = value
+            jacobian += [of_shares[index], *(slopes @ own)]
+        for index, own in enumerate(of_odds.reshape(-1, types.odds.shape[1], len(picks)), 1):
+            for trait, name in enumerate(design.matrix.personal, 1):
+                scale = self._scale[trait - 1]
+                described[type_odds(index + 1, name)] = types.odds[index, trait] / scale
+                jacobian.append(own[trait] / scale)
+        values = np.array([*described.values()])
+        return Parameters.of([*described], values, np.array(jacobian), types.covariance)
+
     def _traits(self, personal: Floats) -> Floats:
         return np.column_stack([np.ones(len(personal)), (personal - self._centre) / self._scale])
 
@@ -134,15 +142,15 @@ class FiniteMixture(Solver):
             yield notices.too_few_for_types(self.count, len(types.shares))
         if not types.converged:
             yield notices.types_not_converged()
-        for kind, belongs in enumerate(types.memberships.T, 1):
+        for number, belongs in enumerate(types.memberships.T, 1):
             if belongs.sum() < 2:
-                yield notices.small_type(kind)
-            members = replace(design, weights=(belongs > 0.5).repeat(np.diff(design.cells)) * 1.0)
+                yield notices.small_type(number)
+            members = replace(design, weights=(belongs > 0.5).repeat(design.cell_sizes) * 1.0)
             if members.weights.any() and separated(members, weak, maximise(members, weak)).any():
-                yield notices.separated_type(kind)
+                yield notices.separated_type(number)
 
 
 def _personal(matrix: ModelMatrix) -> Floats:
-    """For each decision, the covariates of its chooser's type."""
+    """Return for each decision the covariates of its chooser's type."""
     columns = [matrix.extras[kept_as(name)][matrix.starts[:-1]] for name in matrix.personal]
     return np.reshape(columns, (len(columns), len(matrix))).T

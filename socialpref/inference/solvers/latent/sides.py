@@ -36,7 +36,7 @@ from socialpref.inference.results.report import Report, amended
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.shared_play import SharedPlay, pooled_fit
 from socialpref.inference.results.sides import GameSides
-from socialpref.inference.solvers.sides import learn, read_games, read_moves
+from socialpref.inference.solvers.latent.learning_play import learn, read_games, read_moves
 from socialpref.inference.solvers.solver import Forecast, Solution, Solver, by_parent
 from socialpref.rules.evaluated import SCORE
 

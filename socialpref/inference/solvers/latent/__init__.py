@@ -1,0 +1,1 @@
+"""Solvers for what nobody labelled: the types of players, and the sides of games."""
