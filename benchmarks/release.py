@@ -33,6 +33,14 @@ agent, started = sp.make_agent("sos:depth=4", matrix=matrix), time.process_time(
 found = agent.analyse(state)
 print(json.dumps([time.process_time() - started, found.move, found.value.tolist()]))
 """
+BELIEF = """
+import sys, time, socialpref as sp
+line_up = [sys.argv[1], *["sos:depth=1"] * 3]
+sp.play("quoridor", line_up, 1)
+started = time.process_time()
+records = sp.play("quoridor", line_up, 12, seed=1).records
+print((time.process_time() - started) / sum(len(record.moves) for record in records))
+"""
 
 
 class Run(NamedTuple):
@@ -103,6 +111,14 @@ def search(_: Path) -> None:
         faster(f"exact Quoridor SOS to depth 4, {label}", then, now, 1.5)
 
 
+def belief(_: Path) -> None:
+    for agent in "sos:depth=2,belief=logit", "prob-maxn:depth=2,belief=logit":
+        turns = [python("-c", BELIEF, agent, released=old) for old in (True, False) * 3]
+        then, now = (min(1e3 * float(run.output) for run in turns[first::2]) for first in (0, 1))
+        detail = f"{then:.2f} → {now:.2f} ms a move"
+        report(f"cost of a game with {agent}", now / then, at_most=1, detail=detail)
+
+
 def bridge(_: Path) -> None:
     if folder := data_folder():
         log = folder.resolve() / "bridge" / "european-2004.pbn"
@@ -142,7 +158,7 @@ def growth(folder: Path) -> None:
         report(work, large / small, at_most=10, detail=f"{small:.0f} → {large:.0f} s")
 
 
-ROWS = {row.__name__: row for row in (search, bridge, bayes, memory, growth)}
+ROWS = {row.__name__: row for row in (search, belief, bridge, bayes, memory, growth)}
 
 
 def main() -> None:

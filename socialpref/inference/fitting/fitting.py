@@ -28,6 +28,7 @@ from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.slider import score_slider
+from socialpref.inference.solvers.live import LiveModes
 from socialpref.inference.solvers.solver import Forecast, Solution, Solver
 
 
@@ -144,14 +145,15 @@ class Fitting:
     def rows(self, players: Sequence[str]) -> Floats:
         """As ``Estimator.rows``."""
         rows = self._up_to_date_solver.rows(players)
-        if rows is None and self._is_live and not self._is_staged:
-            with self._working():
-                rows = self.solver.live_rows(self.logged, players)
+        if rows is None and (live := self._live(players)):
+            return live.rows()
         return (self.estimate if self.parts else NO_FIT).rows(players) if rows is None else rows
 
     def sample(self, players: Sequence[str], count: int, rng: np.random.Generator) -> PlayerModels:
         """As ``Estimator.sample``."""
         drawn = self._up_to_date_solver.sample(players, count, rng)
+        if drawn is None and (live := self._live(players)):
+            return live.sample(count, rng)
         return drawn or (self.estimate if self.parts else NO_FIT).sample(players, count, rng)
 
     @property
@@ -163,10 +165,12 @@ class Fitting:
     def _is_staged(self) -> bool:
         return any(stage.applies_to(part) for part in self.parts[-1:] for stage in self.stages)
 
-    @property
-    def _is_live(self) -> bool:
-        """Whether the latest decision is a move of a game in progress."""
-        return any(state is not None for part in self.parts[-1:] for state in part.positions[-1:])
+    def _live(self, players: Sequence[str]) -> LiveModes | None:
+        """Ask the solver for a cheap fit, if the latest move is of a game in progress."""
+        if not self.parts or self._is_staged or not any(self.parts[-1].positions[-1:]):
+            return None
+        with self._working():
+            return self.solver.live(self.logged, players)
 
     def _call_solver(self, problem: Problem) -> Solution:
         """What a solver has observed holds only while no stage has changed the problem."""

@@ -18,6 +18,7 @@ from socialpref.inference.model.design import MOST_DENSE, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.objective import Derivatives
 from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Gaussian, Normal, Prior, Weak
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
@@ -28,7 +29,8 @@ from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST, Cluster, Clusters
 from socialpref.inference.solvers.covariance import Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
-from socialpref.inference.solvers.newton import Optimum, flattened, maximise_each
+from socialpref.inference.solvers.live import LiveModes
+from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, flattened, maximise_each
 from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
 from socialpref.inference.solvers.solver import Solver
@@ -36,7 +38,6 @@ from socialpref.inference.solvers.solver import Solver
 _BATCH = 60_000  # decisions
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
-_NEGLIGIBLE = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
 
 
 class Mode(NamedTuple):
@@ -45,6 +46,7 @@ class Mode(NamedTuple):
     Attributes:
         prior: The one under which it was found.
         separated, at_boundary: The names of the coefficients that are so.
+        doubt: Variances that a prior's heavy tails add to those of the normal approximation.
     """
 
     design: Design
@@ -52,6 +54,7 @@ class Mode(NamedTuple):
     optimum: Optimum
     separated: Sequence[str] = ()
     at_boundary: Sequence[str] = ()
+    doubt: Floats | None = None
 
 
 class _Summary(NamedTuple):
@@ -118,6 +121,11 @@ class Newton(Solver):
                 thetas[player] = summary.theta[:width]
                 slips[player] = 0 if matrix.slip is None else expit(summary.theta[-1])
         return option_logs(matrix, thetas[matrix.player], self._matrix.units, slips[matrix.player])
+
+    def live(self, problem: Problem, players: Sequence[str]) -> LiveModes | None:
+        matrix = problem.matrix
+        is_plain = matrix.among_players and _allows_for_sharp_play(matrix, problem.model.prior)
+        return LiveModes(matrix, players) if is_plain else None
 
     @classmethod
     def _solve_batch(
@@ -221,7 +229,7 @@ def _maximised(
     if designs[0].matrix.curve:
         found = maximise_in_range(designs, priors, starts)
     else:
-        last_gain = _NEGLIGIBLE if designs[0].slips and starts is None else 0
+        last_gain = NEGLIGIBLE_GAIN if designs[0].slips and starts is None else 0
         optima = maximise_each(designs, priors, starts, last_gain=last_gain)
         found = [(optimum, np.zeros(len(optimum.theta), np.bool_)) for optimum in optima]
     modes = []

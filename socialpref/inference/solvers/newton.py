@@ -15,6 +15,8 @@ from socialpref.inference.model.objective import Derivatives, Objective
 from socialpref.inference.model.priors import FIXED_SD, Gaussian, Normal
 from socialpref.inference.model.stack import DesignStack
 
+NEGLIGIBLE_GAIN = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
+
 _MOST_STEPS = 100
 _MOST_HALVINGS = 40
 _LONGEST_IF_NOT_CONCAVE = 3.0  # A wilder step could land on a plateau, and be accepted there.

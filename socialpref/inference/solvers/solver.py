@@ -21,6 +21,7 @@ from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.solvers.identification import remedy
+from socialpref.inference.solvers.live import LiveModes
 
 
 class Forecast(NamedTuple):
@@ -102,6 +103,10 @@ class Solver:
 
     def rows(self, players: Sequence[str]) -> Floats | None:
         """As ``Estimator.rows``, if the solver can give them without a whole fit."""
+        return None
+
+    def live(self, problem: Problem, players: Sequence[str]) -> LiveModes | None:
+        """Fit some players of a game in progress, if that can be done more cheaply than in full."""
         return None
 
     def sample(
