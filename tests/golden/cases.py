@@ -23,7 +23,7 @@ SPECS = {
         *("logit:utility=fehr-schmidt", "bayes:pool=true", "bayes:prior=selfish,depth=1"),
     ],
     "short": ["logit:depth=2", "bayes:depth=2", "bayes:drift=auto,depth=1"],
-    "league": ["logit", "logit:prior=population", "bayes:depth=1"],
+    "league": ["logit", "logit:prior=weak", "logit:prior=population", "bayes:depth=1"],
     "bridge": [
         *EVERYWHERE,
         *("delta", "teams:size=2", "logit:pool=true", "logit:view=player,mix=default"),

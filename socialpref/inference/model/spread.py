@@ -41,7 +41,7 @@ class Spread:
         return self.deviations + len(self.pairs[0])
 
     def root(self, free: Floats) -> Floats:
-        """The Cholesky factor."""
+        """Return the Cholesky factor of the covariance."""
         root = np.eye(self.effects, dtype=free.dtype)
         root[self.pairs] = free[self.deviations :]
         scales = np.exp(free[: self.deviations]) / np.sqrt((root**2).sum(axis=1))
@@ -52,7 +52,7 @@ class Spread:
         return root @ root.T
 
     def log_prior(self, free: Floats) -> Floats:
-        """As a density in the free numbers, so that its mode is never at a deviation of 0."""
+        """Return the log density in the free numbers, whose mode is never at a deviation of 0."""
         logs, below = np.split(free, [self.deviations])
         lengths = np.ones(self.effects, free.dtype)
         np.add.at(lengths, self.pairs[0], below**2)
@@ -69,12 +69,18 @@ class Spread:
         return np.asarray(np.imag(changes) / _COMPLEX_STEP)
 
     def information(self, free: Floats, posteriors: Floats) -> Floats:
-        """Fisher's, were the draws independent, given the posterior covariance of each."""
+        """Return Fisher's information, given each draw's posterior covariance, plus the prior's.
+
+        The draws are taken to be independent. The prior's part is its curvature at its mode.
+        """
         inverse = np.linalg.inv(self.covariance(free))
         nudged = free + 1j * _COMPLEX_STEP * np.eye(len(free))
         changes = np.imag([self.covariance(at) for at in nudged]) / _COMPLEX_STEP
         learned = (inverse - inverse @ posteriors @ inverse)[:, None] @ changes
-        return np.asarray(np.einsum("piab,pjba->ij", learned, learned, optimize=True) / 2)
+        of_prior = np.full(self.size, 2 * _LKJ + self.correlated - 1)
+        of_prior[: self.deviations] = 2
+        of_draws = np.einsum("piab,pjba->ij", learned, learned, optimize=True) / 2
+        return np.asarray(of_draws + np.diag(of_prior))
 
     def figures(self, free: Floats) -> tuple[Floats, Floats]:
         """The deviations, and the correlations of ``pairs``."""

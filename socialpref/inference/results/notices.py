@@ -276,6 +276,15 @@ def shrunk(players: int, learned_from: int) -> str:
 
 
 @_note
+def shrunk_rows(hides_own: bool) -> str:
+    net = " These choices cannot tell the weight on self, so the others are net of any cost."
+    return (
+        "Each weight is shrunk toward what is usual in this league, unless the player's own "
+        "choices clearly show otherwise. logit:prior=weak fits each player alone." + net * hides_own
+    )
+
+
+@_note
 def social_relations(has_own: bool) -> str:
     parts = "A weight on another is the mean (other), plus the effects of giver, receiver and pair."
     net = " These choices cannot tell it from the weight on self, so it is net of any cost."
@@ -355,7 +364,7 @@ def sides(games: Sequence[GameSides], *, follows_a_note: bool = False) -> Iterat
     rows = [[it.source, split_in_words(it.teams), _probability(it.probability)] for it in shown]
     yield from aligned([["game", "likeliest sides", "probability"], *rows], labels=2)
     if len(games) > len(shown):
-        mean, guess = sum(claimed) / len(games), 1 / len(games[0].splits)
+        mean, guess = sum(claimed) / len(games), games[0].at_start.max()
         sure = sum(each > SURE for each in claimed) / len(games)
         yield f"And {counted(len(games) - len(shown), 'more game')}, which --json lists."
         yield (
@@ -369,6 +378,12 @@ def sides(games: Sequence[GameSides], *, follows_a_note: bool = False) -> Iterat
         ]
         yield ""
         yield from aligned([["after move", "likeliest sides", "probability"], *steps], labels=2)
+
+
+@_note
+def kinds_of_split(shares: Mapping[str, float]) -> str:
+    listed = ", ".join(f"{kind} in {share:.0%}" for kind, share in shares.items())
+    return f"The games that were learned from have several kinds of split: {listed}."
 
 
 @_note

@@ -32,7 +32,13 @@ class Row(NamedTuple):
 
 
 def normal_row(
-    known: Bools, mean: Floats, covariance: Covariance, *, centre: bool, critical: float = Z_95
+    known: Bools,
+    mean: Floats,
+    covariance: Covariance,
+    *,
+    centre: bool,
+    critical: float = Z_95,
+    is_shrunk: bool = False,
 ) -> Row:
     """A row from coefficients with normal errors.
 
@@ -55,7 +61,8 @@ def normal_row(
         low, high = np.where(at_bound, _fieller(theta, rest, *margins * _ONE_SIDED**2), (low, high))
     if known.sum() - centre > 2:
         # Noise only ever lengthens the rest, so the ends away from 0 allow for a shorter one.
-        shorter = _least_length(rest, rest_variance, variance)
+        noise = _most_noise(rest_variance, variance)
+        shorter = np.sqrt(np.maximum(rest**2 - noise, 0))
         kept = np.divide(shorter, rest, out=np.zeros(len(rest)), where=rest > 0)
         least, greatest = _fieller(theta, shorter, margins[0], margins[1] * kept, margins[2])
         # But the rest is no shorter than its clear coefficients make it.
@@ -63,6 +70,9 @@ def normal_row(
         floor, ceiling = np.sin(np.arctan2(ends, _clear_length(theta, variance, known.sum())))
         low = np.where(low < 0, np.minimum(low, np.maximum(least, floor)), low)
         high = np.where(high > 0, np.maximum(high, np.minimum(greatest, ceiling)), high)
+        if is_shrunk:  # The truth is then the estimate plus noise, so its rest may be longer.
+            least, greatest = _fieller(theta, np.sqrt(rest**2 + noise), *margins)
+            low, high = np.minimum(low, least), np.maximum(high, greatest)
     most = np.sqrt(1 - centre / max(known.sum(), 1))
     weight = unit(theta)
     if known.sum() - centre == 1:  # The row has only a sign, as where a fixed pie is split.
@@ -124,8 +134,8 @@ def _project(vector: Floats, known: Bools, centred: Bools) -> Floats:
     return np.where(known, vector - offset * centred, 0.0)
 
 
-def _least_length(rest: Floats, rest_variance: Floats, variance: Floats) -> Floats:
-    """For each coefficient, the length of the others less the most that noise may have added.
+def _most_noise(rest_variance: Floats, variance: Floats) -> Floats:
+    """For each coefficient, the most that noise may add to the squared length of the others.
 
     Errors at right angles to a vector add their squares to its squared length. Their sum is taken
     to be a scaled χ², with Satterthwaite's degrees of freedom less the one along the vector.
@@ -136,8 +146,7 @@ def _least_length(rest: Floats, rest_variance: Floats, variance: Floats) -> Floa
     shares = variance / max(variance.sum(), 1e-300)
     freedom = (1 - shares) ** 2 / np.maximum(shares @ shares - shares**2, _ROUNDING)
     freedom = np.maximum(freedom - 1, 1)
-    at_most = across * chdtri(freedom, 0.025) / freedom
-    return np.asarray(np.sqrt(np.maximum(rest**2 - at_most, 0)))
+    return np.asarray(across * chdtri(freedom, 0.025) / freedom)
 
 
 def _clear_length(theta: Floats, variance: Floats, count: int) -> Floats:

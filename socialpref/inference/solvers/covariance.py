@@ -99,6 +99,13 @@ def widened(found: Errors, design: Design, prior: Normal, mode: Optimum) -> Erro
     return found._replace(covariance=covariance + axes * lacking @ axes.T)
 
 
+def with_doubt(found: Errors, variances: Floats) -> Errors:
+    """Add an independent error to each coefficient."""
+    if isinstance(found.covariance, np.ndarray):
+        return found._replace(covariance=found.covariance + np.diag(variances))
+    return found._replace(covariance=_WithDiagonal(found.covariance, variances))
+
+
 def _rests_on_few(design: Design, mode: Optimum, inverse: Floats) -> bool:
     """Whether some cluster has so much leverage that the sandwich would be too thin."""
     within = inverse[design.slots[:, :, None], design.slots[:, None]]
@@ -124,6 +131,19 @@ def _well_covered(design: Design, enough: int) -> Bools:
     clusters = np.bincount(sightings % design.size, minlength=design.size)
     rare = tested & (clusters[design.slots] < enough)
     return np.asarray(tested.any(axis=1) & ~rare.any(axis=1))
+
+
+class _WithDiagonal(NamedTuple):
+    """A covariance that is too large to hold, plus a diagonal one."""
+
+    covariance: Covariance
+    variances: Floats
+
+    def diagonal(self) -> Any:
+        return self.covariance.diagonal() + self.variances
+
+    def __matmul__(self, vector: Floats) -> Any:
+        return self.covariance @ vector + self.variances * vector
 
 
 class _LargeCovariance:

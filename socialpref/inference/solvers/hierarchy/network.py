@@ -3,20 +3,24 @@ receiver, and the pair's own. This lays those effects out as one sparse linear m
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.data.roles import Role
 from socialpref.inference.model.design import Design
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.priors import FIXED_SD
 from socialpref.inference.model.spread import Spread
 
 GIVER, RECEIVER = 0, 1  # among a person's effects; the weight on self and any habits follow
 OWN, OTHERS = 0, 1  # among the means; the columns outside the row follow
 # One yes or no for each pair hardly tells a pair's effect from chance, so this prior is narrow.
 _PAIR_SD = 1.0
+_COLLINEAR = 1e-9  # one less the squared correlation of the scores of self and others
 
 
 class Seating(NamedTuple):
@@ -48,6 +52,22 @@ class Network:
     has_own: bool
     habits: Ints
 
+    @classmethod
+    def of(cls, matrix: ModelMatrix, *, shares_slopes: bool) -> "Network":
+        """Lay out the effects of some decisions among named people."""
+        order = np.lexsort((*matrix.parties.T, matrix.player))
+        design = Design.of(matrix, order, clusters=matrix.player)
+        differ = [
+            role is Role.CONTROL or not shares_slopes
+            for role in matrix.roles[len(matrix.players) :]
+        ]
+        if matrix.slip is not None:
+            differ.append(matrix.slip[1] != FIXED_SD)
+        pooled = pooled_design(matrix)
+        both = pooled.derivatives(np.zeros(pooled.size)).informations.sum(axis=0)[:2, :2]
+        has_own = bool(np.linalg.det(both) > _COLLINEAR * both.diagonal().prod())
+        return cls(design, has_own, np.flatnonzero(differ))
+
     @cached_property
     def seating(self) -> Seating:
         return seating_of(self.design.matrix[self.design.decisions[self.design.cells[:-1]]])
@@ -75,7 +95,7 @@ class Network:
     @cached_property
     def dyads(self) -> Ints:
         """The key of each two people of whom one has weighed the other, in order."""
-        return np.unique(self._keys(self.seating)[self.seating.is_other])
+        return np.unique(self._keys[self.seating.is_other])
 
     @cached_property
     def shows_pairs(self) -> bool:
@@ -83,10 +103,9 @@ class Network:
 
         They cannot if each chooser said yes or no to each other person at most once.
         """
-        design, seating = self.design, self.seating
-        answers = design.tested[:, : self.seats][seating.is_other]
-        by_side = np.bincount(self.sides(seating)[seating.is_other], answers)
-        return bool(by_side.max(initial=0) > 1 or design.matrix.sizes.max() > self.seats)
+        design = self.design
+        answers = self.by_side(design.tested[:, : self.seats].astype(np.float64))
+        return bool(answers.max(initial=0) > 1 or design.matrix.sizes.max() > self.seats)
 
     @cached_property
     def size(self) -> int:
@@ -98,57 +117,92 @@ class Network:
         rest = effects.shape[1:]
         return means, people.reshape(self.people, -1, *rest), dyads.reshape(-1, 2, *rest)
 
-    def sides(self, seating: Seating) -> Ints:
+    @cached_property
+    def sides(self) -> Ints:
         """For each weight on another, its place among the dyads' effects, or -1: ``(C, seats)``."""
-        keys = self._keys(seating)
-        dyad = np.searchsorted(self.dyads, keys).clip(max=len(self.dyads) - 1)
-        is_known = seating.is_other & (self.dyads[dyad] == keys)
+        seating = self.seating
+        dyad, is_known = np.searchsorted(self.dyads, self._keys), seating.is_other
         return np.where(is_known, 2 * dyad + (seating.chooser[:, None] > seating.people), -1)
 
-    def loadings(self, seating: Seating) -> Floats:
-        """How the chooser's own effects enter each coefficient: ``(C, m, effects)``."""
-        (count, seats), effects = seating.people.shape, self.spreads[0].effects
-        loadings = np.zeros((count, seats + self.means - 2, effects))
-        loadings[:, :seats, GIVER] = seating.is_other
+    @cached_property
+    def side_ends(self) -> tuple[Ints, Ints]:
+        """The chooser and the other of each side of each dyad."""
+        ends = np.column_stack(np.divmod(self.dyads, self.people))
+        return ends.ravel(), ends[:, ::-1].ravel()
+
+    def by_side(self, by_weight: Floats) -> Floats:
+        """Add up a figure of the cells' weights on others, ``(C, seats)``, by side of a dyad."""
+        is_other = self.seating.is_other
+        sums = np.bincount(self.sides[is_other], by_weight[is_other], 2 * len(self.dyads))
+        return sums.astype(np.float64, copy=False)
+
+    def by_receiver(self, by_weight: Floats) -> Floats:
+        """Add up such a figure by the person who is weighed."""
+        is_other = self.seating.is_other
+        sums = np.bincount(self.seating.people[is_other], by_weight[is_other], self.people)
+        return sums.astype(np.float64, copy=False)
+
+    @cached_property
+    def usual_loadings(self) -> Floats:
+        """Which of the means each of a person's effects adds to: ``(means, effects)``."""
+        effects = self.spreads[0].effects
+        loadings = np.zeros((self.means, effects))
+        loadings[OTHERS, GIVER] = 1
         if self.has_own:
-            loadings[:, :seats, 2] = seating.is_own
-        loadings[:, seats + self.habits, np.arange(effects - len(self.habits), effects)] = 1
+            loadings[OWN, 2] = 1
+        loadings[2 + self.habits, np.arange(effects - len(self.habits), effects)] = 1
         return loadings
 
-    def coefficients(self, seating: Seating) -> Any:
+    @cached_property
+    def loadings(self) -> Floats:
+        """How the chooser's own effects enter each cell's coefficients: ``(C, m, effects)``."""
+        seating, usual = self.seating, self.usual_loadings
+        row = seating.is_own[..., None] * usual[OWN] + seating.is_other[..., None] * usual[OTHERS]
+        return np.hstack([row, np.broadcast_to(usual[2:], (len(row), *usual[2:].shape))])
+
+    def coefficients(self) -> Any:
         """The sparse map from the effects to every run's coefficients, one run after another."""
         from scipy import sparse
 
-        (count, seats), loadings = seating.people.shape, self.loadings(seating)
+        seating, loadings = self.seating, self.loadings
+        count, seats = seating.people.shape
         rows = np.arange(count * loadings.shape[1]).reshape(count, -1)
-        weights, effects, sides = rows[:, :seats], loadings.shape[2], self.sides(seating)
+        weights, effects, sides = rows[:, :seats], loadings.shape[2], self.sides
         person = self.means + effects * seating.chooser[:, None, None] + np.arange(effects)
         parts: Sequence[tuple[Any, Any, Any]] = [  # Each is rows, columns, and where it applies.
             (weights, OWN, seating.is_own & self.has_own),
             (weights, OTHERS, seating.is_other),
             (rows[:, seats:], np.arange(2, self.means), True),
-            (rows[..., None], person, (loadings > 0) & (seating.chooser >= 0)[:, None, None]),
-            (
-                weights,
-                self.means + effects * seating.people + RECEIVER,
-                seating.is_other & (seating.people >= 0),
-            ),
+            (rows[..., None], person, loadings > 0),
+            (weights, self.means + effects * seating.people + RECEIVER, seating.is_other),
             (weights, self.size - 2 * len(self.dyads) + sides, sides >= 0),
         ]
         whole = (np.broadcast_arrays(*part) for part in parts)
         row, column = np.hstack([(row[applies], column[applies]) for row, column, applies in whole])
         return sparse.csr_array((np.ones(len(row)), (row, column)), (rows.size, self.size))
 
-    def _keys(self, seating: Seating) -> Ints:
-        chooser = seating.chooser[:, None]
-        low, high = np.minimum(chooser, seating.people), np.maximum(chooser, seating.people)
-        return np.asarray(low * self.people + high)  # negative for a stranger
+    @cached_property
+    def _keys(self) -> Ints:
+        """The dyad of each of the cells' weights, as the lower number × people + the higher."""
+        chooser, people = self.seating.chooser[:, None], self.seating.people
+        return np.asarray(np.minimum(chooser, people) * self.people + np.maximum(chooser, people))
 
 
-def seating_of(matrix: Any, numbers: Ints | None = None) -> Seating:
-    """For each decision. ``numbers`` gives the network's number for each of these players."""
+def pooled_design(matrix: ModelMatrix) -> Design:
+    """Return the design of one player who weighs self and other, in the units of ``matrix``."""
+    people = len(matrix.players)
+    seats = matrix.parties.shape[1] - len(matrix.columns) + people
+    values = matrix.values.astype(np.float64)
+    own = values[np.arange(len(values)), matrix.own.repeat(matrix.sizes)]
+    others = values[:, :seats].sum(axis=1) - own
+    pooled = matrix.of_values(np.column_stack([own, others, values[:, seats:]]))
+    return replace(Design.of(pooled), units=np.append(matrix.units[[0, 0]], matrix.units[people:]))
+
+
+def seating_of(matrix: ModelMatrix, numbers: Ints | None = None) -> Seating:
+    """Return each decision's seating, with the players numbered anew if ``numbers`` are given."""
     seats = matrix.parties.shape[1] - len(matrix.columns) + len(matrix.players)
-    chooser, people = matrix.player, matrix.parties[:, :seats]
+    chooser, people = matrix.player.astype(np.int64), matrix.parties[:, :seats].astype(np.int64)
     is_own = people == chooser[:, None]
     is_other = (people >= 0) & ~is_own
     if numbers is not None:

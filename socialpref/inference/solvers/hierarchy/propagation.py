@@ -55,7 +55,7 @@ def _block_diagonal(blocks: Floats) -> Any:
 
 
 def _less(information: Floats, spread: Floats) -> Floats:
-    """The difference, with some information kept in every direction: a negative one diverges."""
+    """Subtract the spread, but keep some information in every direction, or sweeps diverge."""
     if information.shape[1] == 1:
         return np.maximum(information - spread, _KEPT * information)
     ridge = 1e-9 * np.einsum("cii->c", information) + 1e-30
@@ -68,7 +68,7 @@ def _less(information: Floats, spread: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Propagation:
-    """``covariances`` are always those of a person's effects and of a dyad's, in the population."""
+    """``priors`` are always the prior precisions of each person's effects, and of each dyad's."""
 
     network: Network
     prior: Normal  # on the means
@@ -81,101 +81,81 @@ class Propagation:
             effects,
             at.informations,
             at.gradients,
-            Messages(np.zeros((cells, count, count)), *np.zeros((2, *self._sides.shape))),
+            Messages(np.zeros((cells, count, count)), *np.zeros((2, *self.network.sides.shape))),
             at,
         )
 
-    def settle(self, state: State, covariances: list[Floats], sweeps: int) -> State:
-        """Under other spreads. Each sweep matches the sites anew, and then follows them."""
+    def settle(self, state: State, priors: list[Floats], sweeps: int) -> State:
+        """Move to other priors. Each sweep matches the sites anew, and then follows them."""
         if self._has_partners:
-            state = self._moved(state, self._step(state, covariances))
+            state = self._moved(state, self._step(state, priors))
         for _ in range(sweeps):
             if self._has_partners:
-                state = self._matched(*self._with_messages(state, covariances))
-                state = self._moved(state, self._step(state, covariances))
+                state = self._matched(*self._with_messages(state, priors))
+                state = self._moved(state, self._step(state, priors))
             else:
-                state = self._newton(self._with_messages(state, covariances)[0], covariances)
-        return self._with_messages(state, covariances)[0]
+                state = self._newton(self._with_messages(state, priors)[0], priors)
+        return self._with_messages(state, priors)[0]
 
     def thetas(self, effects: Floats) -> Floats:
         return np.asarray((self.map @ effects).reshape(self._design.slots.shape))
 
-    def precisions(self, messages: Messages, covariances: list[Floats]) -> tuple[Floats, Floats]:
-        """Of each person's effects and of each dyad's, in the posterior."""
-        network, seating = self.network, self.network.seating
-        shape = network.people, *covariances[0].shape
-        people = (self._by_chooser @ messages.chooser.reshape(len(seating.chooser), -1)).reshape(
-            shape
-        )
-        people[:, RECEIVER, RECEIVER] += np.bincount(
-            seating.people.clip(0).ravel(), messages.receivers.ravel(), network.people
-        )
-        sides = np.bincount(
-            self._sides.clip(0).ravel(), messages.pairs.ravel(), 2 * len(network.dyads)
-        )
-        dyads = sides.reshape(-1, 2, 1) * np.eye(2)
-        return people + np.linalg.inv(covariances[0]), dyads + np.linalg.inv(covariances[1])
+    def precisions(self, messages: Messages, priors: list[Floats]) -> tuple[Floats, Floats]:
+        """Return the posterior precisions of each person's effects, and of each dyad's."""
+        network, by_cell = self.network, messages.chooser.reshape(len(messages.chooser), -1)
+        people = (self._by_chooser @ by_cell).reshape(priors[0].shape)
+        people[:, RECEIVER, RECEIVER] += network.by_receiver(messages.receivers)
+        dyads = network.by_side(messages.pairs).reshape(-1, 2, 1) * np.eye(2)
+        return people + priors[0], dyads + priors[1]
 
-    def solve(
-        self, sites: Floats, covariances: list[Floats], vector: Floats, residual: float
-    ) -> Floats:
-        """The posterior covariance of all the effects, times a vector."""
+    def solve(self, sites: Floats, priors: list[Floats], vector: Floats, residual: float) -> Floats:
+        """Multiply a vector by the posterior covariance of all the effects."""
         from scipy import sparse
 
         blocks, size = _block_diagonal(sites), self.network.size
-        by_person, by_dyad = (each.diagonal() for each in map(inverses, covariances))
-        diagonal = self._squared @ np.einsum("cii->ci", sites).ravel() + np.concatenate(
-            [
-                self.prior.sd**-2,
-                np.tile(by_person, self.network.people),
-                np.tile(by_dyad, len(self.network.dyads)),
-            ]
-        )
+        of_priors = self.prior.sd**-2, *(np.einsum("uii->ui", each).ravel() for each in priors)
+        diagonal = self._squared @ np.einsum("cii->ci", sites).ravel() + np.concatenate(of_priors)
 
         def times(x: Floats) -> Any:
-            return self._transposed @ (blocks @ (self.map @ x)) + self._pull(x, covariances)
+            return self._transposed @ (blocks @ (self.map @ x)) + self._pull(x, priors)
 
         operator: Any = LinearOperator((size, size), times, dtype=float)
         jacobi = sparse.diags_array(1 / diagonal)
         return np.asarray(cg(operator, vector, rtol=residual, maxiter=500, M=jacobi)[0])
 
-    def informations(self, state: State) -> Floats:
-        """The sites' precisions in the cells' own coefficients: ``(C, m, m)``."""
-        return np.asarray(self._mixes.mT @ state.sites @ self._mixes)
-
-    def _step(self, state: State, covariances: list[Floats]) -> Floats:
-        pull = self._pull(state.effects - self._centre, covariances)
+    def _step(self, state: State, priors: list[Floats]) -> Floats:
+        pull = self._pull(state.effects - self._centre, priors)
         slope = self._transposed @ state.slopes.ravel() - pull
-        return self.solve(state.sites, covariances, slope, _RESIDUAL)
+        return self.solve(state.sites, priors, slope, _RESIDUAL)
 
     def _moved(self, state: State, step: Floats) -> State:
         slopes = state.slopes - np.einsum("cij,cj->ci", state.sites, self.thetas(step))
         return state._replace(effects=state.effects + step, slopes=slopes)
 
-    def _newton(self, state: State, covariances: list[Floats]) -> State:
+    def _newton(self, state: State, priors: list[Floats]) -> State:
         """At a table of several, and with slips, the sites are Laplace's."""
         size = self.network.size
         precision = LinearOperator(
-            (size, size), lambda x: self._pull(x.ravel(), covariances), dtype=float
+            (size, size), lambda x: self._pull(x.ravel(), priors), dtype=float
         )
         prior, here = (
             MultivariateNormal(self._centre, precision),
             Optimum(state.effects, state.at, np.inf),
         )
-        effects, at, _ = maximise(_Likelihood(self, covariances), prior, here, steps=1)
+        effects, at, _ = maximise(_Likelihood(self, priors), prior, here, steps=1)
         state = state._replace(sites=state.at.informations, slopes=state.at.gradients, at=at)
         return self._moved(state, effects - state.effects)
 
-    def _pull(self, offsets: Floats, covariances: list[Floats]) -> Floats:
-        """The prior's precision, times a vector."""
+    def _pull(self, offsets: Floats, priors: list[Floats]) -> Floats:
+        """Multiply a vector by the prior's precision."""
         means, *drawn = self.network.split(offsets)
-        pulls = [(x @ inverses(each)).ravel() for x, each in zip(drawn, covariances, strict=True)]
+        pulls = [np.einsum("uij,uj->ui", *each).ravel() for each in zip(priors, drawn, strict=True)]
         return np.concatenate([means / self.prior.sd**2, *pulls])
 
-    def _with_messages(self, state: State, covariances: list[Floats]) -> tuple[State, Floats]:
-        """With new messages; and the posterior covariance of each cell's coefficients."""
+    def _with_messages(self, state: State, priors: list[Floats]) -> tuple[State, Floats]:
+        """Return the state with new messages, and each cell's posterior covariance."""
         seating, old, loadings = self.network.seating, state.messages, self._loadings
-        people, dyads = self.precisions(old, covariances)
+        people, dyads = self.precisions(old, priors)
         # A cavity is what is known of an effect from everything but this cell.
         own = inverses(people[seating.chooser] - old.chooser)
         received = 1 / inverses(people)[:, RECEIVER, RECEIVER]
@@ -184,7 +164,7 @@ class Propagation:
             np.divide(1, whole - lent, out=np.zeros(lent.shape), where=seating.is_other)
             for whole, lent in (
                 (received[seating.people], old.receivers),
-                (paired[self._sides], old.pairs),
+                (paired[self.network.sides], old.pairs),
             )
         ]
         seats, sites = self._mixes[:, :, : self.network.seats], state.sites
@@ -198,7 +178,7 @@ class Propagation:
         return state._replace(messages=messages), cavity - cavity @ seen @ cavity
 
     def _matched(self, state: State, variances: Floats) -> State:
-        """With the sites that give the same moments as the true likelihood of each cell does."""
+        """Return the state whose sites give the same moments as each cell's true likelihood."""
         design, thetas = self._design, self.thetas(state.effects)
         axes = min(thetas.shape[1], 1 + self.network.has_own)
         points, weights = hermite_grid(_POINTS[axes - 1])
@@ -253,7 +233,7 @@ class Propagation:
         """From the effects to each cell's mixes of coefficients."""
         mixed = _block_diagonal(self._mixes).tocsr()
         mixed.eliminate_zeros()
-        return mixed @ self.network.coefficients(self.network.seating)
+        return mixed @ self.network.coefficients()
 
     @cached_property
     def _transposed(self) -> Any:
@@ -269,11 +249,7 @@ class Propagation:
 
     @cached_property
     def _loadings(self) -> Floats:
-        return np.asarray(self._mixes @ self.network.loadings(self.network.seating))
-
-    @cached_property
-    def _sides(self) -> Any:
-        return self.network.sides(self.network.seating)
+        return np.asarray(self._mixes @ self.network.loadings)
 
     @cached_property
     def _by_chooser(self) -> Any:
@@ -289,7 +265,7 @@ class _Likelihood(Objective):
     """The likelihood of a network's effects, whose information is too large to write out."""
 
     engine: Propagation
-    covariances: list[Floats]
+    priors: list[Floats]
 
     @property
     def tolerance(self) -> float:
@@ -306,4 +282,4 @@ class _Likelihood(Objective):
         return np.asarray(self.engine._transposed @ by_cell.ravel())
 
     def newton_step(self, informations: Floats, prior: Gaussian, slope: Floats) -> Floats:
-        return self.engine.solve(informations, self.covariances, slope, _RESIDUAL)
+        return self.engine.solve(informations, self.priors, slope, _RESIDUAL)

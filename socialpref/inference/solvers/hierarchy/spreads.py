@@ -1,15 +1,24 @@
-"""How widely a network's effects spread: the mode of that posterior, and its covariance."""
+"""How widely a network's effects spread: the mode of that posterior, and its covariance.
 
-from typing import NamedTuple
+Each list here has an entry for people's effects, and then one for dyads'.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import block_diag
 from scipy.optimize import approx_fprime
 
 from socialpref.base.arrays import Floats
+from socialpref.inference.model.spread import Spread
+from socialpref.inference.solvers.hierarchy.heavy_tails import USUAL_SHARE, Exceptions
 from socialpref.inference.solvers.hierarchy.numerics import inverses, positive_inverse
 from socialpref.inference.solvers.hierarchy.propagation import Propagation, State
 
-_SCORING_STEPS = 12
+# Nothing can be called an exception until the first steps have found the spreads' rough size.
+_FIRST_STEPS, _STEPS_WITH_TAILS = 6, 10
 _MOST_CURVATURES, _MOST_STEPS = 3, 8
 _SWEEPS = 5  # enough for the sites to follow a change
 _REACH = 0.6  # of one step, in log deviations
@@ -18,83 +27,146 @@ _SETTLED, _FAR = 0.03, 1.0  # in standard errors
 _LEAST_CURVATURE = 0.5
 
 
-class Found(NamedTuple):
-    """The spreads' free numbers, and the state under them.
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """The posterior of a network's effects under some spreads.
 
     Attributes:
-        error_root: A root of their covariance.
-        follow: How the effects' means move with them.
+        free: The spreads' free numbers, as ``Spread`` describes them.
+        extra: The variance added to each effect for the chance that it is an exception.
+        share: The share of pairs' effects that are exceptions. People are too few to show theirs.
     """
 
-    free: Floats
+    engine: Propagation
     state: State
-    error_root: Floats
+    free: Floats
+    extra: list[Floats]
+    share: float = USUAL_SHARE
+
+    @classmethod
+    def start(cls, engine: Propagation, means: Floats) -> Self:
+        state, size = engine.start(means), sum(each.size for each in engine.network.spreads)
+        extra = [np.zeros_like(each) for each in engine.network.split(state.effects)[1:]]
+        return cls(engine, state, np.zeros(size), extra)
+
+    def under(self, free: Floats, sweeps: int = _SWEEPS) -> Self:
+        """Return the posterior under other spreads."""
+        moved = replace(self, free=free)
+        return replace(moved, state=self.engine.settle(self.state, moved.priors, sweeps))
+
+    def with_exceptions(self) -> Self:
+        """Judge each effect anew. Two may explain the same choices, so each goes only half way."""
+        parts = zip(self._score_tests, self.extra, (USUAL_SHARE, self.share), strict=True)
+        people, pairs = (
+            Exceptions.of(scores, np.einsum("uii->ui", informations), extra, share)
+            for (scores, informations), extra, share in parts
+        )
+        extra = [(self.extra[0] + people.extra()) / 2, (self.extra[1] + pairs.extra()) / 2]
+        return replace(self, extra=extra, share=max(USUAL_SHARE, pairs.chances.mean()))
+
+    @cached_property
+    def spreads(self) -> list[Floats]:
+        """The covariance of the effects in the population, exceptions apart."""
+        return [spread.covariance(free) for spread, free in self._parts]
+
+    @cached_property
+    def priors(self) -> list[Floats]:
+        """The prior precision of each person's effects, and of each dyad's."""
+        return [
+            inverses(spread + extra[..., None] * np.eye(len(spread)))
+            for spread, extra in zip(self.spreads, self.extra, strict=True)
+        ]
+
+    @cached_property
+    def covariances(self) -> list[Floats]:
+        """The posterior covariance of the same."""
+        return [*map(inverses, self.engine.precisions(self.state.messages, self.priors))]
+
+    def slope(self) -> Floats:
+        """Return the gradient of the log posterior of ``free``."""
+        parts = zip(self._parts, self._ordinary_parts, strict=True)
+        return np.concatenate(
+            [
+                spread.slope(free, means.T @ means + covariances.sum(axis=0), len(means))
+                for (spread, free), (means, covariances) in parts
+            ]
+        )
+
+    def scoring_step(self) -> Floats:
+        """Return a step of Fisher scoring in ``free``."""
+        parts = zip(self._parts, self._ordinary_parts, strict=True)
+        blocks = [spread.information(free, each) for (spread, free), (_, each) in parts]
+        return np.linalg.solve(block_diag(*blocks), self.slope()).clip(-_REACH, _REACH)
+
+    @property
+    def _parts(self) -> list[tuple[Spread, Floats]]:
+        people, dyads = self.engine.network.spreads
+        return [(people, self.free[: people.size]), (dyads, self.free[people.size :])]
+
+    @cached_property
+    def _score_tests(self) -> list[tuple[Floats, Floats]]:
+        """The log marginal likelihood's slope and curvature in the effects' prior means."""
+        _, *effects = self.engine.network.split(self.state.effects)
+        return [
+            (np.einsum("uij,uj->ui", prior, means), prior - prior @ covariance @ prior)
+            for prior, means, covariance in zip(self.priors, effects, self.covariances, strict=True)
+        ]
+
+    @cached_property
+    def _ordinary_parts(self) -> list[tuple[Floats, Floats]]:
+        """The posterior means and covariances of the effects, less what makes any an exception."""
+        return [
+            (scores @ spread, spread - spread @ informations @ spread)
+            for spread, (scores, informations) in zip(self.spreads, self._score_tests, strict=True)
+        ]
+
+
+class SpreadErrors(NamedTuple):
+    """The doubt about the spreads.
+
+    Attributes:
+        root: A root of the covariance of their free numbers.
+        follow: How the effects' means move with those numbers.
+    """
+
+    root: Floats
     follow: Floats
     is_settled: bool
 
 
-def covariances_of(engine: Propagation, free: Floats) -> list[Floats]:
-    people, dyads = engine.network.spreads
-    return [people.covariance(free[: people.size]), dyads.covariance(free[people.size :])]
+def rough_spreads(engine: Propagation, means: Floats) -> Posterior:
+    """Find the spreads by a few steps of Fisher scoring, which is close enough for a prior."""
+    posterior = Posterior.start(engine, means)
+    free = posterior.free
+    for step in range(_FIRST_STEPS + _STEPS_WITH_TAILS):
+        posterior = posterior.under(free, sweeps=2)
+        free = free + posterior.scoring_step()
+        if step >= _FIRST_STEPS:
+            posterior = posterior.with_exceptions()
+    return posterior.under(free, sweeps=2)
 
 
-def find_spreads(engine: Propagation, means: Floats) -> Found:
-    """Fisher scoring, and then Newton's method with a curvature that lets the sites respond.
+def refined(posterior: Posterior) -> tuple[Posterior, SpreadErrors]:
+    """Go on by Newton's method, with a curvature that lets the sites respond.
 
-    Only that shows how a wider spread of pairs trades against larger means.
+    Only that curvature shows how a wider spread of pairs trades against larger means.
     """
-    spreads = engine.network.spreads
-    free, state = np.zeros(sum(each.size for each in spreads)), engine.start(means)
-    for _ in range(_SCORING_STEPS):
-        state = _swept(engine, state, free, 2)
-        parts = zip(
-            spreads,
-            np.split(free, [spreads[0].size]),
-            _posteriors(engine, state, free),
-            _slopes(engine, state, free),
-            strict=True,
-        )
-        steps = [
-            np.linalg.solve(spread.information(own, each) + 2 * np.eye(len(own)), slope)
-            for spread, own, each, slope in parts
-        ]
-        free = free + np.concatenate(steps).clip(-_REACH, _REACH)
 
-    def responses(at: Floats) -> Floats:
-        there = _swept(engine, state, at)
-        return np.concatenate([*_slopes(engine, there, at), there.effects])
+    def responses(free: Floats) -> Floats:
+        there = posterior.under(free)
+        return np.append(there.slope(), there.state.effects)
 
-    state, is_settled = _swept(engine, state, free), False
+    posterior, is_settled = posterior.under(posterior.free), False
     for _ in range(_MOST_CURVATURES):
-        curvature, follow = np.split(approx_fprime(free, responses, _NUDGE), [len(free)])
-        covariance, start = positive_inverse(-curvature, _LEAST_CURVATURE), free
+        start = posterior.free
+        curvature, follow = np.split(approx_fprime(start, responses, _NUDGE), [len(start)])
+        covariance = positive_inverse(-curvature, _LEAST_CURVATURE)
         errors = np.sqrt(covariance.diagonal())
         for _ in range(_MOST_STEPS):
-            step = covariance @ np.concatenate(_slopes(engine, state, free))
+            step = covariance @ posterior.slope()
             if is_settled := bool((abs(step) < _SETTLED * errors).all()):
                 break
-            free = free + step / max(1, abs(step).max() / _REACH)
-            state = _swept(engine, state, free)
-        if is_settled and (abs(free - start) < _FAR * errors).all():
+            posterior = posterior.under(posterior.free + step / max(1, abs(step).max() / _REACH))
+        if is_settled and (abs(posterior.free - start) < _FAR * errors).all():
             break
-    return Found(free, state, np.asarray(np.linalg.cholesky(covariance)), follow, is_settled)
-
-
-def _swept(engine: Propagation, state: State, free: Floats, sweeps: int = _SWEEPS) -> State:
-    return engine.settle(state, covariances_of(engine, free), sweeps)
-
-
-def _posteriors(engine: Propagation, state: State, free: Floats) -> list[Floats]:
-    return [*map(inverses, engine.precisions(state.messages, covariances_of(engine, free)))]
-
-
-def _slopes(engine: Propagation, state: State, free: Floats) -> list[Floats]:
-    spreads, (_, *drawn) = engine.network.spreads, engine.network.split(state.effects)
-    parts = zip(
-        spreads,
-        np.split(free, [spreads[0].size]),
-        drawn,
-        _posteriors(engine, state, free),
-        strict=True,
-    )
-    return [spread.slope(own, x.T @ x + each.sum(axis=0), len(x)) for spread, own, x, each in parts]
+    return posterior, SpreadErrors(np.asarray(np.linalg.cholesky(covariance)), follow, is_settled)

@@ -1,0 +1,78 @@
+"""Predicting a league's moves, also between two people who never met."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import logit
+
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.errors import InputError
+from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.solvers.hierarchy.common import FORECAST_POINTS, averaged_logs
+from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments, find
+from socialpref.inference.solvers.hierarchy.network import OTHERS, OWN, seating_of
+from socialpref.inference.solvers.hierarchy.numerics import normal_points
+
+
+class LeagueForecast:
+    """Keeps each player's fitted coefficients. A stranger has those of the league."""
+
+    def __init__(self, matrix: ModelMatrix, prior: LeaguePrior) -> None:
+        self._matrix, self._prior = matrix, prior
+        self._numbers = {name: number for number, name in enumerate(matrix.players)}
+        places = prior.places(np.append(np.arange(len(matrix.players)), -1))
+        self._usual = Moments(prior.usual[places], prior.covariances[places, OTHERS, OTHERS])
+        self._rows: list[tuple[Ints, Floats, Floats]] = []
+
+    def note(self, estimate: Estimate) -> None:
+        """Take in the estimate of the next player, in the order of their numbers."""
+        assert estimate.covariance is not None
+        layout, variances = estimate.layout, estimate.covariance.diagonal()
+        player, at = self._numbers[layout.player], np.flatnonzero(layout.in_row & ~layout.is_own)
+        others = np.array([self._numbers[layout.names[each]] for each in at], np.int64)
+        self._rows.append((self._keys(player, others), estimate.mean[at], variances[at]))
+        usual = self._usual.mean[player]
+        usual[OWN] = estimate.mean[layout.is_own].sum()
+        slip = [logit(rate) for name, rate in estimate.traits.items() if name == "slip"]
+        usual[2:] = np.append(estimate.mean[~layout.in_row], slip)
+        if len(at):
+            usual[OTHERS] = np.mean(estimate.mean[at] - self._prior.toward(player, others).mean)
+            shares = np.bincount(at, minlength=len(variances)) / len(at)
+            self._usual.variance[player] = shares @ (estimate.covariance @ shares)
+
+    def log_proba(self, matrix: ModelMatrix) -> Floats:
+        """Return each option's log probability, averaged over the doubt about weights on others."""
+        fitted, people = self._matrix, len(self._matrix.players)
+        has_same_terms = matrix.columns[len(matrix.players) :] == fitted.columns[people:]
+        if not (matrix.among_players and has_same_terms):
+            raise InputError("this population weighs named players, and these data name none")
+        numbers = np.array([self._numbers.get(name, -1) for name in matrix.players])
+        seating = seating_of(matrix, numbers)
+        weights = self._on_others(seating.chooser[:, None], seating.people)
+        usual = self._usual.mean[seating.chooser]
+        row = weights.mean * seating.is_other + usual[:, [OWN]] * seating.is_own
+        sds, seats = np.sqrt(weights.variance.clip(0)) * seating.is_other, row.shape[1]
+        points = normal_points(max(FORECAST_POINTS // 4, 2 ** (2 * seats).bit_length()), seats)
+        draws = (np.hstack([row + sds * point, usual[:, 2:]]) for point in points)
+        units = np.append(fitted.units[0].repeat(seats), fitted.units[people:])
+        return averaged_logs(matrix, draws, units)
+
+    def _on_others(self, choosers: Ints, others: Ints) -> Moments:
+        keys, means, variances = self._weights
+        met, unmet = find(keys, self._keys(choosers, others)), self._prior.toward(choosers, others)
+        return Moments(
+            np.where(met < 0, self._usual.mean[choosers, OTHERS] + unmet.mean, means[met]),
+            np.where(met < 0, self._usual.variance[choosers] + unmet.variance, variances[met]),
+        )
+
+    def _keys(self, choosers: Ints | int, others: Ints) -> Ints:
+        is_known = (choosers >= 0) & (others >= 0)
+        return np.where(is_known, choosers * len(self._numbers) + others, -1)
+
+    @cached_property
+    def _weights(self) -> tuple[Ints, Floats, Floats]:
+        """The key of every fitted weight on another, in order, and its mean and variance."""
+        keys, means, variances = map(np.concatenate, zip(*self._rows, strict=True))
+        self._rows.clear()
+        return keys, means, variances
