@@ -16,12 +16,11 @@ _LETTERS = 32  # for all the names of a split
 
 
 def split_chart(splits: Sequence[Sequence[Sequence[str]]], moves: Ints, chances: Floats) -> str:
-    """The likeliest few splits. Before the first move, all are equal.
+    """Draw the likeliest few splits.
 
     Args:
-        chances: Of each split, once each number of ``moves`` had been made: ``(moves, splits)``.
+        chances: Of each split, at the start and after each of ``moves``: ``(1 + moves, splits)``.
     """
-    chances = np.vstack([np.full(len(splits), 1 / len(splits)), chances])
     places = _LEFT + (_RIGHT - _LEFT) * np.append(0, moves) / moves[-1]
     parts, top = [*_axes(int(moves[-1]))], _TOP + _HEIGHT + 2 * _LINE
     likeliest = np.argsort(-chances[-1], kind="stable")

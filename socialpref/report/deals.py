@@ -57,7 +57,7 @@ def _deals(estimator: Sides) -> Iterator[Deal]:
 def _deal(source: LoggedGame, sides: GameSides) -> Deal:
     assert sides.moves is not None
     assert sides.by_move is not None
-    chances = np.append(1 / len(sides.splits), sides.by_move[:, sides.probabilities.argmax()])
+    chances = np.vstack([sides.at_start, sides.by_move])[:, sides.probabilities.argmax()]
     step, played = int(np.diff(chances).argmax()), source.replay()
     at = int(sides.moves[step]) - 1
     move = played.game.move_name(int(played.codes[at]))

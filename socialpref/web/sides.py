@@ -50,7 +50,7 @@ class SideReader:
             return {"splits": [], "steps": [], "note": printable(f"No sides were read: {error}.")}
         assert sides.moves is not None
         assert sides.by_move is not None
-        chances = np.vstack([np.full(len(sides.splits), 1 / len(sides.splits)), sides.by_move])
+        chances = np.vstack([sides.at_start, sides.by_move])
         made = np.searchsorted(sides.moves, np.arange(len(played.codes) + 1), side="right")
         source = "an earlier fit" if estimator.prior else f"{counted(fit.games, 'game')} here"
         note = f"From the moves alone, by how partners play in {source}."

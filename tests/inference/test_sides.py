@@ -8,8 +8,8 @@ from scipy.special import log_softmax, softmax
 
 import socialpref as sp
 from socialpref.inference import Choices, Sides, load_fit
-from socialpref.inference.model import sides as model
-from socialpref.inference.model.sides import parse_sizes, splits_into
+from socialpref.inference.model.splits import count_splits, parse_kinds, splits_of
+from socialpref.inference.solvers.latent import sides as solver
 
 _MOVES, _OPTIONS = 16, 4
 
@@ -18,7 +18,7 @@ def tables(sizes, games, on_partner=1.0, on_opponent=-1.0, seed=0):
     """A table of logit players whose sides are drawn for each game; the drawn splits; and the
     posterior of someone who knows the weights.
     """
-    rng, splits, seats = np.random.default_rng(seed), splits_into(sizes), sum(sizes)
+    rng, splits, seats = np.random.default_rng(seed), splits_of(sum(sizes), sizes), sum(sizes)
     drawn = rng.integers(len(splits), size=games)
     rows = np.full((len(splits), seats, seats), on_opponent)
     for number, split in enumerate(splits):
@@ -53,7 +53,9 @@ def deals():
 
 @pytest.mark.parametrize(("sizes", "count"), [("2+2", 3), ("3+1", 4), ("2+2+2", 15), ("1+1+2", 6)])
 def test_every_split_is_listed_once(sizes, count):
-    splits = splits_into(parse_sizes(sizes))
+    [kind] = parse_kinds(sizes)
+    splits = splits_of(sum(kind), kind)
+    assert count_splits(kind) == count
     assert len(splits) == len({frozenset(map(frozenset, split)) for split in splits}) == count
 
 
@@ -140,6 +142,6 @@ def test_sizes_that_cannot_be_fitted_are_refused(sizes, message):
 
 
 def test_too_much_work_is_refused(monkeypatch):
-    monkeypatch.setattr(model, "MOST_WEIGHINGS", 100)
+    monkeypatch.setattr(solver, "MOST_WEIGHINGS", 100)
     with pytest.raises(sp.InputError, match="3 splits times 128 options"):
         Sides().fit(tables((2, 2), 2)[0])

@@ -1,147 +1,174 @@
 """The model of sides: each game has a split of its own, and all share one way of playing.
 
-    utility = own · (my measures) + others · (everyone else's) + partners · (my side's) + habits
+    utility = partners · (my side's measures) + own · (mine) + others · (everyone else's) + habits
 
-Each of the first three is a weight for every mix of a basis. Only ``partners`` depends on the
-split, and no column knows where anyone sits.
+Each of the first three is a weight for every mix of a basis. No column knows where anyone sits.
 """
 
-import copy
-import itertools
-import math
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.base.errors import InputError, SpecError, quote
-from socialpref.base.limits import MAX_SEATS
+from socialpref.base.errors import InputError, quote
+from socialpref.display.wording import some
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.listing import View
+from socialpref.inference.data.measures import measures_of
+from socialpref.inference.data.options import measured, split_by_controls
 from socialpref.inference.data.ragged import rows_of
-from socialpref.inference.data.seats import Seats
-from socialpref.inference.model.design import Design
-from socialpref.inference.model.likelihood import log_probabilities
+from socialpref.inference.data.seats import Seats, seats_of
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.objective import Derivatives
+from socialpref.inference.model.model import Model
+from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
+from socialpref.inference.model.split_designs import SplitDesigns
+from socialpref.inference.model.splits import Kinds, Split, count_splits, splits_of
+from socialpref.rules.evaluated import SCORE
 
-Split: TypeAlias = tuple[tuple[int, ...], ...]
-
-MOST_SPLITS = 500
-MOST_WEIGHINGS = 50_000_000  # splits times options
-
+# In standard units. Players are expected to want their own side's default score; whatever else they
+# go by has to be shown.
+_ON_OWN_SIDE = 2.0, 2.0
+_OTHER_SD = 1.0
 _NUMBERS_PER_BATCH = 4_000_000
 
 
-def parse_sizes(text: str) -> tuple[int, ...]:
-    """From the key ``sizes``, such as ``1+3``; smallest first."""
-    parts = [part.strip() for part in text.strip().strip("()").split("+")]
-    are_numbers = all(part.isdecimal() and len(part) < 4 for part in parts)
-    sizes = tuple(sorted(map(int, parts))) if are_numbers else ()
-    if len(sizes) < 2 or sizes[0] < 1 or sizes[-1] < 2 or sum(sizes) > MAX_SEATS:
-        raise SpecError(
-            f"sides: sizes must be those of two or more sides, as in 2+2 or 1+3, with some "
-            f"partners and at most {MAX_SEATS} players in all; not {quote(text)}"
-        )
-    alike = math.prod(map(math.factorial, (*sizes, *Counter(sizes).values())))
-    if (count := math.factorial(sum(sizes)) // alike) > MOST_SPLITS:
-        raise SpecError(f"sides: {text} has {count:,} splits, and the limit is {MOST_SPLITS}")
-    return sizes
+class SeatedGames(NamedTuple):
+    """Some games, as the model of sides takes them.
 
-
-def check_size(sizes: tuple[int, ...], options: int) -> None:
-    if (splits := len(splits_into(sizes))) * options > MOST_WEIGHINGS:
-        raise InputError(
-            f"sides: {splits} splits times {options:,} options is past the limit of "
-            f"{MOST_WEIGHINGS:,}; fit some of the games, and read the rest with sides:prior=FILE"
-        )
-
-
-@cache
-def splits_into(sizes: tuple[int, ...]) -> tuple[Split, ...]:
-    """Every way to part the seats into sides of these sizes, ordered by their first seats."""
-
-    def parted(seats: tuple[int, ...], left: Counter[int]) -> Iterator[Split]:
-        if not seats:
-            yield ()
-        for size in sorted(left):
-            for partners in itertools.combinations(seats[1:], size - 1):
-                rest = tuple(seat for seat in seats[1:] if seat not in partners)
-                for split in parted(rest, left - Counter([size])):
-                    yield ((seats[0], *partners), *split)
-
-    return tuple(parted(tuple(range(sum(sizes))), Counter(sizes)))
-
-
-class SplitDesigns:
-    """A design for each split, over a few games. They take turns in one matrix, to save memory.
-
-    Columns are in standard units: ``partners``, ``own``, ``others``, and then the controls.
+    Attributes:
+        matrix: The seats' scores, and then the controls.
+        measures: The names of the measures, of which the scores are the ``default_mix``.
+        after: Each option's measures for each seat: ``(options, measures, m)``.
     """
 
-    def __init__(
-        self, matrix: ModelMatrix, scores: Floats, seats: Ints, splits: tuple[Split, ...]
-    ) -> None:
-        """``scores`` is ``(options, mixes, m)``, and ``seats`` as ``Seats.of_columns``."""
-        is_own = (np.arange(seats.shape[1]) == matrix.own[:, None]).repeat(matrix.sizes, axis=0)
-        self._seats = seats.repeat(matrix.sizes, axis=0)
-        self._movers = self._seats[is_own]
-        own = np.einsum("vkm,vm->vk", scores, is_own)
-        self._others = scores * ~is_own[:, None]
-        habits = matrix.values[:, seats.shape[1] :]
-        values = np.hstack([own, own, self._others.sum(axis=2), habits])
-        self.matrix = matrix.of_values(values)
-        # The side of each seat; a last entry is for columns that are nobody's.
-        self._sides = np.full((len(splits), sum(map(len, splits[0])) + 1), -1)
-        for sides, split in zip(self._sides, splits, strict=True):
-            for number, side in enumerate(split):
-                sides[[*side]] = number
-        design = Design.of(self.matrix, clusters=matrix.game)
-        self.by_game = replace(design, units=np.ones(values.shape[1]))
+    matrix: ModelMatrix
+    seats: Seats
+    measures: tuple[str, ...]
+    after: Floats
+    default_mix: tuple[float, ...] | None
 
-    def without_sides(self) -> "SplitDesigns":
-        """With one split, in which everyone is alone."""
-        alone = copy.copy(self)
-        alone._sides = np.arange(self._sides.shape[1])[None]
-        return alone
-
-    def each_for_themselves(self) -> "SplitDesigns":
-        """With a cell for each player of each game, so that they need not agree on its split."""
-        apart, matrix = copy.copy(self), self.matrix
-        turns = matrix.game * MAX_SEATS + self._movers[matrix.starts[:-1]]
-        design = Design.of(matrix, np.argsort(turns, kind="stable"), clusters=turns)
-        apart.by_game = replace(design, units=self.by_game.units)
-        return apart
-
-    def derivatives(self, theta: Floats, design: Design | None = None) -> Derivatives:
-        """For each game, or each cell of ``design``, and each split: ``(cells, splits, …)``."""
-        each = [(design or self.by_game).derivatives(theta) for _ in self._in_turn()]
-        return Derivatives(*(np.stack(part, axis=1) for part in zip(*each, strict=True)))
-
-    def log_proba(self, theta: Floats, slip: float) -> Floats:
-        """Of a move of each option, under each split: ``(options, splits)``."""
-        thetas, slips = np.tile(theta, (len(self.matrix), 1)), np.full(len(self.matrix), slip)
-        return np.column_stack(
-            [log_probabilities(self.matrix, thetas, slips) for _ in self._in_turn()]
+    @classmethod
+    def of(cls, choices: Choices, model: Model, *, with_measures: bool) -> "SeatedGames":
+        """Seat the games. Without measures, or in a table, the scores are the one measure."""
+        choices = measured(choices) if with_measures else choices
+        matrix = model.matrix(split_by_controls(choices)).replace(slip=LOGIT_SLIP)
+        width = matrix.values.shape[1] - len(matrix.columns) + len(matrix.row_columns)
+        scores = matrix.replace(
+            values=np.ascontiguousarray(matrix.values[:, :width]),
+            columns=matrix.row_columns,
+            parties=matrix.parties[:, :width],
+            before=matrix.before[:, :width],
         )
+        seats = seats_of(scores, "sides")
+        if not with_measures or choices.is_table:
+            return cls(matrix, seats, (SCORE,), scores.values[:, None], (1.0,))
+        names, after, _, default_mix = measures_of(choices)
+        return cls(matrix, seats, names, after, default_mix)
 
-    def _in_turn(self) -> Iterator[None]:
-        for sides in self._sides:
-            is_partner = (sides[self._seats] == sides[self._movers, None]).astype(np.float64)
-            partners = np.einsum("vkm,vm->vk", self._others, is_partner)
-            self.matrix.values[:, : partners.shape[1]] = partners
-            yield
+    @property
+    def controls(self) -> tuple[str, ...]:
+        return self.matrix.columns[len(self.matrix.row_columns) :]
+
+    def sample(self, options: int) -> "SeatedGames":
+        """Draw games with about so many options in all, and the same ones every time."""
+        games, players, decisions, of_columns = self.seats
+        count = max(1, len(games) * options // len(self.after))
+        drawn = np.sort(np.random.default_rng(0).permutation(len(games))[:count])
+        seats = Seats(games[drawn], players[drawn], [decisions[at] for at in drawn], of_columns)
+        return self._replace(seats=seats)
 
 
-def in_batches(
-    matrix: ModelMatrix, scores: Floats, seats: Seats, splits: tuple[Split, ...], step: int = 0
-) -> Iterator[tuple[Ints, SplitDesigns]]:
-    """A few whole games at a time, or ``step`` of them, with their decisions."""
-    width = 3 * scores.shape[1] + matrix.values.shape[1]
-    step = step or max(1, _NUMBERS_PER_BATCH // (len(splits) * width**2))
-    for first in range(0, len(seats.games), step):
-        picked = np.concatenate(seats.decisions[first : first + step])
-        some = scores[rows_of(matrix.starts, picked)]
-        yield picked, SplitDesigns(matrix[picked], some, seats.of_columns[picked], splits)
+@dataclass(frozen=True, eq=False)
+class SidesModel:
+    """The splits that a game may have, and the columns of the utility.
+
+    The coefficients are ``partners``, ``own`` and ``others`` for each mix, then the habits, then
+    any lone habits, and last the logit of the slip rate.
+
+    Attributes:
+        scoring, view: How the games' options are valued.
+        mixes: The basis, in standard units: ``(measures, mixes)``.
+        units: The standard units of the ``controls``.
+        has_lone_habits: Whether a player without partners has further habits of their own.
+    """
+
+    kinds: Kinds
+    scoring: str | None
+    view: View
+    measures: tuple[str, ...]
+    mixes: Floats
+    controls: tuple[str, ...]
+    units: Floats
+    has_lone_habits: bool = False
+
+    @property
+    def splits(self) -> tuple[Split, ...]:
+        return tuple(split for kind in self.kinds for split in splits_of(sum(kind), kind))
+
+    @property
+    def split_kinds(self) -> Ints:
+        """For each of ``splits``, its index in ``kinds``."""
+        return np.arange(len(self.kinds)).repeat([*map(count_splits, self.kinds)])
+
+    @property
+    def size(self) -> int:
+        return int(3 * self.mixes.shape[1] + len(self.controls) * (1 + self.has_lone_habits) + 1)
+
+    @property
+    def on_default_mix(self) -> Ints:
+        """The indices of ``partners``, ``own`` and ``others`` for the game's own scores."""
+        return np.arange(3) * int(self.mixes.shape[1])
+
+    @property
+    def prior(self) -> Normal:
+        mean, sd = np.zeros(self.size), np.full(self.size, _OTHER_SD)
+        partners, own, others = self.on_default_mix
+        mean[[partners, own]], sd[partners] = _ON_OWN_SIDE
+        sd[[own, others]] = WEAK_SD
+        mean[-1], sd[-1] = LOGIT_SLIP
+        return Normal(mean, sd)
+
+    def with_kinds(self, kinds: Kinds) -> Self:
+        """Return the model of games that are known to be of just these kinds.
+
+        A soloist does not play as a partner does. Among several kinds, a single set of habits
+        would fit the commonest, and so draw the other games to it.
+        """
+        has_lone_habits = len(kinds) > 1 and any(1 in kind for kind in kinds)
+        return replace(self, kinds=kinds, has_lone_habits=has_lone_habits)
+
+    def check_scoring(self, scoring: str | None) -> None:
+        """Raise ``InputError`` for games of another sort than the model's."""
+        if scoring != self.scoring:
+            fitted, given = (quote(each or "a table") for each in (self.scoring, scoring))
+            raise InputError(f"sides were fitted to {fitted}, so they do not apply to {given}")
+
+    def batches(self, games: SeatedGames, step: int = 0) -> Iterator[tuple[Ints, SplitDesigns]]:
+        """Lay out a few whole games at a time, or ``step`` of them, and give their decisions."""
+        self._check_applies(games)
+        seats, splits = games.seats, self.splits
+        measures = [*map(games.measures.index, self.measures)]
+        units = np.append(np.ones(games.after.shape[2]), self.units)
+        step = step or max(1, _NUMBERS_PER_BATCH // (len(splits) * self.size**2))
+        for first in range(0, len(seats.games), step):
+            picked = np.concatenate(seats.decisions[first : first + step])
+            matrix = games.matrix[picked]
+            after = games.after[rows_of(games.matrix.starts, picked)]
+            designs = SplitDesigns.of(
+                matrix.replace(values=matrix.values / units),
+                self.mixes.T @ after[:, measures],
+                seats.of_columns[picked],
+                splits,
+                has_lone_habits=self.has_lone_habits,
+            )
+            yield picked, designs
+
+    def _check_applies(self, games: SeatedGames) -> None:
+        fitted, given = sum(self.kinds[0]), games.seats.players.shape[1]
+        if given != fitted:
+            raise InputError(f"sides were fitted to games of {fitted}, not of {given}")
+        missing = {*self.measures}.difference(games.measures)
+        if odd := missing | {*self.controls} ^ {*games.controls}:
+            raise InputError(f"the fit of sides and these games differ in {some(sorted(odd))}")

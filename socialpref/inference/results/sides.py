@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from socialpref.base.arrays import Floats, Ints
@@ -23,6 +24,7 @@ class GameSides:
         players: Their names, by seat.
         splits: Every split, as seats.
         probabilities: One for each of ``splits``.
+        at_start: Those before any move, from how common each kind of split is.
         moves: If asked for, the number of moves that had been made after each decision.
         by_move: Likewise, ``probabilities`` as they stood then: ``(moves, splits)``.
     """
@@ -31,6 +33,7 @@ class GameSides:
     players: tuple[str, ...]
     splits: Sequence[tuple[tuple[int, ...], ...]]
     probabilities: Floats
+    at_start: Floats
     moves: Ints | None = None
     by_move: Floats | None = None
 
@@ -60,4 +63,5 @@ class GameSides:
     def _repr_svg_(self) -> str | None:
         if self.moves is None or self.by_move is None:
             return None
-        return split_chart([*map(self.named, range(len(self.splits)))], self.moves, self.by_move)
+        splits = [*map(self.named, range(len(self.splits)))]
+        return split_chart(splits, self.moves, np.vstack([self.at_start, self.by_move]))

@@ -1,149 +1,107 @@
-"""Learning what all games share without knowing any game's split, and then reading each split."""
+"""Learning how sides play, and which kinds of split occur, without knowing any game's split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
-from socialpref.base.arrays import Floats
-from socialpref.inference.model.design import Design
-from socialpref.inference.model.objective import Derivatives
-from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
-from socialpref.inference.model.sides import SplitDesigns
-from socialpref.inference.results.shared_play import Play
+from socialpref.base.arrays import Floats, Ints
+from socialpref.inference.model.priors import Normal
+from socialpref.inference.model.shared_play import SharedPlay
+from socialpref.inference.model.sides import SeatedGames, SidesModel
+from socialpref.inference.model.split_designs import SplitDesigns
+from socialpref.inference.model.splits import Kinds
+from socialpref.inference.solvers.latent.classes import LatentClasses
+from socialpref.inference.solvers.latent.reading_games import read_games
 from socialpref.inference.solvers.newton import Optimum, maximise
 
-# In standard units. Players are expected to want their own side's default score; whatever else they
-# go by has to be shown.
-_ON_OWN_SIDE = 2.0, 2.0
-_OTHER_SD = 1.0
-_CLOSE = 0.5  # in log posterior
-_JITTER = 1e-6
 _ROUGH_STEPS = 2  # of EM, before Newton's steps can be trusted
+_CLOSE = 0.5  # in log posterior
+_WEIGHINGS_TO_FIND_KINDS = 600_000  # splits times options
+_CLEARLY_BETTER = np.log(20)
 
 
 class Learned(NamedTuple):
-    """With the covariance of the coefficients, which allows for the splits being unknown."""
+    """A way of playing, and its fit. The ``covariance`` allows for the splits being unknown."""
 
-    play: Play
+    play: SharedPlay
     covariance: Floats
     loglik: float
     converged: bool
 
 
-@dataclass(frozen=True, eq=False)
-class _Marginal(Design):
-    """The likelihood with each game's split summed out, as a design of one cell.
+def learn(model: SidesModel, games: SeatedGames, last_gain: float = 0.0) -> Learned:
+    """Fit the model, and weigh it by Laplace's approximation against two models without sides.
 
-    Its information is that of known splits, which gives the steps of EM; or with ``observed``, that
-    less what the splits' being unknown takes away (Louis, 1982), which gives Newton's.
+    In one, nobody has partners. In the other, each player seems to have some in each game, as a
+    lasting misjudgement can make it look, but the leanings are not mutual.
     """
+    batches = [batch for _, batch in model.batches(games)]
+    classes = _as_classes(batches, model.split_kinds)
+    odds = Normal.weak(len(model.kinds) - 1)
+    prior = Normal(*map(np.append, model.prior, odds))
 
-    batches: Sequence[SplitDesigns]
-    observed: bool = False
+    unsplit = _as_classes([batch.without_sides() for batch in batches], model.split_kinds[:1])
+    at_random = np.append(np.zeros(model.size - 1), model.prior.mean[-1])
+    null = maximise(unsplit, model.prior, at_random)
 
-    def derivatives(self, theta: Floats) -> Derivatives:
-        loglik, gradient, complete, missing = self.totals(theta)
-        if self.observed:
-            complete = _less(complete, missing)
-        return Derivatives(np.array([loglik]), gradient[None], complete[None])
+    partners, own, others = model.on_default_mix
+    start = np.append(null.theta, odds.mean)
+    start[partners] = max(start[own] - start[others], 1.0)
+    mode = classes.mode(prior, classes.em_steps(prior, start, _ROUGH_STEPS).theta, last_gain)
 
-    def totals(self, theta: Floats) -> tuple[float, Floats, Floats, Floats]:
-        loglik, gradient = 0.0, np.zeros(self.size)
-        complete, missing = np.zeros((2, self.size, self.size))
-        for batch in self.batches:
-            logliks, gradients, informations = batch.derivatives(theta)
-            chances = softmax(logliks, axis=1)
-            means = np.einsum("gs,gsp->gp", chances, gradients)
-            gaps = ((gradients - means[:, None]) * np.sqrt(chances)[..., None]).reshape(
-                -1, self.size
-            )
-            loglik += float(np.sum(logsumexp(logliks, axis=1) - np.log(logliks.shape[1])))
-            gradient += means.sum(axis=0)
-            complete += np.tensordot(chances, informations, 2)
-            missing += gaps.T @ gaps
-        return loglik, gradient, complete, missing
+    apart = replace(classes, batches=[batch.each_for_themselves() for batch in batches])
+    unrequited = apart.mode(prior, mode.theta, _CLOSE)
+    best_rival = max(_log_evidence(null, model.prior), _log_evidence(unrequited, prior))
+    chance = float(expit(_log_evidence(mode, prior) - best_rival))
 
-
-def learn(batches: Sequence[SplitDesigns], mixes: int) -> Learned:
-    """Weighs the model, by Laplace's approximation, against two without sides: nobody has partners;
-    or each player seems to have one in each game, as a lasting misjudgement can make it look, but
-    it is not mutual.
-    """
-    one = Design.of(batches[0].matrix)
-    marginal = _Marginal(**{at.name: getattr(one, at.name) for at in fields(one)}, batches=batches)
-    prior = _prior(marginal.size, mixes)
-    unsplit = replace(marginal, batches=[batch.without_sides() for batch in batches])
-    null = maximise(unsplit, prior, np.append(np.zeros(marginal.size - 1), prior.mean[-1]))
-
-    start = null.theta.copy()
-    start[0] = max(start[mixes] - start[2 * mixes], 1.0)
-    start = maximise(marginal, prior, start, _ROUGH_STEPS).theta
-    mode = maximise(replace(marginal, observed=True), prior, start)
-    complete = marginal.derivatives(mode.theta).informations[0]
-    apart = replace(marginal, batches=[it.each_for_themselves() for it in batches], observed=True)
-    rivals = null, maximise(apart, prior, mode.theta, last_gain=_CLOSE)
-    log_odds = _log_evidence(mode, prior) - max(_log_evidence(each, prior) for each in rivals)
-    # Caring less for some than for the rest is structure too, but it is not sides.
-    chance = float(expit(log_odds)) if mode.theta[0] > 0 else 0.0
-    precision = np.diag(prior.sd**-2)
-    return Learned(
-        Play(mode.theta, complete + precision, chance),
-        np.linalg.inv(mode.at.informations[0] + precision),
-        mode.at.loglik,
-        mode.converged,
+    coefficients = np.s_[: model.size, : model.size]
+    play = SharedPlay(
+        model,
+        mode.theta[: model.size],
+        prior.posterior_precision(classes.expect(mode.theta).complete)[coefficients],
+        softmax(classes.odds(mode.theta)[:, 0]),
+        # Caring less for some than for the rest is structure too, but it is not sides.
+        chance if mode.theta[partners] > 0 else 0.0,
     )
+    covariance = np.linalg.inv(prior.posterior_precision(mode.at.informations[0]))
+    return Learned(play, covariance[coefficients], mode.at.loglik, mode.converged)
 
 
-def read_games(batch: SplitDesigns, play: Play, *, seen: bool) -> Floats:
-    """The probability of each split of each game: ``(games, splits)``."""
-    at = batch.derivatives(play.mean)
-    return _chances(at, play, *_without(at, play, seen=seen))
+def kinds_that_occur(model: SidesModel, games: SeatedGames) -> Kinds:
+    """Of the model's kinds, drop those that a sample of the games does about as well without.
+
+    The least even go first, so games that show nothing are left with the most even. The model
+    should have no lone habits, since with them a player of unusual style can pass for a soloist.
+    """
+    if len(model.kinds) == 1:
+        return model.kinds
+    sample = games.sample(_WEIGHINGS_TO_FIND_KINDS // len(model.splits))
+    play = learn(model, sample, _CLOSE).play
+    read = np.vstack([read_games(batch, play, seen=True) for _, batch in model.batches(sample)])
+
+    def loglik(kept: list[int]) -> float:
+        """Return the games' log likelihood were there only these kinds, up to a constant."""
+        is_kept = np.isin(model.split_kinds, kept)
+        with np.errstate(divide="ignore"):
+            return float(np.log(read @ is_kept / (play.at_start @ is_kept)).sum())
+
+    kept = [*range(len(model.kinds))]
+    for kind in kept[::-1]:
+        rest = [each for each in kept if each != kind]
+        if rest and loglik(kept) - loglik(rest) < _CLEARLY_BETTER:
+            kept = rest
+    return tuple(model.kinds[each] for each in kept)
 
 
-def read_moves(game: SplitDesigns, play: Play, *, seen: bool) -> Floats:
-    """The same for one game, after each of its decisions: ``(decisions, splits)``."""
-    each = game.derivatives(play.mean, game.by_game.by_decision())
-    at = Derivatives(*(part.cumsum(axis=0) for part in each))
-    return _chances(at, play, *_without(Derivatives(*(part[-1:] for part in at)), play, seen=seen))
-
-
-def _without(at: Derivatives, play: Play, *, seen: bool) -> tuple[Floats, Floats]:
-    """The slope and information of the log posterior without each game, so none counts twice."""
-    chances = softmax(at.logliks, axis=1) * seen
-    slopes = -np.einsum("gs,gsp->gp", chances, at.gradients)
-    return slopes, play.information - np.einsum("gs,gspq->gpq", chances, at.informations)
-
-
-def _chances(at: Derivatives, play: Play, slopes: Floats, informations: Floats) -> Floats:
-    """Integrate the coefficients out of each split's likelihood, to second order."""
-    slope, information = at.gradients + slopes[:, None], at.informations + informations[:, None]
-    gain = np.sum(slope * np.linalg.solve(information, slope[..., None])[..., 0], axis=-1)
-    chances = softmax(at.logliks + (gain - np.linalg.slogdet(information)[1]) / 2, axis=1)
-    return np.asarray(play.chance_of_sides * chances + (1 - play.chance_of_sides) / len(chances.T))
-
-
-def _prior(size: int, mixes: int) -> Normal:
-    mean, sd = np.zeros(size), np.full(size, _OTHER_SD)
-    mean[[0, mixes]], sd[0] = _ON_OWN_SIDE
-    sd[[mixes, 2 * mixes]] = WEAK_SD
-    mean[-1], sd[-1] = LOGIT_SLIP
-    return Normal(mean, sd)
+def _as_classes(batches: Sequence[SplitDesigns], kinds: Ints) -> LatentClasses:
+    """Make each split a class. They all share every coefficient."""
+    slots = np.tile(np.arange(batches[0].design.size), (len(kinds), 1))
+    return LatentClasses(batches, slots, kinds)
 
 
 def _log_evidence(mode: Optimum, prior: Normal) -> float:
     scaled = mode.at.informations[0] * np.outer(prior.sd, prior.sd) + np.eye(len(prior.sd))
-    distance = np.sum(((mode.theta - prior.mean) / prior.sd) ** 2)
-    return float(mode.at.loglik - (distance + np.linalg.slogdet(scaled)[1]) / 2)
-
-
-def _less(complete: Floats, missing: Floats) -> Floats:
-    """The difference, with no direction losing all of its information."""
-    root = np.linalg.cholesky(
-        complete + np.eye(len(complete)) * (_JITTER + 1e-12 * complete.trace())
-    )
-    shares, directions = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, missing).T))
-    kept = root @ directions * np.sqrt((1 - shares).clip(0.02))
-    return np.asarray(kept @ kept.T)
+    return float(mode.at.loglik + prior.log_density(mode.theta) - np.linalg.slogdet(scaled)[1] / 2)

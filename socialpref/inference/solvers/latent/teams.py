@@ -15,6 +15,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import Menus
 from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.splits import Side, splits_of
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
@@ -25,7 +26,6 @@ from socialpref.inference.solvers.mode import Newton
 from socialpref.inference.solvers.solver import Solver
 from socialpref.orientation import unit
 
-Team: TypeAlias = tuple[int, ...]
 Support: TypeAlias = Callable[[Sequence[int], Sequence[int]], float]
 
 _MOST_SEATS = 8
@@ -47,7 +47,7 @@ class _Sitting(NamedTuple):
     """The posterior for one set of players: ``joint`` is ``(splits, ways of playing)``."""
 
     players: Ints
-    splits: list[tuple[Team, ...]]
+    splits: Sequence[tuple[Side, ...]]
     joint: Floats
     evidence: Ints
 
@@ -100,7 +100,7 @@ class SplitGrid(Solver):
             names = some([matrix.players[player] for player in players])
             why = f"more than {_MOST_SEATS}" if seats > _MOST_SEATS else f"not in {self.size}s"
             raise InputError(f"teams cannot split {names}: they are {seats} players, {why}")
-        splits = _splits(tuple(range(seats)), self.size)
+        splits = splits_of(seats, ((self.size,) if self.size else (*range(1, seats + 1),)) * seats)
         logliks = {team: np.zeros(len(_SLIP)) for split in splits for team in split}
         evidence = np.zeros((seats, seats), dtype=np.int64)
         for seat, player in enumerate(players):
@@ -155,19 +155,7 @@ def _by_table(matrix: ModelMatrix) -> Iterator[tuple[Ints, Ints]]:
 
 
 @cache
-def _splits(seats: Team, size: int | None) -> list[tuple[Team, ...]]:
-    if not seats:
-        return [()]
-    found = []
-    for partners in range(len(seats)) if size is None else [size - 1]:
-        for others in itertools.combinations(seats[1:], partners):
-            rest = tuple(seat for seat in seats[1:] if seat not in others)
-            found += [((seats[0], *others), *split) for split in _splits(rest, size)]
-    return found
-
-
-@cache
-def _directions(seat: int, team: Team, seats: int, centre: bool) -> Floats:
+def _directions(seat: int, team: Side, seats: int, centre: bool) -> Floats:
     """A team member's unit row under each way of playing: ``(ways, seats)``."""
     rows = np.tile(_OUTSIDERS[:, None], seats)
     rows[:, team] = _PARTNERS[:, None]
@@ -217,7 +205,7 @@ def _rows(
 
 def _mean_and_quantiles(table: _Sitting, seat: int, centre: bool) -> Floats:
     """Of one player's unit row: ``(3, seats)``."""
-    chances: dict[Team, Floats] = {}
+    chances: dict[Side, Floats] = {}
     for split, joint in zip(table.splits, table.joint, strict=True):
         team = next(team for team in split if seat in team)
         chances[team] = chances.get(team, 0) + joint
