@@ -276,12 +276,11 @@ def shrunk(players: int, learned_from: int) -> str:
 
 
 @_note
-def shrunk_rows(hides_own: bool) -> str:
-    net = " These choices cannot tell the weight on self, so the others are net of any cost."
-    return (
-        "Each weight is shrunk toward what is usual in this league, unless the player's own "
-        "choices clearly show otherwise. logit:prior=weak fits each player alone." + net * hides_own
-    )
+def shrunk_rows(hides_own: bool) -> Iterator[str]:
+    yield "Weights are shrunk toward the league's, unless a player's choices clearly differ."
+    yield "logit:prior=weak fits each player alone."
+    if hides_own:
+        yield "These choices cannot tell the weight on self, so the others are net of any cost."
 
 
 @_note

@@ -18,10 +18,7 @@ _STRONGEST = 15
 _LINE_LENGTH = 100
 _STANCES = "Stance, the weight on every rival alike. Holding rivals back can be how one wins."
 _OPEN = "open: the moves allow both no weight and a strong one, so the figure is only a guess."
-_BY_CHANCE = (
-    "Among so many, some look strong by chance. The findings allow for that, "
-    "and logit:prior=population shrinks them."
-)
+_BY_CHANCE = "Among so many, some look strong by chance. The findings allow for that."
 
 
 def is_small(fit: Figures) -> bool:
