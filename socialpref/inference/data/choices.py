@@ -41,7 +41,8 @@ class Choices:
 
     It is a ragged array of D decisions with V options in all, each option being m scores. Moves
     that give the same scores are stored as one option, with their count. Forced moves are kept.
-    Indexing picks decisions, so scikit-learn can split them.
+    Indexing picks decisions, so scikit-learn can split them. Arrays read as 64-bit numbers, but a
+    log's are stored in the narrowest type that holds them until then.
 
     Attributes:
         starts: Decision d has the options from ``starts[d]`` up to ``starts[d + 1]``: ``(D + 1,)``.
@@ -187,14 +188,13 @@ class Choices:
         are_indices = isinstance(index, np.ndarray) and index.dtype.kind == "i"
         picked = np.ravel(index if are_indices else np.arange(len(self))[index])
         options = rows_of(self.starts, picked)
-        stored = vars(self)
         return self.replace(
             starts=starts_of(self.sizes[picked]),
-            values=stored["values"][options],
-            counts=stored["counts"][options],
+            values=self.stored("values")[options],
+            counts=self.stored("counts")[options],
             extras={name: column[options] for name, column in self.extras.items()},
             context=self.context and self.context[picked],
-            **{name: stored[name][picked] for name in self._PER_DECISION},
+            **{name: self.stored(name)[picked] for name in self._PER_DECISION},
         )
 
     def __repr__(self) -> str:
@@ -209,7 +209,7 @@ class Choices:
     @property
     def width(self) -> int:
         """How many scores an option has."""
-        return int(vars(self)["values"].shape[1])
+        return int(self.stored("values").shape[1])
 
     @property
     def groups(self) -> Ints:
@@ -237,12 +237,13 @@ class Choices:
     @property
     def taken(self) -> Ints:
         """The row of ``values`` that each decision chose: ``(D,)``."""
-        return self.starts[:-1] + self.chosen
+        taken: Ints = self.starts[:-1] + self.stored("chosen")
+        return taken
 
     @property
     def is_free(self) -> Bools:
         """Whether there was more than one legal move: ``(D,)``."""
-        free: Bools = (self.sizes > 1) | (vars(self)["counts"][self.taken] > 1)
+        free: Bools = (self.sizes > 1) | (self.stored("counts")[self.taken] > 1)
         return free
 
     @cached_property
@@ -275,13 +276,14 @@ class Choices:
                 source, replayed = wanted, wanted.replay()
             yield replayed.state(self.move[decision])
 
-    def as_stored(self) -> dict[str, Any]:
-        """Return every field, with the arrays in the types in which they are stored."""
-        return {each.name: vars(self)[each.name] for each in fields(self)}
+    def stored(self, name: str) -> Any:
+        """Return a field without widening it. Arithmetic on such an array may overflow."""
+        return vars(self)[name]
 
     def replace(self, **changes: Any) -> Self:
         """Copy with some fields changed. Unlike ``dataclasses.replace``, it widens no array."""
-        return type(self)(**self.as_stored() | changes)
+        kept = {each.name: self.stored(each.name) for each in fields(self)}
+        return type(self)(**kept | changes)
 
     def compact(self) -> Self:
         """Without the players and games that none of these decisions involves."""
@@ -354,11 +356,11 @@ def _concatenated(parts: Sequence[Choices]) -> Choices:
     width = max(part.width for part in parts)
 
     def each(name: str) -> list[NDArray[Any]]:
-        return [vars(part)[name] for part in parts]
+        return [part.stored(name) for part in parts]
 
-    player = [numbered(part.players, players)[vars(part)["player"]] for part in parts]
-    parties = [numbered(part.columns, columns)[vars(part)["parties"]] for part in parts]
-    game = [numbered(part.sources, sources)[vars(part)["game"]] for part in parts]
+    player = [numbered(part.players, players)[part.stored("player")] for part in parts]
+    parties = [numbered(part.columns, columns)[part.stored("parties")] for part in parts]
+    game = [numbered(part.sources, sources)[part.stored("game")] for part in parts]
     if len(players) > MAX_PLAYERS:
         raise InputError(f"more than {MAX_PLAYERS:,} players")
     contexts = [part.context for part in parts if part.context]

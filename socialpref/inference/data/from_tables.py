@@ -105,7 +105,7 @@ def _joined(tables: list["ChoiceTable"]) -> Choices:
     # Game 1 of one table is not game 1 of the next.
     apart = [[(index, label) for label in part.sources] for index, part in enumerate(parts)]
     return Choices.concatenate(
-        [replace(p, sources=(*s,)) for p, s in zip(parts, apart, strict=True)]
+        [p.replace(sources=(*s,)) for p, s in zip(parts, apart, strict=True)]
     )
 
 
@@ -125,8 +125,7 @@ def _as_choices(table: "ChoiceTable") -> Choices:
             table.labels["player"], table.partners, table.sizes, table.payoffs
         )
         own = np.zeros_like(choices.own)
-        choices = replace(
-            choices,
+        choices = choices.replace(
             players=names,
             columns=names,
             player=parties[:, 0].copy(),
@@ -135,8 +134,7 @@ def _as_choices(table: "ChoiceTable") -> Choices:
             before=np.broadcast_to(np.nan, parties.shape),
             own=own,
         )
-    return replace(
-        choices,
+    return choices.replace(
         extras=table.extras,
         codebook=table.codebook,
         columns_used=table.columns_used,

@@ -52,7 +52,7 @@ def scored_by(choices: Kind, names: Sequence[str], mix: Floats) -> Kind:
         options = np.arange(len(values)) - finer.starts[:-1].repeat(finer.sizes)
         context = replace(context, options=options.astype(np.int32), outcomes=None)
     named = dict(zip(names, mix.tolist(), strict=True))
-    return replace(finer, values=values, before=standing, extras={}, context=context, mix=named)
+    return finer.replace(values=values, before=standing, extras={}, context=context, mix=named)
 
 
 def _centred(scores: Floats, present: Bools) -> Floats:

@@ -50,7 +50,7 @@ def split_by_controls(choices: Kind) -> Kind:
     parents = context.parents(choices.starts)
     return choices.replace(
         starts=context.starts,
-        values=vars(choices)["values"][parents],
+        values=choices.stored("values")[parents],
         counts=context.counts,
         chosen=np.where(is_taken[firsts + context.chosen], context.chosen, first - firsts),
         extras={name: at[parents] for name, at in choices.extras.items()}

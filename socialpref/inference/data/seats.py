@@ -33,7 +33,7 @@ def seats_of(choices: Choices, purpose: str) -> Seats:
     """A table may have a column for everyone in it. A game's players then are those who chose in
     it or whose payoff was at stake.
     """
-    if choices.columns != choices.players:
+    if not choices.among_players:
         raise InputError(f"{purpose} needs a payoff column for each player, named after them")
     if (choices.game < 0).any():
         raise InputError(f"{purpose} needs a game log, or a table with a game column")

@@ -12,7 +12,7 @@ class Stored(Generic[Wide]):
     """A dataclass field whose array may be stored in a narrow type, but is read in a wide one.
 
     So no arithmetic overflows, and a kernel sees one type. The array is widened when it is first
-    read, and stays so: read a long log a batch at a time. ``vars(owner)`` has it as it is stored.
+    read, and stays so: read a long log a batch at a time. Slices of it stay narrow.
     """
 
     def __init__(self, wide: type[np.generic]) -> None:
@@ -25,7 +25,7 @@ class Stored(Generic[Wide]):
         if instance is None:  # This tells the dataclass that the field has no default.
             raise AttributeError(self._name)
         array: Any = vars(instance)[self._name]
-        if array.dtype != self._wide:
+        if array.dtype != self._wide and np.can_cast(array.dtype, self._wide):
             array = vars(instance)[self._name] = array.astype(self._wide, order="C")
         return array  # type: ignore[no-any-return]
 

@@ -30,8 +30,9 @@ def recent_moves(choices: Choices, decisions: Ints) -> dict[str, Floats]:
     width = choices.parties.shape[1]
     found = np.zeros((len(_NAMES), len(decisions), width))
     tables = choices.game, np.ascontiguousarray(choices.parties)
-    before = np.ascontiguousarray(choices.before)
-    moves = choices.starts, choices.values, choices.chosen, choices.own, before
+    # The kernel looks back over the whole log, so it widens each score as it reads it.
+    values, before = (np.ascontiguousarray(choices.stored(name)) for name in ("values", "before"))
+    moves = choices.starts, values, choices.chosen, choices.own, before
     _remember(tables, moves, decisions, np.zeros((width, width + 1)), found)
     return dict(zip(_NAMES, found, strict=True))
 

@@ -1,6 +1,5 @@
 """How each player treats everyone."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,9 +23,10 @@ def stances(choices: Choices, model: Model) -> dict[str, Stance]:
     controls = model.controls if choices.is_table else Model().controls
     anonymous = Model(controls=controls, grouping="anonymous", slip="auto")
     batches, spreads = player_batches(choices.by_player(), _BATCH), TypicalSpreads()
-    scores = replace(choices, context=None, sources=(), skipped=())
+    scores = choices.replace(context=None, sources=(), skipped=())
     for first in range(0, len(choices), _BATCH):
-        spreads.add(anonymous.matrix(scores[np.arange(first, min(first + _BATCH, len(choices)))]))
+        matrix = anonymous.matrix(scores[np.arange(first, min(first + _BATCH, len(choices)))])
+        spreads.add(matrix, matrix.columns_sharing_a_unit)
     work = partial(_stances, anonymous, spreads.units())
     found = shared_map(work, (scores[batch] for batch in batches), len(batches))
     return {name: stance for each in found for name, stance in each.items()}

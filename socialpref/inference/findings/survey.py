@@ -53,7 +53,7 @@ class Survey:
         spreads, standings, settings = TypicalSpreads(), defaultdict(list), defaultdict(list)
         for batch in player_batches(choices.by_player(), _BATCH) or [np.empty(0, np.int64)]:
             met = self._as_they_are(batch)
-            spreads.add(met.matrix)
+            spreads.add(met.matrix, met.matrix.columns_sharing_a_unit)
             met = met[np.flatnonzero(met.matrix.sizes > 1)]
             self._note(met, batch[met.decisions])
             for name, each in met.standings.items():
@@ -104,7 +104,7 @@ class Survey:
     def _as_they_are(self, decisions: Ints) -> Encounters:
         """Not yet standardised, and with every control as a setting."""
         whole, each = self._choices, np.arange(len(decisions))
-        choices = replace(whole[decisions], sources=(), skipped=())
+        choices = whole[decisions].replace(sources=(), skipped=())
         matrix = self._model.matrix(choices) if self._whole is None else self._whole[decisions]
         width = choices.parties.shape[1]
         seats, rivals = _rivals(matrix, width, self._has_outsider)

@@ -178,8 +178,8 @@ def _in_batches(rescore: Rescore, choices: Choices) -> Choices:
     def batch(first: int) -> Choices:
         part = choices[first : first + _BATCH]
         games, numbers = np.unique(part.game, return_inverse=True)
-        return replace(part, game=numbers, sources=tuple(choices.sources[at] for at in games))
+        return part.replace(game=numbers, sources=tuple(choices.sources[at] for at in games))
 
     firsts = range(0, len(choices), _BATCH)
     whole = Choices.concatenate([*shared_map(rescore, map(batch, firsts), len(firsts))])
-    return replace(whole, game=choices.game, sources=choices.sources, skipped=choices.skipped)
+    return whole.replace(game=choices.game, sources=choices.sources, skipped=choices.skipped)

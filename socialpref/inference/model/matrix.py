@@ -1,7 +1,7 @@
 """The model matrix: a column for each coefficient, a row for each option."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices, check_sound
 from socialpref.inference.data.roles import Role
+from socialpref.inference.data.storage import Stored
 from socialpref.inference.model.curves import Curve
 from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.units import TypicalSpreads
@@ -77,7 +78,7 @@ class ModelMatrix(Choices):
     """
 
     roles: tuple[Role, ...]
-    choosers: Ints
+    choosers: Stored[Ints] = Stored(np.int64)
     slip: tuple[float, float] | None = None
     ratios: Mapping[str, str] = field(default_factory=dict)
     curve: Curve | None = None
@@ -97,7 +98,7 @@ class ModelMatrix(Choices):
 
     @property
     def columns_sharing_a_unit(self) -> int:
-        """Players' scores do, so that a prior in standard units favours no direction."""
+        """Players' scores share a unit, so that a prior in standard units favours no direction."""
         return len(self.row_columns) if self.among_players or self.constant_sum else 0
 
     @cached_property
@@ -105,7 +106,7 @@ class ModelMatrix(Choices):
         """For each column, how far options typically differ in it where they do."""
         check_sound(self)
         spreads = TypicalSpreads()
-        spreads.add(self)
+        spreads.add(self, self.columns_sharing_a_unit)
         units = spreads.units()
         # A standard covariate is a pure number, so a slope takes the unit of the weight it moves.
         freedom = _SLOPE_FREEDOM if len(self.players) == 1 else 1
@@ -122,9 +123,9 @@ class ModelMatrix(Choices):
         if self.is_table or not self.among_players or not len(self):
             return []
         groups: list[list[int]] = []
-        for seat in np.flatnonzero(self.parties[0] < len(self.row_columns)).tolist():
-            scores = self.values[:, seat]
-            twins = (at for at in groups if np.array_equal(self.values[:, at[0]], scores))
+        values = self.stored("values")
+        for seat in np.flatnonzero(self.stored("parties")[0] < len(self.row_columns)).tolist():
+            twins = (at for at in groups if np.array_equal(values[:, at[0]], values[:, seat]))
             if group := next(twins, None):
                 group.append(seat)
             else:
@@ -136,26 +137,25 @@ class ModelMatrix(Choices):
         ]
 
     def part(self, decisions: Ints, *, with_games: bool = False) -> Self:
-        """Some decisions in order, for a worker. They keep the units of the whole."""
+        """Pick some decisions, in order, for a worker. They keep the units of the whole."""
         if len(decisions) == len(self):
             return self
         sources: list[Hashable] = [None] * len(self.sources)
         for game in np.unique(self.game[decisions]) if with_games and sources else ():
             sources[game] = self.sources[game]
-        part = replace(self[decisions], sources=(*sources,), skipped=())
+        part = self[decisions].replace(sources=(*sources,), skipped=())
         vars(part)["twin_seats"] = self.twin_seats
         return part.in_units(self.units)
 
     def in_units(self, units: Floats) -> Self:
-        """Take on those of the data that this is a part of."""
+        """Take on the units of the data that this is a part of."""
         vars(self)["units"] = units
         return self
 
     def of_values(self, values: Floats) -> Self:
         """The same decisions with other columns, which have neither names nor roles."""
         width = values.shape[1]
-        return replace(
-            self,
+        return self.replace(
             values=values,
             before=np.broadcast_to(np.nan, (len(self), width)),
             own=np.full(len(self), -1),

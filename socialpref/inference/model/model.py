@@ -84,25 +84,21 @@ class Model:
         if self.grouping != "player":
             pooled = row.pooled()
             is_shared = self.grouping == "everyone"
-            row = pooled if is_shared else replace(pooled, players=row.players, player=row.player)
-        arrays = {each.name: getattr(row, each.name) for each in fields(Choices)}
-        arrays["context"] = None
+            row = pooled if is_shared else pooled.replace(players=row.players, player=row.player)
+        stored = {each.name: row.stored(each.name) for each in fields(Choices)}
+        columns_used = marked(choices.columns_used, self.controls.names, "control")
         matrix = ModelMatrix(
-            **arrays,
+            **stored | {"context": None, "columns_used": columns_used},
             roles=roles_of(row.columns, row.players),
-            choosers=choices.player,
+            choosers=choices.stored("player"),
             ratios=self.family.ratios,
             slip=None if self.slip == "auto" and choices.is_table else slip_prior(self.slip),
-        )
-        matrix = replace(
-            matrix, columns_used=marked(choices.columns_used, self.controls.names, "control")
         )
         moving: dict[str, Floats] = {}
         if self.covariates:
             encoded = self.covariates.encode(choices, None if like is None else like.encoding)
             personal = encoded.personal(choices) if self.has_types else ()
-            matrix = replace(
-                matrix,
+            matrix = matrix.replace(
                 extras={**matrix.extras, **{kept_as(k): v for k, v in encoded.values.items()}},
                 columns_used=marked(matrix.columns_used, encoded.inputs, "covariate"),
                 encoding=encoded.spec,
@@ -131,7 +127,7 @@ class Model:
         columns = standardiser.standardised(given, matrix).T
         standard = dict(zip(slopes.covariates, columns, strict=True))
         extras = {**matrix.extras, **{kept_as(name): each for name, each in standard.items()}}
-        matrix = replace(matrix, extras=extras, standardiser=standardiser)
+        matrix = matrix.replace(extras=extras, standardiser=standardiser)
         return extended(matrix, replace(slopes, covariates=standard), matrix)
 
     def _curved(self, matrix: ModelMatrix, covariates: tuple[str, ...]) -> ModelMatrix:
@@ -141,11 +137,11 @@ class Model:
         roles = (
             matrix.roles if curve.is_linear else (*matrix.roles[:2], Role.SLOPE, *matrix.roles[3:])
         )
-        return replace(matrix, curve=curve, roles=roles)
+        return matrix.replace(curve=curve, roles=roles)
 
     def _without_controls_as_payoffs(self, choices: Choices) -> Choices:
         """In a table without ``self`` and ``other``, any column of numbers is read as a payoff."""
-        moved = self.controls.among(choices.columns) if choices.columns != choices.players else []
+        moved = [] if choices.among_players else self.controls.among(choices.columns)
         if not moved:
             return choices
         kept = [at for at in range(len(choices.columns)) if at not in moved]
@@ -161,8 +157,7 @@ class Model:
         )
         extras = {choices.columns[at]: choices.values[:, at] for at in moved}
         shared = ("values", "before", "player", "players", "own", "parties", "columns")
-        return replace(
-            choices,
+        return choices.replace(
             **{name: getattr(payoffs, name) for name in (*shared, "constant_sum")},
             extras={**choices.extras, **extras},
         )
@@ -175,8 +170,7 @@ def extended(matrix: ModelMatrix, term: Term, choices: Choices) -> ModelMatrix:
     if taken := set(columns).intersection(matrix.columns):
         raise InputError(f"the {role} {quote(min(taken))} has the name of another column")
     targets = len(matrix.columns) + np.arange(len(columns))
-    return replace(
-        matrix,
+    return matrix.replace(
         values=np.hstack([matrix.values, values]),
         before=np.pad(matrix.before, ((0, 0), (0, len(columns))), constant_values=np.nan),
         parties=np.hstack([matrix.parties, np.tile(targets, (len(matrix), 1))]),

@@ -35,7 +35,7 @@ class Reciprocity(Term):
     by_player: Mapping[str, Rates] = field(default_factory=dict)
 
     def columns(self, choices: Choices) -> dict[str, Floats]:
-        if choices.columns != choices.players:
+        if not choices.among_players:
             raise InputError("reciprocity needs games with a score for each player")
         rates = np.array([self.by_player.get(name, self.rates) for name in choices.players], float)
         # Live games may arrive interleaved.

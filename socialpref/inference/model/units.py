@@ -1,28 +1,14 @@
 """Standard units: how far options typically differ in a column, where they do."""
 
 from collections import defaultdict
-from typing import Protocol
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.option_kernels import measure_spreads
+from socialpref.inference.data.choices import Choices
 
 _BLOCK = 2**16  # decisions
 _SHARED = -1
-
-
-class _Matrix(Protocol):
-    @property
-    def starts(self) -> Ints: ...
-    @property
-    def values(self) -> Floats: ...
-    @property
-    def parties(self) -> Ints: ...
-    @property
-    def columns(self) -> tuple[str, ...]: ...
-    @property
-    def columns_sharing_a_unit(self) -> int: ...
 
 
 class TypicalSpreads:
@@ -32,13 +18,13 @@ class TypicalSpreads:
         self._counted: dict[int, list[tuple[Floats, Ints]]] = defaultdict(list)
         self._columns = 0
 
-    def add(self, matrix: _Matrix) -> None:
-        self._columns, shared = len(matrix.columns), matrix.columns_sharing_a_unit
-        for first in range(0, len(matrix.parties), _BLOCK):
-            parties = matrix.parties[first : first + _BLOCK]
-            spreads = np.empty(parties.shape)
-            measure_spreads(matrix.starts[first:], matrix.values, spreads)
-            parties, spreads = parties[spreads > 0], spreads[spreads > 0]
+    def add(self, matrix: Choices, shared: int) -> None:
+        """Count a matrix's spreads. Its first ``shared`` columns have one unit among them."""
+        self._columns = len(matrix.columns)
+        for first in range(0, len(matrix), _BLOCK):
+            block = matrix if len(matrix) <= _BLOCK else matrix[first : first + _BLOCK]
+            differs = block.spreads > 0
+            parties, spreads = block.parties[differs], block.spreads[differs]
             for column in _SHARED, *range(shared, self._columns):
                 if len(some := spreads[parties < shared if column < 0 else parties == column]):
                     self._counted[column].append(np.unique(some, return_counts=True))

@@ -67,7 +67,7 @@ class Family:
 
     def varying(self, row: Choices) -> dict[str, Floats]:
         """What covariates move: by parameter, the column that it weighs."""
-        if row.columns == row.players:
+        if row.among_players:
             return {OTHER: row.pooled().values[:, 1]}
         roles = roles_of(row.columns, row.players)
         wanted = (

@@ -86,7 +86,7 @@ def _estimates(prior: Prior, matrix: ModelMatrix) -> list[Estimate]:
 
 def _idle_share(choices: Choices) -> float:
     """Of all that players do to others short of harm, the share that is no favour either."""
-    if choices.columns != choices.players or not len(choices):
+    if not (choices.among_players and len(choices)):
         return 0.0
     is_other = (choices.parties >= 0) & (choices.parties != choices.player[:, None])
     done = deeds(choices)[is_other]
