@@ -32,7 +32,7 @@ class Sensitivity(NamedTuple):
 def widened(fit: Fit, sensitivities: Iterable[Sensitivity], covariance: Floats) -> Fit:
     """Add the uncertainty of the mix to the intervals of rows that were fitted under it."""
     pairs = fit.pairs
-    margins, places = np.full(len(pairs.weight), np.nan), np.arange(len(pairs.weight)) * 1.0
+    margins, places = np.full(len(pairs.weight), np.nan), np.arange(len(pairs.weight), dtype=float)
     for layout, theta, slopes in sensitivities:
         row, moved = theta[layout.in_row], slopes[layout.in_row]
         if layout.centred:
