@@ -75,12 +75,6 @@ def bridge(folder):
         show_bridge(f"  new deals: {name}", fitted, unseen)
 
 
-def view(folder):
-    records = bridge_deals(folder, BRIDGE[1])
-    for each in ("full", "player"):
-        show_bridge(f"bridge, {BRIDGE[1]}, view={each}", Sides(view=each).fit(records))
-
-
 def replayed(records, spec):
     """The same deals, for as many cards, with this agent in every seat."""
     agent = sp.make_agent(spec)
@@ -115,7 +109,7 @@ def growth(folder):
     report("sides: 12,600 deals against 1,260", tenfold / usual, at_most=10, detail=detail)
 
 
-PARTS = {part.__name__: part for part in (schafkopf, bridge, view, no_sides, growth)}
+PARTS = {part.__name__: part for part in (schafkopf, bridge, no_sides, growth)}
 
 
 def main():

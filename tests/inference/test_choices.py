@@ -8,7 +8,6 @@ import pytest
 import socialpref as sp
 from socialpref.inference import Choices, ConditionalLogit
 from socialpref.inference.data import from_games
-from socialpref.inference.data.sources import as_choices
 from tests.inference.simulations import NAMES, QUORIDOR, ROWS, league, planted
 
 OPENING = sp.GameRecord("quoridor", ["e2", "b5", "e3h"], players=NAMES)
@@ -148,20 +147,19 @@ def test_arrays_are_checked(arguments, message):
         Choices.from_arrays(**arguments)
 
 
-def test_the_players_view_ignores_the_cards_that_they_cannot_see():
-    rng, state = np.random.default_rng(0), sp.make_game("hearts:passing=none,cards=5").start()
-    for _ in range(4):
-        state = state.play(state.random_move(rng))
-    move = state.moves()[0]
-    twins = [Choices.from_move(state.sample_hidden(state.mover, seed), move) for seed in (1, 2)]
-    assert not np.array_equal(twins[0].before, twins[1].before)
-    first, second = (as_choices(twin, "player") for twin in twins)
-    np.testing.assert_array_equal(first.values, second.values)
-    np.testing.assert_array_equal(first.before, second.before)
-    assert first.counts.sum() == len(state.moves())
-    assert np.ptp(first.values, axis=0).any()
+def test_a_log_is_stored_in_bytes_and_read_in_full_width():
+    choices = Choices.from_logs(planted(ROWS, 2))
+    piece = Choices.concatenate([choices[:40], choices[40:]])
+    assert piece.stored("values").itemsize == 1
+    assert (piece.values.dtype, piece.player.dtype) == (np.float64, np.int64)
+    assert choices.stored("values").itemsize == 1
+    np.testing.assert_array_equal(piece.values * 1000, choices.stored("values") * 1000.0)
 
 
-def test_with_nothing_hidden_the_players_view_is_the_full_one():
-    full, seen = (Choices.from_logs([OPENING], view=view) for view in ("full", "player"))
-    np.testing.assert_array_equal(full.values, seen.values)
+def test_narrow_and_wide_parts_join_without_loss():
+    names = [[f"p{4 * game + seat}" for seat in range(4)] for game in range(70)]
+    narrow = [Choices.from_logs([replace(OPENING, players=each)]) for each in names]
+    thirds = narrow[0].replace(values=narrow[0].values / 3 + 1e6)
+    joined = Choices.concatenate([*narrow, thirds])
+    assert [joined.players[at] for at in joined.player[-6:-3]] == names[-1][:3]
+    np.testing.assert_array_equal(joined[-3:].values, thirds.values)

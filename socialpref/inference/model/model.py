@@ -86,9 +86,10 @@ class Model:
             is_shared = self.grouping == "everyone"
             row = pooled if is_shared else pooled.replace(players=row.players, player=row.player)
         stored = {each.name: row.stored(each.name) for each in fields(Choices)}
-        columns_used = marked(choices.columns_used, self.controls.names, "control")
+        stored["context"] = None
+        stored["columns_used"] = marked(choices.columns_used, self.controls.names, "control")
         matrix = ModelMatrix(
-            **stored | {"context": None, "columns_used": columns_used},
+            **stored,
             roles=roles_of(row.columns, row.players),
             choosers=choices.stored("player"),
             ratios=self.family.ratios,

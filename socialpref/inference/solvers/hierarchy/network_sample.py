@@ -20,7 +20,7 @@ class Budget(NamedTuple):
 
 def sample_of(matrix: ModelMatrix, budget: Budget) -> tuple[ModelMatrix, Ints]:
     """Return a sample that names only the people in it, and their numbers in ``matrix``."""
-    is_small = len(matrix.values) <= budget.options
+    is_small = matrix.starts[-1] <= budget.options
     if is_small and _cells_of(matrix, np.arange(len(matrix))).max() < budget.cells:
         part = matrix
     else:

@@ -77,7 +77,7 @@ class ShrunkRows(Solver):
         return self._forecast.log_proba(matrix)
 
     def _learn(self, matrix: ModelMatrix) -> LeaguePrior:
-        cells = _COEFFICIENTS_FOR_A_PRIOR // matrix.parties.shape[1]
+        cells = _COEFFICIENTS_FOR_A_PRIOR // matrix.width
         sample, people = sample_of(matrix, Budget(_OPTIONS_FOR_A_PRIOR, cells))
         network = Network.of(sample, shares_slopes=False)
         return NetworkFit.of(network, with_errors=False).league_prior(people)
