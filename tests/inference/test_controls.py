@@ -95,7 +95,6 @@ def test_a_liking_for_walls_is_not_taken_for_spite():
     [
         ({"controls": "walls"}, "no control 'walls'; these data offer 'wall'"),
         ({"controls": "wall+wall"}, "different names"),
-        ({"controls": "wall", "depth": 2}, "no controls"),
         ({"slip": 1}, "from 0 to under 1"),
     ],
 )

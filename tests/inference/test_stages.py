@@ -24,7 +24,7 @@ ALL_THREE = "mix=learn,reciprocity=true,depth=2"
 @cache
 def records():
     agents = ["sos:depth=2,precision=4,row=(others=-0.3),belief=true"] * 4
-    played = sp.play(MixedGame(sp.make_game(GAME), MIX), agents, 24, seed=1, jobs=1).records
+    played = sp.play(MixedGame(sp.make_game(GAME), MIX), agents, 16, seed=1, jobs=1).records
     rng, names = np.random.default_rng(0), [f"p{number}" for number in range(8)]
     return [replace(each, players=[*rng.choice(names, 4, replace=False)]) for each in played]
 

@@ -10,6 +10,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.base.parallel import shared_map
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.data.measures import measures_of, scored_by
 from socialpref.inference.data.options import is_measured, measured
 from socialpref.inference.fitting.lookahead import LookAhead
@@ -123,7 +124,8 @@ def _is_a_game(choices: Choices) -> bool:
 def _is_worth_learning(choices: Choices) -> bool:
     if choices.is_free.sum() < _FEWEST:
         return False
-    return is_measured(choices) or bool(choices.state(0).game.measure_names)
+    has_measures = (isinstance(at, LoggedGame) and at.game.measure_names for at in choices.sources)
+    return is_measured(choices) or all(has_measures)
 
 
 def _sample(choices: Choices) -> Ints:
