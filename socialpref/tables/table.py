@@ -22,7 +22,7 @@ from socialpref.tables.numbers import MISSING, Readings, could_be_thousands, dec
 _COLUMNS_TO_LIST = 12
 
 
-class Row(Place):
+class RowPlace(Place):
     """A place in a table that has no lines."""
 
     def __str__(self) -> str:
@@ -280,4 +280,4 @@ class Table:
         return decimal_mark(written, parsed, self.separator, self._place_in_file)
 
     def _place_in_file(self, row: int) -> Place:
-        return (Place if self.separator else Row)(self.name, self.line_of(row))
+        return (Place if self.separator else RowPlace)(self.name, self.line_of(row))

@@ -8,7 +8,7 @@ import socialpref as sp
 from socialpref.inference import Bayes, Choices, ConditionalLogit
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.lookahead import lookahead_trees
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import LOG_PRECISION, LOGIT_SLIP, Normal
 from socialpref.inference.solvers.particle_set import ParticleSet
@@ -33,7 +33,7 @@ def test_the_vectorised_likelihood_is_the_plain_one():
     choices, rng = league()[:60], np.random.default_rng(0)
     thetas = rng.standard_normal((4, 9)) * np.logspace(-1, 3, 9)
     slips = rng.uniform(0.01, 0.5, 9)
-    menus = Menus.plain(choices, np.arange(60), choices.parties, np.ones(4))
+    menus = MenuGaps.plain(choices, np.arange(60), choices.parties, np.ones(4))
     plain = [
         log_probabilities(choices, theta[choices.parties], np.full(60, slip))[choices.taken].sum()
         for theta, slip in zip(thetas.T, slips, strict=True)
@@ -64,7 +64,7 @@ def test_the_particles_agree_with_plain_importance_sampling(batch):
     assert angle(row, weights @ rows) < 2
     np.testing.assert_allclose(found, ends, atol=0.06)
     particles = [ParticleSet(Normal(np.zeros(3), np.full(3, np.inf)), np.eye(3), rng) for _ in fits]
-    menus = Menus.plain(choices, np.arange(40), choices.parties, np.full(3, typical))
+    menus = MenuGaps.plain(choices, np.arange(40), choices.parties, np.full(3, typical))
     for each, first in product(particles, range(0, 40, batch)):
         each.extend(menus.part(first, first + batch))
     evidence = np.mean([each.log_evidence for each in particles])

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -53,7 +51,6 @@ def test_stacked_designs_take_the_steps_that_each_would_alone(slip, steps, is_fu
     rng = np.random.default_rng(2)
     matrix = Model(slip=slip).matrix(reseated(league(), 60, rng))
     designs = [Design.of(matrix, own, clusters=matrix.game) for _, own in matrix.by_player()]
-    designs = [replace(each, weights=rng.random(len(each.decisions))) for each in designs]
     assert 1 < len({design.size for design in designs}) < len(designs) / 2
     priors = [design.normal(Weak()) for design in designs]
     if is_full:

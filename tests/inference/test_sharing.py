@@ -12,7 +12,7 @@ from socialpref.inference import Bayes, Choices, make_estimator
 from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.inference.findings import screening, stances, survey
 from socialpref.inference.model.lookahead import lookahead_trees, menus_ahead
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.solvers import classifier, mode
 from socialpref.inference.solvers.latent import type_search
 from socialpref.inference.solvers.particles import league as leagues
@@ -64,11 +64,11 @@ def test_the_menus_of_a_game_at_once_are_those_of_its_trees():
     decisions = np.flatnonzero(choices.game == 1)
     slots = choices.parties[decisions]
     each = [
-        Menus.uncertain(tree.values(matrices), tree.counts, tree.chosen, entries, 2.0)
+        MenuGaps.uncertain(tree.values(matrices), tree.counts, tree.chosen, entries, 2.0)
         for tree, entries in zip(lookahead_trees(choices, decisions, 2), slots, strict=True)
     ]
-    at_once = Menus.join([*menus_ahead(choices, decisions, 2, matrices, slots, 2.0)])
-    for found, expected in zip(at_once, Menus.join(each), strict=True):
+    at_once = MenuGaps.join([*menus_ahead(choices, decisions, 2, matrices, slots, 2.0)])
+    for found, expected in zip(at_once, MenuGaps.join(each), strict=True):
         np.testing.assert_array_equal(found, expected)
 
 

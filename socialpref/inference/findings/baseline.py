@@ -42,7 +42,7 @@ class Baseline(Objective):
         )
 
     def with_situation(self, situation: Floats) -> Self:
-        """Its coefficient follows those of the other situations."""
+        """Add a situation, whose coefficient follows those of the others."""
         return replace(self, situations=np.dstack([self.situations, situation]))
 
     @property
@@ -59,7 +59,6 @@ class Baseline(Objective):
         return float(np.hypot(theta[self.own], theta[0] * np.sqrt(self._rivals)))
 
     def scatter(self, theta: Floats) -> Floats:
-        """Each decision's coefficients."""
         shared = np.broadcast_to(theta[self.own :], (len(self.situations), self.size - self.own))
         on_rivals = (self._flat @ theta[: self.own]).reshape(-1, self._rivals)
         return np.hstack([on_rivals, shared])
@@ -68,7 +67,7 @@ class Baseline(Objective):
         thetas = self.scatter(theta)
         count, width = thetas.shape
         at = Derivatives(np.zeros(count), np.zeros((count, width)), np.zeros((count, width, width)))
-        each = np.arange(count + 1), np.arange(count), np.ones(count)
+        each = np.arange(count + 1), np.arange(count)
         scratch = scratch_for(np.diff(self.menus[0]), width)
         add_up_cells(self.menus, (*each, thetas, np.ones_like(thetas)), scratch, (*at,))
         return at
@@ -82,11 +81,11 @@ class Baseline(Objective):
         on_rivals, shared = np.split(by_cell, [self._rivals], axis=1)
         return np.append(on_rivals.ravel() @ self._flat, shared.sum(axis=0))
 
-    def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Floats:
+    def gather_matrix(self, by_cell: Floats) -> Floats:
         rivals = self._rivals
         upper = self._flat.T @ self.by_parameter(by_cell[:, :rivals]).reshape(-1, self.size)
         lower = np.hstack([upper[:, self.own :].T, by_cell[:, rivals:, rivals:].sum(axis=0)])
-        return np.asarray(np.vstack([upper, lower]) + np.eye(self.size) * diagonal)
+        return np.vstack([upper, lower])
 
     @property
     def _rivals(self) -> int:
@@ -98,7 +97,7 @@ class Baseline(Objective):
 
 
 def _menus(met: Encounters) -> Options:
-    """In standard units."""
+    """List the options in standard units: rivals' scores, the mover's own, and the controls."""
     matrix, decisions = met.matrix, met.decisions
     sizes, rows = matrix.sizes[decisions], rows_of(matrix.starts, decisions)
     starts, parties = starts_of(sizes), matrix.parties[decisions]

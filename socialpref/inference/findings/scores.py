@@ -122,7 +122,8 @@ class Scores:
 
     @cached_property
     def _projection(self) -> Floats:
-        curvature = self.baseline.gather_matrix(self.mode.at.informations, self.prior.sd**-2)
+        information = self.baseline.gather_matrix(self.mode.at.informations)
+        curvature = self.prior.posterior_precision(information)
         return np.asarray(np.linalg.solve(curvature, self._covariances.T).T)
 
     @cached_property

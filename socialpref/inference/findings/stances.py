@@ -17,7 +17,10 @@ _BATCH = 50_000  # decisions
 
 
 def stances(choices: Choices, model: Model) -> dict[str, Stance]:
-    """None where scores have a constant sum, as gaining is then the same as holding back."""
+    """Estimate each player's weight on rivals in general.
+
+    Returns nothing for constant-sum games, where it is not identified.
+    """
     if choices.constant_sum:
         return {}
     controls = model.controls if choices.is_table else Model().controls

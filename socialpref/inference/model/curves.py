@@ -28,7 +28,7 @@ _LEAST_RHO = 1e-5  # At 0 the formula divides by zero, though its limit is Cobb 
 
 
 def kept_as(covariate: str) -> str:
-    """Its key in a matrix's ``extras``."""
+    """Return a covariate's key in a matrix's ``extras``."""
     return f"covariate {covariate}"
 
 
@@ -54,7 +54,7 @@ class Curve:
     def linearised(
         self, options: Choices, thetas: Floats, units: Floats, *, gradient: bool
     ) -> Floats:
-        """Given θ for each option, its utility and then any further derivatives in θ."""
+        """Return each option's utility under its own θ, and then any further derivatives in θ."""
         count = len(self.names)
         covariates = [options.extras[kept_as(key)] for key in self.covariates]
         slopes = thetas[:, 1 + count : self.size].reshape(len(thetas), count, len(covariates))
@@ -71,14 +71,14 @@ class Curve:
     def parameters(
         self, columns: Sequence[str], theta: Floats, units: Floats
     ) -> tuple[list[str], Floats, Floats]:
-        """For each entry of θ, its parameter's name, value and derivative."""
+        """Return, for each entry of θ, its parameter's name, value and derivative."""
         names = [SIGMA, *self.names, *columns[1 + len(self.names) :]]
         values, slopes = theta / units + [_ORIGINS.get(name, 0) for name in names], 1 / units
         values[0] = slopes[0] = np.exp(theta[0]) / units[0]
         return names, values, slopes
 
     def coefficients(self, names: Sequence[str], values: Floats, units: Floats) -> Floats:
-        """The inverse of :meth:`parameters`; not finite for a value out of its range."""
+        """Invert :meth:`parameters`. A value out of its range gives an entry that is not finite."""
         theta = (values - [_ORIGINS.get(name, 0) for name in names]) * units
         with np.errstate(all="ignore"):
             theta[0] = np.log(theta[0])
@@ -87,7 +87,7 @@ class Curve:
         return np.asarray(theta)
 
     def bounds(self, size: int) -> tuple[Floats, Floats]:
-        """The least and the greatest θ. With slopes, they hold at the covariates' means."""
+        """Return the least and greatest θ. With slopes, they hold at the covariates' means."""
         low, high = np.full(size, -np.inf), np.full(size, np.inf)
         low[0] = _LOG_SIGMA_OF_CHANCE
         for at, name in enumerate(self.names, 1):
@@ -96,7 +96,7 @@ class Curve:
         return low, high
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
-        """The weights on the row's columns, and their Jacobian in θ."""
+        """Return the weights on the row's columns, and their Jacobian in θ."""
         sigma, count = np.exp(theta[0]) / unit, 1 + len(self.names)
         weights = sigma * np.append(1, theta[1:count])
         jacobian = sigma * np.eye(count, len(theta))
@@ -123,7 +123,7 @@ class ConstantElasticity(Curve):
         return names, values, slopes
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:
-        """The weights at an equal split."""
+        """Return the weights at an equal split, and their Jacobian in θ."""
         sigma, share = np.exp(theta[0]) / unit, expit(theta[1])
         weights, jacobian = sigma * np.array([share, 1 - share]), np.zeros((2, len(theta)))
         jacobian[:, 0], jacobian[:, 1] = weights, weights[0] * (1 - share) * np.array([1, -1])

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.inference.data.ragged import starts_of
+from socialpref.inference.data.ragged import rows_of, starts_of
 from socialpref.inference.model.likelihood import (
     add_up_cells,
     log_probabilities,
@@ -29,15 +30,16 @@ _MANY_OPTIONS = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Design(Objective):
-    """θ has an entry for each column that the decisions involve, in standard units. If players
-    slip, the logit of the rate follows them.
+    """The logit's likelihood for some decisions of a model matrix.
+
+    θ has an entry for each column that the decisions involve, in standard units. If players slip,
+    the logit of the rate follows them.
 
     A *cell* is a run of decisions with the same parties and the same cluster. Derivatives are
     added up by cell first, so their cost does not depend on how many parties there are in all.
 
     Attributes:
         decisions: Indices into ``matrix``.
-        weights: How many times each of them counts.
         targets: For each coefficient, its index in ``matrix.columns``.
         units: For each coefficient, the typical difference in its column.
         cells: Where each cell starts in ``decisions``, and where the last ends.
@@ -47,7 +49,6 @@ class Design(Objective):
 
     matrix: ModelMatrix
     decisions: Ints
-    weights: Floats
     targets: Ints
     units: Floats
     cells: Ints
@@ -58,7 +59,7 @@ class Design(Objective):
     def of(
         cls, matrix: ModelMatrix, decisions: Ints | None = None, *, clusters: Ints | None = None
     ) -> Self:
-        """``clusters`` has an entry for every decision in ``matrix``."""
+        """Lay out some decisions, or all. ``clusters`` labels every decision of ``matrix``."""
         picked = np.arange(len(matrix)) if decisions is None else decisions
         parties = matrix.parties[picked]
         labels = np.zeros_like(picked) if clusters is None else clusters[picked]
@@ -71,7 +72,6 @@ class Design(Objective):
         return cls(
             matrix,
             picked,
-            np.ones(len(picked)),
             targets,
             matrix.units[targets],
             np.append(firsts, len(picked)),
@@ -111,7 +111,7 @@ class Design(Objective):
 
     @cached_property
     def tested(self) -> Ints:
-        """For each of ``slots``, the decisions in which the options differed in that column."""
+        """For each of ``slots``, how many decisions had options that differed in that column."""
         differs = self.matrix.spreads[self.decisions] > 0
         tested = np.zeros_like(self.slots)
         tested[:, : differs.shape[1]] = np.add.reduceat(differs, self.cells[:-1], dtype=np.int64)
@@ -119,29 +119,27 @@ class Design(Objective):
 
     @cached_property
     def evidence(self) -> Ints:
-        """For each coefficient, the decisions that bear on it."""
+        """For each coefficient, how many decisions bear on it."""
         return self.gather(self.tested)[: len(self.targets)].astype(np.int64)
 
     def normal(self, prior: Prior) -> Normal:
-        """The prior on all of θ."""
+        """Return the prior on all of θ, with that of any slip rate."""
         normal = prior.over(self.layout)
         if self.matrix.slip is None:
             return normal
         return Normal(*map(np.append, normal, self.matrix.slip))
 
     def by_decision(self) -> Self:
-        """With a cell for each decision."""
-        sizes, cells = np.diff(self.cells), np.arange(len(self.decisions) + 1)
+        """Return the same design with a cell for each decision."""
+        sizes, cells = self.cell_sizes, np.arange(len(self.decisions) + 1)
         slots, clusters = self.slots.repeat(sizes, axis=0), self.clusters.repeat(sizes)
         return replace(self, cells=cells, slots=slots, clusters=clusters)
 
     def with_cells(self, cells: Bools) -> Self:
         """Return the design of only some cells, with the same θ."""
-        kept = cells.repeat(self.cell_sizes)
         return replace(
             self,
-            decisions=self.decisions[kept],
-            weights=self.weights[kept],
+            decisions=self.decisions[cells.repeat(self.cell_sizes)],
             cells=starts_of(self.cell_sizes[cells]),
             slots=self.slots[cells],
             clusters=self.clusters[cells],
@@ -151,24 +149,25 @@ class Design(Objective):
         return self.at_cells(theta[self.slots])
 
     def logliks(self, theta: Floats) -> Floats:
-        """Each cell's log likelihood alone, which is quicker."""
+        """Return each cell's log likelihood, which is quicker without the derivatives."""
         return self.at_cells(theta[self.slots], derivatives=False).logliks
 
     def advantages(self, theta: Floats) -> Floats:
-        """How each coefficient moves the chosen option's lead over each option, near θ.
+        """Return how each coefficient moves the chosen option's lead over each option, near θ.
 
         The shape is ``(options, coefficients)``. Players must not slip.
         """
-        own = self._own_options
-        slots = self.by_decision().slots.repeat(own.sizes, axis=0)
-        if own.curve:
-            values = _linearised(own, theta[slots], self.units, gradient=True)
+        matrix, sizes = self.matrix, self.matrix.sizes[self.decisions]
+        slots = self.slots.repeat(self.cell_sizes, axis=0).repeat(sizes, axis=0)
+        if matrix.curve:
+            values = _linearised(self._own_options, theta[slots], self.units, gradient=True)
         else:
-            values = own.values / self.units[slots]
-        leads = values[own.taken].repeat(own.sizes, axis=0) - values
+            values = matrix.values[rows_of(matrix.starts, self.decisions)] / self.units[slots]
+        taken = starts_of(sizes)[:-1] + matrix.chosen[self.decisions]
+        leads = values[taken].repeat(sizes, axis=0) - values
         advantages = np.zeros((len(leads), self.size))
         np.add.at(advantages, (np.arange(len(leads))[:, None], slots), leads)
-        return advantages * self.weights.repeat(own.sizes)[:, None]
+        return advantages
 
     @property
     def is_concave(self) -> bool:
@@ -180,17 +179,12 @@ class Design(Objective):
     def gather(self, by_cell: Any) -> Floats:
         return np.bincount(self.slots.ravel(), by_cell.ravel(), self.size).astype(np.float64)
 
-    def gather_matrix(self, by_cell: Floats, diagonal: Floats | float = 0.0) -> Any:
-        """Add up ``(cells, m, m)`` into a matrix over the parameters, sparse if they are many."""
+    def gather_matrix(self, by_cell: Floats) -> Any:
+        """The result is sparse if there are more than ``MOST_DENSE`` parameters."""
         size = self.size
-        if size <= MOST_DENSE:
-            matrix = np.bincount(self._entries, by_cell.ravel(), size * size).astype(np.float64)
-            matrix[:: size + 1] += diagonal
-            return matrix.reshape(size, size)
-        from scipy import sparse
-
-        gathered = sparse.csr_array((by_cell.ravel(), divmod(self._entries, size)), (size, size))
-        return gathered + sparse.diags_array(np.broadcast_to(diagonal, size))
+        if size > MOST_DENSE:
+            return sparse.csr_array((by_cell.ravel(), divmod(self._entries, size)), (size, size))
+        return np.bincount(self._entries, by_cell.ravel(), size * size).reshape(size, size)
 
     def cluster_gradients(self, gradients: Floats, cells: Bools | None = None) -> Floats:
         """Add up the gradients of some cells by cluster: ``(clusters, parameters)``."""
@@ -201,7 +195,7 @@ class Design(Objective):
         return sums.reshape(count, self.size)
 
     def at_cells(self, thetas: Floats, *, derivatives: bool = True) -> Derivatives:
-        """Given for each cell its own θ, in the order of its ``slots``."""
+        """Return the derivatives when each cell has its own θ, in the order of its ``slots``."""
         cells, width = len(self.slots), self.slots.shape[1] if derivatives else 0
         at = Derivatives(np.zeros(cells), np.zeros((cells, width)), np.zeros((cells, width, width)))
         options, decisions, scales = options_of(self.matrix), self.decisions, self._scales
@@ -212,7 +206,7 @@ class Design(Objective):
             options, decisions = (own.starts, values, own.counts, own.chosen), np.arange(len(own))
             thetas = _on_linearised(self.matrix, thetas, values.shape[1])
             scales = np.ones_like(thetas)
-        by_cell = self.cells, decisions, self.weights, np.ascontiguousarray(thetas), scales
+        by_cell = self.cells, decisions, np.ascontiguousarray(thetas), scales
         add_up_cells(options, by_cell, self._scratch, (*at,))
         return at
 
@@ -236,7 +230,7 @@ class Design(Objective):
 def option_logs(
     matrix: ModelMatrix, thetas: Floats, units: Floats, slips: Floats | None = None
 ) -> Floats:
-    """Each option's log probability, given for each decision a θ in some standard units."""
+    """Return each option's log probability, given each decision's θ in the standard ``units``."""
     if not matrix.curve:
         return log_probabilities(matrix, thetas / units, slips)
     values = _linearised(matrix, thetas.repeat(matrix.sizes, axis=0), units, gradient=False)
@@ -245,7 +239,7 @@ def option_logs(
 
 
 def _linearised(options: ModelMatrix, thetas: Floats, units: Floats, *, gradient: bool) -> Floats:
-    """A curve's utility, any derivatives of it, and the controls, all in standard units."""
+    """Return a curve's utility, any derivatives of it, and the controls, in standard units."""
     assert options.curve is not None
     rest = slice(options.curve.size, None)
     curved = options.curve.linearised(options, thetas, units, gradient=gradient)
@@ -253,7 +247,7 @@ def _linearised(options: ModelMatrix, thetas: Floats, units: Floats, *, gradient
 
 
 def _on_linearised(matrix: ModelMatrix, thetas: Floats, width: int) -> Floats:
-    """The weights that give the utility again from those columns: 1 on the first."""
+    """Return the weights that give the utility again from the columns of :func:`_linearised`."""
     assert matrix.curve is not None
     curved = np.zeros((len(thetas), width - len(matrix.columns) + matrix.curve.size))
     curved[:, 0] = 1

@@ -19,7 +19,7 @@ _FURTHEST_LOGIT = 30.0
 
 
 def log_probabilities(choices: Choices, thetas: Floats, slips: Floats | None = None) -> Floats:
-    """The log probability of one move of each option, ``(V,)``, given θ ``(D, m)`` by decision."""
+    """Return the log probability of one move of each option, given each decision's θ."""
     logs, width = np.empty(len(choices.values)), choices.values.shape[1]
     scratch = scratch_for(choices.sizes, width)
     _list_logs(options_of(choices), np.ascontiguousarray(thetas), np.ones(width), scratch, logs)
@@ -37,47 +37,51 @@ def options_of(choices: Choices) -> Options:
 
 
 def scratch_for(sizes: Ints, width: int) -> Floats:
-    """A row for each column and for the slip rate, and three more."""
+    """Make the kernels' workspace: a row for each column and for the slip rate, and three more."""
     return np.empty((width + 4, sizes.max(initial=1) + width + 1))
 
 
 @kernel
 def add_up_cells(
     options: Options,
-    cells: tuple[Ints, Ints, Floats, Floats, Floats],
+    cells: tuple[Ints, Ints, Floats, Floats],
     scratch: Floats,
     out: tuple[Floats, Floats, Floats],
 ) -> None:
     """Add each cell's log likelihood, gradient and Fisher information into zeroed arrays.
 
-    ``cells`` is the ``cells``, ``decisions`` and ``weights`` of a ``Design``; then each cell's θ,
-    with the slip rate's logit last if there is one; then the inverse of each column's unit.
+    ``cells`` is the ``cells`` and ``decisions`` of a ``Design``; then each cell's θ, with the slip
+    rate's logit last if there is one; then the inverse of each column's unit.
     """
     starts, values, counts, chosen = options
-    firsts, decisions, weights, thetas, scales = cells
+    firsts, decisions, thetas, scales = cells
     logliks, gradients, informations = out
     width = thetas.shape[1]
     odds, weighted, mean = scratch[width], scratch[width + 1], scratch[width + 2]
     for cell in range(len(thetas)):
         for index in range(firsts[cell], firsts[cell + 1]):
-            decision, weight = decisions[index], weights[index]
+            decision = decisions[index]
             first, last, taken = starts[decision], starts[decision + 1], chosen[decision]
             size, moves = last - first, counts[first:last]
             menu = values[first:last], moves, taken
             loglik = -_softmax(menu, thetas[cell], scales[cell], scratch, weighted, odds)
             if width > values.shape[1]:
                 loglik = _allow_slips(menu, thetas[cell, width - 1], scratch, odds)
-            logliks[cell] += weight * loglik
+            logliks[cell] += loglik
+            if size == 1:
+                continue
             for column in range(gradients.shape[1]):
                 gaps = scratch[column]
                 mean[column] = _dot(odds, gaps, size)
-                gradients[cell, column] += weight * (gaps[taken] - mean[column])
+                gradients[cell, column] += gaps[taken] - mean[column]
                 for option in range(size):
                     weighted[option] = odds[option] * gaps[option]
                 for other in range(column + 1):
                     spread = _dot(weighted, scratch[other], size) - mean[column] * mean[other]
-                    informations[cell, column, other] += weight * spread
-                    informations[cell, other, column] = informations[cell, column, other]
+                    informations[cell, column, other] += spread
+        for column in range(gradients.shape[1]):
+            for other in range(column):
+                informations[cell, other, column] = informations[cell, column, other]
 
 
 @kernel

@@ -12,7 +12,7 @@ from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.options import states_to_search
 from socialpref.inference.data.ragged import starts_of
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.tree_kernels import (
     NO_ROOM,
     SLOTS,
@@ -79,12 +79,12 @@ def lookahead_trees(
 
 def menus_ahead(
     choices: Choices, decisions: Ints, depth: int, matrices: Floats, slots: Ints, unit: float
-) -> Iterator[Menus]:
+) -> Iterator[MenuGaps]:
     """Some decisions of one game under guesses at the matrix, where no tree is to be kept."""
     if depth > 2 or choices.game[decisions[0]] < 0 or choices.move[decisions[0]] < 0:
         for tree, entries in zip(lookahead_trees(choices, decisions, depth), slots, strict=True):
             values = tree.values(matrices[-tree.guesses :])
-            yield Menus.uncertain(values, tree.counts, tree.chosen, entries, unit)
+            yield MenuGaps.uncertain(values, tree.counts, tree.chosen, entries, unit)
         return
     states = [*_states(choices, decisions)]
     game, (guesses, width, _) = states[0].game, matrices.shape
@@ -93,10 +93,10 @@ def menus_ahead(
     for first in range(0, len(states), step):
         some = slice(first, first + step)
         moves = np.array([state.words for state in states[some]]), choices.code[decisions[some]]
-        room = Menus.empty(slots[some], guesses, game.max_branching)
+        room = MenuGaps.empty(slots[some], guesses, game.max_branching)
         with game.running():
             _check_room(list_menus(game.kernels, moves, matrices, unit, buffers, room))
-        yield Menus._make(map(np.copy, room.part(0, len(room.moves))))
+        yield MenuGaps._make(map(np.copy, room.part(0, len(room.moves))))
 
 
 def look_ahead(

@@ -15,7 +15,7 @@ WIDEST_GAP = 1e9  # typical differences, so that single precision cannot overflo
 _ROUNDING = 1e-9
 
 
-class Menus(NamedTuple):
+class MenuGaps(NamedTuple):
     """D decisions with S menus between them, and V options on those.
 
     What a move is worth to a player who looks ahead depends on the others' rows, which are
@@ -40,14 +40,14 @@ class Menus(NamedTuple):
     slots: Ints
 
     @staticmethod
-    def plain(choices: Choices, decisions: Ints, slots: Ints, units: Floats) -> "Menus":
-        """Decisions as one ply shows them. ``units`` is the typical difference in each slot."""
+    def plain(choices: Choices, decisions: Ints, slots: Ints, units: Floats) -> "MenuGaps":
+        """List decisions as one ply shows them. ``units`` has each slot's typical difference."""
         sizes = choices.sizes[decisions]
         starts, options = starts_of(sizes), rows_of(choices.starts, decisions)
         taken = choices.values[choices.starts[decisions] + choices.chosen[decisions]]
         gaps = choices.values[options] - taken.repeat(sizes, axis=0)
         counts = choices.counts[options]
-        return Menus(
+        return MenuGaps(
             _bounded(gaps / units[slots].repeat(sizes, axis=0)),
             counts,
             starts,
@@ -58,15 +58,17 @@ class Menus(NamedTuple):
         )
 
     @staticmethod
-    def uncertain(values: Floats, counts: Floats, chosen: int, slots: Ints, unit: float) -> "Menus":
-        """One decision, from K equally likely sets of values ``(K, B, m)`` for its B branches."""
+    def uncertain(
+        values: Floats, counts: Floats, chosen: int, slots: Ints, unit: float
+    ) -> "MenuGaps":
+        """List one decision from K equally likely values of its B branches, ``(K, B, m)``."""
         guesses, branches, width = values.shape
         gaps = _bounded((values - values[:, chosen, None]) / unit)
         listed, listed_counts = np.empty((guesses * branches, width)), np.empty(guesses * branches)
         starts, shares = np.zeros(guesses + 1, dtype=np.int64), np.zeros(guesses)
         menus = merge(gaps, counts, listed, listed_counts, starts, shares)
         end = starts[menus]
-        return Menus(
+        return MenuGaps(
             listed[:end].copy(),
             listed_counts[:end].copy(),
             starts[: menus + 1],
@@ -77,11 +79,11 @@ class Menus(NamedTuple):
         )
 
     @staticmethod
-    def empty(slots: Ints, guesses: int, branches: int) -> "Menus":
-        """Room for a kernel to list some decisions in."""
+    def empty(slots: Ints, guesses: int, branches: int) -> "MenuGaps":
+        """Make room for a kernel to list some decisions in."""
         count, width = slots.shape
         menus = count * guesses
-        return Menus(
+        return MenuGaps(
             np.empty((menus * branches, width)),
             np.empty(menus * branches),
             np.zeros(menus + 1, dtype=np.int64),
@@ -92,14 +94,14 @@ class Menus(NamedTuple):
         )
 
     @staticmethod
-    def join(parts: Sequence["Menus"]) -> "Menus":
+    def join(parts: Sequence["MenuGaps"]) -> "MenuGaps":
         if len(parts) == 1:
             return parts[0]
         width = max(part.gaps.shape[1] for part in parts)
         if any(part.gaps.shape[1] < width for part in parts):
             parts = [part._widened(width) for part in parts]
         gaps, counts, starts, shares, firsts, moves, slots = zip(*parts, strict=True)
-        return Menus(
+        return MenuGaps(
             np.concatenate(gaps),
             np.concatenate(counts),
             _chained(starts),
@@ -109,11 +111,11 @@ class Menus(NamedTuple):
             np.concatenate(slots),
         )
 
-    def part(self, first: int, last: int) -> "Menus":
-        """The decisions from ``first`` up to ``last``."""
+    def part(self, first: int, last: int) -> "MenuGaps":
+        """Return the decisions from ``first`` up to ``last``."""
         firsts = self.firsts[first : last + 1]
         starts = self.starts[firsts[0] : firsts[-1] + 1]
-        return Menus(
+        return MenuGaps(
             self.gaps[starts[0] : starts[-1]],
             self.counts[starts[0] : starts[-1]],
             starts - starts[0],
@@ -124,13 +126,13 @@ class Menus(NamedTuple):
         )
 
     def evidence(self, size: int) -> Ints:
-        """For each of ``size`` entries of θ, the decisions in which its score differed."""
+        """Count, for each of ``size`` entries of θ, the decisions in which its score differed."""
         differs = np.logical_or.reduceat(
             np.abs(self.gaps) > _ROUNDING, self.starts[self.firsts[:-1]]
         )
         return np.bincount(self.slots[differs], minlength=size)
 
-    def _widened(self, width: int) -> "Menus":
+    def _widened(self, width: int) -> "MenuGaps":
         more = (0, 0), (0, width - self.gaps.shape[1])
         return self._replace(gaps=np.pad(self.gaps, more), slots=np.pad(self.slots, more))
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import cg
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.priors import Gaussian
@@ -110,9 +112,6 @@ class Weighted(Objective):
 def solve(matrix: Any, vector: Floats) -> Floats:
     """Solve a positive definite system that is dense or sparse, or a stack of dense ones."""
     if not isinstance(matrix, np.ndarray):
-        from scipy import sparse
-        from scipy.sparse.linalg import cg
-
         jacobi = sparse.diags_array(1 / matrix.diagonal())
         return np.asarray(cg(matrix, vector, rtol=1e-8, maxiter=500, M=jacobi)[0])
     is_stack = matrix.ndim > 2

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.arithmetic import multiply_add, rough_exp
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.rules.jit import helper, kernel
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -19,7 +19,7 @@ Singles: TypeAlias = NDArray[np.float32]
 _FACTORS_PER_LOG = 24  # So many probabilities can be multiplied without underflow.
 
 
-def log_likelihoods(menus: Menus, thetas: Singles, slips: Singles) -> Floats:
+def log_likelihoods(menus: MenuGaps, thetas: Singles, slips: Singles) -> Floats:
     """For θ ``(entries, N)`` and slip rates ``(N,)``, the log probability of all the moves."""
     count = len(slips)
     totals = np.zeros(count)
@@ -27,7 +27,7 @@ def log_likelihoods(menus: Menus, thetas: Singles, slips: Singles) -> Floats:
     return totals
 
 
-def soft_choices(menus: Menus, first: int, last: int, thetas: Singles) -> Singles:
+def soft_choices(menus: MenuGaps, first: int, last: int, thetas: Singles) -> Singles:
     """The probability of each of some moves, were there no slips: ``(last - first, N)``."""
     count = thetas.shape[1]
     found = np.empty((last - first, count), dtype=np.float32)
@@ -37,7 +37,7 @@ def soft_choices(menus: Menus, first: int, last: int, thetas: Singles) -> Single
 
 @kernel
 def _add_up(
-    menus: Menus,
+    menus: MenuGaps,
     thetas: Singles,
     slips: Singles,
     scratch: Singles,
@@ -58,14 +58,14 @@ def _add_up(
 
 
 @kernel
-def _list(menus: Menus, first: int, thetas: Singles, scratch: Singles, found: Singles) -> None:
+def _list(menus: MenuGaps, first: int, thetas: Singles, scratch: Singles, found: Singles) -> None:
     for row in range(len(found)):
         _soft_choice(menus, first + row, thetas, scratch, found[row])
 
 
 @helper
 def _soft_choice(
-    menus: Menus, decision: int, thetas: Singles, scratch: Singles, soft: Singles
+    menus: MenuGaps, decision: int, thetas: Singles, scratch: Singles, soft: Singles
 ) -> None:
     """The chosen move has a gap of 0, so its probability is 1 over the sum of all moves' odds."""
     utility, odds, count = scratch[0], scratch[1], len(soft)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
@@ -48,8 +49,6 @@ class Normal(NamedTuple):
     def posterior_precision(self, information: Any) -> Any:
         """Add the precision to a likelihood's information, which may be sparse."""
         if not isinstance(information, np.ndarray):
-            from scipy import sparse
-
             return information + sparse.diags_array(self.sd**-2)
         total = information.copy()
         np.einsum("...ii->...i", total)[...] += self.sd**-2
@@ -86,12 +85,12 @@ class Prior(ABC):
 
     @abstractmethod
     def over(self, layout: Layout) -> Normal:
-        """For one player, in standard units."""
+        """Return the distribution of one player's coefficients, in standard units."""
 
 
 @dataclass(frozen=True)
 class Weak(Prior):
-    """Around 0, by ``sd`` in the columns' own units, or else by ``WEAK_SD``."""
+    """A prior around 0. Its deviation is ``sd`` in the columns' own units, or else ``WEAK_SD``."""
 
     sd: float | None = None
     is_flat: bool = False
@@ -118,7 +117,7 @@ class Weak(Prior):
 
 @dataclass(frozen=True)
 class Directions(Prior):
-    """On the weights of a unit row: uniform; within ``selfish_sd`` of selfish; or as ``earlier``.
+    """A prior on a row's direction: uniform, within ``selfish_sd`` of selfish, or as ``earlier``.
 
     Attributes:
         earlier: Gives a player's fitted weights on some columns, and their intervals: ``(n, 3)``.
@@ -144,7 +143,7 @@ class Directions(Prior):
 
 
 def slip_prior(rate: float | str) -> tuple[float, float] | None:
-    """The mean and deviation of the logit of a slip rate that is ``auto``, or given. None for 0."""
+    """Return the prior mean and deviation of a slip rate's logit, or None if nobody slips."""
     if isinstance(rate, str):
         return LOGIT_SLIP
     return (float(np.log(rate / (1 - rate))), FIXED_SD) if rate else None

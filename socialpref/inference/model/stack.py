@@ -45,7 +45,6 @@ class DesignStack(Objective):
         joined = Design(
             matrix,
             decisions=np.concatenate([design.decisions for design in designs]),
-            weights=np.concatenate([design.weights for design in designs]),
             targets=np.arange(len(matrix.columns)),
             units=matrix.units,
             cells=starts_of(np.concatenate([design.cell_sizes for design in designs])),

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.model.menus import WIDEST_GAP, Menus, merge
+from socialpref.inference.model.menus import WIDEST_GAP, MenuGaps, merge
 from socialpref.rules import calls
 from socialpref.rules.jit import helper, inlined, kernel
 from socialpref.rules.kernels import CHANCE, Kernels
@@ -107,9 +107,9 @@ def list_menus(
     matrices: Floats,
     unit: float,
     buffers: tuple[Scratch, Tree, Floats],
-    out: Menus,
+    out: MenuGaps,
 ) -> int:
-    """As ``Menus.uncertain``, of each state and code in ``moves``. Returns ``NO_ROOM``, or 0."""
+    """As ``MenuGaps.uncertain``, of each state and code in ``moves``. Returns ``NO_ROOM``, or 0."""
     (states, codes), (scratch, tree, gaps) = moves, buffers
     for decision in range(len(codes)):
         branches, chosen = grow(game, states[decision], codes[decision], scratch, tree)

@@ -43,7 +43,7 @@ class Family:
 
     @staticmethod
     def named(utility: Utility) -> "Family":
-        """From the key ``utility``."""
+        """Find the family that the key ``utility`` names, or make one of a function."""
         if isinstance(utility, str):
             if family := FAMILIES.get(utility.lower().replace("_", "-")):
                 return family
@@ -66,7 +66,7 @@ class Family:
         return choices.with_columns([*map(str, found)], values)
 
     def varying(self, row: Choices) -> dict[str, Floats]:
-        """What covariates move: by parameter, the column that it weighs."""
+        """Return the parameters that covariates move, each with the column that it weighs."""
         if row.among_players:
             return {OTHER: row.pooled().values[:, 1]}
         roles = roles_of(row.columns, row.players)
@@ -85,7 +85,7 @@ class Family:
         return moved
 
     def parameters(self, names: Sequence[str], theta: Floats) -> tuple[list[str], Floats, Floats]:
-        """The family's parameters from the coefficients that it owns, with their Jacobian."""
+        """Turn the coefficients that the family owns into its parameters, with their Jacobian."""
         identity = np.eye(len(theta))
         if not self.ratios:
             return list(names), theta, identity
@@ -126,7 +126,7 @@ def ideal_point(option: Mapping[str, Floats]) -> dict[str, Floats]:
 
 
 def ces(option: Mapping[str, Floats]) -> dict[str, Floats]:
-    """The terms of its expansion around an equal split, which say what the options can test."""
+    """Expand the CES utility around an equal split. The terms show what the options can test."""
     _check_amounts(option, "ces")
     own, other = option[SELF], option[OTHER]
     return {SELF: own, OTHER: other, "rho": (own - other) ** 2 / np.maximum(own + other, 1e-300)}

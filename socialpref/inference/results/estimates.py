@@ -14,7 +14,13 @@ from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results.notices import Notice
 from socialpref.inference.results.parameters import FAMILY_SCALES, Label, Parameters, Scale
-from socialpref.inference.results.rows import Covariance, Row, known_part, normal_row, sampled_row
+from socialpref.inference.results.rows import (
+    Covariance,
+    RowEstimate,
+    known_part,
+    normal_row,
+    sampled_row,
+)
 from socialpref.orientation import unit
 
 _MOVED = 1e-6
@@ -44,7 +50,7 @@ class Estimate:
     covariance: Covariance | None = None
     critical: float = Z_95
     draws: Floats | None = None
-    ready: Row | None = None
+    ready: RowEstimate | None = None
     beside: Parameters | None = None
     has_scale: bool = True
     is_shrunk: bool = False
@@ -57,7 +63,7 @@ class Estimate:
     def in_row(self) -> Bools:
         return self.layout.in_row
 
-    def row(self) -> Row:
+    def row(self) -> RowEstimate:
         """Scale the row to unit length. All weights go by the widest unit, so none overflows."""
         if self.ready is not None:
             return self.ready
@@ -88,7 +94,7 @@ class Estimate:
             )
         else:
             weight = unit(np.where(known, theta, np.nan), centre=centre)
-            row = Row(weight, np.nan * weight, np.nan * weight, np.nan)
+            row = RowEstimate(weight, np.nan * weight, np.nan * weight, np.nan)
         return row._replace(precision=row.precision / widest)
 
     def outside_row(self) -> dict[str, float]:

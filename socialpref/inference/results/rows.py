@@ -22,7 +22,7 @@ class Covariance(Protocol):
     def __matmul__(self, vector: Floats, /) -> Any: ...
 
 
-class Row(NamedTuple):
+class RowEstimate(NamedTuple):
     """Weights at unit length, NaN where they were never tested; and the length that they had."""
 
     weight: Floats
@@ -39,7 +39,7 @@ def normal_row(
     centre: bool,
     critical: float = Z_95,
     is_shrunk: bool = False,
-) -> Row:
+) -> RowEstimate:
     """A row from coefficients with normal errors.
 
     A unit weight is a function of the ratio of its coefficient to the length of the others, so
@@ -81,14 +81,14 @@ def normal_row(
     low, high = np.minimum(low.clip(-most), weight), np.maximum(high.clip(max=most), weight)
     weight, low, high = (np.where(known, figures, np.nan) for figures in (weight, low, high))
     precision = float(np.linalg.norm(theta)) if known.any() else np.nan
-    return Row(weight, low, high, precision)
+    return RowEstimate(weight, low, high, precision)
 
 
-def sampled_row(known: Bools, draws: Floats, *, centre: bool) -> Row:
+def sampled_row(known: Bools, draws: Floats, *, centre: bool) -> RowEstimate:
     """A row from draws of its coefficients, ``(draws, weights)``."""
     weight, low, high = np.full((3, len(known)), np.nan)
     if not known.any():
-        return Row(weight, low, high, np.nan)
+        return RowEstimate(weight, low, high, np.nan)
     thetas = draws[:, known] - centre * draws[:, known].mean(axis=1, keepdims=True)
     directions = unit(thetas)
     weight[known] = central_direction(directions)
@@ -105,7 +105,7 @@ def sampled_row(known: Bools, draws: Floats, *, centre: bool) -> Row:
     low = np.where(on_axis & (low < -_NEAR_AN_AXIS), -1, np.minimum(low, weight))
     high = np.where(on_axis & (high > _NEAR_AN_AXIS), 1, np.maximum(high, weight))
     precision = float(np.median(np.linalg.norm(thetas, axis=1)))
-    return Row(weight, low, high, precision)
+    return RowEstimate(weight, low, high, precision)
 
 
 def central_direction(directions: Floats) -> Floats:

@@ -31,7 +31,7 @@ class Errors(NamedTuple):
 
 
 def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
-    """The sandwich H⁻¹ (Σ g gᵀ + prior) H⁻¹ over the design's clusters, if there are ``enough``.
+    """Return the sandwich H⁻¹ (Σ g gᵀ + prior) H⁻¹, or H⁻¹ without ``enough`` clusters.
 
     A weight seen in few clusters fits them so well that their gradients g understate its error.
     Those clusters contribute their model's information instead.
@@ -57,7 +57,7 @@ def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_
 
 
 def inverse_information(design: Design, prior: Gaussian, by_cell: Floats) -> Covariance:
-    """The model's own covariance, from each cell's information."""
+    """Return the model's own covariance, from each cell's information."""
     information = prior.posterior_precision(design.gather_matrix(by_cell))
     if design.size > MOST_DENSE:
         assert isinstance(prior, Normal)
@@ -65,16 +65,16 @@ def inverse_information(design: Design, prior: Gaussian, by_cell: Floats) -> Cov
     return solve(information, np.eye(design.size))
 
 
-def widened(found: Errors, design: Design, prior: Normal, mode: Optimum) -> Errors:
+def widened(found: Errors, design: Design, prior: Gaussian, mode: Optimum) -> Errors:
     """Widen errors for separated choices, where the normal approximation is too narrow.
 
     Each axis of the errors is stretched, if need be, to where the log posterior does fall away.
     """
-    precision = prior.sd**-2
-    sizes, axes = np.linalg.eigh(design.gather_matrix(mode.at.informations, precision))
+    information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
+    sizes, axes = np.linalg.eigh(information)
 
     def log_posterior(theta: Floats) -> float:
-        return float(design.logliks(theta).sum() - precision @ (theta - prior.mean) ** 2 / 2)
+        return float(design.logliks(theta).sum() + prior.log_density(theta))
 
     # If every choice is explained, the cone's whole width shows only far along it.
     is_complete = design.logliks(_FAR * mode.theta).sum() >= mode.at.loglik and not design.slips
@@ -88,7 +88,8 @@ def widened(found: Errors, design: Design, prior: Normal, mode: Optimum) -> Erro
                 return True
         return log_posterior(mode.theta + step) > floor
 
-    errors = sizes.clip(precision.min()) ** -0.5
+    least = np.linalg.eigvalsh(prior.posterior_precision(0 * information))[0]  # against rounding
+    errors = sizes.clip(least) ** -0.5
     for at, axis in enumerate(axes.T):
         across = is_complete and at != radial and not design.matrix.curve
         for side in Z_95 * axis, -Z_95 * axis:
@@ -114,7 +115,7 @@ def _rests_on_few(design: Design, mode: Optimum, inverse: Floats) -> bool:
 
 
 def _left_out(design: Design, mode: Optimum, robust: Bools, information: Floats) -> Floats:
-    """How far θ would move without each cluster, by one Newton step."""
+    """Return how far θ would move without each cluster, by one Newton step."""
     shifts = []
     gradients = design.cluster_gradients(mode.at.gradients, robust)
     for cluster in np.unique(design.clusters[robust]):
@@ -125,7 +126,7 @@ def _left_out(design: Design, mode: Optimum, robust: Bools, information: Floats)
 
 
 def _well_covered(design: Design, enough: int) -> Bools:
-    """The cells that hold evidence, and only for weights that were tested in enough clusters."""
+    """Mark the cells that hold evidence, and only for weights tested in enough clusters."""
     tested = design.tested > 0
     sightings = np.unique((design.clusters[:, None] * design.size + design.slots)[tested])
     clusters = np.bincount(sightings % design.size, minlength=design.size)

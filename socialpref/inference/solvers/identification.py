@@ -18,9 +18,9 @@ _INVOLVED = 1e-6
 
 
 def unidentified(design: Design, mode: Optimum | None = None) -> Floats:
-    """Mixes of tested coefficients that no choice depends on, apart from a constant sum's.
+    """Find the combinations of tested coefficients that no choice depends on.
 
-    Returns one in each row, in standard units.
+    Returns one in each row, in standard units. That which a constant sum hides is left out.
     """
     known = np.flatnonzero(design.evidence)
     if design.size > MOST_DENSE or len(known) < 2:

@@ -8,6 +8,7 @@ from scipy.special import expit
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.objective import solve
 from socialpref.inference.model.priors import Normal, Weak
 from socialpref.inference.results.figures import PlayerModels, usable_rows
 from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, maximise_each
@@ -73,7 +74,7 @@ def _noise(
     """Draw deviations from a mode, whose covariance is the inverse of the curvature there."""
     information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
     root = np.linalg.cholesky(information)
-    return np.linalg.solve(root.T, rng.standard_normal((design.size, count))).T
+    return solve(root.T, rng.standard_normal((design.size, count))).T
 
 
 def _weights(design: Design, theta: Floats) -> Floats:

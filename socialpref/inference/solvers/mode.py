@@ -146,7 +146,7 @@ class Newton(Solver):
         modes = _maximised(designs, normals, checks_separation=True)
         if prior.is_flat and (finite := [mode for mode in modes if not mode.separated]):
             designs, starts = [mode.design for mode in finite], [mode.optimum for mode in finite]
-            flat = [flattened(mode.design, mode.prior) for mode in finite]
+            flat = [flattened(design, design.normal(prior)) for design in designs]
             refitted = iter(_maximised(designs, flat, starts))
             return [mode if mode.separated else next(refitted) for mode in modes]
         return modes

@@ -24,7 +24,8 @@ _LONGEST_IF_NOT_CONCAVE = 3.0  # A wilder step could land on a plateau, and be a
 # or they would drive steps along any direction that the choices leave unidentified.
 _ALMOST_FLAT = 1e5
 _SAMPLE_EVERY = 16
-_MOST_TO_STACK = 64  # parameters; with more, a step's cost is in its own algebra
+# Stacking saves the overhead of a step, which beyond these sizes is little of its cost.
+_MOST_OPTIONS_TO_STACK, _MOST_PARAMETERS_TO_STACK = 5_000, 64
 
 
 class Optimum(NamedTuple):
@@ -105,14 +106,14 @@ def maximise_each(
             modes[only] = maximise(designs[only], priors[only], start, steps, last_gain)
             continue
         stack = DesignStack.of([designs[index] for index in group])
-        prior = priors[group[0]]._make(
-            map(np.array, zip(*(priors[index] for index in group), strict=True))
-        )
+        parts = zip(*(priors[index] for index in group), strict=True)
+        prior = type(priors[group[0]])(*map(np.array, parts))
         start = None if starts is None else np.array([_theta_of(starts[index]) for index in group])
         theta, at, step = maximise(stack, prior, start, steps, last_gain)
         for place, index in enumerate(group):
             cells = slice(stack.starts[place], stack.starts[place + 1])
-            modes[index] = Optimum(theta[place], at._make(part[cells] for part in at), step[place])
+            own = Derivatives(*(part[cells] for part in at))
+            modes[index] = Optimum(theta[place], own, step[place])
     return [modes[index] for index in range(len(designs))]
 
 
@@ -164,8 +165,8 @@ def _part(
     """Pick some problems of a stack, so that the others cost nothing further."""
     assert isinstance(stack, DesignStack)
     cells = problems.repeat(stack.lengths)
-    at = here.at._make(part[cells] for part in here.at)
-    its_prior = prior._make(part[problems] for part in prior)
+    at = Derivatives(*(part[cells] for part in here.at))
+    its_prior = type(prior)(*(part[problems] for part in prior))
     return stack[problems], its_prior, Optimum(here.theta[problems], at, here.step[problems])
 
 
@@ -179,7 +180,7 @@ def _merged(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) ->
         return merged
 
     cells = problems.repeat(stack.lengths)
-    at = whole.at._make(put(old, cells, new) for old, new in zip(whole.at, part.at, strict=True))
+    at = Derivatives(*map(put, whole.at, [cells] * 3, part.at))
     return Optimum(put(whole.theta, problems, part.theta), at, put(whole.step, problems, part.step))
 
 
@@ -191,7 +192,7 @@ def _stackable(designs: Sequence[Design]) -> Iterator[list[int]]:
     """Group the indices of small designs by their size. A large design stands alone."""
     by_size: dict[int, list[int]] = {}
     for index, design in enumerate(designs):
-        if design.is_large or design.size > _MOST_TO_STACK:
+        if design.options > _MOST_OPTIONS_TO_STACK or design.size > _MOST_PARAMETERS_TO_STACK:
             yield [index]
         else:
             by_size.setdefault(design.size, []).append(index)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.particle_kernels import Singles, log_likelihoods
 from socialpref.inference.model.priors import LOG_PRECISION, LOGIT_SLIP, Normal
 
@@ -43,7 +43,7 @@ class ParticleSet:
         self._points[:-2] /= _lengths(self._points[:-2])
         self._weights = np.full(PARTICLES, 1 / PARTICLES)
         self._density = np.zeros(PARTICLES)
-        self._seen: list[Menus] = []
+        self._seen: list[MenuGaps] = []
         self._thetas, self._slips = self._players(self._points)
         self.log_evidence = 0.0
         if np.isfinite(prior.sd).any():
@@ -51,11 +51,11 @@ class ParticleSet:
             self.log_evidence = 0.0
 
     @property
-    def menus(self) -> Menus:
-        self._seen[:] = [Menus.join(self._seen)]
+    def menus(self) -> MenuGaps:
+        self._seen[:] = [MenuGaps.join(self._seen)]
         return self._seen[0]
 
-    def extend(self, new: Menus) -> int:
+    def extend(self, new: MenuGaps) -> int:
         """Learn from more moves. Returns how often the points had to be drawn afresh."""
 
         def densities(points: Floats) -> tuple[Floats, Floats]:
@@ -67,7 +67,7 @@ class ParticleSet:
         self._seen.append(new)
         return stages
 
-    def revise(self, anew: Menus) -> int:
+    def revise(self, anew: MenuGaps) -> int:
         """As :meth:`extend`, but ``anew`` takes the place of all the moves seen."""
 
         def densities(points: Floats) -> tuple[Floats, Floats]:
@@ -81,12 +81,12 @@ class ParticleSet:
         return stages
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Draws of θ ``(count, entries)`` and of the slip rate, spread evenly over the weights."""
+        """Draw θ, ``(count, entries)``, and the slip rate, by systematic resampling."""
         picked = rng.permutation(_systematic(self._weights, count, rng))
         return self._thetas.T[picked].astype(np.float64), self._slips[picked].astype(np.float64)
 
     def _log_prior(self, points: Floats) -> Floats:
-        """Relative to uniform directions, and up to a constant."""
+        """Return the log prior relative to uniform directions, up to a constant."""
         mean, sd = self._prior
         if not (known := np.isfinite(sd)).any():
             return np.zeros(points.shape[1])
@@ -174,7 +174,7 @@ class ParticleSet:
 
 @cache
 def basis(centred: tuple[bool, ...]) -> Floats:
-    """Orthonormal columns that span every θ whose ``centred`` entries sum to 0."""
+    """Return orthonormal columns that span every θ whose ``centred`` entries sum to 0."""
     mask, identity = np.array(centred), np.eye(len(centred))
     if mask.sum() < 2:
         return identity

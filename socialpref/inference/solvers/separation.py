@@ -1,6 +1,7 @@
 """Separation: the likelihood rises without end along some direction, so it has no maximum."""
 
 import numpy as np
+from scipy.optimize import nnls
 
 from socialpref.base.arrays import Bools, Floats
 from socialpref.inference.model.design import Design
@@ -15,7 +16,7 @@ _STILL_RUNNING = 0.02  # the length of a step, in standard units
 
 
 def separated(design: Design, prior: Normal, mode: Optimum) -> Bools:
-    """For each coefficient, whether it is part of such a direction from the posterior's mode."""
+    """Mark the coefficients that are part of such a direction from the posterior's mode."""
     if design.slips or design.options * design.size**2 > _MOST_WORK:
         # On the way to a maximum Newton's steps shrink, and on the way to infinity they do not.
         probe = maximise(design, flattened(design, prior), mode, _PROBING_STEPS)
@@ -26,13 +27,11 @@ def separated(design: Design, prior: Normal, mode: Optimum) -> Bools:
 
 
 def _separating_direction(advantages: Floats) -> Floats:
-    """A direction that helps some choices and hurts none, or else zeros.
+    """Find a direction that helps some choices and hurts none, or else zeros.
 
     By Stiemke's lemma there is none if, and only if, the rows add up to 0 under some positive
     weights. Otherwise the shortest such sum is one.
     """
-    from scipy.optimize import nnls
-
     lengths = np.linalg.norm(advantages, axis=1)
     differs = lengths > _ROUNDING * lengths.max()
     if not differs.any():

@@ -10,8 +10,8 @@ import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.model.design import Design
-from socialpref.inference.model.menus import Menus
-from socialpref.inference.model.priors import Normal
+from socialpref.inference.model.menus import MenuGaps
+from socialpref.inference.model.priors import Gaussian, Normal
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.newton import Optimum
 from socialpref.inference.solvers.particle_set import (
@@ -27,7 +27,7 @@ _MOST_DECISIONS = 2000  # Fewer than all can only widen an interval.
 
 
 def allowing_for_sharp_play(
-    estimate: Estimate, design: Design, prior: Normal, mode: Optimum
+    estimate: Estimate, design: Design, prior: Gaussian, mode: Optimum
 ) -> Estimate:
     """If the player plays sharply, widen the intervals of their row to span the cone."""
     if not _plays_sharply(design, prior, mode):
@@ -43,14 +43,14 @@ def allowing_for_sharp_play(
     return replace(estimate, ready=point._replace(low=low, high=high))
 
 
-def best_guess(design: Design, prior: Normal, mode: Optimum) -> Floats:
+def best_guess(design: Design, prior: Gaussian, mode: Optimum) -> Floats:
     """Return the coefficients behind the row that :func:`allowing_for_sharp_play` gives."""
     if _is_selfish(design, mode) and _plays_sharply(design, prior, mode):
         return _as_selfish(design, mode)
     return mode.theta[:-1]
 
 
-def _plays_sharply(design: Design, prior: Normal, mode: Optimum) -> bool:
+def _plays_sharply(design: Design, prior: Gaussian, mode: Optimum) -> bool:
     """Whether it is the prior that holds θ back, in a design small enough for particles."""
     if len(design.targets) > MOST_FOR_PARTICLES:
         return False
@@ -88,5 +88,5 @@ def _draws(design: Design) -> Floats:
     some = free[:: -(-len(free) // _MOST_DECISIONS)]
     uniform = Normal(np.zeros(len(design.targets)), np.full(len(design.targets), np.inf))
     particles = ParticleSet(uniform, basis(tuple(layout.in_row & layout.centred)), rng)
-    particles.extend(Menus.plain(matrix, design.decisions[some], slots[some], design.units))
+    particles.extend(MenuGaps.plain(matrix, design.decisions[some], slots[some], design.units))
     return particles.draw(PARTICLES, rng)[0]

@@ -21,7 +21,7 @@ class StandIn(NamedTuple):
 
     @classmethod
     def giving(cls, means: Floats, covariances: Floats, mean: Floats, root: Floats) -> "StandIn":
-        """The one with these posteriors under the prior N(mean, root rootᵀ), or narrower ones."""
+        """Find the stand-in that gives these posteriors, or narrower, under N(mean, root rootᵀ)."""
         inverse = np.linalg.inv(root)
         shares, axes = np.linalg.eigh(inverse @ covariances @ inverse.T)
         axes = inverse.T @ axes
@@ -31,20 +31,20 @@ class StandIn(NamedTuple):
     def or_closer(
         self, other: "StandIn", points: Floats, logliks: Floats, weights: Floats
     ) -> "StandIn":
-        """For each player, whichever follows the log likelihood better at some weighted points."""
+        """Pick the stand-in that follows each player's log likelihood better at the points."""
         gaps = logliks - np.array([self.logs(points), other.logs(points)])
         gaps -= np.sum(weights * gaps, axis=1, keepdims=True)
         picked = np.sum(weights * gaps**2, axis=1).argmin(axis=0), np.arange(len(self.centres))
         return StandIn(*(np.array(both)[picked] for both in zip(self, other, strict=True)))
 
     def logs(self, points: Floats) -> Floats:
-        """From ``(K, P, n)`` to ``(K, P)``."""
+        """Evaluate the stand-in at some points, from ``(K, P, n)`` to ``(K, P)``."""
         offsets = (points - self.centres).transpose(1, 0, 2)
         slopes = self.gradients[:, None] - offsets @ self.informations / 2
         return np.asarray(np.einsum("pkn,pkn->kp", slopes, offsets))
 
     def integrated(self, means: Floats, root: Floats) -> tuple[Floats, Floats, Floats]:
-        """Under each player's prior: the log evidence, the mean's shift, and the covariance."""
+        """Return the log evidence, the mean's shift and the covariance, under each prior."""
         precisions = np.eye(len(root)) + root.T @ self.informations @ root
         covariances = root @ np.linalg.inv(precisions) @ root.T
         slopes = self.gradients - np.einsum("pnm,pm->pn", self.informations, means - self.centres)

@@ -1,5 +1,8 @@
 """The social relations model: i's weight on j is a mean, plus i's effect as a giver, j's as a
 receiver, and the pair's own. This lays those effects out as one sparse linear map.
+
+In games, a player's *form* also scales the whole row at each table. Without it, playing more
+sharply in one game than in another would read as feelings toward those who sat there.
 """
 
 from collections.abc import Sequence
@@ -20,10 +23,11 @@ GIVER, RECEIVER = 0, 1  # among a person's effects; the weight on self and any h
 OWN, OTHERS = 0, 1  # among the means; the columns outside the row follow
 # One yes or no for each pair hardly tells a pair's effect from chance, so this prior is narrow.
 _PAIR_SD = 1.0
+_FORM_SD = 0.5  # as a share of the usual row
 _COLLINEAR = 1e-9  # one less the squared correlation of the scores of self and others
 
 
-class Seating(NamedTuple):
+class CellSeats(NamedTuple):
     """C runs of decisions with m coefficients each, of which the first are weights on people.
 
     Attributes:
@@ -40,17 +44,19 @@ class Seating(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """All the effects in one vector: the means, then each person's, then each dyad's two.
+    """All the effects in one vector: the means, each person's, each dyad's two, each cell's form.
 
     Attributes:
         design: With a cell for each chooser and set of parties.
         has_own: Whether the weight on self can be told from those on others. If not, it is 0.
         habits: Which coefficients outside the row differ between people, counted from the first.
+        usual_row: The weights on self and on others that form scales.
     """
 
     design: Design
     has_own: bool
     habits: Ints
+    usual_row: tuple[float, float] = (0, 0)
 
     @classmethod
     def of(cls, matrix: ModelMatrix, *, shares_slopes: bool) -> "Network":
@@ -69,7 +75,7 @@ class Network:
         return cls(design, has_own, np.flatnonzero(differ))
 
     @cached_property
-    def seating(self) -> Seating:
+    def seating(self) -> CellSeats:
         return seating_of(self.design.matrix[self.design.decisions[self.design.cells[:-1]]])
 
     @cached_property
@@ -85,11 +91,13 @@ class Network:
         return int(2 + self.design.slots.shape[1] - self.seats)
 
     @cached_property
-    def spreads(self) -> tuple[Spread, Spread]:
-        """Of people's effects, and of dyads'."""
+    def spreads(self) -> tuple[Spread, Spread, Spread]:
+        """How people's effects spread, how dyads' do, and how form does."""
         weights = 2 + self.has_own
-        return Spread(weights + len(self.habits), weights), Spread(
-            2, 2, is_exchangeable=True, usual_sd=_PAIR_SD
+        return (
+            Spread(weights + len(self.habits), weights),
+            Spread(2, 2, is_exchangeable=True, usual_sd=_PAIR_SD),
+            Spread(1, 1, usual_sd=_FORM_SD),
         )
 
     @cached_property
@@ -109,13 +117,14 @@ class Network:
 
     @cached_property
     def size(self) -> int:
-        return self.means + self.people * self.spreads[0].effects + 2 * len(self.dyads)
+        return self._starts[-1] + len(self.seating.chooser)
 
-    def split(self, effects: Any) -> tuple[Any, Any, Any]:
-        """Views of the means, of people's effects by row, and of dyads' by row."""
-        means, people, dyads = np.split(effects, [self.means, self.size - 2 * len(self.dyads)])
+    def split(self, effects: Any) -> tuple[Any, Any, Any, Any]:
+        """Return views of the means, and of the effects of people, dyads and cells, one a row."""
+        means, people, dyads, forms = np.split(effects, self._starts)
         rest = effects.shape[1:]
-        return means, people.reshape(self.people, -1, *rest), dyads.reshape(-1, 2, *rest)
+        people, dyads = people.reshape(self.people, -1, *rest), dyads.reshape(-1, 2, *rest)
+        return means, people, dyads, forms[:, None]
 
     @cached_property
     def sides(self) -> Ints:
@@ -160,8 +169,14 @@ class Network:
         row = seating.is_own[..., None] * usual[OWN] + seating.is_other[..., None] * usual[OTHERS]
         return np.hstack([row, np.broadcast_to(usual[2:], (len(row), *usual[2:].shape))])
 
+    @cached_property
+    def form_loadings(self) -> Floats:
+        """How each cell's form enters its weights: ``(C, seats)``."""
+        on_self, on_others = self.usual_row
+        return np.asarray(on_self * self.seating.is_own + on_others * self.seating.is_other, float)
+
     def coefficients(self) -> Any:
-        """The sparse map from the effects to every run's coefficients, one run after another."""
+        """Return the sparse map from the effects to the coefficients of one cell after another."""
         from scipy import sparse
 
         seating, loadings = self.seating, self.loadings
@@ -169,17 +184,27 @@ class Network:
         rows = np.arange(count * loadings.shape[1]).reshape(count, -1)
         weights, effects, sides = rows[:, :seats], loadings.shape[2], self.sides
         person = self.means + effects * seating.chooser[:, None, None] + np.arange(effects)
-        parts: Sequence[tuple[Any, Any, Any]] = [  # Each is rows, columns, and where it applies.
+        _, first_side, first_form = self._starts
+        parts: Sequence[tuple[Any, Any, Any]] = [  # Each is rows, columns and entries.
             (weights, OWN, seating.is_own & self.has_own),
             (weights, OTHERS, seating.is_other),
-            (rows[:, seats:], np.arange(2, self.means), True),
-            (rows[..., None], person, loadings > 0),
+            (rows[:, seats:], np.arange(2, self.means), 1),
+            (rows[..., None], person, loadings),
             (weights, self.means + effects * seating.people + RECEIVER, seating.is_other),
-            (weights, self.size - 2 * len(self.dyads) + sides, sides >= 0),
+            (weights, first_side + sides, seating.is_other),
+            (weights, first_form + np.arange(count)[:, None], self.form_loadings),
         ]
-        whole = (np.broadcast_arrays(*part) for part in parts)
-        row, column = np.hstack([(row[applies], column[applies]) for row, column, applies in whole])
-        return sparse.csr_array((np.ones(len(row)), (row, column)), (rows.size, self.size))
+        whole = [np.broadcast_arrays(*part) for part in parts]
+        row, column, entry = (
+            np.concatenate([part[at][part[-1] != 0] for part in whole]) for at in range(3)
+        )
+        return sparse.csr_array((entry, (row, column)), (rows.size, self.size))
+
+    @cached_property
+    def _starts(self) -> tuple[int, int, int]:
+        """Where the effects of people start, where those of dyads do, and where the forms do."""
+        first_side = self.means + self.people * self.spreads[0].effects
+        return self.means, first_side, first_side + 2 * len(self.dyads)
 
     @cached_property
     def _keys(self) -> Ints:
@@ -199,7 +224,7 @@ def pooled_design(matrix: ModelMatrix) -> Design:
     return replace(Design.of(pooled), units=np.append(matrix.units[[0, 0]], matrix.units[people:]))
 
 
-def seating_of(matrix: ModelMatrix, numbers: Ints | None = None) -> Seating:
+def seating_of(matrix: ModelMatrix, numbers: Ints | None = None) -> CellSeats:
     """Return each decision's seating, with the players numbered anew if ``numbers`` are given."""
     seats = matrix.parties.shape[1] - len(matrix.columns) + len(matrix.players)
     chooser, people = matrix.player.astype(np.int64), matrix.parties[:, :seats].astype(np.int64)
@@ -207,4 +232,4 @@ def seating_of(matrix: ModelMatrix, numbers: Ints | None = None) -> Seating:
     is_other = (people >= 0) & ~is_own
     if numbers is not None:
         chooser, people = numbers[chooser], np.append(numbers, -1)[people]
-    return Seating(chooser, people, is_own, is_other)
+    return CellSeats(chooser, people, is_own, is_other)

@@ -105,7 +105,7 @@ class People(Solver):
         return averaged_logs(matrix, thetas, fitted.units)
 
     def _draws(self, player: str | None) -> Floats:
-        """Of someone's own coefficients, or of a stranger's."""
+        """Draw a player's own coefficients from their posterior, or a stranger's from the prior."""
         model = self._model
         usual = self._psi[model.own], model.spread.covariance(self._psi[model.design.size :])
         mean, covariance = usual if player is None else self._known.get(player, usual)
@@ -164,7 +164,7 @@ class People(Solver):
 
 
 def _in_one_order(matrix: ModelMatrix) -> ModelMatrix:
-    """Tables may list the same payoffs in different orders."""
+    """Sort the columns, since tables may list the same payoffs in different orders."""
     order = np.argsort(matrix.parties, axis=1)
     if (order == np.arange(order.shape[1])).all():
         return matrix
@@ -173,7 +173,7 @@ def _in_one_order(matrix: ModelMatrix) -> ModelMatrix:
 
 
 def _batches(matrix: ModelMatrix) -> list[Design]:
-    """Of players drawn at random, each with a cell for every one of them."""
+    """Deal the players at random into designs that have a cell for each player."""
     order = np.argsort(matrix.player, kind="stable")
     starts: Ints = np.append(np.unique(matrix.player[order], return_index=True)[1], len(order))
     players = len(starts) - 1

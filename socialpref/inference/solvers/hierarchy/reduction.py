@@ -11,9 +11,10 @@ _ROUNDING = 1e-9
 
 
 def reduced(design: Design) -> tuple[Design, Floats]:
-    """The same likelihood in r mixes of each cell's m coefficients, and those mixes: ``(C, r, m)``.
+    """Rewrite the likelihood in r linear combinations of each cell's m coefficients.
 
-    This is Gram and Schmidt's process, so the first k coefficients enter only the first k mixes.
+    Returns the new design and the combinations, ``(C, r, m)``. They come from the Gram-Schmidt
+    process, so the first k coefficients enter only the first k of them.
     """
     matrix = design.matrix[design.decisions]
     cell = np.arange(len(design.slots)).repeat(np.diff(matrix.starts[design.cells]))

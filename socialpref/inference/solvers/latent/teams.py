@@ -12,7 +12,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.display.wording import some
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.splits import Side, splits_of
@@ -20,7 +20,7 @@ from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.report import Report
-from socialpref.inference.results.rows import Row
+from socialpref.inference.results.rows import RowEstimate
 from socialpref.inference.results.sections import Sections, Split
 from socialpref.inference.solvers.mode import Newton
 from socialpref.inference.solvers.solver import Solver
@@ -109,7 +109,7 @@ class SplitGrid(Solver):
                 continue
             columns = np.append(players, np.arange(len(matrix.players), len(matrix.columns)))
             slots = np.searchsorted(columns, matrix.parties[own])
-            menus = Menus.plain(matrix, own, slots, matrix.units[columns])
+            menus = MenuGaps.plain(matrix, own, slots, matrix.units[columns])
             evidence[seat] = menus.evidence(len(columns))[:seats]
             teams = [team for team in logliks if seat in team]
             rows = [_directions(seat, team, seats, matrix.constant_sum) for team in teams]
@@ -178,7 +178,7 @@ def _likeliest_splits(
 
 def _rows(
     tables: list[_Sitting], matrix: ModelMatrix
-) -> Iterator[tuple[int, Ints, Ints, Row, float]]:
+) -> Iterator[tuple[int, Ints, Ints, RowEstimate, float]]:
     """Each player's posterior mean row and quantiles, averaged over the tables they sat at."""
     spread, centre = matrix.units[0], matrix.constant_sum
     found: dict[int, list[tuple[Ints, Ints, Floats, Floats]]] = {}
@@ -199,7 +199,7 @@ def _rows(
         weight = unit(mean, centre=centre)
         precision, slip = traits.reshape(-1, 2).mean(axis=0)
         ends = np.minimum(low, weight), np.maximum(high, weight)
-        row = Row(weight, *ends, precision * np.sqrt(np.nansum(mean**2)))
+        row = RowEstimate(weight, *ends, precision * np.sqrt(np.nansum(mean**2)))
         yield player, targets, evidence, row, slip
 
 

@@ -145,8 +145,8 @@ class FiniteMixture(Solver):
         for number, belongs in enumerate(types.memberships.T, 1):
             if belongs.sum() < 2:
                 yield notices.small_type(number)
-            members = replace(design, weights=(belongs > 0.5).repeat(design.cell_sizes) * 1.0)
-            if members.weights.any() and separated(members, weak, maximise(members, weak)).any():
+            members = design.with_cells(belongs > 0.5)
+            if len(members.decisions) and separated(members, weak, maximise(members, weak)).any():
                 yield notices.separated_type(number)
 
 

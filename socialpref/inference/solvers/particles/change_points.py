@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.particle_kernels import Singles, soft_choices
 from socialpref.inference.solvers.particle_set import ParticleSet
 from socialpref.orientation import unit
@@ -62,15 +62,15 @@ class _Segmentation(NamedTuple):
 
 
 def find_changes(
-    menus: Menus, span: Floats, new_particles: Callable[[], ParticleSet]
+    menus: MenuGaps, span: Floats, new_particles: Callable[[], ParticleSet]
 ) -> list[Change]:
-    """The changes that are likelier than not, in order. ``new_particles`` gives the prior."""
+    """Find the changes that are likelier than not, in order. ``new_particles`` gives the prior."""
     setting = max(_filters(menus, span), key=lambda each: each.logliks.sum())
     proposed = list(_propose(menus, setting))[::-1]
     return _confirm(menus, proposed, new_particles) if proposed else []
 
 
-def _filters(menus: Menus, span: Floats) -> Iterator[_Setting]:
+def _filters(menus: MenuGaps, span: Floats) -> Iterator[_Setting]:
     count = len(menus.moves)
     rows = unit(np.random.default_rng(0).standard_normal((_CANDIDATES, span.shape[1])))
     grid = list(itertools.product(_SLIPS, _RATES))
@@ -87,8 +87,8 @@ def _filters(menus: Menus, span: Floats) -> Iterator[_Setting]:
             yield _Setting(thetas, slip, rate, np.log(chances))
 
 
-def _propose(menus: Menus, setting: _Setting) -> Iterator[Change]:
-    """From the last change back to the first."""
+def _propose(menus: MenuGaps, setting: _Setting) -> Iterator[Change]:
+    """Yield candidate changes, from the last back to the first."""
     end = len(menus.moves)
     while end > 1 and (starts := _era_starts(menus, setting, end))[0] < 1 - _PROPOSED_ABOVE:
         so_far = np.cumsum(starts[1:]) / starts[1:].sum()
@@ -97,7 +97,7 @@ def _propose(menus: Menus, setting: _Setting) -> Iterator[Change]:
         end = change.decision
 
 
-def _era_starts(menus: Menus, setting: _Setting, end: int) -> Floats:
+def _era_starts(menus: MenuGaps, setting: _Setting, end: int) -> Floats:
     """For each decision, the probability that the row held just before ``end`` began there."""
     thetas, slip, rate, logliks = setting
     starts, since = np.zeros(end), np.zeros(_CANDIDATES, dtype=np.float32)
@@ -118,9 +118,9 @@ def _era_starts(menus: Menus, setting: _Setting, end: int) -> Floats:
 
 
 def _confirm(
-    menus: Menus, proposed: list[Change], new_particles: Callable[[], ParticleSet]
+    menus: MenuGaps, proposed: list[Change], new_particles: Callable[[], ParticleSet]
 ) -> list[Change]:
-    """The likeliest subset of the proposals, by a beam search over where the latest era began."""
+    """Find the likeliest subset of the proposals, by a beam search over when the last era began."""
     count = len(menus.moves)
     ends = [change.decision for change in proposed] + [count]
     beam = [_Segmentation([], 0.0, new_particles())]
@@ -139,7 +139,10 @@ def _confirm(
 
 
 def _with_probability(beam: list[_Segmentation]) -> list[Change]:
-    """The best segmentation's changes. Its last is as likely as those with one about there."""
+    """Return the best segmentation's changes.
+
+    The last one's probability is the share of the beam that has a change about there.
+    """
     if not beam[0].changes:
         return []
     *earlier, last = beam[0].changes

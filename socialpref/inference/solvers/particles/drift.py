@@ -29,7 +29,7 @@ class _Track:
     looked_at: int = 0
 
 
-class Drift:
+class ChangeTracker:
     """A first learner ignores change, and says how deep each player looks. Changes are sought in
     the moves as it values them, and if there are any, a second learns all the eras together.
     """

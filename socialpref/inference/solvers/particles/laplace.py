@@ -10,7 +10,7 @@ from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import PLAIN_FIELDS
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.objective import Weighted
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.results.rows import Covariance
@@ -23,8 +23,12 @@ _PRIOR_SLIPS, _PRIOR_MOVES = 0.3, 5.0
 _FIRST_SCALE, _LEAST_SCALE = 3.0, 1.0
 
 
-class Mode(NamedTuple):
-    """``weights`` says how likely each menu is to be the one that its move was meant from."""
+class SlipMode(NamedTuple):
+    """The mode of θ and the slip rate.
+
+    Attributes:
+        weights: For each menu, the probability that its move was a deliberate choice from it.
+    """
 
     theta: Floats
     slip: float
@@ -42,25 +46,25 @@ class Laplace:
 
     def __init__(self, prior: Normal) -> None:
         self._prior = prior
-        self._seen: list[Menus] = []
+        self._seen: list[MenuGaps] = []
 
     @property
-    def menus(self) -> Menus:
-        self._seen[:] = [Menus.join(self._seen)]
+    def menus(self) -> MenuGaps:
+        self._seen[:] = [MenuGaps.join(self._seen)]
         return self._seen[0]
 
     @property
     def log_evidence(self) -> float:
-        """Up to a term that is much the same at every depth."""
+        """The log evidence, less a term that is much the same at every depth."""
         return self.mode.log_posterior
 
-    def extend(self, new: Menus) -> int:
+    def extend(self, new: MenuGaps) -> int:
         self._seen.append(new)
         for stale in "mode", "covariance":
             vars(self).pop(stale, None)
         return 0
 
-    def revise(self, anew: Menus) -> int:
+    def revise(self, anew: MenuGaps) -> int:
         self._seen.clear()
         return self.extend(anew)
 
@@ -70,11 +74,11 @@ class Laplace:
         return theta + noise, np.full(count, slip)
 
     @cached_property
-    def mode(self) -> Mode:
+    def mode(self) -> SlipMode:
         size = len(self._prior.mean)
         if not self._seen:
             prior = self._normal(_FIRST_SCALE)
-            return Mode(prior.mean, _PRIOR_SLIPS / _PRIOR_MOVES, 0.0, prior, np.empty(0))
+            return SlipMode(prior.mean, _PRIOR_SLIPS / _PRIOR_MOVES, 0.0, prior, np.empty(0))
         menus = self.menus
         design, lengths = _design(menus, size), np.diff(menus.firsts)
         seatings = np.bincount(menus.slots.ravel(), minlength=size) / menus.slots.size
@@ -91,20 +95,21 @@ class Laplace:
             found = maximise(Weighted(design, weights), prior, found, steps=1)
             prior = self._normal(max(float(np.sqrt(seatings @ found.theta**2)), _LEAST_SCALE))
         log_posterior = loglik + float(prior.log_density(found.theta) - np.log(prior.sd).sum())
-        return Mode(found.theta, slip, log_posterior, prior, weights)
+        return SlipMode(found.theta, slip, log_posterior, prior, weights)
 
     @cached_property
     def covariance(self) -> Covariance:
         return _covariance(self.menus, self.mode) if self._seen else np.diag(self.mode.prior.sd**2)
 
     def _normal(self, scale: float) -> Normal:
+        """Turn the prior on a unit row into one on θ, whose entries are about ``scale`` long."""
         mean, sd = self._prior
         length = 2 * scale  # of a row of four
         return Normal(length * mean, np.minimum(scale, length * sd))
 
 
-def _covariance(menus: Menus, mode: Mode) -> Covariance:
-    """By Louis's identity: the information, less what not knowing the slips and menus takes."""
+def _covariance(menus: MenuGaps, mode: SlipMode) -> Covariance:
+    """Invert the observed information: the complete less the missing (Louis, 1982)."""
     design = _design(menus, len(mode.theta))
     singly = design.derivatives(mode.theta)
     pulls = mode.weights[:, None] * singly.gradients
@@ -118,13 +123,12 @@ def _covariance(menus: Menus, mode: Mode) -> Covariance:
     return inverse_information(replace(design, slots=design.slots[tables]), mode.prior, by_table)
 
 
-def _design(menus: Menus, size: int) -> Design:
-    """Each menu as a decision and a cell, with a parameter for every entry of θ, tested or not."""
+def _design(menus: MenuGaps, size: int) -> Design:
+    """Make each menu a decision and a cell. θ keeps all its entries, whether tested or not."""
     slots, each = menus.slots.repeat(np.diff(menus.firsts), 0), np.arange(len(menus.starts))
     places = np.where(menus.gaps.any(axis=1), -1, np.arange(len(menus.gaps)))
     unused: Any = dict.fromkeys(("before", "player", "game", "choosers", *PLAIN_FIELDS))
     unused["chosen"] = np.maximum.reduceat(places, menus.starts[:-1]) - menus.starts[:-1]
     options = {"starts": menus.starts, "values": menus.gaps, "counts": menus.counts}
     matrix = ModelMatrix(**(unused | options), parties=slots, players=(), columns=(), roles=())
-    ones, entries = np.ones(len(slots)), np.arange(size)
-    return Design(matrix, each[:-1], ones, entries, np.ones(size), each, slots, 0 * each[:-1])
+    return Design(matrix, each[:-1], np.arange(size), np.ones(size), each, slots, 0 * each[:-1])

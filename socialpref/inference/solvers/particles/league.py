@@ -16,8 +16,8 @@ from socialpref.base.parallel import shared_map
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.lookahead import GUESSES, menus_ahead
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.menus import Menus
-from socialpref.inference.solvers.particles.personas import Persona, Seating, by_persona, by_table
+from socialpref.inference.model.menus import MenuGaps
+from socialpref.inference.solvers.particles.personas import Lineup, Persona, by_persona, by_table
 from socialpref.inference.solvers.particles.posterior import LONGEST_TRIAL, Assumptions, Posterior
 from socialpref.orientation import unit
 
@@ -28,7 +28,7 @@ _FIRST_TRIAL = 64  # decisions
 _MOST_PASSES = 3
 _MOVED = 0.5  # the squared shift of a row's mean, as a share of its variance
 
-Guesses: TypeAlias = dict[tuple[Persona, Seating], Floats]
+Guesses: TypeAlias = dict[tuple[Persona, Lineup], Floats]
 """Draws of a player's weights on those at one of their tables: ``(GUESSES, seats)``."""
 
 
@@ -47,7 +47,7 @@ def learn_league(
     units: Mapping[str, float],
     typical: float,
 ) -> dict[Persona, Posterior]:
-    """``units`` and ``typical`` are the ``units`` and ``unit`` of a ``Learner``."""
+    """Learn every player. ``units`` and ``typical`` are a ``Learner``'s ``units`` and ``unit``."""
     looks, seed = max(assumptions.depths) > 1, int(assumptions.rng.integers(2**63))
     first = _Pass(assumptions._replace(depths=(1,)), units, typical, seed, is_last=not looks)
     waiting = dict(by_persona(matrix, eras))
@@ -107,14 +107,14 @@ def _posterior(
         some = slice(seen, _end_of_round(posterior))
         for depth, learner in posterior.by_depth.items():
             if depth == 1:
-                learner.extend(Menus.plain(matrix, decisions[some], slots[some], units))
+                learner.extend(MenuGaps.plain(matrix, decisions[some], slots[some], units))
                 continue
-            menus: list[Menus] = []
+            menus: list[MenuGaps] = []
             for table, run in by_table(matrix, eras, decisions[some]):
                 rows = _matrices(table, slots.shape[1], known, plan.assumptions)
                 at, entries = decisions[some][run], slots[some][run]
                 menus += menus_ahead(matrix, at, depth, rows, entries, plan.unit)
-            learner.extend(Menus.join(menus))
+            learner.extend(MenuGaps.join(menus))
         posterior.seen += len(decisions[some])
         posterior.weigh_depths()
         posterior.settle_depth()
@@ -122,7 +122,10 @@ def _posterior(
 
 
 def _end_of_round(posterior: Posterior) -> int | None:
-    """Particles take their moves by doublings. A mode stops only to drop a depth that has lost."""
+    """Return how many decisions the posterior should have seen after its next round.
+
+    Particles double what they have seen. A mode pauses only to drop a depth that has lost.
+    """
     if not posterior.is_crowded:
         return max(2 * posterior.seen, _FIRST_TRIAL)
     if len(posterior.shares) == 1:
@@ -130,8 +133,8 @@ def _end_of_round(posterior: Posterior) -> int | None:
     return LONGEST_TRIAL if posterior.seen else _FIRST_TRIAL
 
 
-def _matrices(table: Seating, width: int, known: Guesses, assumptions: Assumptions) -> Floats:
-    """The first guess is left selfish: it is what Maxⁿ assumes of the others."""
+def _matrices(table: Lineup, width: int, known: Guesses, assumptions: Assumptions) -> Floats:
+    """Guess at a table's rows. The first guess is selfish, as Maxⁿ takes the others to be."""
     matrices, names = np.tile(np.eye(width), (GUESSES, 1, 1)), [each.name for each in table]
     for seat, persona in enumerate(table):
         if (drawn := known.get((persona, table))) is None:
@@ -142,7 +145,7 @@ def _matrices(table: Seating, width: int, known: Guesses, assumptions: Assumptio
 
 
 def _misled(before: Guesses, after: Guesses) -> Iterator[Persona]:
-    """Those whose opponents' rows have since moved, on average, by more than their uncertainty."""
+    """Yield the players whose opponents' rows have moved, on average, beyond their uncertainty."""
     shifts: dict[Persona, list[float]] = {}
     for (persona, table), draws in after.items():
         then, now = unit(before[persona, table]), unit(draws)

@@ -10,9 +10,9 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.lookahead import MOST_KEPT, LookaheadTree, lookahead_trees
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.solvers.particles.league import FEWEST_PLAYERS, learn_league
-from socialpref.inference.solvers.particles.personas import Persona, Seating, by_persona, seating
+from socialpref.inference.solvers.particles.personas import Lineup, Persona, by_persona, lineup
 from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
 
 _OPEN_DECISIONS = 64  # For so many, a player's menus are redrawn as the others become known.
@@ -23,7 +23,7 @@ class _Deep(NamedTuple):
     """A decision, with what it takes to value it under guesses at the others' rows."""
 
     tree: LookaheadTree
-    table: Seating
+    table: Lineup
     slots: Ints
 
 
@@ -52,7 +52,7 @@ class Learner:
         self._kept = 0
 
     def learn(self, matrix: ModelMatrix, eras: Ints | None = None) -> None:
-        """``eras`` says for each decision and column which persona of that party it was."""
+        """Learn from more decisions. ``eras`` has each party's era at each decision."""
         eras = np.zeros(matrix.parties.shape, dtype=np.int64) if eras is None else eras
         self._measure(matrix)
         if not self.posteriors and len(np.unique(matrix.player)) >= FEWEST_PLAYERS:
@@ -101,7 +101,7 @@ class Learner:
         for persona, decisions, slots in work:
             posterior = self.posteriors[persona]
             if 1 in posterior.by_depth:
-                menus = Menus.plain(matrix, decisions, slots, self.units_of(posterior))
+                menus = MenuGaps.plain(matrix, decisions, slots, self.units_of(posterior))
                 self._surprises[persona] += posterior.by_depth[1].extend(menus) > 0
         for persona, decisions, slots in work:
             posterior = self.posteriors[persona]
@@ -147,7 +147,7 @@ class Learner:
         posterior.weigh_depths()
         return True
 
-    def _menus(self, persona: Persona, decisions: Iterable[_Deep]) -> Menus:
+    def _menus(self, persona: Persona, decisions: Iterable[_Deep]) -> MenuGaps:
         based_on = self._open.get(persona, _Open()).based_on
         table, matrices, guessed = None, np.empty(0), set[int]()
         menus = []
@@ -162,8 +162,8 @@ class Learner:
                 drawn = matrices[int(tree.guesses > 1) :, seat, : len(seated)]
                 drawn[:] = self._guess(seated[seat], [other.name for other in seated], len(drawn))
             values = tree.values(matrices)
-            menus.append(Menus.uncertain(values, tree.counts, tree.chosen, slots, self.unit))
-        return Menus.join(menus)
+            menus.append(MenuGaps.uncertain(values, tree.counts, tree.chosen, slots, self.unit))
+        return MenuGaps.join(menus)
 
     def _guess(self, persona: Persona, parties: list[str], count: int) -> Floats:
         posterior = self.posteriors.get(persona)
@@ -176,4 +176,4 @@ def _deep(
 ) -> Iterator[_Deep]:
     found = lookahead_trees(matrix, decisions, depth)
     for decision, entries, tree in zip(decisions, slots, found, strict=True):
-        yield _Deep(tree, seating(matrix, eras, decision), entries)
+        yield _Deep(tree, lineup(matrix, eras, decision), entries)

@@ -17,25 +17,25 @@ class Persona(NamedTuple):
     era: int = 0
 
 
-Seating: TypeAlias = tuple[Persona, ...]
+Lineup: TypeAlias = tuple[Persona, ...]
 
 
 def by_persona(matrix: ModelMatrix, eras: Ints) -> Iterator[tuple[Persona, Ints]]:
-    """``eras`` says for each decision and column which persona of that party it was."""
+    """Yield each persona's decisions. ``eras`` has each party's era at each decision."""
     for player, decisions in matrix.by_player():
         own = eras[decisions, matrix.own[decisions]]
         for some in np.split(decisions, np.flatnonzero(own[1:] != own[:-1]) + 1):
             yield Persona(matrix.players[player], int(eras[some[0], matrix.own[some[0]]])), some
 
 
-def by_table(matrix: ModelMatrix, eras: Ints, decisions: Ints) -> Iterator[tuple[Seating, slice]]:
-    """The runs of some decisions that one seating made in one game."""
+def by_table(matrix: ModelMatrix, eras: Ints, decisions: Ints) -> Iterator[tuple[Lineup, slice]]:
+    """Yield the runs of some decisions that one lineup made in one game."""
     keys = np.column_stack([matrix.parties[decisions], eras[decisions], matrix.game[decisions]])
     cuts = [0, *(np.flatnonzero((keys[1:] != keys[:-1]).any(axis=1)) + 1).tolist(), len(keys)]
     for first, last in pairwise(cuts):
-        yield seating(matrix, eras, decisions[first]), slice(first, last)
+        yield lineup(matrix, eras, decisions[first]), slice(first, last)
 
 
-def seating(matrix: ModelMatrix, eras: Ints, decision: int) -> Seating:
+def lineup(matrix: ModelMatrix, eras: Ints, decision: int) -> Lineup:
     seated = zip(matrix.parties[decision].tolist(), eras[decision].tolist(), strict=True)
     return tuple(Persona(matrix.columns[party], era) for party, era in seated if party >= 0)

@@ -8,7 +8,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.matrix import Layout, ModelMatrix
-from socialpref.inference.model.menus import Menus
+from socialpref.inference.model.menus import MenuGaps
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
@@ -37,7 +37,7 @@ class Assumptions(NamedTuple):
 
 
 class Posterior:
-    """θ has an entry for each party that the player met, in units of a typical difference.
+    """The posterior of θ, which has an entry in standard units for each party that the player met.
 
     Attributes:
         parties: The entry of each, by name.
@@ -57,13 +57,13 @@ class Posterior:
     def of_stranger(
         cls, name: str, parties: Sequence[str], assumptions: Assumptions
     ) -> "Posterior":
-        """The prior, for a player who has not moved yet."""
+        """Return the prior, for a player who has not moved yet."""
         posterior = cls(name, assumptions)
         posterior.meet(parties)
         return posterior
 
     def meet(self, parties: Sequence[str]) -> Ints:
-        """The entry of each party. A newcomer changes the prior, so learning starts over."""
+        """Return each party's entry of θ. A newcomer changes the prior, so learning starts over."""
         before = len(self.parties)
         slots = np.array([self.parties.setdefault(name, len(self.parties)) for name in parties])
         if len(self.parties) > before:
@@ -87,7 +87,7 @@ class Posterior:
         return decisions[free], entries[np.searchsorted(met, parties[free])]
 
     def work_out(self) -> None:
-        """Do now what a summary would have to, as a worker should before it hands this back."""
+        """Compute the covariance now, so that a worker does it and not the main process."""
         if isinstance(likeliest := self.by_depth[self._likeliest_depth], Laplace):
             _ = likeliest.covariance
 
@@ -96,7 +96,7 @@ class Posterior:
         return len(self.parties) > MOST_FOR_PARTICLES
 
     @property
-    def menus(self) -> Menus:
+    def menus(self) -> MenuGaps:
         """The decisions seen, valued at the likeliest depth."""
         return self.by_depth[self._likeliest_depth].menus
 
@@ -109,7 +109,7 @@ class Posterior:
         return ParticleSet(self._prior, self.basis, self._assumptions.rng)
 
     def weigh_depths(self) -> None:
-        """Call when every depth has learned from the same moves."""
+        """Update the depths' probabilities. Each must have learned from the same moves."""
         if len(self.shares) > 1:
             logs = np.array([self.by_depth[depth].log_evidence for depth in self.shares])
             odds = np.exp(logs - logs.max())
@@ -122,7 +122,7 @@ class Posterior:
             self.shares, self.by_depth = {depth: 1.0}, {depth: self.by_depth[depth]}
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, Ints]:
-        """Draws of θ ``(count, parties)``, the slip rate and the depth."""
+        """Draw θ ``(count, parties)``, the slip rate and the depth."""
         bounds = (np.cumsum([0, *self.shares.values()]) * count + rng.random()).astype(np.int64)
         bounds[-1] = count
         counts = np.diff(np.minimum(bounds, count))
@@ -148,7 +148,7 @@ class Posterior:
         return picked, slips, depths
 
     def estimate(self, units: Floats) -> Estimate:
-        """The summary, given the typical difference in each party's score."""
+        """Summarise the posterior, given the typical difference in each party's score."""
         likeliest, draws = self.by_depth[self._likeliest_depth], None
         evidence = self.menus.evidence(len(units)) if self.seen else np.zeros(len(units), np.int64)
         if isinstance(likeliest, Laplace):

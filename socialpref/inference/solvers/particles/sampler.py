@@ -21,7 +21,7 @@ from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.rows import central_direction
 from socialpref.inference.results.sections import Sections
-from socialpref.inference.solvers.particles.drift import Drift
+from socialpref.inference.solvers.particles.drift import ChangeTracker
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
 from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
@@ -165,8 +165,8 @@ class SequentialMonteCarlo(Solver):
         return self._drift.learner if self._drifts else self._learner
 
     @cached_property
-    def _drift(self) -> Drift:
-        return Drift(self._assumptions(np.random.default_rng(self._seed)))
+    def _drift(self) -> ChangeTracker:
+        return ChangeTracker(self._assumptions(np.random.default_rng(self._seed)))
 
     @cached_property
     def _learner(self) -> Learner:
