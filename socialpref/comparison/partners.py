@@ -41,6 +41,9 @@ def read_teams(entries: Iterable[GameRecord | Skipped], choices: Choices) -> Tru
 def specialists(truth: TrueSides) -> list[str]:
     """The estimators that name sides. They are told the sizes, if every game has the same."""
     shapes = {(*sorted(map(len, split)),) for split in truth.values()}
+    is_one_table = len({*map(sum, shapes)}) == 1
+    if len(shapes) > 1 and is_one_table and all(len(shape) == 2 for shape in shapes):
+        return ["teams", "sides"]
     sizes = next(iter(shapes)) if len(shapes) == 1 else ()
     if len(sizes) < 2 or sizes[-1] < 2:
         return ["teams"] if truth else []

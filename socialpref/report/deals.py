@@ -61,9 +61,10 @@ def _deal(source: LoggedGame, sides: GameSides) -> Deal:
     step, played = int(np.diff(chances).argmax()), source.replay()
     at = int(sides.moves[step]) - 1
     move = played.game.move_name(int(played.codes[at]))
+    before, after = map(chance, chances[step : step + 2])
     text = (
         f"Move {at + 1}: {sides.players[played.movers[at]]} played {move}, which took "
-        f"“{split_in_words(sides.teams)}” from {chance(chances[step])} to {chance(chances[step + 1])}."
+        f"“{split_in_words(sides.teams)}” from {before} to {after}."
     )
     drawing = draw_replay(played, at, {move: "made"}, sides.players)
     return Deal(PurePath(sides.source).name, drawing, text, sides._repr_svg_() or "")

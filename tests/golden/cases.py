@@ -21,14 +21,16 @@ SPECS = {
         *EVERYWHERE,
         *("delta", "teams", "teams:size=2", "logit:pool=true", "logit:prior=none"),
         *("logit:utility=fehr-schmidt", "bayes:pool=true", "bayes:prior=selfish,depth=1"),
+        "sides:sizes=1+3",
     ],
     "short": ["logit:depth=2", "bayes:depth=2", "bayes:drift=auto,depth=1"],
     "league": ["logit", "logit:prior=weak", "logit:prior=population", "bayes:depth=1"],
     "bridge": [
         *EVERYWHERE,
         *("delta", "teams:size=2", "logit:pool=true", "logit:view=player,mix=default"),
+        "sides:sizes=2+2",
     ],
-    "bridge-as-seen": ["logit", "teams:size=2"],
+    "bridge-as-seen": ["logit", "teams:size=2", "sides", "sides:sizes=2+2/1+3"],
     "table": [
         *EVERYWHERE,
         *("logit:prior=population", "logit:prior=0.1", "logit:pool=true,utility=fehr-schmidt"),

@@ -9,17 +9,21 @@ from scipy.special import log_softmax, softmax
 import socialpref as sp
 from socialpref.inference import Choices, Sides, load_fit
 from socialpref.inference.model.splits import count_splits, parse_kinds, splits_of
-from socialpref.inference.solvers.latent import sides as solver
+from socialpref.inference.solvers.latent import learning_play, sides as solver
 
 _MOVES, _OPTIONS = 16, 4
 
 
-def tables(sizes, games, on_partner=1.0, on_opponent=-1.0, seed=0):
+def tables(sizes, games, on_partner=1.0, on_opponent=-1.0, seed=0, solos=0.0):
     """A table of logit players whose sides are drawn for each game; the drawn splits; and the
-    posterior of someone who knows the weights.
+    posterior of someone who knows the weights. A share of the games may be ``solos`` instead.
     """
     rng, splits, seats = np.random.default_rng(seed), splits_of(sum(sizes), sizes), sum(sizes)
-    drawn = rng.integers(len(splits), size=games)
+    drawn, shares = rng.integers(len(splits), size=games), np.ones(len(splits))
+    if solos:
+        shares = np.append(shares * (1 - solos) / len(splits), np.full(seats, solos / seats))
+        splits += splits_of(seats, (1, seats - 1))
+        drawn = rng.choice(len(splits), size=games, p=shares)
     rows = np.full((len(splits), seats, seats), on_opponent)
     for number, split in enumerate(splits):
         for side in split:
@@ -30,7 +34,8 @@ def tables(sizes, games, on_partner=1.0, on_opponent=-1.0, seed=0):
     logs = log_softmax(np.einsum("gdom,sdm->gdso", values, rows[:, movers]), axis=3)
     true = logs[range(games), :, drawn]
     chosen = (true + rng.gumbel(size=true.shape)).argmax(axis=2)
-    known = softmax(np.take_along_axis(logs, chosen[..., None, None], 3).sum(axis=(1, 3)), axis=1)
+    logliks = np.take_along_axis(logs, chosen[..., None, None], 3).sum(axis=(1, 3))
+    known = softmax(logliks + np.log(shares), axis=1)
     names = np.array([f"p{seat}" for seat in range(seats)])
     choices = Choices.from_arrays(
         values.reshape(-1, _OPTIONS, seats),
@@ -67,9 +72,74 @@ def test_without_labels_it_comes_close_to_knowing_the_weights(sizes):
     np.testing.assert_allclose(fitted.orientation_[0], np.array([1, 1, -1]) / 3**0.5, atol=0.07)
 
 
+@cache
+def of_two_kinds():
+    choices, drawn, known = tables((2, 2), 400, solos=0.3)
+    return Sides().fit(choices), drawn, known
+
+
+def test_it_learns_how_common_each_kind_of_split_is():
+    fitted, drawn, known = of_two_kinds()
+    shared, found = fitted.result_.to_json()["shared"], chances(fitted.read())
+    assert shared["sizes"] == "2+2/1+3"
+    assert shared["shares"][1] == pytest.approx(np.mean(drawn >= 3), abs=0.05)
+    assert f"1+3 in {shared['shares'][1]:.0%}" in fitted.summary()
+    assert np.abs(found - known).mean() < 0.01
+    assert found.max(axis=1).mean() == pytest.approx(known.max(axis=1).mean(), abs=0.03)
+
+
+def test_a_new_game_starts_from_the_shares_that_were_saved(tmp_path):
+    fitted, new = of_two_kinds()[0], tables((2, 2), 5, seed=1, solos=0.5)[0]
+    fitted.result_.save(tmp_path / "fit.json")
+    read = Sides(prior=str(tmp_path / "fit.json")).read(new)
+    np.testing.assert_allclose(chances(read), chances(fitted.read(new)))
+    pairs, solos = fitted.result_.details["shared"]["shares"]
+    np.testing.assert_allclose(read[0].at_start, [pairs / 3] * 3 + [solos / 4] * 4)
+
+
+def test_the_right_kinds_forecast_new_games_better():
+    new, fitted = tables((2, 2), 200, seed=1, solos=0.3)[0], of_two_kinds()[0]
+    assert fitted.score(new) > Sides(sizes="2+2").fit(fitted.fitting_.choices).score(new)
+
+
+@pytest.mark.parametrize("sizes", [(2, 2), (1, 3), (1, 2), (2, 3), (2, 4)])
+def test_games_of_one_kind_are_read_as_if_it_had_been_given(sizes):
+    choices = tables(sizes, 100)[0]
+    told = Sides(sizes="+".join(map(str, sizes))).fit(choices)
+    np.testing.assert_array_equal(chances(Sides().fit(choices).read()), chances(told.read()))
+
+
+def test_kinds_that_are_given_are_all_kept():
+    fitted = Sides(sizes="3+1/2+2").fit(tables((2, 2), 60)[0])
+    assert fitted.result_.details["shared"]["sizes"] == "2+2/1+3"
+    assert fitted.read()[0].at_start[3:].sum() < 0.1
+
+
+def test_the_kinds_of_a_long_log_are_found_from_all_over_it(monkeypatch):
+    monkeypatch.setattr(learning_play, "_WEIGHINGS_TO_FIND_KINDS", 7 * 100 * _MOVES * _OPTIONS)
+    choices, drawn, _ = tables((2, 2), 400, solos=0.3)
+    game = drawn.argsort(kind="stable").argsort()[choices.game]  # The solos come last.
+    fitted = Sides().fit(replace(choices, game=game)[game.argsort(kind="stable")])
+    assert fitted.result_.details["shared"]["sizes"] == "2+2/1+3"
+
+
+@pytest.mark.verify
+def test_real_partner_deals_and_solos_in_one_log(data):
+    partners, solos = (
+        [*sp.read_logs(data / "schafkopf" / f"{name}.jsonl")] for name in ("partners", "solo")
+    )
+    records = partners[-390:] + solos[-120:]
+    games = Sides().fit(records).read()
+    true = [{*map(frozenset, record.extra["teams"])} for record in records]
+    named = [{*map(frozenset, game.splits[game.probabilities.argmax()])} for game in games]
+    assert np.mean(np.equal(named, true)) > 0.8
+    assert np.mean([game.probabilities[:3].max() > 0.9 for game in games[-120:]]) < 0.06
+
+
 @pytest.mark.parametrize("on_others", [0.0, -0.5])
 def test_where_nobody_has_a_partner_it_claims_no_more_than_a_guess(on_others):
     fitted = Sides().fit(tables((2, 2), 150, on_others, on_others)[0])
+    assert chances(fitted.read()).shape == (150, 3)
     assert chances(fitted.read()).max(axis=1).mean() < 0.36
     assert "no sign of sides" in fitted.summary()
 
@@ -105,7 +175,9 @@ def test_a_saved_fit_reads_one_new_game(tmp_path, cli):
         Sides(prior=load_fit(tmp_path / "fit.json")).fit(tables((2, 2), 2)[0])
 
 
-@pytest.mark.parametrize("key", ["mixes", "mean", "information", "sizes", "chance_of_sides"])
+@pytest.mark.parametrize(
+    "key", ["mixes", "mean", "information", "sizes", "shares", "chance_of_sides"]
+)
 @pytest.mark.parametrize("value", [[], [[-1.0, 0.0]], "x", None])
 def test_a_damaged_fit_is_refused(key, value, tmp_path):
     document = Sides().fit(tables((2, 2), 3)[0]).result_.to_json()
@@ -134,7 +206,14 @@ def test_no_seat_is_special():
 
 @pytest.mark.parametrize(
     ("sizes", "message"),
-    [("8+8", "6,435 splits"), ("4", "two or more"), ("1+1", "partners"), ("2+3", "need 5 players")],
+    [
+        ("8+8", "6,435 splits"),
+        ("4", "two or more"),
+        ("1+1", "partners"),
+        ("2+3", "need 5 players"),
+        ("2+2/1+2", "different numbers"),
+        ("2+2/", "two or more"),
+    ],
 )
 def test_sizes_that_cannot_be_fitted_are_refused(sizes, message):
     with pytest.raises(sp.InputError, match=message):

@@ -16,10 +16,12 @@ _ONE_WAY = 0.02  # The chance that someone favours a rival with whom they are in
 
 @dataclass(frozen=True, eq=False)
 class TeamSupport:
+    """Weighs a team at some table by a screening's tests, which allow for style and skill."""
+
     screening: Screening
 
     def __call__(self, team: Sequence[int], table: Sequence[int]) -> float:
-        """The log Bayes factor against members who are no team, whatever their style.
+        """Return the log Bayes factor for these players being a team, against their being none.
 
         Any one of them might favour the others unrequited, so each must add evidence of their own.
         """
@@ -33,19 +35,20 @@ class TeamSupport:
         return total
 
     def _favour(self, member: int, partners: list[int], rivals: int) -> tuple[float, float]:
-        """The z of partners against outsiders, and what an extra weight of 1 would add to it."""
+        """Return the z of partners against outsiders, and what a weight of 1 would add to it."""
         if len(partners) == rivals:  # With nobody to compare them with, the stance must speak.
             return self._stances.get(self.screening.choices.players[member], (0, 0))
         tests = [self._tests.get((member, each), (0, 0, 0)) for each in partners]
-        z, settled_z, precision = np.sum(tests, axis=0)
+        z, last_z, precision = np.sum(tests, axis=0)
         if len(partners) == 1:  # Sparing someone while opposing a third is no partnership.
-            z = min(z, settled_z)
+            z = min(z, last_z)
         # A player's favours add up to nothing, so their z's are negatively correlated.
         spread = np.sqrt(len(partners) * (rivals - len(partners)) / (rivals - 1))
         return z / spread, precision / len(partners) * spread
 
     @cached_property
     def _tests(self) -> dict[tuple[int, int], tuple[float, ...]]:
+        """By source and target: the first round's z, the last round's, and 1 over the error."""
         tests = self.screening.tests
         pairs = zip(tests.source.tolist(), tests.target.tolist(), strict=True)
         return dict(
@@ -54,6 +57,7 @@ class TeamSupport:
 
     @cached_property
     def _stances(self) -> dict[str, tuple[float, float]]:
+        """By name: the z of the weight on every rival alike, and 1 over its error."""
         found = stances(self.screening.sample, self.screening.model)
         errors = {name: max(each.weight - each.low, 0.1) / Z_95 for name, each in found.items()}
         return {name: (found[name].weight / error, 1 / error) for name, error in errors.items()}

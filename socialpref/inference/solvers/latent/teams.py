@@ -1,4 +1,8 @@
-"""A posterior over the ways to split a table into teams."""
+"""A posterior over the ways to split a table into teams.
+
+Unlike ``sides``, this learns nothing from one table for another, and may have a single game to go
+by. So the way of playing is summed over on a grid, and not fitted as the latent classes' is.
+"""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -44,7 +48,12 @@ _PARTNERS, _OUTSIDERS, _PRECISION, _SLIP = np.array(
 
 
 class _Sitting(NamedTuple):
-    """The posterior for one set of players: ``joint`` is ``(splits, ways of playing)``."""
+    """The posterior for one set of players.
+
+    Attributes:
+        joint: The probability of each split with each way of playing: ``(splits, ways)``.
+        evidence: How many of each seat's decisions bear on each seat's score.
+    """
 
     players: Ints
     splits: Sequence[tuple[Side, ...]]
@@ -57,6 +66,7 @@ class SplitGrid(Solver):
     """Sums over splits and ways of playing. Coefficients outside the row are held at their mode.
 
     Attributes:
+        size: The number of players in a team, or None for any.
         support: Gives the function that weighs a team, at some table, against name-blind play.
     """
 
@@ -79,7 +89,7 @@ class SplitGrid(Solver):
             yield replace(estimate, beside=mode.parameters(None)) if mode else estimate
 
     def posterior(self) -> list[tuple[list[tuple[str, ...]], float]]:
-        """After :meth:`solve`: every split of the busiest table, with its probability."""
+        """After :meth:`solve`, list every split of the busiest table, with its probability."""
         return self._ranked[0]
 
     def report(self, family: Family) -> Report:
@@ -100,7 +110,26 @@ class SplitGrid(Solver):
             names = some([matrix.players[player] for player in players])
             why = f"more than {_MOST_SEATS}" if seats > _MOST_SEATS else f"not in {self.size}s"
             raise InputError(f"teams cannot split {names}: they are {seats} players, {why}")
-        splits = splits_of(seats, ((self.size,) if self.size else (*range(1, seats + 1),)) * seats)
+        sizes = (self.size,) if self.size else tuple(range(1, seats + 1))
+        splits = splits_of(seats, sizes * seats)
+        logliks, evidence = self._team_logliks(matrix, players, decisions, splits)
+        joint = np.array([sum(logliks[team] for team in split) for split in splits])
+        by_split = np.logaddexp.reduce(joint, axis=1)
+        supports = {team: support(players[[*team]].tolist(), players.tolist()) for team in logliks}
+        factors = np.array([sum(supports[team] for team in split) for split in splits])
+        chances = self._doubted(np.exp(by_split - np.logaddexp.reduce(by_split)), factors)
+        ways = np.exp(joint - by_split[:, None])
+        return _Sitting(players, splits, chances[:, None] * ways, evidence)
+
+    def _team_logliks(
+        self,
+        matrix: ModelMatrix,
+        players: Ints,
+        decisions: Ints,
+        splits: Sequence[tuple[Side, ...]],
+    ) -> tuple[dict[Side, Floats], Ints]:
+        """Return the log likelihood of each team's moves by way of playing, and the evidence."""
+        seats = len(players)
         logliks = {team: np.zeros(len(_SLIP)) for split in splits for team in split}
         evidence = np.zeros((seats, seats), dtype=np.int64)
         for seat, player in enumerate(players):
@@ -116,22 +145,18 @@ class SplitGrid(Solver):
             thetas = np.concatenate([each.T * _PRECISION for each in rows], axis=1)
             if mode := self._modes.get(matrix.players[player]):
                 thetas = np.vstack([thetas, np.tile(mode.mean[~mode.in_row, None], len(thetas.T))])
-            singles = (np.ascontiguousarray(a, np.float32) for a in (thetas, [_SLIP] * len(teams)))
-            found = log_likelihoods(menus, next(singles), next(singles).ravel())
+            slips = np.tile(_SLIP, len(teams)).astype(np.float32)
+            found = log_likelihoods(menus, np.ascontiguousarray(thetas, np.float32), slips)
             for team, loglik in zip(teams, found.reshape(len(teams), -1), strict=True):
                 logliks[team] += loglik
-        joint = np.array([sum(logliks[team] for team in split) for split in splits])
-        by_split = np.logaddexp.reduce(joint, axis=1)
-        supports = {team: support(players[[*team]].tolist(), players.tolist()) for team in logliks}
-        factors = np.array([sum(supports[team] for team in split) for split in splits])
-        chances = self._doubted(np.exp(by_split - np.logaddexp.reduce(by_split)), factors)
-        ways = np.exp(joint - by_split[:, None])
-        return _Sitting(players, splits, chances[:, None] * ways, evidence)
+        return logliks, evidence
 
     def _doubted(self, on_the_grid: Floats, log_factors: Floats) -> Floats:
-        """Unlike styles and skill can pass for teams on the grid. So a split keeps its probability
-        only as far as the tests of names put it above its best rival. The rest is shared by those
-        tests alone, which weigh the splits against no teams: the first split or, given a size, any.
+        """Temper the grid's probabilities by each split's Bayes factor from the tests of names.
+
+        Unlike styles and skill can pass for teams on the grid. So a split keeps its probability
+        only as far as the tests put it above its best rival. The rest is shared by those tests
+        alone, which weigh the splits against no teams: the first split or, given a size, any.
         """
         count, top = len(log_factors), max(log_factors.max(), 0)
         factors = np.exp(log_factors - top)
@@ -146,7 +171,7 @@ class SplitGrid(Solver):
 
 
 def _by_table(matrix: ModelMatrix) -> Iterator[tuple[Ints, Ints]]:
-    """Each set of players that sat together, with its decisions; the busiest first."""
+    """Yield each set of players that sat together, with its decisions, the busiest first."""
     seated = np.sort(np.where(matrix.parties < len(matrix.players), matrix.parties, -1), axis=1)
     tables, which, counts = np.unique(seated, axis=0, return_inverse=True, return_counts=True)
     decisions = np.split(np.argsort(which.ravel(), kind="stable"), np.cumsum(counts)[:-1])
@@ -156,7 +181,7 @@ def _by_table(matrix: ModelMatrix) -> Iterator[tuple[Ints, Ints]]:
 
 @cache
 def _directions(seat: int, team: Side, seats: int, centre: bool) -> Floats:
-    """A team member's unit row under each way of playing: ``(ways, seats)``."""
+    """Return a team member's unit row under each way of playing: ``(ways, seats)``."""
     rows = np.tile(_OUTSIDERS[:, None], seats)
     rows[:, team] = _PARTNERS[:, None]
     rows[:, seat] = 1
@@ -179,7 +204,7 @@ def _likeliest_splits(
 def _rows(
     tables: list[_Sitting], matrix: ModelMatrix
 ) -> Iterator[tuple[int, Ints, Ints, RowEstimate, float]]:
-    """Each player's posterior mean row and quantiles, averaged over the tables they sat at."""
+    """Average each player's posterior mean row and its quantiles over the tables they sat at."""
     spread, centre = matrix.units[0], matrix.constant_sum
     found: dict[int, list[tuple[Ints, Ints, Floats, Floats]]] = {}
     for table in tables:
@@ -204,7 +229,7 @@ def _rows(
 
 
 def _mean_and_quantiles(table: _Sitting, seat: int, centre: bool) -> Floats:
-    """Of one player's unit row: ``(3, seats)``."""
+    """Return the mean and the ends of the 95% interval of one unit row: ``(3, seats)``."""
     chances: dict[Side, Floats] = {}
     for split, joint in zip(table.splits, table.joint, strict=True):
         team = next(team for team in split if seat in team)
