@@ -22,10 +22,11 @@ ENOUGH = 15  # decisions in a deal of bridge
 def show(label, games, truths, chances=None):
     """Splits that tie for the likeliest share the credit."""
     chances = np.array([game.probabilities for game in games]) if chances is None else chances
-    true = [games[0].splits.index((*sorted((*sorted(side),) for side in at),)) for at in truths]
+    true = [(*sorted((*sorted(side),) for side in at),) for at in truths]
+    is_true = np.array([[split == each for split in games[0].splits] for each in true])
     claimed = chances.max(axis=1)
     is_top = chances >= claimed[:, None] - 1e-9
-    right = np.mean(is_top[range(len(true)), true] / is_top.sum(axis=1))
+    right = np.mean((is_top & is_true).sum(axis=1) / is_top.sum(axis=1))
     print(
         f"{label:<52}{len(true):>6,} deals  right {share(right, len(true))}"
         f"  claimed {claimed.mean():.1%}",
@@ -64,7 +65,20 @@ def schafkopf(folder):
         fitted = Sides().fit(choices[choices.game < count])
         show(f"  new deals, after {count}", fitted.read(choices[choices.game >= 630]), truths[630:])
     records, truths = labelled(folder, "solo")
-    show("Schafkopf, sides:sizes=1+3", Sides(sizes="1+3").fit(records).read(), truths)
+    show("Schafkopf's solos, sides", Sides().fit(records).read(), truths)
+
+
+def both_kinds(folder):
+    (partners, pairs), (solos, soloists) = labelled(folder, "partners"), labelled(folder, "solo")
+    choices = Choices.from_logs(partners + solos, measures=True)
+    for spec in ("sides", "sides:sizes=2+2"):
+        games = sp.make_estimator(spec).fit(choices).read()
+        show(f"partner deals and solos, {spec}", games, pairs + soloists)
+        show("  the solos", games[len(pairs) :], soloists)
+        # The three splits into pairs come first.
+        misled = np.mean([game.probabilities[:3].max() > 0.9 for game in games[len(pairs) :]])
+        print(f"  solos taken for two pairs, over 90% sure: {share(misled, len(solos))}")
+        print(f"  share of solos learned: {games[0].at_start[3:].sum():.1%}")
 
 
 def bridge(folder):
@@ -109,7 +123,7 @@ def growth(folder):
     report("sides: 12,600 deals against 1,260", tenfold / usual, at_most=10, detail=detail)
 
 
-PARTS = {part.__name__: part for part in (schafkopf, bridge, no_sides, growth)}
+PARTS = {part.__name__: part for part in (schafkopf, both_kinds, bridge, no_sides, growth)}
 
 
 def main():

@@ -171,8 +171,11 @@ def test_a_saved_fit_reads_one_new_game(tmp_path, cli):
     [wanted] = fitted.read(deals()[:1])
     assert (game["teams"], game["probability"]) == (wanted.teams, pytest.approx(wanted.probability))
     assert len(game["by_move"]["moves"]) == 32
+    saved = Sides(prior=load_fit(tmp_path / "fit.json"))
     with pytest.raises(sp.InputError, match="do not apply"):
-        Sides(prior=load_fit(tmp_path / "fit.json")).fit(tables((2, 2), 2)[0])
+        saved.fit(sp.play("hearts", ["random"] * 4, 1, seed=0).records)
+    with pytest.raises(sp.InputError, match="a choice table"):
+        saved.fit(tables((2, 2), 2)[0])
 
 
 @pytest.mark.parametrize(
