@@ -116,7 +116,7 @@ def belief(_: Path) -> None:
         turns = [python("-c", BELIEF, agent, released=old) for old in (True, False) * 3]
         then, now = (min(1e3 * float(run.output) for run in turns[first::2]) for first in (0, 1))
         detail = f"{then:.2f} → {now:.2f} ms a move"
-        report(f"cost of a game with {agent}", now / then, at_most=1, detail=detail)
+        report(f"a game with {agent}", then / now, at_least=1, detail=detail)
 
 
 def bridge(_: Path) -> None:

@@ -1,6 +1,7 @@
 """What the two hierarchical models share: covariates' effects, forecasts and the report."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from scipy.optimize import approx_fprime
@@ -57,8 +58,11 @@ def population_report(
     """``figures`` takes a change in the estimates, whose covariance has the root ``error_root``."""
     here = figures(np.zeros(len(error_root)))
     values, still = np.array([*here.values()]), np.zeros(len(error_root))
-    slopes = approx_fprime(still, lambda change: np.array([*figures(change).values()]), NUDGE)
-    slopes = np.nan_to_num(slopes).reshape(len(values), -1)
+
+    def values_at(change: Floats) -> Any:
+        return np.array([*figures(change).values()])
+
+    slopes = np.nan_to_num(approx_fprime(still, values_at, NUDGE)).reshape(len(values), -1)
     return Report(
         [note] if is_settled else [note, notices.population_not_converged()],
         Sections(population={name: Distribution(*each) for name, each in population.items()}),

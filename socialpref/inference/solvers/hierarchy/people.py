@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.optimize import approx_fprime
@@ -120,7 +121,11 @@ class People(Solver):
         lifts = np.zeros((*means.shape, len(psi)))
         for at, moved, usual in usual_covariates(design):
             lifts[:, names.index(moved), at] = usual * design.units[names.index(moved)]
-        slopes = approx_fprime(psi, lambda at: model.weigh(at, sample).means.ravel(), NUDGE)
+
+        def means_under(population: Floats) -> Any:
+            return model.weigh(population, sample).means.ravel()
+
+        slopes = approx_fprime(psi, means_under, NUDGE)
         follow = (slopes.reshape(lifts.shape) + lifts) @ self._error_root
         self._loglik += model.weigh(psi, sample).loglik
         listed = own[own < len(design.targets)]
