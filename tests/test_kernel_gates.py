@@ -53,7 +53,7 @@ def test_choices_whose_arrays_do_not_agree_are_refused(field, use):
 )
 def test_features_in_place_of_scores_cannot_be_searched_anew(spec, narrow):
     records = sp.play("hearts:cards=4,playouts=2", ["random"] * 4, 2).records
-    features = narrow(sp.Choices.from_logs(records))
+    features = narrow(sp.Choices.from_logs(records, view="full"))
     with pytest.raises(sp.InputError, match="every player's score"):
         sp.make_estimator(spec).fit(features)
     assert set(sp.make_estimator("bayes").fit(features).result_.traits["depth"]) == {1}

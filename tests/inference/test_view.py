@@ -63,6 +63,28 @@ def test_a_value_is_near_the_mean_over_many_deals(spec):
     assert np.mean(errors) <= 0.3 * np.mean(spreads) + 1e-12
 
 
+@pytest.mark.parametrize(
+    "spec",
+    [
+        *CARD_GAMES,
+        "hearts:cards=4,target=30,score=others,jack_bonus=true,no_trick_bonus=true",
+        "hearts:cards=4,evaluation=banked",
+        "spades:cards=4,bidding=players",
+        "spades:cards=4,objective=points",
+    ],
+)
+def test_scores_from_the_measures_are_those_that_the_game_gives(spec, monkeypatch):
+    game = sp.make_game(spec)
+    records = sp.play(game, ["random"] * game.players, games=2).records
+    by_measures = Choices.from_logs(records)
+    monkeypatch.setattr(type(game), "default_mix", None)
+    by_scores = Choices.from_logs(records)
+    np.testing.assert_allclose(by_measures.before, by_scores.before, atol=1e-9)
+    np.testing.assert_allclose(
+        by_measures.values[by_measures.taken], by_scores.values[by_scores.taken], atol=1e-9
+    )
+
+
 def test_the_deals_share_the_playouts_and_no_two_are_played_out_alike():
     constants = sp.make_game("schafkopf").constants_by_deal
     assert len(np.unique(constants, axis=0)) == 16

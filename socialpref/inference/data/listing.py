@@ -102,7 +102,8 @@ def options_at(
 def measures_at(game: Game, states: Ints, is_sampled: bool) -> Measures:
     """A game's own measures. A sealed move changes none, so a simultaneous game has none here."""
     names = () if game.simultaneous else game.measure_names
-    after, before = np.empty((0, 0)), np.empty((len(states), 0))
+    after: Floats = np.empty((0, 0))
+    before: Floats = np.empty((len(states), 0))
     if names:
         after, before = _mean_outcomes(game, states, len(names), is_sampled)
     after, before = (each.reshape(len(each), len(names), game.players) for each in (after, before))
