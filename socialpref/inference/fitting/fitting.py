@@ -68,8 +68,9 @@ class Fitting:
 
     def add(self, choices: Choices) -> None:
         """Take in more data, or raise ``InputError`` and stay as it was."""
-        for part in (*self.stages, self.solver):
-            part.check(choices)
+        for stage in self.stages:
+            stage.check(choices)
+        self.solver.check(choices)
         for earlier in self.parts[:1]:
             _check_joinable(earlier, choices)
         choices = measured(choices) if self.needs_measures else choices

@@ -122,7 +122,10 @@ def _is_a_game(choices: Choices) -> bool:
 
 
 def _is_worth_learning(choices: Choices) -> bool:
-    if choices.is_free.sum() < _FEWEST:
+    if choices.is_free.sum() < _FEWEST or (context := choices.context) is None:
+        return False
+    # Where `chosen` was replaced, as in a simulation, the moves and their measures are unknown.
+    if (context.options[context.starts[:-1] + context.chosen] != choices.chosen).any():
         return False
     has_measures = (isinstance(at, LoggedGame) and at.game.measure_names for at in choices.sources)
     return is_measured(choices) or all(has_measures)
