@@ -30,6 +30,13 @@ class Errors(NamedTuple):
     is_jackknife: bool = False
 
 
+class Doubt(NamedTuple):
+    """Errors that the curvature at a mode leaves out: diag(``variances``) + ``root`` rootᵀ."""
+
+    variances: Floats
+    root: Floats
+
+
 def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
     """Return the sandwich H⁻¹ (Σ g gᵀ + prior) H⁻¹, or H⁻¹ without ``enough`` clusters.
 
@@ -100,11 +107,12 @@ def widened(found: Errors, design: Design, prior: Gaussian, mode: Optimum) -> Er
     return found._replace(covariance=covariance + axes * lacking @ axes.T)
 
 
-def with_doubt(found: Errors, variances: Floats) -> Errors:
-    """Add an independent error to each coefficient."""
+def with_doubt(found: Errors, doubt: Doubt) -> Errors:
+    """Add errors that are independent of those found."""
     if isinstance(found.covariance, np.ndarray):
-        return found._replace(covariance=found.covariance + np.diag(variances))
-    return found._replace(covariance=_WithDiagonal(found.covariance, variances))
+        added = np.diag(doubt.variances) + doubt.root @ doubt.root.T
+        return found._replace(covariance=found.covariance + added)
+    return found._replace(covariance=_WithDoubt(found.covariance, doubt))
 
 
 def _rests_on_few(design: Design, mode: Optimum, inverse: Floats) -> bool:
@@ -134,17 +142,19 @@ def _well_covered(design: Design, enough: int) -> Bools:
     return np.asarray(tested.any(axis=1) & ~rare.any(axis=1))
 
 
-class _WithDiagonal(NamedTuple):
-    """A covariance that is too large to hold, plus a diagonal one."""
+class _WithDoubt(NamedTuple):
+    """A covariance that is too large to hold, plus some doubt."""
 
     covariance: Covariance
-    variances: Floats
+    doubt: Doubt
 
     def diagonal(self) -> Any:
-        return self.covariance.diagonal() + self.variances
+        variances, root = self.doubt
+        return self.covariance.diagonal() + variances + np.vecdot(root, root)
 
     def __matmul__(self, vector: Floats) -> Any:
-        return self.covariance @ vector + self.variances * vector
+        variances, root = self.doubt
+        return self.covariance @ vector + variances * vector + root @ (vector @ root)
 
 
 class _LargeCovariance:

@@ -27,7 +27,7 @@ from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Clustering, ModelSize, Sections
 from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST, Cluster, Clusters
-from socialpref.inference.solvers.covariance import Errors, errors, widened
+from socialpref.inference.solvers.covariance import Doubt, Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.live import LiveModes
 from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, flattened, maximise_each
@@ -46,7 +46,7 @@ class Mode(NamedTuple):
     Attributes:
         prior: The one under which it was found.
         separated, at_boundary: The names of the coefficients that are so.
-        doubt: Variances that a prior's heavy tails add to those of the normal approximation.
+        doubt: What a learned prior adds to the errors of the normal approximation.
     """
 
     design: Design
@@ -54,7 +54,7 @@ class Mode(NamedTuple):
     optimum: Optimum
     separated: Sequence[str] = ()
     at_boundary: Sequence[str] = ()
-    doubt: Floats | None = None
+    doubt: Doubt | None = None
 
 
 class _Summary(NamedTuple):

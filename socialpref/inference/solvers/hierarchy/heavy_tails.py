@@ -14,7 +14,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
 from socialpref.inference.model.priors import WEAK_SD
 
-USUAL_SHARE = 0.01  # of effects that are exceptions, until a league shows that there are more
+USUAL_SHARE = 0.01  # of effects that are exceptions, until a league shows its own
 
 _TAIL = 0.025  # what a 95% interval leaves out on each side
 _WORTH_WIDENING = 0.05  # a posterior chance
@@ -52,6 +52,10 @@ class Exceptions:
         chances = expit(logit(share) + log_bayes_factors)
         return cls(log_bayes_factors, chances, scores * variances, variances)
 
+    def share(self) -> float:
+        """Estimate the share of exceptions, as if one more had been seen at the usual share."""
+        return float((self.chances.sum() + 1) / (self.chances.size + 1 / USUAL_SHARE))
+
     def extra(self) -> Floats:
         """Return the added variances under which a normal prior gives the same posterior means."""
         chances = self.chances
@@ -65,4 +69,6 @@ class Exceptions:
         outward = (1 - chances) * shifts + quantiles * np.sqrt(self.variances)
         inward = np.where(1 - chances > _TAIL, chances * shifts, 0)
         needed = (np.maximum(outward, inward) / Z_95) ** 2
-        return np.where(chances > _TAIL, np.maximum(needed - chances * self.variances, 0), 0)
+        for_interval = np.where(chances > _TAIL, needed - chances * self.variances, 0)
+        # Chances too small to move one interval still add up in the length of a row.
+        return np.maximum(for_interval, chances * (1 - chances) * shifts**2)

@@ -9,7 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.model.design import MOST_DENSE, Design
 from socialpref.inference.model.matrix import Layout
-from socialpref.inference.model.objective import solve
+from socialpref.inference.model.objective import Derivatives, solve
 from socialpref.inference.model.priors import (
     FIXED_SD,
     WEAK_SD,
@@ -18,6 +18,7 @@ from socialpref.inference.model.priors import (
     Normal,
     Prior,
 )
+from socialpref.inference.solvers.covariance import Doubt
 from socialpref.inference.solvers.hierarchy.heavy_tails import USUAL_SHARE, Exceptions
 from socialpref.inference.solvers.hierarchy.network import OTHERS, OWN, pooled_design
 from socialpref.inference.solvers.mode import Mode
@@ -46,6 +47,7 @@ class RowPrior(NamedTuple):
         alone: The independent parts.
         extra: The variance added for exceptions: to each coefficient, and last to the usual weight
             on others.
+        usual_root: A root of the usual weights' errors, if they were fitted first and are held.
     """
 
     kinds: Ints
@@ -53,6 +55,7 @@ class RowPrior(NamedTuple):
     covariance: Floats
     alone: Moments
     extra: Floats
+    usual_root: Floats
 
     def gaussian(self) -> Gaussian:
         """Return the prior for Newton's method. A long row's is taken to be diagonal."""
@@ -71,8 +74,9 @@ class RowPrior(NamedTuple):
         precision = np.linalg.inv(covariance + FIXED_SD**2 * np.eye(len(covariance)))
         mode = maximise(pooled, MultivariateNormal(self.usual, precision))
         posterior = np.linalg.inv(precision + pooled.gather_matrix(mode.at.informations))
-        covariance[OTHERS, OTHERS] = posterior[OTHERS, OTHERS]
-        return self._replace(usual=mode.theta, covariance=covariance)
+        root = posterior[:, [OTHERS]] / np.sqrt(posterior[OTHERS, OTHERS])
+        covariance[OTHERS, OTHERS] = 0
+        return self._replace(usual=mode.theta, covariance=covariance, usual_root=root)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +91,8 @@ class LeaguePrior(Prior):
         pairs: The same where it has the pair, less what the chooser's own decisions said of them.
         pair_keys: For those, the chooser's place in ``people`` × M + the other's, in order.
         share: The share of weights on others that are exceptions.
+        form: The variance, between games, of the factor that scales a player's row.
+        spread_margin: How much greater the variance of pairs' effects could well be.
         hides_own: Whether the weight on self is held at 0, and so is unknown.
     """
 
@@ -98,6 +104,8 @@ class LeaguePrior(Prior):
     pairs: Moments
     pair_keys: Ints
     share: float
+    form: float
+    spread_margin: float
     hides_own: bool
 
     def over(self, layout: Layout) -> Normal:
@@ -139,7 +147,8 @@ class LeaguePrior(Prior):
         may_depart = np.append(self.is_personal[row.kinds], design.size <= MOST_DENSE)
         shares = np.append(np.where(row.kinds == OTHERS, self.share, USUAL_SHARE), USUAL_SHARE)
         for refits_left in reversed(range(_MOST_REFITS + 1)):
-            found = Exceptions.of(*_score_tests(design, row, prior, mode), row.extra, shares)
+            tests = _score_tests(design, row, prior, _net_of_form(design, row, mode, self.form))
+            found = Exceptions.of(*tests, row.extra, shares)
             wanted, evidence = found.extra(), found.log_bayes_factors
             is_due = may_depart & (wanted > 2 * row.extra)
             if not (is_due.any() and refits_left):
@@ -150,7 +159,11 @@ class LeaguePrior(Prior):
             row = row._replace(extra=np.where(is_due, wanted, row.extra))
             prior = row.gaussian()
             mode = maximise(design, prior, mode, last_gain=NEGLIGIBLE_GAIN)
-        return Mode(design, prior, mode, doubt=(found.doubt() * may_depart)[:-1])
+        # The less that the choices say of a weight, the more it depends on the league's spread.
+        from_prior = 1 - (row.alone.variance + row.extra[:-1]) * tests[1][:-1]
+        of_spread = self.spread_margin * (row.kinds == OTHERS) * from_prior**2
+        variances = (found.doubt() * may_depart)[:-1] + of_spread
+        return Mode(design, prior, mode, doubt=Doubt(variances, row.usual_root[row.kinds]))
 
     def _row_prior(self, design: Design) -> RowPrior:
         layout, player = design.layout, design.matrix.player[design.decisions[0]]
@@ -164,8 +177,8 @@ class LeaguePrior(Prior):
             # is. The player's own choices must bear that out, so the prior is weak.
             alone.variance[self.is_personal[kinds]] += WEAK_SD**2
         place = self.places(player)
-        extra = np.zeros(design.size + 1)
-        row = RowPrior(kinds, self.usual[place], self.covariances[place], alone, extra)
+        extra, no_root = np.zeros(design.size + 1), np.empty((self.usual.shape[1], 0))
+        row = RowPrior(kinds, self.usual[place], self.covariances[place], alone, extra, no_root)
         return row.given_usual_weight(design) if design.size > MOST_DENSE else row
 
 
@@ -180,6 +193,17 @@ def _kinds(layout: Layout, size: int) -> Ints:
     return np.append(weights, 2 + np.arange(size - len(weights)))
 
 
+def _net_of_form(design: Design, row: RowPrior, mode: Optimum, variance: float) -> Optimum:
+    """Integrate each cell's form out of its derivatives, so that a bad game is no exception."""
+    logliks, gradients, informations = mode.at
+    along = design.scatter(mode.theta * np.isin(row.kinds, (OWN, OTHERS)))
+    pulled = np.einsum("cij,cj->ci", informations, along)
+    gains = pulled * (variance / (1 + variance * np.vecdot(along, pulled)))[:, None]
+    gradients = gradients - gains * np.vecdot(along, gradients)[:, None]
+    informations = informations - gains[:, :, None] * pulled[:, None]
+    return mode._replace(at=Derivatives(logliks, gradients, informations))
+
+
 def _score_tests(
     design: Design, row: RowPrior, prior: Gaussian, mode: Optimum
 ) -> tuple[Floats, Floats]:
@@ -187,11 +211,13 @@ def _score_tests(
 
     The effects are those of ``RowPrior.extra``.
     """
-    is_other, scores = row.kinds == OTHERS, prior.pull(mode.theta)
-    information = design.gather_matrix(mode.at.informations)
+    is_other, information = row.kinds == OTHERS, design.gather_matrix(mode.at.informations)
+    precision = prior.posterior_precision(information)
+    step = solve(precision, design.gather(mode.at.gradients) - prior.pull(mode.theta))
+    scores = prior.pull(mode.theta + step)
     scores = np.append(scores, scores[is_other].sum())
     if isinstance(prior, Normal):
         each = information.diagonal()
         return scores, np.append(each / (1 + each * prior.sd**2), 0)
-    marginal = prior.precision @ solve(prior.posterior_precision(information), information)
+    marginal = prior.precision @ solve(precision, information)
     return scores, np.append(marginal.diagonal(), is_other @ marginal @ is_other)

@@ -16,7 +16,6 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.roles import Role
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import FIXED_SD
 from socialpref.inference.model.spread import Spread
 
 GIVER, RECEIVER = 0, 1  # among a person's effects; the weight on self and any habits follow
@@ -50,6 +49,7 @@ class Network:
         design: With a cell for each chooser and set of parties.
         has_own: Whether the weight on self can be told from those on others. If not, it is 0.
         habits: Which coefficients outside the row differ between people, counted from the first.
+            The slip rate is shared, since halving a step for one player's would stall them all.
         usual_row: The weights on self and on others that form scales.
     """
 
@@ -67,8 +67,6 @@ class Network:
             role is Role.CONTROL or not shares_slopes
             for role in matrix.roles[len(matrix.players) :]
         ]
-        if matrix.slip is not None:
-            differ.append(matrix.slip[1] != FIXED_SD)
         pooled = pooled_design(matrix)
         both = pooled.derivatives(np.zeros(pooled.size)).informations.sum(axis=0)[:2, :2]
         has_own = bool(np.linalg.det(both) > _COLLINEAR * both.diagonal().prod())

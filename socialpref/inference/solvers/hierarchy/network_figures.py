@@ -69,8 +69,9 @@ class NetworkFigures:
 
     def _figures(self, point: Floats) -> dict[Label, float]:
         network, names, units = self._network, self._names, self._units
-        people, dyads = network.spreads
-        means, of_people, of_dyads = np.split(point, [network.means, network.means + people.size])
+        people, dyads, _ = network.spreads
+        ends = np.cumsum([network.means, people.size, dyads.size])
+        means, of_people, of_dyads, _ = np.split(point, ends)
         means = means[: len(names)] / units
         if standardiser := network.design.matrix.standardiser:
             means = standardiser.to_users_terms(EVERYONE, names) @ means
@@ -83,7 +84,7 @@ class NetworkFigures:
             *((Label(role), units[OTHERS]) for role in _ROLES),
             *[(Label(SELF), units[OWN])] * network.has_own,
         ]
-        effects += [(labels[2 + at], units[2 + at]) for at in network.habits if 2 + at < len(names)]
+        effects += [(labels[2 + at], units[2 + at]) for at in network.habits]
         figures |= {label.sd(): sd / unit for (label, unit), sd in zip(effects, sds, strict=False)}
         (sd, _), (reciprocity,) = dyads.figures(of_dyads)
         figures[_PAIR.sd()] = sd / units[OTHERS]
@@ -101,23 +102,17 @@ class NetworkFigures:
         means, error_root = (
             network.split(each)[1][player] for each in (self._fit.effects, self._fit.error_root)
         )
-        errors = np.sqrt(
-            self._fit.posterior.covariances[0][player].diagonal() + np.sum(error_root**2, axis=1)
-        )
+        variances = self._fit.posterior.covariances[0][player].diagonal()
+        errors = np.sqrt(variances + np.sum(error_root**2, axis=1))
         named = {
             Label(role): Parameter(means[at] / unit, errors[at] / unit)
             for at, role in enumerate(_ROLES)
         }
         for at, habit in enumerate(2 + network.habits, len(means) - len(network.habits)):
-            if habit < len(self._units):
-                error = np.sqrt(
-                    self._fit.posterior.covariances[0][player, at, at]
-                    + np.sum((error_root[at] + self._fit.error_root[habit]) ** 2)
-                )
-                whole = means[at] + self._fit.effects[habit]
-                named[Label(self._names[habit])] = Parameter(
-                    whole / self._units[habit], error / self._units[habit]
-                )
+            whole = means[at] + self._fit.effects[habit]
+            shared = np.sum((error_root[at] + self._fit.error_root[habit]) ** 2)
+            error, unit = np.sqrt(variances[at] + shared), self._units[habit]
+            named[Label(self._names[habit])] = Parameter(whole / unit, error / unit)
         return Parameters(named)
 
 

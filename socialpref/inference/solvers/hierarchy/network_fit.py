@@ -1,14 +1,16 @@
 """The social relations model fitted to a sample of a league, and the prior that it gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.base.confidence import ONE_SIDED_Z_95
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments
 from socialpref.inference.solvers.hierarchy.network import (
+    OTHERS,
     OWN,
     RECEIVER,
     Network,
@@ -43,6 +45,8 @@ class NetworkFit:
         means = maximise(pooled, prior).theta
         if not network.has_own:
             means[:2] -= means[OWN]
+        if not matrix.is_table:  # A table's cell is a pair, whose form would be the pair's effect.
+            network = replace(network, usual_row=(means[OWN], means[OTHERS]))
         posterior = rough_spreads(Propagation(network, prior), means)
         return cls(*refined(posterior)) if with_errors else cls(posterior)
 
@@ -73,8 +77,8 @@ class NetworkFit:
         It is the posterior less the player's own decisions, which their fit will bring back.
         """
         network = self.network
-        means, persons, _ = network.split(self.effects)
-        of_persons, of_dyads = self.posterior.spreads
+        means, persons, *_ = network.split(self.effects)
+        of_persons, of_dyads, of_forms = self.posterior.spreads
         of_receivers = self.posterior.covariances[0][:, RECEIVER, RECEIVER]
         receivers = Moments(
             np.append(persons[:, RECEIVER], 0),
@@ -84,26 +88,35 @@ class NetworkFit:
         is_personal = to_usual.any(axis=1)
         of_means = self.error_root[: network.means].copy()
         of_means[OWN] *= network.has_own
+        shared = of_means @ of_means.T
+        if slip := network.design.matrix.slip:  # In their own fits, players' rates do differ.
+            shared[-1, -1] = slip[1] ** 2
         choosers, others = network.side_ends
         keys = choosers * network.people + others
         order = np.argsort(keys)
         return LeaguePrior(
             people,
             means + personal @ to_usual.T,
-            to_usual @ covariances @ to_usual.T + of_means @ of_means.T,
+            to_usual @ covariances @ to_usual.T + shared,
             is_personal,
             receivers,
             Moments(*(each[order] for each in self._sides_cavities(others))),
             keys[order],
             self.posterior.share,
+            form=of_forms.item() if any(network.usual_row) else 0,
+            spread_margin=ONE_SIDED_Z_95 * self._pair_variance_error(),
             hides_own=not (network.has_own or network.design.matrix.constant_sum),
         )
 
     @cached_property
-    def _gradients(self) -> tuple[Floats, Floats, Floats]:
-        """The likelihood's gradient in the means, in people's effects and in dyads'."""
+    def _gradients(self) -> tuple[Floats, ...]:
+        """The likelihood's gradient in the effects, as ``Network.split`` parts them."""
         posterior = self.posterior
         return self.network.split(posterior.engine.map.T @ posterior.state.slopes.ravel())
+
+    def _pair_variance_error(self) -> float:
+        log_sd_error = self.posterior.informations[1][0, 0] ** -0.5
+        return float(2 * log_sd_error * self.posterior.spreads[1][0, 0])
 
     def _persons_cavities(self) -> tuple[Floats, Floats]:
         """Return each person's effects as only others' decisions show them, then a stranger's."""
@@ -120,8 +133,8 @@ class NetworkFit:
     def _sides_cavities(self, others: Ints) -> Moments:
         """Return the receiver's plus the pair's effect, without that side's own decisions."""
         network, messages = self.network, self.posterior.state.messages
-        _, persons, dyads = network.split(self.effects)
-        of_persons, of_dyads = self.posterior.covariances
+        _, persons, dyads, _ = network.split(self.effects)
+        of_persons, of_dyads, _ = self.posterior.covariances
         variance = sum(
             1 / (1 / posterior - network.by_side(lent))
             for posterior, lent in (

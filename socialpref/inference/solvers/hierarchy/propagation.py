@@ -27,11 +27,12 @@ _RESIDUAL = 0.01  # of the one that a solve starts with; the next sweep takes it
 
 
 class Messages(NamedTuple):
-    """The precision that each cell lends its chooser's effects, its receivers' and its pairs'."""
+    """The precision that each cell lends the effects of its chooser, receivers, pairs and form."""
 
     chooser: Floats
     receivers: Floats
     pairs: Floats
+    form: Floats
 
 
 class State(NamedTuple):
@@ -68,7 +69,7 @@ def _less(information: Floats, spread: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Propagation:
-    """``priors`` are always the prior precisions of each person's effects, and of each dyad's."""
+    """``priors`` are always the prior precisions of the effects of each person, dyad and cell."""
 
     network: Network
     prior: Normal  # on the means
@@ -76,12 +77,12 @@ class Propagation:
     def start(self, means: Floats) -> State:
         effects = np.append(means, np.zeros(self.network.size - len(means)))
         at = self._design.at_cells(self.thetas(effects))
-        cells, _, count = self._loadings.shape
+        (cells, _, count), sides = self._loadings.shape, self.network.sides.shape
         return State(
             effects,
             at.informations,
             at.gradients,
-            Messages(np.zeros((cells, count, count)), *np.zeros((2, *self.network.sides.shape))),
+            Messages(*map(np.zeros, [(cells, count, count), sides, sides, (cells, 1, 1)])),
             at,
         )
 
@@ -100,13 +101,13 @@ class Propagation:
     def thetas(self, effects: Floats) -> Floats:
         return np.asarray((self.map @ effects).reshape(self._design.slots.shape))
 
-    def precisions(self, messages: Messages, priors: list[Floats]) -> tuple[Floats, Floats]:
-        """Return the posterior precisions of each person's effects, and of each dyad's."""
+    def precisions(self, messages: Messages, priors: list[Floats]) -> list[Floats]:
+        """Return the posterior precisions of the effects of each person, dyad and cell."""
         network, by_cell = self.network, messages.chooser.reshape(len(messages.chooser), -1)
         people = (self._by_chooser @ by_cell).reshape(priors[0].shape)
         people[:, RECEIVER, RECEIVER] += network.by_receiver(messages.receivers)
         dyads = network.by_side(messages.pairs).reshape(-1, 2, 1) * np.eye(2)
-        return people + priors[0], dyads + priors[1]
+        return [people + priors[0], dyads + priors[1], messages.form + priors[2]]
 
     def solve(self, sites: Floats, priors: list[Floats], vector: Floats, residual: float) -> Floats:
         """Multiply a vector by the posterior covariance of all the effects."""
@@ -142,7 +143,8 @@ class Propagation:
             MultivariateNormal(self._centre, precision),
             Optimum(state.effects, state.at, np.inf),
         )
-        effects, at, _ = maximise(_Likelihood(self, priors), prior, here, steps=1)
+        likelihood = _Likelihood(self, priors, state.at.gradients)
+        effects, at, _ = maximise(likelihood, prior, here, steps=1)
         state = state._replace(sites=state.at.informations, slopes=state.at.gradients, at=at)
         return self._moved(state, effects - state.effects)
 
@@ -155,7 +157,7 @@ class Propagation:
     def _with_messages(self, state: State, priors: list[Floats]) -> tuple[State, Floats]:
         """Return the state with new messages, and each cell's posterior covariance."""
         seating, old, loadings = self.network.seating, state.messages, self._loadings
-        people, dyads = self.precisions(old, priors)
+        people, dyads, _ = self.precisions(old, priors)
         # A cavity is what is known of an effect from everything but this cell.
         own = inverses(people[seating.chooser] - old.chooser)
         received = 1 / inverses(people)[:, RECEIVER, RECEIVER]
@@ -169,11 +171,15 @@ class Propagation:
         ]
         seats, sites = self._mixes[:, :, : self.network.seats], state.sites
         cavity = loadings @ own @ loadings.mT + seats * (alone[0] + alone[1])[:, None] @ seats.mT
+        form = seats @ self.network.form_loadings[..., None]
+        cavity += form / priors[2] @ form.mT
         seen = inverses(np.eye(sites.shape[1]) + sites @ cavity) @ sites
         on_chooser = loadings.mT @ seen @ loadings
         on_each = np.einsum("crs,crs->cs", seats, seen @ seats) * seating.is_other
         to_chooser = inverses(np.eye(own.shape[1]) - on_chooser @ own) @ on_chooser
         lent = [on_each / (1 - variance * on_each) for variance in alone]
+        on_form = form.mT @ seen @ form
+        lent.append(on_form / (1 - on_form / priors[2]))
         messages = Messages((to_chooser + to_chooser.mT) / 2, *lent)
         return state._replace(messages=messages), cavity - cavity @ seen @ cavity
 
@@ -266,6 +272,7 @@ class _Likelihood(Objective):
 
     engine: Propagation
     priors: list[Floats]
+    gradients: Floats  # the cells', where the step starts
 
     @property
     def tolerance(self) -> float:
@@ -282,4 +289,12 @@ class _Likelihood(Objective):
         return np.asarray(self.engine._transposed @ by_cell.ravel())
 
     def newton_step(self, informations: Floats, prior: Gaussian, slope: Floats) -> Floats:
+        """Near a slip rate of 0 the likelihood falls exponentially in its logit, so its curvature
+        is the size of its slope, which Fisher's information misses. A step would overshoot.
+        """
+        network = self.engine.network
+        if network.design.slips:
+            missed = abs(self.gradients[:, -1].sum()) + abs(slope[network.means - 1])
+            informations = informations.copy()
+            informations[:, -1, -1] += missed / len(informations)
         return self.engine.solve(informations, self.priors, slope, _RESIDUAL)

@@ -1,6 +1,6 @@
 """How widely a network's effects spread: the mode of that posterior, and its covariance.
 
-Each list here has an entry for people's effects, and then one for dyads'.
+Each list here has an entry for people's effects, one for dyads' and one for the cells' forms.
 """
 
 from dataclasses import dataclass, replace
@@ -56,13 +56,15 @@ class Posterior:
 
     def with_exceptions(self) -> Self:
         """Judge each effect anew. Two may explain the same choices, so each goes only half way."""
-        parts = zip(self._score_tests, self.extra, (USUAL_SHARE, self.share), strict=True)
-        people, pairs = (
+        shares = USUAL_SHARE, self.share, USUAL_SHARE
+        found = [
             Exceptions.of(scores, np.einsum("uii->ui", informations), extra, share)
-            for (scores, informations), extra, share in parts
-        )
-        extra = [(self.extra[0] + people.extra()) / 2, (self.extra[1] + pairs.extra()) / 2]
-        return replace(self, extra=extra, share=max(USUAL_SHARE, pairs.chances.mean()))
+            for (scores, informations), extra, share in zip(
+                self._score_tests, self.extra, shares, strict=True
+            )
+        ]
+        extra = [(old + new.extra()) / 2 for old, new in zip(self.extra, found, strict=True)]
+        return replace(self, extra=extra, share=found[1].share())
 
     @cached_property
     def spreads(self) -> list[Floats]:
@@ -71,7 +73,7 @@ class Posterior:
 
     @cached_property
     def priors(self) -> list[Floats]:
-        """The prior precision of each person's effects, and of each dyad's."""
+        """The prior precision of the effects of each person, dyad and cell."""
         return [
             inverses(spread + extra[..., None] * np.eye(len(spread)))
             for spread, extra in zip(self.spreads, self.extra, strict=True)
@@ -92,16 +94,21 @@ class Posterior:
             ]
         )
 
+    @property
+    def informations(self) -> list[Floats]:
+        """The information about each spread's free numbers."""
+        parts = zip(self._parts, self._ordinary_parts, strict=True)
+        return [spread.information(free, each) for (spread, free), (_, each) in parts]
+
     def scoring_step(self) -> Floats:
         """Return a step of Fisher scoring in ``free``."""
-        parts = zip(self._parts, self._ordinary_parts, strict=True)
-        blocks = [spread.information(free, each) for (spread, free), (_, each) in parts]
-        return np.linalg.solve(block_diag(*blocks), self.slope()).clip(-_REACH, _REACH)
+        return np.linalg.solve(block_diag(*self.informations), self.slope()).clip(-_REACH, _REACH)
 
     @property
     def _parts(self) -> list[tuple[Spread, Floats]]:
-        people, dyads = self.engine.network.spreads
-        return [(people, self.free[: people.size]), (dyads, self.free[people.size :])]
+        spreads = self.engine.network.spreads
+        ends = np.cumsum([spread.size for spread in spreads])
+        return [*zip(spreads, np.split(self.free, ends[:-1]), strict=True)]
 
     @cached_property
     def _score_tests(self) -> list[tuple[Floats, Floats]]:
