@@ -109,6 +109,12 @@ def test_games_of_one_kind_are_read_as_if_it_had_been_given(sizes):
     np.testing.assert_array_equal(chances(Sides().fit(choices).read()), chances(told.read()))
 
 
+def test_a_few_odd_games_in_a_thousand_are_no_kind_of_their_own():
+    choices, drawn, _ = tables((2, 2), 1000, on_opponent=-3.0, on_partner=3.0, solos=0.01)
+    assert (drawn >= 3).sum() > 5
+    assert Sides().fit(choices).result_.details["shared"]["sizes"] == "2+2"
+
+
 def test_kinds_that_are_given_are_all_kept():
     fitted = Sides(sizes="3+1/2+2").fit(tables((2, 2), 60)[0])
     assert fitted.result_.details["shared"]["sizes"] == "2+2/1+3"

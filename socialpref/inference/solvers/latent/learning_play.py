@@ -21,6 +21,9 @@ _ROUGH_STEPS = 2  # of EM, before Newton's steps can be trusted
 _CLOSE = 0.5  # in log posterior
 _WEIGHINGS_TO_FIND_KINDS = 600_000  # splits times options
 _CLEARLY_BETTER = np.log(20)
+_LEAST_SHARE = (
+    0.02  # Up to about 1% of real games are played oddly enough to pass for another kind.
+)
 
 
 class Learned(NamedTuple):
@@ -71,7 +74,7 @@ def learn(model: SidesModel, games: SeatedGames, last_gain: float = 0.0) -> Lear
 
 
 def kinds_that_occur(model: SidesModel, games: SeatedGames) -> Kinds:
-    """Of the model's kinds, drop those that a sample of the games does about as well without.
+    """Of the model's kinds, drop those that a sample of the games seldom or hardly shows.
 
     The least even go first, so games that show nothing are left with the most even. The model
     should have no lone habits, since with them a player of unusual style can pass for a soloist.
@@ -91,7 +94,8 @@ def kinds_that_occur(model: SidesModel, games: SeatedGames) -> Kinds:
     kept = [*range(len(model.kinds))]
     for kind in kept[::-1]:
         rest = [each for each in kept if each != kind]
-        if rest and loglik(kept) - loglik(rest) < _CLEARLY_BETTER:
+        is_rare = play.shares[kind] < _LEAST_SHARE
+        if rest and (is_rare or loglik(kept) - loglik(rest) < _CLEARLY_BETTER):
             kept = rest
     return tuple(model.kinds[each] for each in kept)
 
