@@ -5,19 +5,42 @@ import warnings
 import numpy as np
 
 from benchmarks.harness import data_folder
-from socialpref import SocialprefWarning, compare
+from socialpref import SocialprefWarning
 from socialpref.inference import make_estimator, read_choices
-from tests.tables.leagues import HONEST_GAMES, PLAYERS, League
+from socialpref.orientation import angle
+from tests.tables.leagues import HONEST_GAMES, PLANTED, PLAYERS, League
 
 SPECS = ("logit:pool=true", "logit", "logit:prior=population", "mixture:types=3")
 CHOICES_SEEN = (10, 117)
+GAMES_TOGETHER = 10
 
 
 def league():
-    games = League("soft", PLAYERS, seed=101).games(HONEST_GAMES)
-    print(f"Degrees from the true rows of {PLAYERS} selfish players, from {len(games):,} games")
-    for row in compare(games, ["logit", "logit:prior=population"], folds=2).estimators:
-        print(f"{row.estimator:<26}" + "{:.0f} ({:.0f} to {:.0f})".format(*row.angle))
+    """Rows are judged on the pairs that met. Then five allied pairs play a few more games."""
+    league = League("soft", PLAYERS, seed=101)
+    honest = league.games(HONEST_GAMES)
+    allied = [game for pair in PLANTED for game in league.games(GAMES_TOGETHER, pair)]
+    print(f"{PLAYERS} selfish players in {len(honest):,} games, ± 95% over players")
+    for spec in "logit:prior=weak", "logit":
+        fit = make_estimator(spec).fit(honest).estimate_
+        is_own = np.eye(PLAYERS, dtype=bool)
+        angles = angle(fit.matrix, is_own)
+        covered = ((fit.low <= is_own) & (is_own <= fit.high))[~np.isnan(fit.matrix)]
+        print(
+            f"{spec:<18}{angles.mean():.1f}° ± {1.96 * angles.std() / PLAYERS**0.5:.1f} off; "
+            f"intervals cover {covered.mean():.1%}"
+        )
+        fit = make_estimator(spec).fit(honest + allied).estimate_
+        first, second = (
+            fit.player_indices([f"p{at}" for at in each]) for each in zip(*PLANTED, strict=True)
+        )
+        movers, allies = np.append(first, second), np.append(second, first)
+        ratios = fit.matrix[movers, allies] / fit.matrix[movers, movers]
+        others = np.where(is_own, np.nan, fit.matrix)[movers]
+        print(
+            f"{'':<18}an ally weighs {ratios.min():.2f} to {ratios.max():.2f} of self, and most "
+            f"in {np.sum(np.nanargmax(others, axis=1) == allies)} rows of {len(movers)}"
+        )
 
 
 def people(folder):

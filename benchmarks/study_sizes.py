@@ -42,7 +42,6 @@ CASES = {
     "1,600 people, 117 choices each": lambda: population(table_coverage.people, 1600, 117),
     "93 named people, 8,556 pairs": lambda: population(table_coverage.gifts, 93),
     "293 named people, 85,556 pairs": lambda: population(table_coverage.gifts, 293),
-    "550 named people, 301,950 pairs": lambda: population(table_coverage.gifts, 550),
 }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks import table_coverage
+from benchmarks import hierarchy, table_coverage
 from socialpref.inference import make_estimator, read_choices
 
 pytestmark = pytest.mark.filterwarnings("ignore::socialpref.base.errors.SocialprefWarning")
@@ -96,6 +96,14 @@ def test_one_gift_for_each_pair_gives_their_covariance_and_leaves_its_parts_unkn
     assert "sd(pair) and reciprocity are unknown" in fit.summary()
     estimate, error = fit.parameters["cov(pair)"]
     assert abs(estimate - truth["cov(pair)"]) < 1.96 * error
+
+
+def test_rare_gifts_do_not_make_the_spreads_grow_for_ever(data):
+    choices = hierarchy.read_village(pd.read_csv(data / "lab" / "village-pairs.csv"))
+    spec = f"logit:prior=population,{hierarchy.COVARIATES}"
+    fit = make_estimator(spec).fit(choices).estimate_
+    assert not fit.warnings
+    assert fit.parameters["other"].estimate == pytest.approx(-7.5, abs=0.5)
 
 
 def newcomers_row(choices):

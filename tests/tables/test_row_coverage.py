@@ -52,9 +52,10 @@ def coverage(kind, count, leagues, spec="logit"):
     return shares[is_own].mean(), shares[~is_own].mean()
 
 
+@pytest.mark.parametrize("spec", ["logit", "logit:prior=weak"])
 @pytest.mark.parametrize("kind", ["selfish", "one friend"])
-def test_many_noisy_weights_do_not_push_the_true_ones_out_of_their_intervals(kind):
-    assert min(coverage(kind, 30, leagues=2)) >= 0.92
+def test_many_noisy_weights_do_not_push_the_true_ones_out_of_their_intervals(kind, spec):
+    assert min(coverage(kind, 30, leagues=2, spec=spec)) >= 0.92
 
 
 def test_draws_of_a_row_allow_for_their_noise_too():
@@ -62,14 +63,15 @@ def test_draws_of_a_row_allow_for_their_noise_too():
 
 
 def test_a_clear_weight_on_self_keeps_the_intervals_on_others_within_bounds():
-    fitted = ConditionalLogit().fit(league(np.eye(30), np.random.default_rng(0)))
+    fitted = ConditionalLogit(prior="weak").fit(league(np.eye(30), np.random.default_rng(0)))
     assert np.median((fitted.high_ - fitted.low_)[~np.eye(30, dtype=bool)]) < 1.5
 
 
 @pytest.mark.verify
 @pytest.mark.parametrize(("count", "leagues"), [(4, 100), (12, 40), (30, 40)])
 @pytest.mark.parametrize("kind", KINDS)
-def test_intervals_on_self_and_on_others_cover(kind, count, leagues):
-    on_self, on_others = coverage(kind, count, leagues)
-    print(f"{kind}, {count} players: self {on_self:.1%}, others {on_others:.1%}")
+@pytest.mark.parametrize("spec", ["logit", "logit:prior=weak"])
+def test_intervals_on_self_and_on_others_cover(spec, kind, count, leagues):
+    on_self, on_others = coverage(kind, count, leagues, spec)
+    print(f"{spec}, {kind}, {count} players: self {on_self:.1%}, others {on_others:.1%}")
     assert min(on_self, on_others) >= 0.92

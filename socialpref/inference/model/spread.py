@@ -71,14 +71,14 @@ class Spread:
     def information(self, free: Floats, posteriors: Floats) -> Floats:
         """Return Fisher's information, given each draw's posterior covariance, plus the prior's.
 
-        The draws are taken to be independent. The prior's part is its curvature at its mode.
+        The draws are taken to be independent. For a correlation, the prior's part is that at 0.
         """
         inverse = np.linalg.inv(self.covariance(free))
         nudged = free + 1j * _COMPLEX_STEP * np.eye(len(free))
         changes = np.imag([self.covariance(at) for at in nudged]) / _COMPLEX_STEP
         learned = (inverse - inverse @ posteriors @ inverse)[:, None] @ changes
         of_prior = np.full(self.size, 2 * _LKJ + self.correlated - 1)
-        of_prior[: self.deviations] = 2
+        of_prior[: self.deviations] = 2 * np.exp(2 * free[: self.deviations]) / self.usual_sd**2
         of_draws = np.einsum("piab,pjba->ij", learned, learned, optimize=True) / 2
         return np.asarray(of_draws + np.diag(of_prior))
 

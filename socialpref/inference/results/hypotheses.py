@@ -98,7 +98,7 @@ def _size(fit: Figures) -> tuple[float, float]:
     if fit.loglik is None or size is None or not size.parameters:
         raise InputError(
             f"{fit.estimator} gives no likelihood ratio here: that takes a table, and logit or "
-            "mixture. Among named people with prior=population, test the parameters instead."
+            "mixture. Among named people who are shrunk, use prior=weak or test the parameters."
         )
     return size.parameters, size.effective or 0.0
 

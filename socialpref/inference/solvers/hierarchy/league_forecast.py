@@ -16,13 +16,20 @@ from socialpref.inference.solvers.hierarchy.numerics import normal_points
 
 
 class LeagueForecast:
-    """Keeps each player's fitted coefficients. A stranger has those of the league."""
+    """Keeps each player's fitted coefficients. A stranger has those of the league.
 
-    def __init__(self, matrix: ModelMatrix, prior: LeaguePrior) -> None:
-        self._matrix, self._prior = matrix, prior
+    Args:
+        generosity: Each player's usual weight on others, if the network saw all their decisions.
+            It is then a posterior mean, which forecasts a yes or no better than a mode does.
+    """
+
+    def __init__(self, matrix: ModelMatrix, prior: LeaguePrior, generosity: Moments | None) -> None:
+        self._matrix, self._prior, self._knows_generosity = matrix, prior, generosity is not None
         self._numbers = {name: number for number, name in enumerate(matrix.players)}
         places = prior.places(np.append(np.arange(len(matrix.players)), -1))
         self._usual = Moments(prior.usual[places], prior.covariances[places, OTHERS, OTHERS])
+        if generosity is not None:
+            self._usual.mean[prior.people, OTHERS], self._usual.variance[prior.people] = generosity
         self._rows: list[tuple[Ints, Floats, Floats]] = []
 
     def note(self, estimate: Estimate) -> None:
@@ -30,13 +37,13 @@ class LeagueForecast:
         assert estimate.covariance is not None
         layout, variances = estimate.layout, estimate.covariance.diagonal()
         player, at = self._numbers[layout.player], np.flatnonzero(layout.in_row & ~layout.is_own)
-        others = np.array([self._numbers[layout.names[each]] for each in at], np.int64)
+        others = np.array([self._numbers[layout.names[each]] for each in at.tolist()], np.int64)
         self._rows.append((self._keys(player, others), estimate.mean[at], variances[at]))
         usual = self._usual.mean[player]
         usual[OWN] = estimate.mean[layout.is_own].sum()
         slip = [logit(rate) for name, rate in estimate.traits.items() if name == "slip"]
         usual[2:] = np.append(estimate.mean[~layout.in_row], slip)
-        if len(at):
+        if len(at) and not self._knows_generosity:
             usual[OTHERS] = np.mean(estimate.mean[at] - self._prior.toward(player, others).mean)
             shares = np.bincount(at, minlength=len(variances)) / len(at)
             self._usual.variance[player] = shares @ (estimate.covariance @ shares)

@@ -10,6 +10,7 @@ from socialpref.base.confidence import ONE_SIDED_Z_95
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments
 from socialpref.inference.solvers.hierarchy.network import (
+    GIVER,
     OTHERS,
     OWN,
     RECEIVER,
@@ -71,6 +72,12 @@ class NetworkFit:
         root = np.linalg.solve(np.linalg.cholesky(by_means[:, : network.means]), by_means).T
         return np.asarray(np.hstack([root, errors.follow @ errors.root]) if errors else root)
 
+    def generosity(self) -> Moments:
+        """Return the posterior of each person's usual weight on others."""
+        means, persons, *_ = self.network.split(self.effects)
+        variances = self.posterior.covariances[0][:, GIVER, GIVER]
+        return Moments(means[OTHERS] + persons[:, GIVER], variances)
+
     def league_prior(self, people: Ints) -> LeaguePrior:
         """Return each player's prior, given the league's numbers for the network's people.
 
@@ -85,7 +92,7 @@ class NetworkFit:
             np.append(of_receivers, of_persons[RECEIVER, RECEIVER]) + of_dyads[0, 0],
         )
         to_usual, (personal, covariances) = network.usual_loadings, self._persons_cavities()
-        is_personal = to_usual.any(axis=1)
+        is_personal = np.asarray(to_usual.any(axis=1))
         of_means = self.error_root[: network.means].copy()
         of_means[OWN] *= network.has_own
         shared = of_means @ of_means.T

@@ -53,7 +53,7 @@ def _draw(matrix: ModelMatrix, budget: Budget) -> Ints:
             np.cumsum(matrix.sizes[decisions]) / budget.options,
             (np.sort(cells) + 1) / budget.cells,
         )
-        count = max(1, np.count_nonzero(shares <= quota))
+        count = max(1, int(np.count_nonzero(shares <= quota)))
         drawn.append(decisions[:count])
         room -= shares[count - 1]
         if room <= 0:

@@ -21,7 +21,8 @@ from socialpref.inference.solvers.hierarchy.numerics import hermite_grid, invers
 from socialpref.inference.solvers.hierarchy.reduction import reduced
 from socialpref.inference.solvers.newton import Optimum, maximise
 
-_POINTS = [9], [7, 5]  # along one axis, or two
+# Along one axis, or two. With too few for a rare yes, the spread of pairs seems to grow for ever.
+_POINTS = [21], [7, 5]
 _KEPT = 0.02  # of a site's information, at the least
 _RESIDUAL = 0.01  # of the one that a solve starts with; the next sweep takes it further
 

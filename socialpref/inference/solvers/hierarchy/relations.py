@@ -57,9 +57,13 @@ class ShrunkRows(Solver):
     cluster: Cluster | None
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        self._prior = league = self._learn(matrix)
+        sample, people = sample_of(matrix, self._budget(matrix))
+        fit = self._fit_network(sample)
+        self._prior = league = fit.league_prior(people)
         self._newton = _UnderLeaguePrior(self.cluster)
-        self._forecast = LeagueForecast(matrix, league)
+        self._forecast = LeagueForecast(
+            matrix, league, fit.generosity() if len(sample) == len(matrix) else None
+        )
         for estimate in self._newton.solve(matrix, league):
             self._forecast.note(estimate)
             evidence = league.evidence(estimate.evidence, estimate.layout.is_own)
@@ -76,11 +80,11 @@ class ShrunkRows(Solver):
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         return self._forecast.log_proba(matrix)
 
-    def _learn(self, matrix: ModelMatrix) -> LeaguePrior:
-        cells = _COEFFICIENTS_FOR_A_PRIOR // matrix.width
-        sample, people = sample_of(matrix, Budget(_OPTIONS_FOR_A_PRIOR, cells))
-        network = Network.of(sample, shares_slopes=False)
-        return NetworkFit.of(network, with_errors=False).league_prior(people)
+    def _budget(self, matrix: ModelMatrix) -> Budget:
+        return Budget(_OPTIONS_FOR_A_PRIOR, _COEFFICIENTS_FOR_A_PRIOR // matrix.parties.shape[1])
+
+    def _fit_network(self, sample: ModelMatrix) -> NetworkFit:
+        return NetworkFit.of(Network.of(sample, shares_slopes=False), with_errors=False)
 
 
 class SocialRelations(ShrunkRows):
@@ -98,11 +102,13 @@ class SocialRelations(ShrunkRows):
     def report(self, family: Family) -> Report:
         return self._figures.report()
 
-    def _learn(self, matrix: ModelMatrix) -> LeaguePrior:
-        sample, people = sample_of(matrix, Budget(MAX_POPULATION_OPTIONS, MAX_POPULATION_CELLS))
+    def _budget(self, matrix: ModelMatrix) -> Budget:
+        return Budget(MAX_POPULATION_OPTIONS, MAX_POPULATION_CELLS)
+
+    def _fit_network(self, sample: ModelMatrix) -> NetworkFit:
         fit = NetworkFit.of(Network.of(sample, shares_slopes=True), with_errors=True)
         self._figures = NetworkFigures(fit)
-        return fit.league_prior(people)
+        return fit
 
 
 def _is_blind_to_a_term(estimate: Estimate) -> bool:

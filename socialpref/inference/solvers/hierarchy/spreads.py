@@ -22,6 +22,7 @@ _FIRST_STEPS, _STEPS_WITH_TAILS = 6, 10
 _MOST_CURVATURES, _MOST_STEPS = 3, 8
 _SWEEPS = 5  # enough for the sites to follow a change
 _REACH = 0.6  # of one step, in log deviations
+_DAMPING = 2.0  # Near a deviation of 0 the information vanishes, and a step would overshoot.
 _NUDGE = 0.02
 _SETTLED, _FAR = 0.03, 1.0  # in standard errors
 _LEAST_CURVATURE = 0.5
@@ -56,6 +57,8 @@ class Posterior:
 
     def with_exceptions(self) -> Self:
         """Judge each effect anew. Two may explain the same choices, so each goes only half way."""
+        if not self.engine.network.shows_pairs:  # One yes or no cannot show an exception.
+            return replace(self, share=0)
         shares = USUAL_SHARE, self.share, USUAL_SHARE
         found = [
             Exceptions.of(scores, np.einsum("uii->ui", informations), extra, share)
@@ -102,7 +105,8 @@ class Posterior:
 
     def scoring_step(self) -> Floats:
         """Return a step of Fisher scoring in ``free``."""
-        return np.linalg.solve(block_diag(*self.informations), self.slope()).clip(-_REACH, _REACH)
+        damped = block_diag(*self.informations) + _DAMPING * np.eye(len(self.free))
+        return np.linalg.solve(damped, self.slope()).clip(-_REACH, _REACH)
 
     @property
     def _parts(self) -> list[tuple[Spread, Floats]]:
@@ -173,7 +177,11 @@ def refined(posterior: Posterior) -> tuple[Posterior, SpreadErrors]:
             step = covariance @ posterior.slope()
             if is_settled := bool((abs(step) < _SETTLED * errors).all()):
                 break
-            posterior = posterior.under(posterior.free + step / max(1, abs(step).max() / _REACH))
+            there = posterior.under(posterior.free + step / max(1, abs(step).max() / _REACH))
+            there = there.under(there.free)  # The sites lag behind a long step.
+            if there.slope() @ covariance @ there.slope() >= posterior.slope() @ step:
+                break  # The slope grew, so this curvature no longer holds.
+            posterior = there
         if is_settled and (abs(posterior.free - start) < _FAR * errors).all():
             break
     return posterior, SpreadErrors(np.asarray(np.linalg.cholesky(covariance)), follow, is_settled)
