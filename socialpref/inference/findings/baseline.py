@@ -29,8 +29,8 @@ class Baseline(Objective):
     situations: Floats
 
     @classmethod
-    def of(cls, met: Encounters) -> Self:
-        return cls(_menus(met), situations(met))
+    def of(cls, encounters: Encounters) -> Self:
+        return cls(_menus(encounters), situations(encounters))
 
     def __getitem__(self, decisions: slice) -> Self:
         starts, values, counts, chosen = self.menus
@@ -96,19 +96,19 @@ class Baseline(Objective):
         return self.situations.reshape(-1, self.own)
 
 
-def _menus(met: Encounters) -> Options:
+def _menus(encounters: Encounters) -> Options:
     """List the options in standard units: rivals' scores, the mover's own, and the controls."""
-    matrix, decisions = met.matrix, met.decisions
+    matrix, decisions, seats = encounters.matrix, encounters.decisions, encounters.seats
     sizes, rows = matrix.sizes[decisions], rows_of(matrix.starts, decisions)
     starts, parties = starts_of(sizes), matrix.parties[decisions]
     values = matrix.values[rows] / matrix.units[parties].repeat(sizes, axis=0)
-    present = met.is_present.repeat(sizes, axis=0)
-    rivals = np.take_along_axis(values, met.seats.repeat(sizes, axis=0), axis=1) * present
+    present = encounters.is_present.repeat(sizes, axis=0)
+    rivals = np.take_along_axis(values, seats.repeat(sizes, axis=0), axis=1) * present
     own = matrix.own[decisions].repeat(sizes)
     columns = [*rivals.T, values[np.arange(len(rows)), own] * (own >= 0)]
     columns += [*values[:, (parties >= len(matrix.players)).any(axis=0)].T]
     if not matrix.is_table and present.shape[1] > 1:
-        before = np.take_along_axis(matrix.before[decisions], met.seats, axis=1) / matrix.units[0]
+        before = np.take_along_axis(matrix.before[decisions], seats, axis=1) / matrix.units[0]
         harms = (rivals < before.repeat(sizes, axis=0) - 1e-9) & present
         rivals = np.where(present, rivals, -np.inf)
         columns += [rivals.max(axis=1), np.logaddexp.reduce(rivals / 2, axis=1) * 2]

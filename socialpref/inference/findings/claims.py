@@ -13,7 +13,6 @@ from socialpref.inference.findings.model_check import check_model
 from socialpref.inference.findings.pairs import PairTests
 from socialpref.inference.findings.screening import LEVEL, Screening
 from socialpref.inference.findings.situations import adjusted_for
-from socialpref.inference.findings.stances import stances
 from socialpref.inference.results.findings import EffectUnit, Finding, Popularity
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking, RankedPair
@@ -38,7 +37,7 @@ def with_findings(fit: Fit, screening: Screening) -> Fit:
             teams=fit.teams or teams(found, screening.choices.players),
             adjusted_for=adjusted_for(survey.encounters(np.empty(0, np.int64)), survey.seats_vary),
             detectable=float(reach * np.median(errors)) if len(errors) else None,
-            stances=stances(screening.sample, screening.model),
+            stances=screening.stances,
             check=check,
             notices=(*fit.notices, *check_warnings(check, unit)),
         )

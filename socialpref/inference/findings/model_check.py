@@ -19,21 +19,22 @@ _FEWEST_HELD_OUT = 30
 def check_model(survey: Survey, population: Shrinkage) -> ModelCheck | None:
     """On the busiest players' first moves, of which the last quarter is held out."""
     by_player = sorted(survey.by_player(survey.differs).values(), key=len, reverse=True)
-    samples = [at[:_MOST_DECISIONS] for at in by_player[:_MOST_PLAYERS] if len(at) >= _FOLDS]
-    if (moves := sum(len(at) // _FOLDS for at in samples)) < _FEWEST_HELD_OUT:
+    samples = [own[:_MOST_DECISIONS] for own in by_player[:_MOST_PLAYERS] if len(own) >= _FOLDS]
+    if (moves := sum(len(own) // _FOLDS for own in samples)) < _FEWEST_HELD_OUT:
         return None
-    logliks = np.sum([[*_held_out(survey.encounters(at), population)] for at in samples], axis=0)
+    logliks = np.sum([[*_held_out(survey.encounters(own), population)] for own in samples], axis=0)
     return ModelCheck(moves, *(logliks / moves).tolist())
 
 
-def _held_out(met: Encounters, population: Shrinkage) -> Iterator[float]:
+def _held_out(encounters: Encounters, population: Shrinkage) -> Iterator[float]:
     """The log likelihood of each of ``ModelCheck``'s accounts."""
-    name_blind, cut = Baseline.of(met), len(met) - len(met) // _FOLDS
+    name_blind, cut = Baseline.of(encounters), len(encounters) - len(encounters) // _FOLDS
     starts, values, counts, chosen = name_blind.menus
-    scores = starts, np.ascontiguousarray(values[:, : met.rivals.shape[1] + 1]), counts, chosen
-    names = met.rivals[..., None] == np.unique(met.rivals[met.is_present])
-    weights = Baseline(scores, np.dstack([met.is_present, names]).astype(np.float64))
-    selfish = replace(weights, situations=np.zeros((*met.rivals.shape, 1)))
+    rivals, is_present = encounters.rivals, encounters.is_present
+    scores = starts, np.ascontiguousarray(values[:, : rivals.shape[1] + 1]), counts, chosen
+    names = rivals[..., None] == np.unique(rivals[is_present])
+    weights = Baseline(scores, np.dstack([is_present, names]).astype(np.float64))
+    selfish = replace(weights, situations=np.zeros((*rivals.shape, 1)))
     yield selfish[cut:].derivatives(np.zeros(selfish.size)).loglik
     for account, prior in (selfish, Shrinkage()), (weights, Shrinkage()), (name_blind, population):
         mode = fit_baseline(account[:cut], prior)[1]

@@ -22,7 +22,7 @@ class Tests(NamedTuple):
 
     Attributes:
         z: Positive if the rival gets more than the baseline explains.
-        first_z: The same, before any clear name had joined the baseline.
+        first_z: The z of the first round, before any rival has a coefficient of their own.
         effect, error: That extra weight, in log odds divided by ``scale``. The error is infinite
             if the player's options never set this rival against another.
         scale: The length of the player's row, or 1 where effects stay in log odds.
@@ -97,11 +97,11 @@ class NameTester:
     critical: float
     in_log_odds: bool
 
-    def test(self, met: Encounters, background: Background | None = None) -> Tests:
-        """Test each rival whom the one player of ``met`` met."""
-        rivals = np.unique(met.rivals[met.is_present])
+    def test(self, encounters: Encounters, background: Background | None = None) -> Tests:
+        """Test each rival whom the one player of ``encounters`` met."""
+        rivals = np.unique(encounters.rivals[encounters.is_present])
         background = background or Background.blank(len(rivals))
-        rounds = [*self._rounds(met, background)]
+        rounds = [*self._rounds(encounters, background)]
         last, is_open = rounds[-1]
         scale = 1.0 if self.in_log_odds else max(last.sharpness, 1e-6)
         z, deviation, information = np.zeros((3, len(rivals)))
@@ -122,10 +122,10 @@ class NameTester:
             error[is_settled] = np.abs(coefficient / z[is_settled])
         # Only differences between rivals are known, so the median rival is taken for neutral.
         treatment -= np.median(treatment[information > 0]) if information.any() else 0
-        place, (decision, turn) = np.zeros_like(rivals), np.nonzero(met.is_fixed)
-        place[np.searchsorted(rivals, met.rivals[decision, turn])] = turn + 1
+        place, (decision, turn) = np.zeros_like(rivals), np.nonzero(encounters.is_fixed)
+        place[np.searchsorted(rivals, encounters.rivals[decision, turn])] = turn + 1
         return Tests(
-            source=np.full(len(rivals), met.player[0]),
+            source=np.full(len(rivals), encounters.player[0]),
             target=rivals,
             z=z,
             first_z=rounds[0][0].favours / _deviation(rounds[0][0], background),
@@ -139,28 +139,30 @@ class NameTester:
             is_gentle=np.full(len(rivals), last.mode.theta[0] > 0),
         )
 
-    def shares(self, met: Encounters, background: Background, name: int) -> Floats:
+    def shares(self, encounters: Encounters, background: Background, name: int) -> Floats:
         """Split the z of the player's ``name``-th rival into a share for each decision."""
-        rounds = self._rounds(met, background)
+        rounds = self._rounds(encounters, background)
         scores = next(scores for scores, is_settled in rounds if is_settled[name])
         return np.asarray(scores.by_move(name) / _deviation(scores, background)[name])
 
-    def _rounds(self, met: Encounters, background: Background) -> Iterator[tuple[Scores, Bools]]:
+    def _rounds(
+        self, encounters: Encounters, background: Background
+    ) -> Iterator[tuple[Scores, Bools]]:
         """Yield each round's scores, and which names it settles.
 
         Whoever favours one rival seems to slight the others. So the clearest name is settled and
         joins the baseline, and the rest are tested again. The last round settles all that are left.
         """
-        rivals = np.unique(met.rivals[met.is_present])
-        names = np.where(met.is_present, np.searchsorted(rivals, met.rivals), -1)
-        games = np.unique(met.games, return_inverse=True)[1]
-        baseline, is_open = Baseline.of(met), np.ones(len(rivals), dtype=np.bool_)
+        rivals = np.unique(encounters.rivals[encounters.is_present])
+        names = np.where(encounters.is_present, np.searchsorted(rivals, encounters.rivals), -1)
+        games = np.unique(encounters.games, return_inverse=True)[1]
+        baseline, is_open = Baseline.of(encounters), np.ones(len(rivals), dtype=np.bool_)
         prior, mode = fit_baseline(baseline, self.population)
         if background.popularity.any():
-            baseline = baseline.with_situation(background.popularity[names] * met.is_present)
+            baseline = baseline.with_situation(background.popularity[names] * encounters.is_present)
             prior, mode = refit(baseline, prior, mode, *_FOLLOWING_POPULARITY)
         for settled in range(_MOST_CLEAR_NAMES + 1):
-            compared = is_open[names] & met.is_present
+            compared = is_open[names] & encounters.is_present
             reference = compared & ~background.in_ring[names]
             scores = Scores(baseline, prior, mode, names, compared, reference, games)
             sizes = np.abs(scores.favours) / _deviation(scores, background) * is_open

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.findings.name_tests import Tests
+from socialpref.inference.findings.sampling import pair_keys
 
 _NORMAL_QUARTILE = 0.6744897501960817
 _PAIRS_TO_CALIBRATE = 50
@@ -37,8 +38,7 @@ class PairTests(NamedTuple):
 
     @classmethod
     def of(cls, tests: Tests, players: int) -> Self:
-        lower, higher = np.sort([tests.source, tests.target], axis=0)
-        keys, pair = np.unique(lower * players + higher, return_inverse=True)
+        keys, pair = np.unique(pair_keys(tests.source, tests.target, players), return_inverse=True)
         each_way, places = np.zeros((2, len(keys))), np.zeros((2, len(keys)), dtype=np.int64)
         way = (tests.source > tests.target).astype(np.int64)
         each_way[way, pair], places[way, pair] = tests.z, tests.place

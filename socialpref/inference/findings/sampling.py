@@ -9,9 +9,15 @@ from socialpref.inference.data.choices import Choices
 _ENOUGH_GAMES = 1000
 
 
-def meetings(choices: Choices) -> tuple[Ints, Ints]:
-    """Each pair that met, as lower × players + higher, in order; and the games that it shared."""
-    return np.unique(_pairs_by_game(choices)[1], return_counts=True)
+def shared_games(choices: Choices, first: Ints, second: Ints) -> Ints:
+    """Count the games that each of some pairs shared. They must all have met."""
+    keys, games = np.unique(_pairs_by_game(choices)[1], return_counts=True)
+    return np.asarray(games[np.searchsorted(keys, pair_keys(first, second, len(choices.players)))])
+
+
+def pair_keys(first: Ints, second: Ints, players: int) -> Ints:
+    """Number each pair, whichever of the two comes first."""
+    return np.asarray(np.minimum(first, second) * players + np.maximum(first, second))
 
 
 def thinned(choices: Choices) -> Ints:
@@ -38,7 +44,7 @@ def _pairs_by_game(choices: Choices) -> tuple[Ints, Ints]:
     # In a table, a player's partner may change within a game.
     at = np.arange(len(choices)) if choices.is_table else _first_moves(choices)
     mover, parties = choices.player[at, None], choices.parties[at]
-    keys = np.minimum(mover, parties) * count + np.maximum(mover, parties)
+    keys = pair_keys(mover, parties, count)
     is_rival = (parties >= 0) & (parties != mover)
     games, keys = np.broadcast_to(groups[at, None], keys.shape)[is_rival], keys[is_rival]
     order = np.lexsort((keys, games))

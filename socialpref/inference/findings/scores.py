@@ -76,10 +76,6 @@ class Scores:
         misfit = max(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
         return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
 
-    @cached_property
-    def z(self) -> Floats:
-        return self.favours / self.deviation
-
     @property
     def is_tested(self) -> Bools:
         return self.variance > _NOTHING
@@ -88,8 +84,8 @@ class Scores:
     def shared_games(self) -> Ints:
         decision, seat = np.nonzero(self.names >= 0)
         games = self.games.max() + 1
-        met = np.unique(self.names[decision, seat] * games + self.games[decision])
-        return np.bincount(met // games)
+        meetings = np.unique(self.names[decision, seat] * games + self.games[decision])
+        return np.bincount(meetings // games)
 
     @property
     def sharpness(self) -> float:
@@ -122,8 +118,7 @@ class Scores:
 
     @cached_property
     def _projection(self) -> Floats:
-        information = self.baseline.gather_matrix(self.mode.at.informations)
-        curvature = self.prior.posterior_precision(information)
+        curvature = self.baseline.curvature(self.mode.at.informations, self.prior)
         return np.asarray(np.linalg.solve(curvature, self._covariances.T).T)
 
     @cached_property

@@ -16,11 +16,13 @@ from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.name_tests import Background, NameTester, Tests
 from socialpref.inference.findings.popularity import ReceiverEffects
 from socialpref.inference.findings.rings import in_ring
-from socialpref.inference.findings.sampling import meetings, thinned
+from socialpref.inference.findings.sampling import shared_games, thinned
 from socialpref.inference.findings.shrinkage import population_of
+from socialpref.inference.findings.stances import stances
 from socialpref.inference.findings.survey import Survey
 from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.model import Model
+from socialpref.inference.results.findings import Stance
 
 LEVEL = 0.05  # for all the tests of a fit together
 
@@ -92,10 +94,16 @@ class Screening:
         return ReceiverEffects(tests, ~background.in_ring, len(self.choices.players))
 
     @cached_property
+    def stances(self) -> dict[str, Stance]:
+        """By name, each player's weight on rivals in general."""
+        with one_thread(), self.workers.in_use():
+            return stances(self.sample, self.model)
+
+    @cached_property
     def count(self) -> int:
         """How many tests there are to correct for."""
-        met = self.survey.rivals_met
-        return int(met[met > 1].sum())
+        rivals = self.survey.rivals_met
+        return int(rivals[rivals > 1].sum())
 
     @cached_property
     def critical(self) -> float:
@@ -103,10 +111,8 @@ class Screening:
         return -NormalDist().inv_cdf(LEVEL / 2 / max(self.count, 1))
 
     def shared_games(self, first: Ints, second: Ints) -> Ints:
-        """Of some pairs, in all the data."""
-        keys, games = meetings(self.choices)
-        wanted = np.minimum(first, second) * len(self.choices.players) + np.maximum(first, second)
-        return np.asarray(games[np.searchsorted(keys, wanted)])
+        """Count the games that each of some pairs shared, in all the data."""
+        return shared_games(self.choices, first, second)
 
     def favours(self, player: int, toward: int) -> tuple[Ints, Floats]:
         """The decisions that one test rests on, and the share of each in its z.
@@ -165,17 +171,17 @@ class Screening:
         if not batches:
             return Tests.joined([])
         tasks = (
-            (met, [backgrounds[player] for player in np.unique(met.player).tolist()])
-            for met in map(self.survey.encounters, batches)
+            (encounters, [backgrounds[player] for player in np.unique(encounters.player).tolist()])
+            for encounters in map(self.survey.encounters, batches)
         )
         with one_thread(), self.workers.in_use():
             return Tests.joined(shared_map(partial(_test_batch, self.tester), tasks, len(batches)))
 
 
 def _test_batch(tester: NameTester, task: tuple[Encounters, list[Background | None]]) -> Tests:
-    met, backgrounds = task
-    by_player = zip(indices_by_label(met.player), backgrounds, strict=True)
-    return Tests.joined(tester.test(met[at], background) for (_, at), background in by_player)
+    encounters, backgrounds = task
+    by_player = zip(indices_by_label(encounters.player), backgrounds, strict=True)
+    return Tests.joined(tester.test(encounters[own], known) for (_, own), known in by_player)
 
 
 def _weaker(first: Floats, second: Floats) -> Floats:

@@ -10,42 +10,45 @@ from socialpref.inference.findings.encounters import GAP, Encounters
 _FURTHEST = 3.0  # standard deviations
 
 
-def situations(met: Encounters) -> Floats:
-    """``(D, R, P)``, 0 for a rival who is absent. The first is 1: its coefficient is the stance."""
-    present = np.ascontiguousarray(met.is_present.T)
-    found = np.concatenate([each.reshape(-1, *present.shape) for each in _situations(met, present)])
-    return np.ascontiguousarray((found * present).T)
+def situations(encounters: Encounters) -> Floats:
+    """Describe each rival's situation by P figures, which are 0 if they are absent: ``(D, R, P)``.
+
+    The first figure is 1, so its coefficient is the stance.
+    """
+    present = np.ascontiguousarray(encounters.is_present.T)
+    stacks = [each.reshape(-1, *present.shape) for each in _situations(encounters, present)]
+    return np.ascontiguousarray((np.concatenate(stacks) * present).T)
 
 
-def adjusted_for(met: Encounters, seats_vary: bool) -> tuple[str, ...]:
-    """In words, all that the baseline knows."""
-    matrix = met.matrix
-    names = ["the mover's own gain", *matrix.columns[len(matrix.row_columns) :]]
+def adjusted_for(encounters: Encounters, seats_vary: bool) -> tuple[str, ...]:
+    """Name, for a reader, everything that the baseline allows for."""
+    matrix = encounters.matrix
+    names = ["the mover's own gain", *matrix.outside_columns]
     if not matrix.is_table:
         names += ["the best rival's score", "rank"]
         names += ["seat"] if seats_vary else []
-    return (*dict.fromkeys([*names, *met.standings]),)
+    return (*dict.fromkeys([*names, *encounters.standings]),)
 
 
-def _situations(met: Encounters, present: Bools) -> Iterator[Floats]:
+def _situations(encounters: Encounters, present: Bools) -> Iterator[Floats]:
     """Each ``(R, D)``, or a stack of such: sums over a few long rows are much the quickest."""
     yield np.ones(present.shape)
-    for setting in met.settings.values():
+    for setting in encounters.settings.values():
         yield setting * present
-    standings = np.array([each.T for each in met.standings.values()])
+    standings = np.array([each.T for each in encounters.standings.values()])
     kinds = [standings.clip(-_FURTHEST, _FURTHEST)]
     if len(present) > 1:
         kinds += [_centred(_most(each, present), present) for each in (standings, -standings)]
     yield np.stack(kinds, axis=1)
-    if met.matrix.is_table:
+    if encounters.matrix.is_table:
         return
-    gap = standings[[*met.standings].index(GAP)]
+    gap = standings[[*encounters.standings].index(GAP)]
     ahead, behind = present & (gap > 0), present & (gap < 0)
     yield np.array([ahead, behind], dtype=np.float64)
     yield from (_most(gap, ahead), _most(-gap, behind))
     yield from (_most(-gap, ahead), _most(gap, behind))
     # A seat that one rival always has would stand for their name.
-    moving = present & ~met.is_fixed.T
+    moving = present & ~encounters.is_fixed.T
     yield _centred(np.eye(len(present))[..., None] * moving, moving)
 
 

@@ -52,16 +52,16 @@ class Survey:
         self._is_fixed = np.zeros(choices.parties.shape, dtype=np.bool_)
         spreads, standings, settings = TypicalSpreads(), defaultdict(list), defaultdict(list)
         for batch in player_batches(choices.by_player(), _BATCH) or [np.empty(0, np.int64)]:
-            met = self._as_they_are(batch)
-            spreads.add(met.matrix, met.matrix.columns_sharing_a_unit)
-            met = met[np.flatnonzero(met.matrix.sizes > 1)]
-            self._note(met, batch[met.decisions])
-            for name, each in met.standings.items():
-                standings[name].append(_Scale.of(each[met.is_present]))
-            for name, each in met.settings.items():
+            encounters = self._as_they_are(batch)
+            spreads.add(encounters.matrix, encounters.matrix.columns_sharing_a_unit)
+            encounters = encounters[np.flatnonzero(encounters.matrix.sizes > 1)]
+            self._note(encounters, batch[encounters.decisions])
+            for name, each in encounters.standings.items():
+                standings[name].append(_Scale.of(each[encounters.is_present]))
+            for name, each in encounters.settings.items():
                 settings[name].append(_Scale.of(each))
         self._units = spreads.units()
-        varying = {met.matrix.columns[at] for at in spreads.varying}
+        varying = {encounters.matrix.columns[at] for at in spreads.varying}
         self._standings = {name: _Scale.joined(each) for name, each in standings.items()}
         self._standings |= {GAP: self._standings[GAP]._replace(mean=0)} if GAP in standings else {}
         self._settings = {
@@ -75,34 +75,35 @@ class Survey:
 
     def encounters(self, decisions: Ints) -> Encounters:
         """Of some decisions in order, whose options differ."""
-        met = self._as_they_are(decisions)
+        encounters = self._as_they_are(decisions)
         return replace(
-            met,
-            matrix=met.matrix.in_units(self._units),
+            encounters,
+            matrix=encounters.matrix.in_units(self._units),
             standings={
-                name: scale.standardised(met.standings[name]) * met.is_present
+                name: scale.standardised(encounters.standings[name]) * encounters.is_present
                 for name, scale in self._standings.items()
             },
             settings={
-                k: scale.standardised(met.settings[k]) for k, scale in self._settings.items()
+                k: scale.standardised(encounters.settings[k]) for k, scale in self._settings.items()
             },
         )
 
-    def _note(self, met: Encounters, decisions: Ints) -> None:
-        """The encounters are all those of their players."""
-        touches, count = met.touches_a_rival, len(self.rivals_met)
+    def _note(self, encounters: Encounters, decisions: Ints) -> None:
+        """Record what some encounters show. They must be all those of their players."""
+        matrix, player, rivals = encounters.matrix, encounters.player, encounters.rivals
+        touches, count = encounters.touches_a_rival, len(self.rivals_met)
         self.differs[decisions], self.touches_a_rival[decisions] = True, touches
-        pairs = (met.player[:, None] * count + met.rivals)[met.is_present & touches[:, None]]
+        pairs = (player[:, None] * count + rivals)[encounters.is_present & touches[:, None]]
         np.add.at(self.rivals_met, np.unique(pairs) // count, 1)
-        own = met.matrix.own[met.decisions]
-        self.own_score_varies |= bool(met.matrix.spreads[met.decisions, own][own >= 0].any())
+        own = matrix.own[encounters.decisions]
+        self.own_score_varies |= bool(matrix.spreads[encounters.decisions, own][own >= 0].any())
         if not self._choices.is_table:
-            is_fixed = _is_confounded_with_seat(met.player, met.rivals, met.games)
+            is_fixed = _is_confounded_with_seat(player, rivals, encounters.games)
             self._is_fixed[decisions, : is_fixed.shape[1]] = is_fixed
-            self.seats_vary |= bool((met.is_present & ~is_fixed).any())
+            self.seats_vary |= bool((encounters.is_present & ~is_fixed).any())
 
     def _as_they_are(self, decisions: Ints) -> Encounters:
-        """Not yet standardised, and with every control as a setting."""
+        """Make encounters that are not yet standardised, and have every control as a setting."""
         whole, each = self._choices, np.arange(len(decisions))
         choices = whole[decisions].replace(sources=(), skipped=())
         matrix = self._model.matrix(choices) if self._whole is None else self._whole[decisions]
@@ -120,7 +121,7 @@ class Survey:
             name: _known(np.ascontiguousarray(figures[:, :width]).take(cells))
             for name, figures in by_column.items()
         }
-        controls = matrix.columns[len(matrix.row_columns) :]
+        controls = matrix.outside_columns
         settings = dict(zip(controls, matrix.values[matrix.taken, width:].T, strict=True))
         games = np.where(choices.game < 0, len(whole.sources) + decisions, choices.game)
         is_fixed = self._is_fixed[decisions, : rivals.shape[1]]

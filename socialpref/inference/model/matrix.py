@@ -93,6 +93,16 @@ class ModelMatrix(Choices):
         return self.columns[: sum(role.is_in_row for role in self.roles)]
 
     @property
+    def outside_columns(self) -> tuple[str, ...]:
+        """The columns that follow the row's: its controls and slopes."""
+        return self.columns[len(self.row_columns) :]
+
+    @property
+    def row_width(self) -> int:
+        """How many of an option's values belong to the row. Among players, these are the seats."""
+        return self.width - len(self.outside_columns)
+
+    @property
     def among_players(self) -> bool:
         return self.roles[:1] == (Role.PARTY,)
 

@@ -36,7 +36,8 @@ class Derivatives(NamedTuple):
 class Objective:
     """A log likelihood in θ. Each of its C cells depends on θ through m coefficients of its own.
 
-    A subclass gives the cells' derivatives and the linear map from θ to their coefficients.
+    A subclass gives the cells' derivatives, and the linear map from θ to their coefficients.
+    Without such a map, every cell's coefficients are the whole of θ.
     """
 
     @property
@@ -54,8 +55,8 @@ class Objective:
         raise NotImplementedError
 
     def scatter(self, theta: Floats) -> Floats:
-        """Return each cell's coefficients, ``(C, m)``."""
-        raise NotImplementedError
+        """Return each cell's coefficients, ``(C, m)``; or one row that serves every cell."""
+        return theta[None]
 
     def total(self, logliks: Floats) -> Any:
         """Add up the cells' log likelihoods."""
@@ -63,15 +64,19 @@ class Objective:
 
     def gather(self, by_cell: Floats) -> Floats:
         """Add up the cells' gradients, ``(C, m)``, into the gradient in θ."""
-        raise NotImplementedError
+        return np.asarray(by_cell.sum(axis=0))
 
     def gather_matrix(self, by_cell: Floats) -> Any:
         """Add up the cells' informations, ``(C, m, m)``, into the information about θ."""
-        raise NotImplementedError
+        return by_cell.sum(axis=0)
+
+    def curvature(self, informations: Floats, prior: Gaussian) -> Any:
+        """Return the posterior's precision, given the cells' informations."""
+        return prior.posterior_precision(self.gather_matrix(informations))
 
     def newton_step(self, informations: Floats, prior: Gaussian, slope: Floats) -> Floats:
         """Divide the log posterior's slope by its curvature."""
-        return solve(prior.posterior_precision(self.gather_matrix(informations)), slope)
+        return solve(self.curvature(informations, prior), slope)
 
 
 @dataclass(frozen=True, eq=False)
