@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -28,7 +27,7 @@ def fit_each_game(
     if (choices.game < 0).any():
         raise InputError("fitting each game alone needs a game log, or a table with a game column")
     games = (
-        (replace(choices[at].compact(), skipped=(), warnings=()), game_label(choices, game))
+        (choices[at].compact().replace(skipped=(), warnings=()), game_label(choices, game))
         for game, at in indices_by_label(choices.game)
     )
     tasks, count = batched(games, _GAMES_PER_TASK), math.ceil(choices.games / _GAMES_PER_TASK)

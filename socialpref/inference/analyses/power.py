@@ -23,11 +23,10 @@ from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.hypotheses import wald
-from socialpref.inference.solvers.identification import identifies, remedy, unidentified
+from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST
+from socialpref.inference.solvers.identification import identifies, involved, remedy, unidentified
 
 _LEVEL = 0.05
-_INVOLVED = 1e-6
-_FEWEST_PEOPLE = 5  # to cluster by
 
 
 class Power(NamedTuple):
@@ -121,7 +120,7 @@ def check_design(
     planned = replace(planned, pool=planned.prior != "population")
     choices = menus if isinstance(menus, Choices) else read_design(menus, **reading)
     versions, player = np.unique(choices.player, return_inverse=True)
-    choices = replace(choices.pooled(), players=(*map(str, versions),), player=player)
+    choices = choices.pooled().replace(players=(*map(str, versions),), player=player)
     model = replace(planned.new_fitting().model, grouping="everyone", own_scale=True)
     design = Design.of(model.matrix(choices))
     blind = unidentified(design)
@@ -129,7 +128,7 @@ def check_design(
     labels, values, _ = centre.reparameterised(model.family)
     names = [label.name for label in labels]
     # Plain weights along a blind direction keep their values in a fit, but mean nothing.
-    is_blind = False if design.matrix.curve else (abs(blind) > _INVOLVED).any(axis=0)
+    is_blind = False if design.matrix.curve else involved(blind)
     parameters = dict(zip(names, (~(np.isnan(values) | is_blind)).tolist(), strict=True))
     power: list[Power] = []
     if assume:
@@ -140,7 +139,7 @@ def check_design(
         tests = tests or [f"{name} = 0.5" for name in names[:1] if parameters[name]]
         for count in people:
             most = MAX_POPULATION_OPTIONS * len(choices.players) // len(choices.values)
-            check_range("people", count, max(_FEWEST_PEOPLE, len(choices.players)), most)
+            check_range("people", count, max(FEWEST_TO_TRUST, len(choices.players)), most)
         for count in people:
             rng = np.random.default_rng([seed, count])
             fits = (_fitted(planned, each) for each in truth.studies(choices, count, trials, rng))
@@ -202,10 +201,8 @@ class _Truth(NamedTuple):
         each = [versions[person % len(versions)] for person in range(people)]
         picked, player = np.concatenate(each), np.arange(people).repeat([*map(len, each)])
         names = tuple(f"person {at + 1}" for at in range(people))
-        study, matrix = (
-            replace(menus[picked], players=names, player=player),
-            self.design.matrix[picked],
-        )
+        study = menus[picked].replace(players=names, player=player)
+        matrix = self.design.matrix[picked]
         for _ in range(trials):
             drawn = rng.normal(self.mean, self.sd, (people, len(self.mean)))
             standard = np.linalg.solve(self.design.layout.to_users_terms(), drawn.T).T
@@ -214,7 +211,7 @@ class _Truth(NamedTuple):
             keys = logs + rng.gumbel(size=len(logs))
             firsts = study.starts[:-1]
             is_best = keys == np.maximum.reduceat(keys, firsts).repeat(study.sizes)
-            yield replace(study, chosen=np.flatnonzero(is_best) - firsts)
+            yield study.replace(chosen=np.flatnonzero(is_best) - firsts)
 
 
 def _fitted(planned: ConditionalLogit, study: Choices) -> Fit:

@@ -240,7 +240,7 @@ class Choices:
         taken: Ints = self.starts[:-1] + self.stored("chosen")
         return taken
 
-    @property
+    @cached_property
     def is_free(self) -> Bools:
         """Whether there was more than one legal move: ``(D,)``."""
         free: Bools = (self.sizes > 1) | (self.stored("counts")[self.taken] > 1)

@@ -29,16 +29,19 @@ class Measures(NamedTuple):
     @staticmethod
     def concatenate(parts: Sequence["Measures"], width: int) -> "Measures":
         """Only the measures that all the games have are kept."""
-        names = tuple(name for name in parts[0].names if all(name in at.names for at in parts))
+        names = tuple(name for name in parts[0].names if all(name in part.names for part in parts))
+        after, before = [], []
+        for part in parts:
+            kept = [*map(part.names.index, names)]
+            after.append(padded(part.after[:, kept], width))
+            before.append(padded(part.before[:, kept], width))
+        is_alike = len({(part.names, part.default_mix) for part in parts}) == 1
+        default_mix = parts[0].default_mix if is_alike else None
+        return Measures(names, np.concatenate(after), np.concatenate(before), default_mix)
 
-        def joined(field: str) -> Any:
-            each = (getattr(at, field)[:, [*map(at.names.index, names)]] for at in parts)
-            return np.concatenate([padded(at, width) for at in each])
-
-        is_alike = len({(at.names, at.default_mix) for at in parts}) == 1
-        return Measures(
-            names, joined("after"), joined("before"), parts[0].default_mix if is_alike else None
-        )
+    def picked(self, after: Any, before: Any) -> "Measures":
+        """Index ``after`` and ``before``, each by its own index."""
+        return self._replace(after=self.after[after], before=self.before[before])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +77,7 @@ class Context:
             self.chosen[decisions],
             {name: column[variants] for name, column in self.controls.items()},
             {name: each[decisions] for name, each in self.measures.items()},
-            (at := self.outcomes)
-            and at._replace(after=at.after[variants], before=at.before[decisions]),
+            self.outcomes and self.outcomes.picked(variants, decisions),
         )
 
     def in_narrow_types(self) -> "Context":
@@ -91,8 +93,7 @@ class Context:
         return replace(
             self,
             measures={name: each[:, seats] for name, each in self.measures.items()},
-            outcomes=(at := self.outcomes)
-            and at._replace(after=at.after[..., seats], before=at.before[..., seats]),
+            outcomes=self.outcomes and self.outcomes.picked((..., seats), (..., seats)),
         )
 
     @staticmethod

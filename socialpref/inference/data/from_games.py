@@ -57,9 +57,11 @@ class _Played(NamedTuple):
     moves: Ints
 
     @staticmethod
-    def of(game: Game, states: Ints, codes: Ints, movers: Ints, *seating: Any) -> "_Played":
+    def of(
+        game: Game, states: Ints, codes: Ints, movers: Ints, names: Sequence[str], source: Hashable
+    ) -> "_Played":
         moves = np.flatnonzero((movers >= 0) & game.is_evidence(states))
-        return _Played._make([game, states, codes, movers, *seating, moves])
+        return _Played(game, states, codes, movers, names, source, moves)
 
 
 def fields_of_logs(

@@ -39,40 +39,13 @@ def options_at(
 ) -> dict[str, Any]:
     """Return the fields of ``Choices`` for some states, in which the moves ``codes`` were made."""
     is_sampled = game.hidden and (game.shares_playouts if view == "auto" else view == "player")
-    most, seats = game.max_branching, game.players
-    controls = (*game.control_names, *(f"move {name}" for name in game.repertoire))
-    repertoire = np.array([*game.repertoire.values()], dtype=np.int64)
-    measures = (*game.measure_names[: game.cheap_measures], *game.pair_measure_names)
-    is_shared = is_sampled and game.shares_playouts
-    measure = measure or (measures_at if is_shared else None)
-    outcomes = measure and measure(game, states, is_sampled)
-    scores = further = np.empty((0, 0))
-    before = np.empty((len(states), game.width))
-    if is_shared and outcomes and outcomes.default_mix:
-        mix = np.array(outcomes.default_mix)
-        scores, before = mix @ outcomes.after, mix @ outcomes.before
-    elif is_sampled:
-        scores, before = _mean_outcomes(game, states, 0, is_sampled=True)
+    scores, before, outcomes = _known_outcomes(game, states, is_sampled, measure)
+    further, seats = np.empty((0, 0)), game.players
     if outcomes and outcomes.names:
         further = outcomes.after.reshape(-1, len(outcomes.names) * seats)
-    width = 1 + len(controls) + further.shape[1]
-    scratch = _scratch(game, width)
-    room = min(_states_per_call(game), len(states)) * most
-    lists: Any = [np.empty(shape) for shape in ((room, seats), room, (room, width), room)]
-    sizes, chosen = np.zeros((2, len(states), 2), dtype=np.int64)
-    situations = np.empty((len(states), len(measures), seats))
-    found = [[each[:0]] for each in lists]
-    for some in _calls(game, states):
-        by_decision = sizes[some], chosen[some], before[some], situations[some]
-        out = Listing._make([*lists, *by_decision])
-        with game.running():
-            moves = list_options(
-                game.kernels, states[some], codes[some], repertoire, scores, further, scratch, out
-            )
-        scores, further = scores[moves:], further[moves:]
-        for kept, listed, end in zip(found, lists, sizes[some].sum(axis=0).repeat(2), strict=True):
-            kept.append(listed[:end].copy())
-    values, counts, variants, variant_counts = map(np.concatenate, found)
+    listing = _listing(game, states, codes, scores, before, further)
+    values, counts, variants, variant_counts, sizes, chosen, _, situations = listing
+    controls, measures = control_names(game), _cheap_measure_names(game)
     habits, after = np.split(variants[:, 1:], [len(controls)], axis=1)
     if outcomes:
         outcomes = outcomes._replace(
@@ -99,6 +72,11 @@ def options_at(
     }
 
 
+def control_names(game: Game) -> tuple[str, ...]:
+    """Name a game's own controls, and then one for each move of its repertoire."""
+    return (*game.control_names, *(f"move {name}" for name in game.repertoire))
+
+
 def measures_at(game: Game, states: Ints, is_sampled: bool) -> Measures:
     """A game's own measures. A sealed move changes none, so a simultaneous game has none here."""
     names = () if game.simultaneous else game.measure_names
@@ -108,6 +86,53 @@ def measures_at(game: Game, states: Ints, is_sampled: bool) -> Measures:
         after, before = _mean_outcomes(game, states, len(names), is_sampled)
     after, before = (each.reshape(len(each), len(names), game.players) for each in (after, before))
     return Measures(names, after, before, game.default_mix if names else None)
+
+
+def _known_outcomes(
+    game: Game, states: Ints, is_sampled: bool, measure: Measure | None
+) -> tuple[Floats, Floats, Measures | None]:
+    """Return the scores after each move and before, and any measures, ahead of the listing.
+
+    Only sampled deals give the scores here. Otherwise the listing works them out.
+    """
+    is_shared = is_sampled and game.shares_playouts
+    measure = measure or (measures_at if is_shared else None)
+    outcomes = measure(game, states, is_sampled) if measure else None
+    if is_shared and outcomes and outcomes.default_mix:
+        mix = np.array(outcomes.default_mix)
+        return mix @ outcomes.after, mix @ outcomes.before, outcomes
+    if is_sampled:
+        return *_mean_outcomes(game, states, 0, is_sampled=True), outcomes
+    return np.empty((0, 0)), np.empty((len(states), game.width)), outcomes
+
+
+def _listing(
+    game: Game, states: Ints, codes: Ints, scores: Floats, before: Floats, further: Floats
+) -> Listing:
+    """Call ``list_options`` on a few states at a time, and join the options that it lists."""
+    repertoire, seats = np.array([*game.repertoire.values()], dtype=np.int64), game.players
+    width = 1 + len(control_names(game)) + further.shape[1]
+    scratch = _scratch(game, width)
+    room = min(_states_per_call(game), len(states)) * game.max_branching
+    buffers = [np.empty(shape) for shape in ((room, seats), room, (room, width), room)]
+    sizes, chosen = np.zeros((2, len(states), 2), dtype=np.int64)
+    situations = np.empty((len(states), len(_cheap_measure_names(game)), seats))
+    found = [[buffer[:0]] for buffer in buffers]
+    for some in _calls(game, states):
+        out = Listing._make([*buffers, sizes[some], chosen[some], before[some], situations[some]])
+        with game.running():
+            moves = list_options(
+                game.kernels, states[some], codes[some], repertoire, scores, further, scratch, out
+            )
+        scores, further = scores[moves:], further[moves:]
+        ends = sizes[some].sum(axis=0).repeat(2)  # Two buffers hold options, and two variants.
+        for kept, buffer, end in zip(found, buffers, ends, strict=True):
+            kept.append(buffer[:end].copy())
+    return Listing._make([*map(np.concatenate, found), sizes, chosen, before, situations])
+
+
+def _cheap_measure_names(game: Game) -> tuple[str, ...]:
+    return (*game.measure_names[: game.cheap_measures], *game.pair_measure_names)
 
 
 def _mean_outcomes(

@@ -169,13 +169,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def log_proba(self, data: Any) -> Floats:
         """For each row of ``Choices.values``, the log probability of one move with that value."""
         fitting = self.fitting_
-        return fitting.forecast(as_choices(data, fitting.view))[0]
+        return fitting.forecast(as_choices(data, fitting.view)).by_option
 
     @entry_point
     def log_likelihood(self, data: Any) -> Floats:
         """For each decision, the log probability of the move that was made."""
         fitting = self.fitting_
-        return fitting.forecast(as_choices(data, fitting.view))[1]
+        return fitting.forecast(as_choices(data, fitting.view)).by_decision
 
     @entry_point
     def predict_proba(self, data: Any) -> Floats:

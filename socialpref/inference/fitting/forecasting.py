@@ -94,7 +94,7 @@ class Forecaster:
 
     def _habits(self, matrix: ModelMatrix) -> Floats:
         """Look up the chooser's coefficients outside the row: ``(D, m)``, or NaN."""
-        names = matrix.columns[len(matrix.row_columns) :]
+        names = matrix.outside_columns
         found = np.full((len(matrix.players), matrix.parties.shape[1]), np.nan)
         for index, player in enumerate(matrix.players if names else ()):
             known = self.solution.outside_rows.get(player, {})

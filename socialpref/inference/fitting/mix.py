@@ -1,6 +1,6 @@
 """The stage that learns which mix of a game's measures the players go by."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -162,7 +162,7 @@ def _with_strangers_alike(choices: Choices) -> Choices:
         strangers = rivals[counts < min(_FEWEST_WITH_A_RIVAL, len(decisions) / 2)]
         if len(strangers):
             parties[decisions] = np.where(np.isin(seated, strangers), strangers[0], seated)
-    return replace(choices, parties=parties)
+    return choices.replace(parties=parties)
 
 
 def _rescorer(basis: MixBasis, weights: Floats) -> Rescore:

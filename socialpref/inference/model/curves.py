@@ -18,7 +18,7 @@ SIGMA = "sigma"
 IDEAL = "ideal"
 
 # A CES utility with rho above 1 would prefer any extreme to a mix.
-RANGES = {IDEAL: (0.0, 1.0), "share": (0.0, 1.0), "rho": (-np.inf, 1.0), SIGMA: (0.0, np.inf)}
+_RANGES = {IDEAL: (0.0, 1.0), "rho": (-np.inf, 1.0)}
 
 _ORIGINS = {IDEAL: 0.5, "rho": 0.5}  # where θ is 0, and so where a weak prior is centred
 _FURTHEST_LOG = 40.0
@@ -92,7 +92,7 @@ class Curve:
         low[0] = _LOG_SIGMA_OF_CHANCE
         for at, name in enumerate(self.names, 1):
             if name in _ORIGINS:  # The others are on scales that keep them in range.
-                low[at], high[at] = np.subtract(RANGES[name], _ORIGINS[name])
+                low[at], high[at] = np.subtract(_RANGES[name], _ORIGINS[name])
         return low, high
 
     def row(self, theta: Floats, unit: float) -> tuple[Floats, Floats]:

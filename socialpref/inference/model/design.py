@@ -235,7 +235,7 @@ def option_logs(
         return log_probabilities(matrix, thetas / units, slips)
     values = _linearised(matrix, thetas.repeat(matrix.sizes, axis=0), units, gradient=False)
     weights = _on_linearised(matrix, thetas, values.shape[1])
-    return log_probabilities(replace(matrix, values=values), weights, slips)
+    return log_probabilities(matrix.replace(values=values), weights, slips)
 
 
 def _linearised(options: ModelMatrix, thetas: Floats, units: Floats, *, gradient: bool) -> Floats:

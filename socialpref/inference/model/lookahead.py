@@ -3,13 +3,13 @@
 import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.listing import control_names
 from socialpref.inference.data.options import states_to_search
 from socialpref.inference.data.ragged import starts_of
 from socialpref.inference.model.menus import MenuGaps
@@ -138,8 +138,7 @@ def look_ahead(
     }
     if by_controls:
         extras[IMMEDIATE] = choices.values[np.concatenate(parents)]
-    ahead = replace(
-        choices[decisions],
+    ahead = choices[decisions].replace(
         starts=starts_of([len(some) for some in counts]),
         values=np.concatenate(values),
         counts=np.concatenate(counts),
@@ -262,9 +261,8 @@ class _SplitByControls(LookaheadTree):
         tastes = codes[:count, None] == [*game.repertoire.values()]
         moves = np.column_stack([tree.of_moves, controls[:count], tastes])
         kinds, self.of_moves = np.unique(moves, axis=0, return_inverse=True)
-        names = (*game.control_names, *(f"move {name}" for name in game.repertoire))
         self._branches = kinds[:, 0].astype(np.int64)
-        self.controls = dict(zip(names, kinds[:, 1:].T, strict=True))
+        self.controls = dict(zip(control_names(game), kinds[:, 1:].T, strict=True))
         self.after, self.counts = (
             tree.after[self._branches],
             np.bincount(self.of_moves).astype(np.float64),

@@ -1,7 +1,7 @@
 """The slope for reciprocity: a weight on another moves with what that other lately did."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def deeds(choices: Choices) -> Ints:
     """What each decision did to each column's party: ``(D, m)``."""
     firsts, counts = choices.starts[:-1], choices.counts[:, None]
     if IMMEDIATE in choices.extras:  # A move is judged by what it did, not by the replies to it.
-        choices = replace(choices, values=choices.extras[IMMEDIATE])
+        choices = choices.replace(values=choices.extras[IMMEDIATE])
     usual = np.add.reduceat(choices.values * counts, firsts) / np.add.reduceat(counts, firsts)
     return np.asarray(deed(choices.values[choices.taken], usual) * (choices.spreads > 0))
 

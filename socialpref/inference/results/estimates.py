@@ -147,9 +147,8 @@ class Estimate:
                 jacobian[row] = np.nan_to_num(slopes, posinf=0, neginf=0) @ jacobian[row]
         jacobian = jacobian @ conversion
         if self.blind is not None and len(self.blind):
-            moves = abs(jacobian @ self.blind[:, at].T).max(axis=1) > _MOVED * abs(jacobian).max(
-                axis=1
-            )
+            along_blind = abs(jacobian @ self.blind[:, at].T).max(axis=1)
+            moves = along_blind > _MOVED * abs(jacobian).max(axis=1)
             # Plain weights stay: the warning names their direction, and the row shows the rest.
             known &= ~moves | (self.in_row[at] & (not (family and family.ratios)))
         labels = [label_of(name, standardiser) for name in names]

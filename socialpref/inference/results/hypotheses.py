@@ -5,6 +5,7 @@ import math
 import re
 
 import numpy as np
+from scipy.special import chdtrc, fdtrc
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
@@ -121,8 +122,6 @@ def _why_not_nested(small: Figures, large: Figures, df: int) -> str:
 
 def _tail(statistic: float, df: int, count: int) -> float:
     """Give the p of a χ² statistic, by the F distribution if errors rest on ``count`` clusters."""
-    from scipy.special import chdtrc, fdtrc
-
     if not count:
         return float(chdtrc(df, statistic))
     if count <= df:

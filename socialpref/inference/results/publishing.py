@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from scipy.special import ndtr, stdtr
+
 from socialpref.base.confidence import Z_95, t_95
 from socialpref.base.text import inert_cell, printable
 from socialpref.inference.results.figures import Figures, among_players
@@ -40,8 +42,6 @@ class Line(NamedTuple):
 
 def _inference(label: Label, parameter: Parameter, fit: Figures) -> tuple[float, float, float]:
     """Find the interval and p. A parameter's scale keeps its interval in range."""
-    from scipy.special import ndtr, stdtr
-
     count, scale = clusters(fit), label.scale
     (value, error), critical = parameter, t_95(count) if count > 1 else Z_95
     if not error > 0:

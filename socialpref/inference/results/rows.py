@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from scipy.special import chdtri, ndtri
 
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.confidence import ONE_SIDED_Z_95, Z_95
@@ -140,8 +141,6 @@ def _most_noise(rest_variance: Floats, variance: Floats) -> Floats:
     Errors at right angles to a vector add their squares to its squared length. Their sum is taken
     to be a scaled χ², with Satterthwaite's degrees of freedom less the one along the vector.
     """
-    from scipy.special import chdtri
-
     across = np.maximum(variance.sum() - variance - rest_variance, 0)
     shares = variance / max(variance.sum(), 1e-300)
     freedom = (1 - shares) ** 2 / np.maximum(shares @ shares - shares**2, _ROUNDING)
@@ -151,8 +150,6 @@ def _most_noise(rest_variance: Floats, variance: Floats) -> Floats:
 
 def _clear_length(theta: Floats, variance: Floats, count: int) -> Floats:
     """For each coefficient, the least length of the others in joint 99% intervals."""
-    from scipy.special import ndtri
-
     squares = np.maximum(abs(theta) + ndtri(0.005 / count) * np.sqrt(variance), 0) ** 2
     return np.asarray(np.sqrt(np.maximum(squares.sum() - squares, 0)))
 

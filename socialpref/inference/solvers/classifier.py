@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import has_fit_parameter
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.confidence import t_95
@@ -70,9 +72,6 @@ class Classifier(Solver):
         return theta, _Jackknife(deviations, resolution**2)
 
     def _normal(self, comparisons: "_Comparisons", kept: Bools) -> Floats:
-        from scipy import sparse
-        from sklearn.utils.validation import has_fit_parameter
-
         distinct, kinds = comparisons.distinct, comparisons.kind[kept]
         if not len(kinds):
             return np.zeros(distinct.shape[1])
@@ -118,8 +117,6 @@ class _Comparisons(NamedTuple):
 
     @classmethod
     def of(cls, design: Design) -> "_Comparisons":
-        from scipy import sparse
-
         choices, picked = design.matrix, design.decisions
         decision = np.arange(len(picked)).repeat(choices.sizes[picked])
         options = rows_of(choices.starts, picked)

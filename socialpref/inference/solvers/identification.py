@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from socialpref.base.arrays import Floats
+from socialpref.base.arrays import Bools, Floats
 from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.design import MOST_DENSE, Design
@@ -38,13 +38,18 @@ def unidentified(design: Design, mode: Optimum | None = None) -> Floats:
     # At the mode, an option that is never taken can seem absent. At zero, none does.
     if mode and not design.matrix.curve and not len(none := search(mode.at.informations)):
         return none
-    linear = replace(design, matrix=replace(design.matrix, curve=None))
+    linear = replace(design, matrix=design.matrix.replace(curve=None))
     blind = search(linear.derivatives(np.zeros(design.size)).informations)
     if not (curve := design.matrix.curve):
         return blind
-    involved = np.asarray((abs(blind) > _INVOLVED).any(axis=0))
-    involved[: curve.size] |= involved[0]  # Without σ, nothing else has a scale.
-    return np.eye(len(involved))[involved]
+    is_unknown = involved(blind)
+    is_unknown[: curve.size] |= is_unknown[0]  # Without σ, nothing else has a scale.
+    return np.eye(len(is_unknown))[is_unknown]
+
+
+def involved(blind: Floats) -> Bools:
+    """Mark the coefficients that take part in any of some unidentified combinations."""
+    return np.asarray((abs(blind) > _INVOLVED).any(axis=0))
 
 
 def identifies(family: Family, choices: Choices) -> bool:

@@ -72,8 +72,7 @@ def _noise(
     design: Design, prior: Normal, mode: Optimum, count: int, rng: np.random.Generator
 ) -> Floats:
     """Draw deviations from a mode, whose covariance is the inverse of the curvature there."""
-    information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
-    root = np.linalg.cholesky(information)
+    root = np.linalg.cholesky(design.curvature(mode.at.informations, prior))
     return solve(root.T, rng.standard_normal((design.size, count))).T
 
 

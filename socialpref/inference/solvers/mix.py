@@ -56,7 +56,7 @@ def learn_mix(matrix_under: MatrixUnder, mixes: int) -> LearnedMix:
     prior = Normal(np.zeros(mixes - 1), np.full(mixes - 1, _PRIOR_SD / _TURN))
     default = maximise(profile, prior, steps=0)
     mode = maximise(profile, prior, default, _MOST_STEPS, _SETTLED)
-    information = prior.posterior_precision(profile.gather_matrix(mode.at.informations))
+    information = profile.curvature(mode.at.informations, prior)
     covariance = np.linalg.inv(information)
     # Moves of one game are not independent where the model is wrong. Take the larger errors.
     by_game = mode.at.gradients - mode.at.gradients.mean(axis=0)
@@ -126,15 +126,6 @@ class _Profile(Objective):
         if total.loglik > self._best_loglik:
             self._best_loglik, self._starts = total.loglik, thetas
         return total
-
-    def scatter(self, theta: Floats) -> Floats:
-        return np.tile(theta, (self._games.max() + 1, 1))
-
-    def gather(self, by_cell: Floats) -> Floats:
-        return np.asarray(by_cell.sum(axis=0))
-
-    def gather_matrix(self, by_cell: Floats) -> Floats:
-        return np.asarray(by_cell.sum(axis=0))
 
 
 def _on_sphere(turns: Floats) -> tuple[Floats, Floats]:

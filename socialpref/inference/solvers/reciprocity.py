@@ -74,7 +74,7 @@ def profile_reciprocity(model: Model, choices: Choices) -> Profile:
 
 
 def _matrix(model: Model, choices: Choices) -> ModelMatrix:
-    matrix = replace(model.matrix(choices), sources=())
+    matrix = model.matrix(choices).replace(sources=())
     if SLOPE in matrix.columns:  # The slope is a weight on the same scores.
         matrix.units[matrix.columns.index(SLOPE)] = matrix.units[0]
     return matrix

@@ -83,7 +83,7 @@ class Posterior:
         parties = matrix.parties[decisions]
         met = np.unique(parties[parties >= 0])
         entries = self.meet([matrix.columns[at] for at in met])
-        free = (matrix.sizes[decisions] > 1) | (matrix.counts[matrix.starts[decisions]] > 1)
+        free = matrix.is_free[decisions]
         return decisions[free], entries[np.searchsorted(met, parties[free])]
 
     def work_out(self) -> None:
