@@ -17,7 +17,7 @@ from socialpref.inference.data.from_arrays import fields_of_arrays
 from socialpref.inference.data.from_games import By, LoggedGame, fields_of_logs, fields_of_move
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.option_kernels import measure_spreads
-from socialpref.inference.data.ragged import indices_by_label, rows_of, starts_of
+from socialpref.inference.data.ragged import chained, indices_by_label, rows_of, starts_of
 from socialpref.inference.data.renumbering import (
     NOBODY,
     in_order_of_appearance,
@@ -174,7 +174,7 @@ class Choices:
 
     @staticmethod
     def concatenate(parts: Sequence["Choices"]) -> "Choices":
-        """One after the other. Players are matched by name, and games by their source."""
+        """Join some decisions in order. Players are matched by name, and games by their source."""
         check_alike(parts)
         return parts[0] if len(parts) == 1 else _concatenated(parts)
 
@@ -263,7 +263,7 @@ class Choices:
         return next(self.states([decision]))
 
     def states(self, decisions: Iterable[int]) -> Iterator[State]:
-        """As :meth:`state`. A run of decisions from one game replays it once."""
+        """Yield the position of each decision. A run of them from one game replays it once."""
         source, replayed = None, None
         for decision in decisions:
             if self.positions[decision] is not None:
@@ -286,7 +286,7 @@ class Choices:
         return type(self)(**kept | changes)
 
     def compact(self) -> Self:
-        """Without the players and games that none of these decisions involves."""
+        """Drop the players and games that none of these decisions involves."""
         among_players, is_seated = self.among_players, self.parties >= 0
         players = in_order_of_appearance(self.parties[is_seated] if among_players else self.player)
         games = in_order_of_appearance(self.game[self.game >= 0])
@@ -320,7 +320,7 @@ class Choices:
         )
 
     def pooled(self) -> "Choices":
-        """As if one player had made every decision. Players' scores become self and other."""
+        """Treat every decision as one player's. Players' scores become self and other."""
         choices = self
         if self.among_players:
             own = self.values[np.arange(len(self.values)), np.repeat(self.own, self.sizes)]
@@ -366,7 +366,7 @@ def _concatenated(parts: Sequence[Choices]) -> Choices:
     contexts = [part.context for part in parts if part.context]
     scorings = {name for part in parts if part.scoring for name in part.scoring.split(" + ")}
     return parts[0].replace(
-        starts=starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+        starts=chained(part.starts for part in parts),
         values=np.concatenate([padded(values, width) for values in each("values")]),
         before=np.concatenate([padded(before, width) for before in each("before")]),
         **{name: np.concatenate(each(name)) for name in ("counts", *PLAIN_FIELDS)},

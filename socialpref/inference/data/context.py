@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from socialpref.base.arrays import Ints
-from socialpref.inference.data.ragged import rows_of, starts_of
+from socialpref.inference.data.ragged import chained, rows_of, starts_of
 from socialpref.inference.data.storage import narrowest, padded
 
 
@@ -108,7 +108,7 @@ class Context:
         measures = dict.fromkeys(name for part in parts for name in part.measures)
         outcomes = [part.outcomes for part in parts if part.outcomes]
         return Context(
-            starts_of(np.concatenate([part.starts[1:] - part.starts[:-1] for part in parts])),
+            chained(part.starts for part in parts),
             np.concatenate([part.options for part in parts]),
             np.concatenate([part.counts for part in parts]),
             np.concatenate([part.chosen for part in parts]),

@@ -74,7 +74,7 @@ def fields_of_logs(
     progress: Callable[[int], object] | None,
     measures: bool,
 ) -> list[Fields]:
-    """Return those of each run of games. The first also holds the skipped records and the notes."""
+    """Return the fields for each run of games. The first also has the skipped records and notes."""
     by, view = convert(by, By, "by"), convert(view, View, "view")
     if isinstance(logs, str | os.PathLike):
         logs = read_logs(logs, game=game)
@@ -170,7 +170,7 @@ def _from_replay(played: Replay, by: By) -> _Played:
 
 
 def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:
-    """Games under the same rules, to be listed together: one at a time costs as much again."""
+    """Group games under the same rules, since listing one at a time takes twice as long."""
     run: list[_Played] = []
     size = 0
     for played in games:

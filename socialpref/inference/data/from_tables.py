@@ -68,21 +68,18 @@ def read_choices(
 
 
 def read_menus(sound: list[Bools], *sources: Any) -> Choices:
-    """Tables that need hold no answers. Appends to ``sound`` which decisions of each were kept."""
-    from socialpref.tables.reading import read_choice_tables
-    from socialpref.tables.recipe import Recipe
-
-    recipe = replace(
-        Recipe.parse(None, None, None, None, None), needs_answers=False, skip_broken=True
-    )
-    wanted = recipe.wanted()
-    tables = read_choice_tables(sources, recipe, wanted, strict=False, progress=None)
+    """Read tables that may lack answers. Append to ``sound`` which decisions of each were kept."""
+    tables = _unanswered(sources, {"skip_broken": True})
     sound += [table.sound for table in tables]
     return _joined(tables)
 
 
 def read_design(source: Any, **keys: Any) -> Choices:
-    """Menus that nobody has answered yet, under the keywords of ``read_choices``."""
+    """Read menus that nobody has answered yet, under the keywords of ``read_choices``."""
+    return _joined(_unanswered([source], keys))
+
+
+def _unanswered(sources: Sequence[Any], keys: dict[str, Any]) -> list["ChoiceTable"]:
     from socialpref.tables.reading import read_choice_tables
     from socialpref.tables.recipe import Recipe
 
@@ -93,9 +90,7 @@ def read_design(source: Any, **keys: Any) -> Choices:
     wanted = recipe.wanted().told(**{name: keys.pop(name, None) for name in layout})
     if keys:
         raise SpecError(f"a table is not read with {quote(min(keys))}")
-    return _joined(
-        read_choice_tables([source], recipe, wanted, strict=not skip_broken, progress=None)
-    )
+    return read_choice_tables(sources, recipe, wanted, strict=not skip_broken, progress=None)
 
 
 def _joined(tables: list["ChoiceTable"]) -> Choices:

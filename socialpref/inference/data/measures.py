@@ -14,7 +14,7 @@ from socialpref.rules.evaluated import SCORE
 
 
 def measures_of(choices: Choices) -> Measures:
-    """With a row for each option of ``split_by_controls(choices)``, and always a default mix.
+    """Return the measures of each option of ``split_by_controls(choices)``, with a default mix.
 
     Scores that are no mix of the measures, as in a table, are one more measure: ``score``.
     """
@@ -33,7 +33,7 @@ def measures_of(choices: Choices) -> Measures:
 
 
 def scored_by(choices: Kind, names: Sequence[str], mix: Floats) -> Kind:
-    """With an option for each variant, and these weights on its measures as the scores.
+    """Make an option of each variant, and score it by these weights on its measures.
 
     Where the game's scores have a constant sum, so have these.
     """

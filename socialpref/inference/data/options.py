@@ -10,7 +10,7 @@ from socialpref.base.parallel import batched
 from socialpref.inference.data.choices import Choices, Kind
 from socialpref.inference.data.context import Context
 from socialpref.inference.data.listing import STATES_PER_RUN, Measure, View, measures_at, options_at
-from socialpref.inference.data.ragged import starts_of
+from socialpref.inference.data.ragged import chained
 from socialpref.inference.data.storage import padded
 from socialpref.rules.state import State
 
@@ -38,7 +38,7 @@ def is_measured(choices: Choices) -> bool:
 
 
 def split_by_controls(choices: Kind) -> Kind:
-    """With an option for each variant of a game's moves, and the game's controls as ``extras``."""
+    """Make an option of each variant of a game's moves, and give its controls as ``extras``."""
     if (context := choices.context) is None:
         return choices
     sizes, firsts = np.diff(context.starts), context.starts[:-1]
@@ -81,7 +81,7 @@ def _relisted(choices: Kind, view: View, measure: Measure | None) -> Kind:
             words = np.array([state.words for state in positions])
             parts.append(options_at(positions[0].game, words, np.array(codes), view, measure))
     return choices.replace(
-        starts=starts_of(np.concatenate([np.diff(part["starts"]) for part in parts])),
+        starts=chained(part["starts"] for part in parts),
         values=np.concatenate([padded(part["values"], choices.width) for part in parts]),
         counts=np.concatenate([part["counts"] for part in parts]),
         chosen=np.concatenate([part["chosen"] for part in parts]),

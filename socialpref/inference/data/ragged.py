@@ -1,6 +1,6 @@
 """Ragged arrays: runs of rows, each given by where it starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,11 @@ from socialpref.base.arrays import Ints
 def starts_of(sizes: ArrayLike) -> Ints:
     """Where each of some runs starts, and where the last ends."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def chained(starts: Iterable[Ints]) -> Ints:
+    """Where the runs start once some ragged arrays are put end to end."""
+    return starts_of(np.concatenate([each[1:] - each[:-1] for each in starts]))
 
 
 def rows_of(starts: Ints, runs: Ints) -> Ints:

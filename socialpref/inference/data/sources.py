@@ -32,7 +32,7 @@ from socialpref.tables.roles import KNOWN
 
 
 def as_choices(data: Any, view: View = "auto", *, measures: bool = False) -> Choices:
-    """From whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
+    """Read whatever an estimator is given: ``Choices``, logs, records, paths or a frame."""
     return _read(data, view, read_choices, measures)
 
 

@@ -17,7 +17,7 @@ _FEWEST_HELD_OUT = 30
 
 
 def check_model(survey: Survey, population: Shrinkage) -> ModelCheck | None:
-    """On the busiest players' first moves, of which the last quarter is held out."""
+    """Fit the busiest players' first moves, and score the last quarter of them, held out."""
     by_player = sorted(survey.by_player(survey.differs).values(), key=len, reverse=True)
     samples = [own[:_MOST_DECISIONS] for own in by_player[:_MOST_PLAYERS] if len(own) >= _FOLDS]
     if (moves := sum(len(own) // _FOLDS for own in samples)) < _FEWEST_HELD_OUT:

@@ -21,7 +21,7 @@ def pair_keys(first: Ints, second: Ints, players: int) -> Ints:
 
 
 def thinned(choices: Choices) -> Ints:
-    """The decisions of a seeded draw of games, in which no pair falls far short of enough."""
+    """Draw games so that each pair keeps about as many as a test can use. Return decisions."""
     groups = choices.groups
     games, keys = _pairs_by_game(choices)
     _, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
@@ -31,7 +31,7 @@ def thinned(choices: Choices) -> Ints:
 
 
 def _first_moves(choices: Choices) -> Ints:
-    """Each player's first in each game, among a few others. Sorting a long log would be slow."""
+    """Find each player's first decision in each game, and a few more, without a slow sort."""
     is_first = np.ones(len(choices), dtype=np.bool_)
     for lag in range(1, choices.parties.shape[1] + 1):
         is_alike = choices.player[lag:] == choices.player[:-lag]

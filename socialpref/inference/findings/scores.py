@@ -72,7 +72,7 @@ class Scores:
 
     @cached_property
     def deviation(self) -> Floats:
-        """With room for a baseline that is a little wrong, which more games would not mend."""
+        """The favours' standard error, with room for a baseline that is a little wrong."""
         misfit = max(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
         return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
 
@@ -92,7 +92,7 @@ class Scores:
         return self.baseline.sharpness(self.mode.theta)
 
     def _sum_of_squares(self, direct: Any, nuisance: Floats) -> Floats:
-        """Of ``direct`` less its projection, without a dense array of all rows by all names."""
+        """Sum the squares of ``direct`` less its projection, without making either dense."""
         through = self._projection @ (nuisance.T @ nuisance) - 2 * (direct.T @ nuisance)
         return np.asarray(direct.power(2).sum(axis=0) + np.sum(through * self._projection, axis=1))
 
@@ -112,7 +112,7 @@ class Scores:
 
     @cached_property
     def _covariances(self) -> Floats:
-        """Of each name's score with those of the baseline's parameters: ``(J, P)``."""
+        """The covariance of each name's score with those of the baseline: ``(J, P)``."""
         by_rival = self.baseline.by_parameter(self._cross)
         return np.asarray(self._by_name @ by_rival.reshape(self.names.size, -1))
 

@@ -25,7 +25,7 @@ class Shrinkage(NamedTuple):
 
 
 def population_of(survey: Survey) -> Shrinkage:
-    """A league's spread is found by empirical Bayes. Players who are alike then lend power."""
+    """Fit everyone's baseline together, and find a league's spread around it by empirical Bayes."""
     telling = np.flatnonzero(survey.touches_a_rival)
     some = telling[:: len(telling) // _POOLED_DECISIONS + 1].copy()
     baseline = Baseline.of(survey.encounters(some))
@@ -40,7 +40,7 @@ def population_of(survey: Survey) -> Shrinkage:
 
 
 def fit_baseline(baseline: Baseline, population: Shrinkage) -> tuple[Normal, Optimum]:
-    """The prior has heavy tails: it widens for a situation that the player clearly goes by.
+    """Fit a baseline. Its prior widens for a situation that the player clearly goes by.
 
     Held back, such a style would leave a remainder, which falls on whoever is often so placed.
     """
@@ -65,7 +65,7 @@ def refit(
 
 
 def _log_evidence(baseline: Baseline, population: Shrinkage) -> Floats:
-    """Of each of ``_LEAGUE_SDS``, by Laplace's approximation around one mode."""
+    """Return the evidence for each of ``_LEAGUE_SDS``, by Laplace's approximation at one mode."""
     prior = _prior(baseline, population)
     mode = maximise(baseline, prior, prior.mean, _STEPS, _LAST_GAIN)
     information = baseline.gather_matrix(mode.at.informations)

@@ -31,7 +31,7 @@ def adjusted_for(encounters: Encounters, seats_vary: bool) -> tuple[str, ...]:
 
 
 def _situations(encounters: Encounters, present: Bools) -> Iterator[Floats]:
-    """Each ``(R, D)``, or a stack of such: sums over a few long rows are much the quickest."""
+    """Yield each situation as ``(R, D)``, or a stack of them. That layout sums the fastest."""
     yield np.ones(present.shape)
     for setting in encounters.settings.values():
         yield setting * present

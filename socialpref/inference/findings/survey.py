@@ -74,7 +74,7 @@ class Survey:
         return {player: at for player, at in groups if len(at)}
 
     def encounters(self, decisions: Ints) -> Encounters:
-        """Of some decisions in order, whose options differ."""
+        """Make the encounters of some decisions, which are in order and have options to choose."""
         encounters = self._as_they_are(decisions)
         return replace(
             encounters,
@@ -159,7 +159,7 @@ class _Scale(NamedTuple):
         return _Scale(int(sizes.sum()), largest, mean, variance)
 
     def standardised(self, values: Floats) -> Floats:
-        """Rounding keeps ties tied."""
+        """Turn values into z-scores. They are rounded, so that ties stay tied."""
         if not self.largest:
             return np.zeros_like(values)
         scores: Floats = (values / self.largest - self.mean) / max(self.variance**0.5, 1e-6)

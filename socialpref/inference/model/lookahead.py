@@ -70,7 +70,7 @@ class LookaheadTree(ABC):
 def lookahead_trees(
     choices: Choices, decisions: Ints, depth: int, by_controls: bool = False
 ) -> Iterator[LookaheadTree]:
-    """With ``by_controls``, moves share a branch only if they have the same controls too."""
+    """Yield each decision's tree. With ``by_controls``, a branch's moves also share controls."""
     states = _states(choices, decisions)
     for code, state in zip(choices.code[decisions], states, strict=True):
         tree = _TwoPlies(state, code) if depth == 2 else _Searched(state, code, depth)
@@ -80,7 +80,7 @@ def lookahead_trees(
 def menus_ahead(
     choices: Choices, decisions: Ints, depth: int, matrices: Floats, slots: Ints, unit: float
 ) -> Iterator[MenuGaps]:
-    """Some decisions of one game under guesses at the matrix, where no tree is to be kept."""
+    """Value some decisions of one game under guesses at the matrix, without keeping trees."""
     if depth > 2 or choices.game[decisions[0]] < 0 or choices.move[decisions[0]] < 0:
         for tree, entries in zip(lookahead_trees(choices, decisions, depth), slots, strict=True):
             values = tree.values(matrices[-tree.guesses :])
@@ -107,7 +107,7 @@ def look_ahead(
     by_controls: bool = False,
     kept: Sequence[LookaheadTree] = (),
 ) -> tuple[Choices, Ints]:
-    """Some decisions as valued ``depth`` plies ahead, if everyone plays by their ``rows``.
+    """Value some decisions ``depth`` plies ahead, as if everyone played by their ``rows``.
 
     Also returns, for each new option, the row of ``choices.values`` that its moves belong to.
     ``kept`` has the trees of the first decisions, which need not be found again.

@@ -8,7 +8,8 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.option_kernels import equal, tally
-from socialpref.inference.data.ragged import rows_of, starts_of
+from socialpref.inference.data.ragged import chained, rows_of, starts_of
+from socialpref.inference.data.storage import padded
 from socialpref.rules.jit import helper, kernel
 
 WIDEST_GAP = 1e9  # typical differences, so that single precision cannot overflow
@@ -98,17 +99,15 @@ class MenuGaps(NamedTuple):
         if len(parts) == 1:
             return parts[0]
         width = max(part.gaps.shape[1] for part in parts)
-        if any(part.gaps.shape[1] < width for part in parts):
-            parts = [part._widened(width) for part in parts]
         gaps, counts, starts, shares, firsts, moves, slots = zip(*parts, strict=True)
         return MenuGaps(
-            np.concatenate(gaps),
+            np.concatenate([padded(each, width) for each in gaps]),
             np.concatenate(counts),
-            _chained(starts),
+            chained(starts),
             np.concatenate(shares),
-            _chained(firsts),
+            chained(firsts),
             np.concatenate(moves),
-            np.concatenate(slots),
+            np.concatenate([padded(each, width) for each in slots]),
         )
 
     def part(self, first: int, last: int) -> "MenuGaps":
@@ -132,17 +131,9 @@ class MenuGaps(NamedTuple):
         )
         return np.bincount(self.slots[differs], minlength=size)
 
-    def _widened(self, width: int) -> "MenuGaps":
-        more = (0, 0), (0, width - self.gaps.shape[1])
-        return self._replace(gaps=np.pad(self.gaps, more), slots=np.pad(self.slots, more))
-
 
 def _bounded(gaps: Floats) -> Floats:
     return np.minimum(np.maximum(gaps, -WIDEST_GAP), WIDEST_GAP)
-
-
-def _chained(starts: Sequence[Ints]) -> Ints:
-    return starts_of(np.concatenate([some[1:] - some[:-1] for some in starts]))
 
 
 @kernel

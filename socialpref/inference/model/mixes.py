@@ -36,7 +36,7 @@ class MixBasis:
 
     @classmethod
     def of(cls, names: tuple[str, ...], after: Floats, default_mix: Any, starts: Ints) -> Self:
-        """From each option's measures, ``(options, measures, m)``."""
+        """Find the basis from each option's measures, ``(options, measures, m)``."""
         if len(names) > MOST_MEASURES:
             raise InputError(f"a learned mix has up to {MOST_MEASURES} measures, not {len(names)}")
         default = np.array(default_mix, dtype=np.float64)
@@ -65,7 +65,7 @@ class MixBasis:
 
 
 def _covariance(after: Floats, starts: Ints, default: Floats) -> tuple[Floats, Ints]:
-    """Of the measures, within a decision; and in how many decisions each varies.
+    """Return the measures' covariance within a decision, and in how many decisions each varies.
 
     A rare, huge stake such as a win is scaled down.
     """

@@ -59,7 +59,7 @@ class Model:
         slip: float | str | None = None,
         covariates: str | None = None,
     ) -> "Model":
-        """From the keys that estimators share."""
+        """Make a model from the keys that estimators share."""
         rate: Any = 0.0 if slip in (None, "none") else slip
         if rate != "auto" and not 0 <= rate < 1:
             raise SpecError(f"slip must be auto, none, or a rate from 0 to under 1, not {rate}")
@@ -76,7 +76,7 @@ class Model:
         )
 
     def matrix(self, choices: Choices, like: ModelMatrix | None = None) -> ModelMatrix:
-        """For data to predict, pass the matrix that was fitted as ``like``."""
+        """Build the model's columns. For data to predict, pass the fitted matrix as ``like``."""
         choices = self._without_controls_as_payoffs(choices)
         if self.controls.names:
             choices = split_by_controls(choices)
@@ -165,7 +165,7 @@ class Model:
 
 
 def extended(matrix: ModelMatrix, term: Term, choices: Choices) -> ModelMatrix:
-    """With the columns that a term makes of the same options."""
+    """Add to a matrix the columns that a term makes of the same options."""
     role, columns = Role(term.role), term.columns(choices)
     values = stacked(columns, choices, role)
     if taken := set(columns).intersection(matrix.columns):

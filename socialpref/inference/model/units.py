@@ -16,11 +16,11 @@ class TypicalSpreads:
 
     def __init__(self) -> None:
         self._counted: dict[int, list[tuple[Floats, Ints]]] = defaultdict(list)
-        self._columns = 0
+        self._columns = self._shared = 0
 
     def add(self, matrix: Choices, shared: int) -> None:
         """Count a matrix's spreads. Its first ``shared`` columns have one unit among them."""
-        self._columns = len(matrix.columns)
+        self._columns, self._shared = len(matrix.columns), shared
         for first in range(0, len(matrix), _BLOCK):
             block = matrix if len(matrix) <= _BLOCK else matrix[first : first + _BLOCK]
             differs = block.spreads > 0
@@ -28,7 +28,6 @@ class TypicalSpreads:
             for column in _SHARED, *range(shared, self._columns):
                 if len(some := spreads[parties < shared if column < 0 else parties == column]):
                     self._counted[column].append(np.unique(some, return_counts=True))
-        self._shared = shared
 
     @property
     def varying(self) -> list[int]:
