@@ -68,7 +68,7 @@ class LearnMix(Stage):
 
     def prepare(self, problem: Problem) -> Problem:
         choices, self._leaves = problem.choices, False
-        if not (self.was_asked_for or (self.applies_to(choices) and _is_worth_learning(choices))):
+        if not (self.was_asked_for or (self.applies_to(choices) and _is_worth_learning(problem))):
             return problem
         sample = choices if self.was_asked_for else measured(choices[_sample(choices)])
         # Whatever the estimator, the mix is that of a logit with slips.
@@ -121,7 +121,11 @@ def _is_a_game(choices: Choices) -> bool:
     return choices.among_players and not choices.is_table
 
 
-def _is_worth_learning(choices: Choices) -> bool:
+def _is_worth_learning(problem: Problem) -> bool:
+    # A utility family compares the levels of scores, of which a mix learns nothing.
+    if problem.model.family.features is not None:
+        return False
+    choices = problem.choices
     if choices.is_free.sum() < _FEWEST or (context := choices.context) is None:
         return False
     # Where `chosen` was replaced, as in a simulation, the moves and their measures are unknown.

@@ -84,7 +84,7 @@ class _Profile(Objective):
     A cell is a game. Only the gradient is known by game, so the first cell holds the rest.
 
     Attributes:
-        sensitivities: Each player's, at the turns that were last tried.
+        sensitivities: Each player's, at the turns that have done best.
     """
 
     def __init__(self, matrix_under: MatrixUnder, mixes: int) -> None:
@@ -109,7 +109,7 @@ class _Profile(Objective):
             (self._matrix_under(weights + _NUDGE * turn).values - matrix.values) / _NUDGE
             for turn in tangents.T
         )
-        self.sensitivities = []
+        sensitivities = []
         for design, prior, mode, wider in zip(
             designs, self._priors, modes, _linearised(designs, thetas, changes), strict=True
         ):
@@ -118,13 +118,14 @@ class _Profile(Objective):
             total.informations[0] += information
             np.add.at(total.gradients, self._games[design.decisions[design.cells[:-1]]], by_cell)
             size, units = len(design.targets), design.units
-            self.sensitivities.append(
+            sensitivities.append(
                 Sensitivity(
                     design.layout, mode.theta[:size] / units, slopes[:size] / units[:, None]
                 )
             )
         if total.loglik > self._best_loglik:
             self._best_loglik, self._starts = total.loglik, thetas
+            self.sensitivities = sensitivities
         return total
 
 
