@@ -32,6 +32,7 @@ _CLEAR_LOG_ODDS = 3.0
 # Unasked, a mix must also make the average move this much likelier, in log odds. With enough moves,
 # any misfit of the model clearly favours some slight turn of the mix, which changes no row.
 _MATERIAL_GAIN = 0.02
+_PROMISING = 0.1  # of that gain, which the first step must promise for the search to go on
 _SAMPLE, _FEWEST_EACH = 4_000, 200  # decisions: in all, and of one player before another is added
 _FEWEST = 100  # decisions, below which no mix is worth looking for
 _FEWEST_WITH_A_RIVAL = 50  # decisions, for a weight of its own while the mix is learned
@@ -74,9 +75,9 @@ class LearnMix(Stage):
         # Whatever the estimator, the mix is that of a logit with slips.
         model = problem.model
         model = Model(controls=model.controls, terms=model.terms, slip=model.slip or "auto")
-        self._basis, self._learned = basis, learned = _learn(sample, model)
-        rescore = _rescorer(basis, np.eye(basis.size)[0])
         material = 0 if self.was_asked_for else _MATERIAL_GAIN * len(sample)
+        self._basis, self._learned = basis, learned = _learn(sample, model, material * _PROMISING)
+        rescore = _rescorer(basis, np.eye(basis.size)[0])
         if learned and learned.log_odds > max(_CLEAR_LOG_ODDS, material):
             by_learned = _rescorer(basis, learned.weights)
             self._leaves = self._beats_looking_ahead(sample, model, by_learned)
@@ -144,7 +145,7 @@ def _sample(choices: Choices) -> Ints:
     return np.sort(taken[:_SAMPLE])
 
 
-def _learn(choices: Choices, model: Model) -> tuple[MixBasis, LearnedMix | None]:
+def _learn(choices: Choices, model: Model, least_gain: float) -> tuple[MixBasis, LearnedMix | None]:
     names, after, _, default_mix = measures_of(choices)
     basis = MixBasis.of(names, after, default_mix, (choices.context or choices).starts)
     if basis.size == 1:
@@ -154,7 +155,7 @@ def _learn(choices: Choices, model: Model) -> tuple[MixBasis, LearnedMix | None]
     def matrix_under(weights: Floats) -> ModelMatrix:
         return model.matrix(scored_by(choices, names, basis.mixes @ weights))
 
-    return basis, learn_mix(matrix_under, basis.size)
+    return basis, learn_mix(matrix_under, basis.size, least_gain)
 
 
 def _with_strangers_alike(choices: Choices) -> Choices:

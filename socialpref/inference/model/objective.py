@@ -50,6 +50,11 @@ class Objective:
         """The length of a step below which no further one is taken."""
         return ROUGH_TOLERANCE
 
+    @property
+    def most_halvings(self) -> int:
+        """How often a step that does not rise is halved, before the search gives up."""
+        return 40
+
     def derivatives(self, theta: Floats) -> Derivatives:
         """Return each cell's derivatives in its own coefficients."""
         raise NotImplementedError

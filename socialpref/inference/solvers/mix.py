@@ -18,7 +18,7 @@ from socialpref.inference.model.objective import Derivatives, Objective, solve
 from socialpref.inference.model.priors import Normal, Weak
 from socialpref.inference.results.mix import Sensitivity
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
-from socialpref.inference.solvers.newton import maximise, maximise_each
+from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, maximise, maximise_each
 
 MatrixUnder: TypeAlias = Callable[[Floats], ModelMatrix]
 
@@ -50,12 +50,17 @@ class LearnedMix(NamedTuple):
     converged: bool
 
 
-def learn_mix(matrix_under: MatrixUnder, mixes: int) -> LearnedMix:
-    """Find the mix, given a function from weights on the basis's mixes to the model's matrix."""
+def learn_mix(matrix_under: MatrixUnder, mixes: int, least_gain: float = 0.0) -> LearnedMix:
+    """Find the mix, given a function from weights on the basis's mixes to the model's matrix.
+
+    The search ends at once if its first step promises less than ``least_gain`` in log posterior.
+    """
     profile = _Profile(matrix_under, mixes)
     prior = Normal(np.zeros(mixes - 1), np.full(mixes - 1, _PRIOR_SD / _TURN))
     default = maximise(profile, prior, steps=0)
-    mode = maximise(profile, prior, default, _MOST_STEPS, _SETTLED)
+    mode = maximise(profile, prior, default, 1, max(least_gain, _SETTLED))
+    if not mode.converged:
+        mode = maximise(profile, prior, mode, _MOST_STEPS, _SETTLED)
     information = profile.curvature(mode.at.informations, prior)
     covariance = np.linalg.inv(information)
     # Moves of one game are not independent where the model is wrong. Take the larger errors.
@@ -98,11 +103,16 @@ class _Profile(Objective):
         self._best_loglik, self._starts = -np.inf, [prior.mean for prior in self._priors]
         self.sensitivities: list[Sensitivity] = []
 
+    @property
+    def most_halvings(self) -> int:
+        """Each costs a fit of every player, and a player's mode may jump as the mix turns."""
+        return 4
+
     def derivatives(self, theta: Floats) -> Derivatives:
         (weights, tangents), games, turns = _on_sphere(theta), self._games.max() + 1, len(theta)
         matrix = self._matrix_under(weights)
         designs = [replace(design, matrix=matrix) for design in self._designs]
-        modes = maximise_each(designs, self._priors, self._starts)
+        modes = maximise_each(designs, self._priors, self._starts, last_gain=NEGLIGIBLE_GAIN)
         thetas = [mode.theta for mode in modes]
         total = Derivatives(*(np.zeros((games, *[turns] * rank)) for rank in range(3)))
         changes = (

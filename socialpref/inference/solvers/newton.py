@@ -18,7 +18,6 @@ from socialpref.inference.model.stack import DesignStack
 NEGLIGIBLE_GAIN = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
 
 _MOST_STEPS = 100
-_MOST_HALVINGS = 40
 _LONGEST_IF_NOT_CONCAVE = 3.0  # A wilder step could land on a plateau, and be accepted there.
 # A prior's deviation for one decision. It must shrink as rounding errors in the gradient add up,
 # or they would drive steps along any direction that the choices leave unidentified.
@@ -128,7 +127,7 @@ def _damped_step(objective: Objective, prior: Gaussian, here: Optimum, step: Flo
     length = abs(step).max(axis=-1)
     if not objective.is_concave:
         step = step * np.minimum(1, _LONGEST_IF_NOT_CONCAVE / length)[..., None]
-    return _backtrack(objective, prior, here._replace(step=length), step, _MOST_HALVINGS)
+    return _backtrack(objective, prior, here._replace(step=length), step, objective.most_halvings)
 
 
 def _backtrack(
