@@ -8,7 +8,8 @@ import numpy as np
 from socialpref.display.wording import chance, counted
 from socialpref.inference import Fit, Sides
 from socialpref.inference.data.from_games import LoggedGame
-from socialpref.inference.results.notices import SURE, split_in_words
+from socialpref.inference.results.notices import SURE
+from socialpref.inference.results.section_notes import split_in_words
 from socialpref.inference.results.sides import GameSides
 from socialpref.report.page import Deal, Section
 from socialpref.report.position import draw_replay

@@ -21,7 +21,7 @@ from socialpref.inference.fitting.forecasting import Forecaster
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.problem import Problem
-from socialpref.inference.results import notices
+from socialpref.inference.results import section_notes
 from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
@@ -131,7 +131,7 @@ class Fitting:
         """The estimate, with the scores of any slider, and the findings about any named players."""
         fit, choices = self.estimate, self.choices
         if choices.is_table and (scores := score_slider(self.logged.choices)):
-            fit = amended(fit, Report([notices.slider(scores)], Sections(slider=scores)))
+            fit = amended(fit, Report([section_notes.slider(scores)], Sections(slider=scores)))
         if not (len(choices) and choices.among_players and fit.players == choices.players):
             return fit
         return claims.with_findings(fit, self.screening)

@@ -16,7 +16,7 @@ from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.notices import Notice, concerning
+from socialpref.inference.results.notice import Notice, concerning
 from socialpref.inference.results.parameters import Label, Parameter, Parameters
 
 _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))

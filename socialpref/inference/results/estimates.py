@@ -12,7 +12,7 @@ from socialpref.base.confidence import Z_95
 from socialpref.inference.model.matrix import Layout
 from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import FAMILY_SCALES, Label, Parameters, Scale
 from socialpref.inference.results.rows import (
     Covariance,

@@ -9,7 +9,7 @@ from typing import Any
 from socialpref.base.errors import InputError
 from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
-from socialpref.inference.results import fit_file, notices
+from socialpref.inference.results import fit_file, section_notes
 from socialpref.inference.results.figures import Figures
 from socialpref.inference.results.hypotheses import likelihood_ratio, wald
 from socialpref.inference.results.pair_ranking import PairRanking
@@ -49,11 +49,13 @@ class Fit(Figures):
         if not tests:
             return self
         sections = Sections(tests=[*(self.sections.tests or ()), *tests])
-        return amended(self, Report([notices.tests(tests)], sections))
+        return amended(self, Report([section_notes.tests(tests)], sections))
 
     def with_ranking(self, ranking: PairRanking) -> "Fit":
         """Return the fit with a ranking of pairs in it, as ``--pairs`` gives it."""
-        return amended(self, Report([notices.ranking(ranking)], Sections(ranking=ranking.top())))
+        return amended(
+            self, Report([section_notes.ranking(ranking)], Sections(ranking=ranking.top()))
+        )
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a table, if the name ends in ``.csv`` or ``.tex``; else JSON, for ``load_fit``."""

@@ -25,7 +25,7 @@ from socialpref.inference.results.findings import (
     Popularity,
     Stance,
 )
-from socialpref.inference.results.notices import Notice, lines_of
+from socialpref.inference.results.notice import Notice, lines_of
 from socialpref.inference.results.parameters import Block, Label, Parameter
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.results.spectrum import pair_labels

@@ -12,7 +12,7 @@ from socialpref.inference.data.roles import Role
 from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.results import notices
 from socialpref.inference.results.findings import ModelCheck
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import (
     FAMILY_SCALES,
     PAIR_RECIPROCITY,

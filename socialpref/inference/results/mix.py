@@ -12,7 +12,7 @@ from socialpref.inference.model.matrix import Layout
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.results import notices
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import Label, Parameters
 from socialpref.inference.results.report import Report, amended
 

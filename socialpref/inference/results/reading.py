@@ -8,7 +8,7 @@ from socialpref.inference.results import notices
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players
 from socialpref.inference.results.findings import WEAK_FIT, EffectUnit, Finding, ModelCheck
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 
 _MOST_SENTENCES = 15
 _SEATING = "may be an effect of the seats: those players always sit in the same places."

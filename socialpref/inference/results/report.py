@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from socialpref.inference.results.figures import Figures
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import Parameters
 from socialpref.inference.results.sections import Sections
 

@@ -22,7 +22,7 @@ from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Clustering, ModelSize, Sections
 from socialpref.inference.solvers.bounded import maximise_in_range

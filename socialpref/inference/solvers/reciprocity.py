@@ -17,7 +17,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.reciprocity import SLOPE, Rates, Reciprocity, deeds
-from socialpref.inference.results import notices
+from socialpref.inference.results import section_notes
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Payback, Sections
@@ -70,7 +70,9 @@ def profile_reciprocity(model: Model, choices: Choices) -> Profile:
     term = Reciprocity(by_player=likeliest)
     if model.grouping == "everyone" and likeliest:
         term = Reciprocity(likeliest.popitem()[1])
-    return Profile(term, Report([notices.reciprocity(entries)], Sections(reciprocity=entries)))
+    return Profile(
+        term, Report([section_notes.reciprocity(entries)], Sections(reciprocity=entries))
+    )
 
 
 def _matrix(model: Model, choices: Choices) -> ModelMatrix:

@@ -13,7 +13,7 @@ from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import label_of
-from socialpref.inference.results.notices import Notice
+from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import Label, Parameters
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Distribution, Sections

@@ -18,7 +18,7 @@ from socialpref.inference.model.shared_play import SharedPlay
 from socialpref.inference.model.sides import SeatedGames, SidesModel
 from socialpref.inference.model.splits import Kinds, count_splits, spelled, two_sided
 from socialpref.inference.model.terms import Controls
-from socialpref.inference.results import notices
+from socialpref.inference.results import notices, section_notes
 from socialpref.inference.results.assembly import NO_FIT
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.report import Report, amended
@@ -135,7 +135,7 @@ class HiddenSides(Solver):
         play = self._play_for(choices)
         games = self.read(choices, by_move=self.by_move, were_fitted=True)
         told = [*notices.from_reading(choices.warnings)]
-        told.append(notices.sides(games, follows_a_note=bool(fit.notes)))
+        told.append(section_notes.sides(games, follows_a_note=bool(fit.notes)))
         if play.chance_of_sides < _DOUBTFUL:
             told.append(notices.no_sign_of_sides(play.chance_of_sides))
         elif len(play.shares) > 1:

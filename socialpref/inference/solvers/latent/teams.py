@@ -21,7 +21,7 @@ from socialpref.inference.model.particle_kernels import log_likelihoods
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.splits import Side, splits_of
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results import notices
+from socialpref.inference.results import section_notes
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.rows import RowEstimate
@@ -97,7 +97,7 @@ class SplitGrid(Solver):
         probability = float(np.prod([splits[0][1] for splits in ranked]))
         listed = [[Split(*split) for split in splits] for splits in ranked]
         return Report(
-            [notices.splits([splits[0] for splits in listed])],
+            [section_notes.splits([splits[0] for splits in listed])],
             Sections(probability=probability, splits=listed),
             teams=tuple(dict.fromkeys(team for splits in ranked for team in splits[0][0])),
         )

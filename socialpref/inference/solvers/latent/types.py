@@ -12,9 +12,10 @@ from socialpref.inference.model.design import Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Normal, Prior
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results import notices
+from socialpref.inference.results import notices, section_notes
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.results.notices import SURE, Notice
+from socialpref.inference.results.notice import Notice
+from socialpref.inference.results.notices import SURE
 from socialpref.inference.results.parameters import Parameter, Parameters, type_odds, type_share
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import ModelSize, PlayerType, Sections
@@ -86,7 +87,7 @@ class FiniteMixture(Solver):
         sure = int((types.memberships.max(axis=1) >= SURE).sum())
         summed_up = notices.fit_of_types(types.loglik, bic, sure, len(types.memberships))
         return Report(
-            [*self._warnings(design), notices.types(by_type), summed_up],
+            [*self._warnings(design), section_notes.types(by_type), summed_up],
             Sections(types=[*map(PlayerType.of, by_type)], bic=bic, size=ModelSize(free)),
             shared=[joint],
             hides_own=True,

@@ -8,7 +8,8 @@ import numpy as np
 
 from socialpref.base.arrays import Ints
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.results import notices
+from socialpref.inference.results import notices, section_notes
+from socialpref.inference.results.notice import concerning
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Era, Moment, RowChange, Sections
 from socialpref.inference.solvers.particle_set import MOST_FOR_PARTICLES
@@ -68,10 +69,10 @@ class ChangeTracker:
 
     def report(self, matrix: ModelMatrix) -> Report:
         changes = self._changes(matrix)
-        told = [notices.changes(changes)]
+        told = [section_notes.changes(changes)]
         if self._unfollowed:
             crowded = notices.changes_not_followed(MOST_FOR_PARTICLES - 1)
-            told.append(notices.concerning(crowded, sorted(self._unfollowed)))
+            told.append(concerning(crowded, sorted(self._unfollowed)))
         return Report(told, Sections(changes=changes, timeline=[*self._timeline(matrix)]))
 
     def _changes(self, matrix: ModelMatrix) -> list[RowChange]:
