@@ -23,7 +23,7 @@ from socialpref.inference.results import notices
 from socialpref.inference.results.mix import why_default, widened, with_mix
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.solvers.mix import LearnedMix, learn_mix
-from socialpref.inference.solvers.mode import Newton
+from socialpref.inference.solvers.mode import NewtonWithoutParticles
 from socialpref.inference.solvers.solver import Solution
 
 Mix: TypeAlias = Literal["auto", "default", "learn"]
@@ -115,7 +115,7 @@ class LearnMix(Stage):
 
 def _loglik(problem: Problem, depth: int) -> float:
     stage = LookAhead(depth) if depth > 1 else Stage()
-    return stage.solve(problem, Newton().fit).fit.loglik or 0.0
+    return stage.solve(problem, NewtonWithoutParticles().fit).fit.loglik or 0.0
 
 
 def _is_a_game(choices: Choices) -> bool:

@@ -22,6 +22,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.solvers.covariance import FactorCovariance
 from socialpref.inference.solvers.solver import Solver
 
 _BATCH = 4_000  # decisions
@@ -59,7 +60,7 @@ class Classifier(Solver):
             warnings=[notices.classifier_not_converged()] if stalled else [],
         )
 
-    def _jackknife(self, design: Design) -> tuple[Floats, "_Jackknife"]:
+    def _jackknife(self, design: Design) -> tuple[Floats, FactorCovariance]:
         comparisons = _Comparisons.of(design)
         folds = _folds(design.matrix.game[design.decisions])[comparisons.decision]
         theta, *without = (self._normal(comparisons, kept) for kept in _all_then_all_but_one(folds))
@@ -69,7 +70,7 @@ class Classifier(Solver):
             deviations = (without - np.mean(without, axis=0)) * np.sqrt(1 - 1 / count)
         # No refit moves a plane that n decisions never contradict, yet they fix it only to ~1/n.
         resolution = np.pi * (np.linalg.norm(theta) or 1) / np.maximum(design.evidence, 1) / 2
-        return theta, _Jackknife(deviations, resolution**2)
+        return theta, FactorCovariance(resolution**2, deviations.T)
 
     def _normal(self, comparisons: "_Comparisons", kept: Bools) -> Floats:
         distinct, kinds = comparisons.distinct, comparisons.kind[kept]
@@ -141,19 +142,6 @@ class _Comparisons(NamedTuple):
         )
         is_small = design.size <= _MOST_DENSE
         return cls(distinct.toarray() if is_small else distinct, kind, weight, decision)
-
-
-class _Jackknife(NamedTuple):
-    """The covariance ``deviationsᵀ deviations + diag(floor)``, never written out."""
-
-    deviations: Floats
-    floor: Floats
-
-    def diagonal(self) -> Any:
-        return (self.deviations**2).sum(axis=0) + self.floor
-
-    def __matmul__(self, vector: Floats) -> Any:
-        return self.deviations @ vector @ self.deviations + self.floor * vector
 
 
 def _folds(games: Ints) -> Ints:

@@ -30,11 +30,17 @@ class Errors(NamedTuple):
     is_jackknife: bool = False
 
 
-class Doubt(NamedTuple):
-    """Errors that the curvature at a mode leaves out: diag(``variances``) + ``root`` rootᵀ."""
+class FactorCovariance(NamedTuple):
+    """The covariance diag(``variances``) + ``root`` rootᵀ, which need not be written out."""
 
     variances: Floats
     root: Floats
+
+    def diagonal(self) -> Any:
+        return self.variances + np.vecdot(self.root, self.root)
+
+    def __matmul__(self, vector: Floats) -> Any:
+        return self.variances * vector + self.root @ (vector @ self.root)
 
 
 def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_CLUSTERS) -> Errors:
@@ -50,11 +56,10 @@ def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_
     count = len(np.unique(design.clusters[robust]))
     if count < enough:
         return Errors(inverse)
-    meat = design.gather_matrix(mode.at.informations * ~robust[:, None, None])
-    meat = prior.posterior_precision(meat)
+    meat = design.curvature(mode.at.informations * ~robust[:, None, None], prior)
     is_few = count < (MANY_CLUSTERS if design.matrix.is_table else ENOUGH_CLUSTERS)
     if is_few or (design.matrix.is_table and _rests_on_few(design, mode, inverse)):
-        information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
+        information = design.curvature(mode.at.informations, prior)
         shifts = _left_out(design, mode, robust, information)
         covariance = inverse @ meat @ inverse + shifts.T @ shifts * (count - 1) / count
         return Errors(covariance, t_95(count), count, is_jackknife=True)
@@ -65,7 +70,7 @@ def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_
 
 def inverse_information(design: Design, prior: Gaussian, by_cell: Floats) -> Covariance:
     """Return the model's own covariance, from each cell's information."""
-    information = prior.posterior_precision(design.gather_matrix(by_cell))
+    information = design.curvature(by_cell, prior)
     if design.size > MOST_DENSE:
         assert isinstance(prior, Normal)
         return _LargeCovariance(design, by_cell, prior.sd**-2, information)
@@ -77,7 +82,7 @@ def widened(found: Errors, design: Design, prior: Gaussian, mode: Optimum) -> Er
 
     Each axis of the errors is stretched, if need be, to where the log posterior does fall away.
     """
-    information = prior.posterior_precision(design.gather_matrix(mode.at.informations))
+    information = design.curvature(mode.at.informations, prior)
     sizes, axes = np.linalg.eigh(information)
 
     def log_posterior(theta: Floats) -> float:
@@ -107,12 +112,12 @@ def widened(found: Errors, design: Design, prior: Gaussian, mode: Optimum) -> Er
     return found._replace(covariance=covariance + axes * lacking @ axes.T)
 
 
-def with_doubt(found: Errors, doubt: Doubt) -> Errors:
+def with_doubt(found: Errors, doubt: FactorCovariance) -> Errors:
     """Add errors that are independent of those found."""
     if isinstance(found.covariance, np.ndarray):
         added = np.diag(doubt.variances) + doubt.root @ doubt.root.T
         return found._replace(covariance=found.covariance + added)
-    return found._replace(covariance=_WithDoubt(found.covariance, doubt))
+    return found._replace(covariance=_Sum(found.covariance, doubt))
 
 
 def _rests_on_few(design: Design, mode: Optimum, inverse: Floats) -> bool:
@@ -142,19 +147,17 @@ def _well_covered(design: Design, enough: int) -> Bools:
     return np.asarray(tested.any(axis=1) & ~rare.any(axis=1))
 
 
-class _WithDoubt(NamedTuple):
-    """A covariance that is too large to hold, plus some doubt."""
+class _Sum(NamedTuple):
+    """The sum of two covariances that are too large to hold."""
 
-    covariance: Covariance
-    doubt: Doubt
+    first: Covariance
+    second: Covariance
 
     def diagonal(self) -> Any:
-        variances, root = self.doubt
-        return self.covariance.diagonal() + variances + np.vecdot(root, root)
+        return self.first.diagonal() + self.second.diagonal()
 
     def __matmul__(self, vector: Floats) -> Any:
-        variances, root = self.doubt
-        return self.covariance @ vector + variances * vector + root @ (vector @ root)
+        return self.first @ vector + self.second @ vector
 
 
 class _LargeCovariance:

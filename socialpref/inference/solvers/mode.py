@@ -27,7 +27,7 @@ from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Clustering, ModelSize, Sections
 from socialpref.inference.solvers.bounded import maximise_in_range
 from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST, Cluster, Clusters
-from socialpref.inference.solvers.covariance import Doubt, Errors, errors, widened
+from socialpref.inference.solvers.covariance import Errors, FactorCovariance, errors, widened
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.live import LiveModes
 from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, flattened, maximise_each
@@ -54,7 +54,7 @@ class Mode(NamedTuple):
     optimum: Optimum
     separated: Sequence[str] = ()
     at_boundary: Sequence[str] = ()
-    doubt: Doubt | None = None
+    doubt: FactorCovariance | None = None
 
 
 class _Summary(NamedTuple):
@@ -81,6 +81,7 @@ class Newton(Solver):
     _summaries: dict[str, _Summary] = field(init=False, repr=False)
 
     fits_curves = True
+    _spans_cones = True
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         clusters = Clusters.of(matrix, self.cluster)
@@ -178,9 +179,17 @@ class Newton(Solver):
             blind=blind,
         )
         if _allows_for_sharp_play(design.matrix, prior):
-            estimate = allowing_for_sharp_play(estimate, design, mode.prior, optimum)
+            estimate = allowing_for_sharp_play(
+                estimate, design, mode.prior, optimum, spans_cone=cls._spans_cones
+            )
         size = _size(mode, found, len(blind))
         return estimate, _Summary(optimum.theta, found.clusters, found.is_jackknife, *size)
+
+
+class NewtonWithoutParticles(Newton):
+    """For trial fits, whose rows' intervals nobody reads. Sharp play makes those costly."""
+
+    _spans_cones = False
 
 
 class LeastSquares(Newton):

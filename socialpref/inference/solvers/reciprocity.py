@@ -21,7 +21,7 @@ from socialpref.inference.results import section_notes
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Payback, Sections
-from socialpref.inference.solvers.mode import Newton
+from socialpref.inference.solvers.mode import NewtonWithoutParticles
 from socialpref.search.reactions import FAVOUR, NEUTRAL
 
 # From tit for tat, through averages of ever more moves, to the grim trigger
@@ -83,7 +83,7 @@ def _matrix(model: Model, choices: Choices) -> ModelMatrix:
 
 
 def _estimates(prior: Prior, matrix: ModelMatrix) -> list[Estimate]:
-    return [*Newton().solve(matrix, prior)]
+    return [*NewtonWithoutParticles().solve(matrix, prior)]
 
 
 def _idle_share(choices: Choices) -> float:

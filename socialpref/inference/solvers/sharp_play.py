@@ -27,20 +27,20 @@ _MOST_DECISIONS = 2000  # Fewer than all can only widen an interval.
 
 
 def allowing_for_sharp_play(
-    estimate: Estimate, design: Design, prior: Gaussian, mode: Optimum
+    estimate: Estimate, design: Design, prior: Gaussian, mode: Optimum, *, spans_cone: bool
 ) -> Estimate:
-    """If the player plays sharply, widen the intervals of their row to span the cone."""
+    """If the player plays sharply, pick their row, and widen its intervals to span the cone."""
     if not _plays_sharply(design, prior, mode):
         return estimate
-    normal, sampled = estimate.row(), replace(estimate, draws=_draws(design)).row()
-    point = (
-        replace(estimate, mean=_as_selfish(design, mode)).row()
-        if _is_selfish(design, mode)
-        else normal
-    )
-    low = np.min([point.weight, normal.low, sampled.low], axis=0)
-    high = np.max([point.weight, normal.high, sampled.high], axis=0)
-    return replace(estimate, ready=point._replace(low=low, high=high))
+    row = normal = estimate.row()
+    if _is_selfish(design, mode):
+        row = replace(estimate, mean=_as_selfish(design, mode)).row()
+    if spans_cone:
+        sampled = replace(estimate, draws=_draws(design)).row()
+        low = np.min([row.weight, normal.low, sampled.low], axis=0)
+        high = np.max([row.weight, normal.high, sampled.high], axis=0)
+        row = row._replace(low=low, high=high)
+    return replace(estimate, ready=row)
 
 
 def best_guess(design: Design, prior: Gaussian, mode: Optimum) -> Floats:

@@ -18,7 +18,7 @@ from socialpref.inference.model.priors import (
     Normal,
     Prior,
 )
-from socialpref.inference.solvers.covariance import Doubt
+from socialpref.inference.solvers.covariance import FactorCovariance
 from socialpref.inference.solvers.hierarchy.heavy_tails import USUAL_SHARE, Exceptions
 from socialpref.inference.solvers.hierarchy.network import OTHERS, OWN, pooled_design
 from socialpref.inference.solvers.mode import Mode
@@ -163,7 +163,9 @@ class LeaguePrior(Prior):
         from_prior = 1 - (row.alone.variance + row.extra[:-1]) * tests[1][:-1]
         of_spread = self.spread_margin * (row.kinds == OTHERS) * from_prior**2
         variances = (found.doubt() * may_depart)[:-1] + of_spread
-        return Mode(design, prior, mode, doubt=Doubt(variances, row.usual_root[row.kinds]))
+        return Mode(
+            design, prior, mode, doubt=FactorCovariance(variances, row.usual_root[row.kinds])
+        )
 
     def _row_prior(self, design: Design) -> RowPrior:
         layout, player = design.layout, design.matrix.player[design.decisions[0]]
