@@ -150,6 +150,13 @@ def test_where_nobody_has_a_partner_it_claims_no_more_than_a_guess(on_others):
     assert "no sign of sides" in fitted.summary()
 
 
+def test_a_warning_from_reading_is_given_once_whether_or_not_play_is_learned():
+    choices = tables((2, 2), 20)[0].replace(warnings=("something odd",))
+    learned = Sides().partial_fit(choices).result_
+    assert learned.warnings == ("something odd",)
+    assert Sides(prior=learned).partial_fit(choices).result_.warnings == ("something odd",)
+
+
 def test_leanings_that_are_not_mutual_are_no_sides():
     """Each seat's moves come from games of its own, whose split no other seat shares."""
     each = [tables((2, 2), 150, seed=seat)[0] for seat in range(4)]

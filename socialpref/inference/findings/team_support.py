@@ -8,7 +8,6 @@ import numpy as np
 
 from socialpref.base.confidence import Z_95
 from socialpref.inference.findings.screening import Screening
-from socialpref.inference.findings.stances import stances
 
 _EXTRA_WEIGHTS = np.array([0.25, 0.5, 1.0, 2.0])  # on a partner, each as likely
 _ONE_WAY = 0.02  # The chance that someone favours a rival with whom they are in no team.
@@ -58,6 +57,6 @@ class TeamSupport:
     @cached_property
     def _stances(self) -> dict[str, tuple[float, float]]:
         """By name: the z of the weight on every rival alike, and 1 over its error."""
-        found = stances(self.screening.sample, self.screening.model)
+        found = self.screening.stances
         errors = {name: max(each.weight - each.low, 0.1) / Z_95 for name, each in found.items()}
         return {name: (found[name].weight / error, 1 / error) for name, error in errors.items()}

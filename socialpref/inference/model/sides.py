@@ -54,7 +54,7 @@ class SeatedGames(NamedTuple):
         """Seat the games. Without measures, or in a table, the scores are the one measure."""
         choices = measured(choices) if with_measures else choices
         matrix = model.matrix(split_by_controls(choices)).replace(slip=LOGIT_SLIP)
-        width = matrix.values.shape[1] - len(matrix.columns) + len(matrix.row_columns)
+        width = matrix.row_width
         scores = matrix.replace(
             values=np.ascontiguousarray(matrix.values[:, :width]),
             columns=matrix.row_columns,
@@ -66,10 +66,6 @@ class SeatedGames(NamedTuple):
             return cls(matrix, seats, (SCORE,), scores.values[:, None], (1.0,))
         names, after, _, default_mix = measures_of(choices)
         return cls(matrix, seats, names, after, default_mix)
-
-    @property
-    def controls(self) -> tuple[str, ...]:
-        return self.matrix.columns[len(self.matrix.row_columns) :]
 
     def sample(self, options: int) -> "SeatedGames":
         """Draw games with about so many options in all, and the same ones every time."""
@@ -170,5 +166,5 @@ class SidesModel:
         if given != fitted:
             raise InputError(f"sides were fitted to games of {fitted}, not of {given}")
         missing = {*self.measures}.difference(games.measures)
-        if odd := missing | {*self.controls} ^ {*games.controls}:
+        if odd := missing | {*self.controls} ^ {*games.matrix.outside_columns}:
             raise InputError(f"the fit of sides and these games differ in {some(sorted(odd))}")

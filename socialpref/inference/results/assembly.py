@@ -41,7 +41,6 @@ class Remedy(NamedTuple):
 def assemble(
     matrix: ModelMatrix,
     family: Family,
-    spec: str,
     estimates: Iterable[Estimate],
     remedy: Callable[[], Remedy] = Remedy,
 ) -> Fit:
@@ -76,7 +75,7 @@ def assemble(
     is_shared = len(parameters) == 1
     owned = [each if is_shared else each.owned_by(player) for player, each in parameters.items()]
     return Fit(
-        estimator=spec,
+        estimator="",
         players=matrix.players,
         columns=matrix.row_columns,
         roles=dict(zip(matrix.columns, matrix.roles, strict=True)),

@@ -42,17 +42,17 @@ def pooled_fit(
     units = np.append(np.full(len(_ROW), 1 / length), model.units)
     estimate = Estimate(
         Layout(EVERYONE, pooled.columns, pooled.roles, units, matrix.constant_sum),
-        _evidence(matrix, habits),
+        _evidence(matrix),
         to_row @ theta,
         to_row @ covariance @ to_row.T,
         loglik=loglik,
         traits={"slip": float(expit(theta[-1]))},
     )
-    fit = assemble(pooled, Family(), "", [estimate])
+    fit = assemble(pooled, Family(), [estimate])
     return with_mix(fit, basis, mix, to_mix @ covariance @ to_mix.T) if basis.size > 1 else fit
 
 
-def _evidence(matrix: ModelMatrix, habits: int) -> Ints:
+def _evidence(matrix: ModelMatrix) -> Ints:
     """Count the decisions that bear on each weight of the row, and on each habit."""
-    in_scores, in_habits = np.split(matrix.spreads > 0, [matrix.values.shape[1] - habits], axis=1)
+    in_scores, in_habits = np.split(matrix.spreads > 0, [matrix.row_width], axis=1)
     return np.append([in_scores.any(axis=1).sum()] * len(_ROW), in_habits.sum(axis=0))

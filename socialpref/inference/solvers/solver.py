@@ -78,7 +78,7 @@ class Solver:
                 yield estimate
 
         advice = cache(lambda: remedy(family, problem.choices))
-        fit = assemble(matrix, family, "", estimates(), advice)
+        fit = assemble(matrix, family, estimates(), advice)
         if matrix.is_table:
             fit = amended(fit, Report(sections=Sections(checksums=_checksums(problem.choices))))
         return Solution(amended(fit, self.report(family)), self, outside_rows)

@@ -28,7 +28,7 @@ def usual_covariates(design: Design) -> Iterable[tuple[int, str, Floats]]:
     That is divided by the slope's unit, so it goes with a slope in standard units.
     """
     matrix = design.matrix
-    for at, name in enumerate(matrix.columns[len(matrix.row_columns) :], len(matrix.row_columns)):
+    for at, name in enumerate(matrix.outside_columns, len(matrix.row_columns)):
         moved, covariate = label_of(name, matrix.standardiser)[:2]
         if covariate:
             column = matrix.extras[kept_as(covariate)]

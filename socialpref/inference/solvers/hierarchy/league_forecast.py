@@ -51,8 +51,7 @@ class LeagueForecast:
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         """Return each option's log probability, averaged over the doubt about weights on others."""
         fitted, people = self._matrix, len(self._matrix.players)
-        has_same_terms = matrix.columns[len(matrix.players) :] == fitted.columns[people:]
-        if not (matrix.among_players and has_same_terms):
+        if not (matrix.among_players and matrix.outside_columns == fitted.outside_columns):
             raise InputError("this population weighs named players, and these data name none")
         numbers = np.array([self._numbers.get(name, -1) for name in matrix.players])
         seating = seating_of(matrix, numbers)

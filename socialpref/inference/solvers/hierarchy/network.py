@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.roles import Role
@@ -175,8 +176,6 @@ class Network:
 
     def coefficients(self) -> Any:
         """Return the sparse map from the effects to the coefficients of one cell after another."""
-        from scipy import sparse
-
         seating, loadings = self.seating, self.loadings
         count, seats = seating.people.shape
         rows = np.arange(count * loadings.shape[1]).reshape(count, -1)
@@ -213,9 +212,7 @@ class Network:
 
 def pooled_design(matrix: ModelMatrix) -> Design:
     """Return the design of one player who weighs self and other, in the units of ``matrix``."""
-    people = len(matrix.players)
-    seats = matrix.parties.shape[1] - len(matrix.columns) + people
-    values = matrix.values.astype(np.float64)
+    people, seats, values = len(matrix.players), matrix.row_width, matrix.values
     own = values[np.arange(len(values)), matrix.own.repeat(matrix.sizes)]
     others = values[:, :seats].sum(axis=1) - own
     pooled = matrix.of_values(np.column_stack([own, others, values[:, seats:]]))
@@ -224,8 +221,7 @@ def pooled_design(matrix: ModelMatrix) -> Design:
 
 def seating_of(matrix: ModelMatrix, numbers: Ints | None = None) -> CellSeats:
     """Return each decision's seating, with the players numbered anew if ``numbers`` are given."""
-    seats = matrix.parties.shape[1] - len(matrix.columns) + len(matrix.players)
-    chooser, people = matrix.player.astype(np.int64), matrix.parties[:, :seats].astype(np.int64)
+    chooser, people = matrix.player, matrix.parties[:, : matrix.row_width]
     is_own = people == chooser[:, None]
     is_other = (people >= 0) & ~is_own
     if numbers is not None:

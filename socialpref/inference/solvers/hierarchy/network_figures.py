@@ -61,7 +61,7 @@ class NetworkFigures:
 
     @property
     def _names(self) -> tuple[str, ...]:
-        return SELF, OTHER, *self._network.design.matrix.columns[self._network.people :]
+        return SELF, OTHER, *self._network.design.matrix.outside_columns
 
     @property
     def _labels(self) -> list[Label]:

@@ -1,6 +1,5 @@
 """A bounded random sample of a league, from which its shared figures are learned."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +26,7 @@ def sample_of(matrix: ModelMatrix, budget: Budget) -> tuple[ModelMatrix, Ints]:
         part = matrix[_draw(matrix, budget)]
     columns = np.unique(part.parties[part.parties >= 0])
     people = columns[columns < len(matrix.players)].astype(np.int64)
-    sample = replace(
-        part,
+    sample = part.replace(
         players=tuple(matrix.players[person] for person in people),
         columns=tuple(matrix.columns[column] for column in columns),
         roles=tuple(matrix.roles[column] for column in columns),

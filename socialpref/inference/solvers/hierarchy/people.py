@@ -100,7 +100,7 @@ class People(Solver):
                 f"the population weighs {fitted.matrix.columns}, but these have {matrix.columns}"
             )
         places = np.array([*map(fitted.matrix.columns.index, matrix.columns)])
-        matrix = _in_one_order(replace(matrix, parties=places[matrix.parties]))
+        matrix = _in_one_order(matrix.replace(parties=places[matrix.parties]))
         draws = np.stack([self._draws(name) for name in matrix.players], axis=1)
         thetas = (self._model.thetas(self._psi, each)[matrix.player] for each in draws)
         return averaged_logs(matrix, thetas, fitted.units)
@@ -174,7 +174,7 @@ def _in_one_order(matrix: ModelMatrix) -> ModelMatrix:
     if (order == np.arange(order.shape[1])).all():
         return matrix
     values = np.take_along_axis(matrix.values, order.repeat(matrix.sizes, axis=0), axis=1)
-    return replace(matrix, values=values, parties=np.sort(matrix.parties, axis=1))
+    return matrix.replace(values=values, parties=np.sort(matrix.parties, axis=1))
 
 
 def _batches(matrix: ModelMatrix) -> list[Design]:

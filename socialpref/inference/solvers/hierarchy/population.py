@@ -68,7 +68,7 @@ class Population(Solver):
         if movers < _FEWEST_PLAYERS:
             return self.alone
         if matrix.among_players:
-            coefficients = 2 + len(matrix.columns) - len(matrix.players)
+            coefficients = 2 + len(matrix.outside_columns)
             _check_count("coefficients", coefficients, MAX_POPULATION_COEFFICIENTS)
             return SocialRelations(cluster=None)
         _check_count("options", len(matrix.values), MAX_POPULATION_OPTIONS)

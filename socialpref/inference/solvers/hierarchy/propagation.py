@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from socialpref.base.arrays import Floats
@@ -50,8 +51,6 @@ class State(NamedTuple):
 
 
 def _block_diagonal(blocks: Floats) -> Any:
-    from scipy import sparse
-
     cells = np.arange(len(blocks) + 1)
     return sparse.bsr_array((np.ascontiguousarray(blocks), cells[:-1], cells))
 
@@ -112,8 +111,6 @@ class Propagation:
 
     def solve(self, sites: Floats, priors: list[Floats], vector: Floats, residual: float) -> Floats:
         """Multiply a vector by the posterior covariance of all the effects."""
-        from scipy import sparse
-
         blocks, size = _block_diagonal(sites), self.network.size
         of_priors = self.prior.sd**-2, *(np.einsum("uii->ui", each).ravel() for each in priors)
         diagonal = self._squared @ np.einsum("cii->ci", sites).ravel() + np.concatenate(of_priors)
@@ -260,8 +257,6 @@ class Propagation:
 
     @cached_property
     def _by_chooser(self) -> Any:
-        from scipy import sparse
-
         chooser = self.network.seating.chooser
         entries = np.ones(len(chooser)), (chooser, np.arange(len(chooser)))
         return sparse.csr_array(entries, (self.network.people, len(chooser)))

@@ -30,6 +30,5 @@ def reduced(design: Design) -> tuple[Design, Floats]:
     order = np.argsort(~is_kept, axis=1, kind="stable")[:, : is_kept.sum(axis=1).max(initial=1)]
     values = np.take_along_axis(values * is_kept[cell], order[cell], axis=1)
     fewer = Design.of(matrix.of_values(values), clusters=cell[matrix.starts[:-1]])
-    return replace(fewer, units=np.ones(order.shape[1])), np.take_along_axis(
-        mixes, order[..., None], axis=1
-    )
+    kept_mixes = np.take_along_axis(mixes, order[..., None], axis=1)
+    return replace(fewer, units=np.ones(order.shape[1])), kept_mixes

@@ -28,12 +28,12 @@ from socialpref.inference.solvers.hierarchy.network import Network
 from socialpref.inference.solvers.hierarchy.network_figures import NetworkFigures
 from socialpref.inference.solvers.hierarchy.network_fit import NetworkFit
 from socialpref.inference.solvers.hierarchy.network_sample import Budget, sample_of
+from socialpref.inference.solvers.identification import involved
 from socialpref.inference.solvers.mode import Mode, Newton
 from socialpref.inference.solvers.solver import Solver
 
 _OPTIONS_FOR_A_PRIOR = 200_000
 _COEFFICIENTS_FOR_A_PRIOR = 25_000  # of all a sample's cells together
-_INVOLVED = 1e-6
 
 
 class _UnderLeaguePrior(Newton):
@@ -114,7 +114,7 @@ class SocialRelations(ShrunkRows):
 def _is_blind_to_a_term(estimate: Estimate) -> bool:
     """Whether a control or a slope is unidentified. The league says enough of the row's weights."""
     blind = estimate.blind
-    return blind is not None and bool((abs(blind[:, ~estimate.in_row]) > _INVOLVED).any())
+    return blind is not None and bool(involved(blind)[~estimate.in_row].any())
 
 
 def _as_identified(estimate: Estimate) -> Estimate:

@@ -97,15 +97,6 @@ class LatentClasses(Objective):
         score = found.scores.sum(axis=0)
         return Derivatives(found.logliks.sum(keepdims=True), score[None], information[None])
 
-    def scatter(self, theta: Floats) -> Floats:
-        return theta[None]
-
-    def gather(self, by_cell: Floats) -> Floats:
-        return np.asarray(by_cell[0])
-
-    def gather_matrix(self, by_cell: Floats) -> Floats:
-        return np.asarray(by_cell[0])
-
     @cached_property
     def _first_odds(self) -> int:
         return int(self.slots.max()) + 1

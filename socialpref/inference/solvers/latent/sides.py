@@ -69,7 +69,10 @@ class HiddenSides(Solver):
         choices = problem.choices
         if self.earlier is not None:
             solver = self
-            fit = replace(self.earlier, notices=(), sections=Sections(), other_keys={}, loglik=None)
+            warned = (*notices.from_reading(choices.warnings),)
+            fit = replace(
+                self.earlier, notices=warned, sections=Sections(), other_keys={}, loglik=None
+            )
         elif choices.is_free.any():
             play, fit = self._learn(self._seated(choices))
             solver = replace(self, play=play)
@@ -122,7 +125,7 @@ class HiddenSides(Solver):
             matrix.view if self.view == "auto" else self.view,
             games.measures,
             basis.mixes / matrix.units[0],
-            games.controls,
+            matrix.outside_columns,
             matrix.units[len(matrix.row_columns) :],
         )
         model = model.with_kinds(self.kinds or kinds_that_occur(model, games))
@@ -134,8 +137,7 @@ class HiddenSides(Solver):
     def _with_sides(self, fit: Fit, choices: Choices) -> Fit:
         play = self._play_for(choices)
         games = self.read(choices, by_move=self.by_move, were_fitted=True)
-        told = [*notices.from_reading(choices.warnings)]
-        told.append(section_notes.sides(games, follows_a_note=bool(fit.notes)))
+        told = [section_notes.sides(games, follows_a_note=bool(fit.notes))]
         if play.chance_of_sides < _DOUBTFUL:
             told.append(notices.no_sign_of_sides(play.chance_of_sides))
         elif len(play.shares) > 1:

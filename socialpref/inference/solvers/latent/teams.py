@@ -76,8 +76,7 @@ class SplitGrid(Solver):
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         if not matrix.among_players:
             raise InputError("teams needs a payoff column for each player, named after them")
-        has_more = len(matrix.columns) > len(matrix.players)
-        modes = Newton().solve(matrix, prior) if has_more else ()
+        modes = Newton().solve(matrix, prior) if matrix.outside_columns else ()
         self._modes = {mode.layout.player: mode for mode in modes}
         support = self.support()
         tables = [self._weigh(matrix, *seated, support) for seated in _by_table(matrix)]

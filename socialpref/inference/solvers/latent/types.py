@@ -1,7 +1,7 @@
 """Types of players: a few rows that, between them, explain a whole population."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -49,7 +49,7 @@ class FiniteMixture(Solver):
             raise InputError("mixture needs the same payoff columns in every table, in one order")
         if not len(matrix):
             return
-        matrix = replace(matrix[np.argsort(matrix.player, kind="stable")], sources=())
+        matrix = matrix[np.argsort(matrix.player, kind="stable")].replace(sources=())
         design = self._design = Design.of(matrix, clusters=matrix.player)
         normal = design.normal(prior)
         personal = _personal(matrix)[design.cells[:-1]]
