@@ -108,3 +108,10 @@ def test_the_players_view(data):
             f"one deal {outcomes[:, 0].mean():.1%} of {len(outcomes)}"
         )
         assert estimator.result_.teams == SIDES
+
+
+@pytest.mark.parametrize(("name", "deals"), [("online-club.pbn", 44), ("robots.pbn", 30)])
+def test_a_few_oddly_played_deals_make_no_second_kind_of_split(data, name, deals):
+    choices = sp.Choices.from_logs(data / "bridge" / name, view="auto")
+    games = sp.make_estimator("sides").fit(choices[choices.game < deals]).read()
+    assert len(games[0].splits) == 3

@@ -292,14 +292,18 @@ class Choices:
         games = in_order_of_appearance(self.game[self.game >= 0])
         names = tuple(self.players[index] for index in players)
         seats = slice(is_seated.sum(axis=1).max(initial=1))  # The others only pad smaller games.
-        parties = self.parties[:, seats]
+        parties, sources = self.parties[:, seats], tuple(self.sources[index] for index in games)
+        is_open = (isinstance(each, LoggedGame) and not each.game.hidden for each in sources)
+        hidden = self.hidden and not all(is_open)
         return self.replace(
+            hidden=hidden,
+            view=self.view if hidden else "full",
             values=np.ascontiguousarray(self.values[:, seats]),
             before=self.before[:, seats],
             context=self.context and self.context.of_seats(seats),
             players=names,
             columns=names if among_players else self.columns,
-            sources=tuple(self.sources[index] for index in games),
+            sources=sources,
             player=renumbered(self.player, players),
             parties=renumbered(parties, players) if among_players else parties,
             game=renumbered(self.game, games),

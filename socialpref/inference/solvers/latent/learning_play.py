@@ -21,9 +21,7 @@ _ROUGH_STEPS = 2  # of EM, before Newton's steps can be trusted
 _CLOSE = 0.5  # in log posterior
 _WEIGHINGS_TO_FIND_KINDS = 600_000  # splits times options
 _CLEARLY_BETTER = np.log(20)
-_LEAST_SHARE = (
-    0.02  # Up to about 1% of real games are played oddly enough to pass for another kind.
-)
+_ODDLY_PLAYED = 0.01  # About this share of real games pass for another kind than their own.
 
 
 class Learned(NamedTuple):
@@ -85,17 +83,18 @@ def kinds_that_occur(model: SidesModel, games: SeatedGames) -> Kinds:
     play = learn(model, sample, _CLOSE).play
     read = np.vstack([read_games(batch, play, seen=True) for _, batch in model.batches(sample)])
 
-    def loglik(kept: list[int]) -> float:
-        """Return the games' log likelihood were there only these kinds, up to a constant."""
-        is_kept = np.isin(model.split_kinds, kept)
-        with np.errstate(divide="ignore"):
-            return float(np.log(read @ is_kept / (play.at_start @ is_kept)).sum())
+    def logliks(kept: list[int]) -> Floats:
+        """Return each game's log likelihood, up to a constant, were other kinds only oddities."""
+        as_oddities = _ODDLY_PLAYED / np.maximum(play.shares[model.split_kinds], _ODDLY_PLAYED)
+        factors = np.where(np.isin(model.split_kinds, kept), 1, as_oddities)
+        return np.asarray(np.log(read @ factors / (play.at_start @ factors)))
 
     kept = [*range(len(model.kinds))]
     for kind in kept[::-1]:
         rest = [each for each in kept if each != kind]
-        is_rare = play.shares[kind] < _LEAST_SHARE
-        if rest and (is_rare or loglik(kept) - loglik(rest) < _CLEARLY_BETTER):
+        gains = logliks(kept) - logliks(rest)
+        is_clear = gains.sum() - gains.max() > _CLEARLY_BETTER  # No one game may decide it.
+        if rest and not (is_clear and play.shares[kind] >= 2 * _ODDLY_PLAYED):
             kept = rest
     return tuple(model.kinds[each] for each in kept)
 
