@@ -81,6 +81,13 @@ def test_looking_ahead_is_not_taken_for_a_mix():
         assert not sp.make_estimator(spec).partial_fit(choices).fitting_.choices.mix
 
 
+def test_an_earlier_fit_as_a_prior_brings_its_mix():
+    few, plain = played()[:60], ConditionalLogit(mix="default").fit(played()).result_
+    later = sp.make_estimator("bayes", prior=fitted().result_).fit(few)
+    assert later.result_.mix == later.fitting_.choices.mix == fitted().result_.mix
+    assert not sp.make_estimator("bayes", prior=plain, depth=1).fit(played()).result_.mix
+
+
 def test_it_reaches_the_likelihood_of_a_general_optimiser():
     choices, (_, after, _, _) = split_by_controls(played()), measures_of(played())
     decision = np.arange(len(choices)).repeat(choices.sizes)

@@ -13,7 +13,7 @@ from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.estimators.stages import stages_for
 from socialpref.inference.fitting.fitting import Fitting
-from socialpref.inference.fitting.mix import Mix
+from socialpref.inference.fitting.mix import KeepMix, Mix
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import SELFISH_SD, Directions
 from socialpref.inference.model.utilities import LINEAR, Utility
@@ -66,7 +66,13 @@ class Bayes(Estimator):
         else:
             stages, depth = stages_for(self.name, self.mix, depth=depth or 1), 1
         solver = SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=self.drift == "auto")
-        return Fitting(model, solver, stages)
+        if earlier is None:
+            return Fitting(model, solver, stages)
+        # An earlier fit's rows are weights on its own scores, so it brings its mix and its view.
+        if self.mix == "auto":
+            stages[0] = KeepMix(earlier)
+        is_face_up = self.view == "auto" and earlier.view == "full"
+        return Fitting(model, solver, stages, view="full" if is_face_up else "auto")
 
     def _prior(self) -> tuple[Directions, Fit | None]:
         prior = SELFISH_SD if self.prior == "selfish" else self.prior

@@ -1,4 +1,4 @@
-"""The stage that learns which mix of a game's measures the players go by."""
+"""The stages that score options by the mix of a game's measures that the players go by."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +20,9 @@ from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.model.model import Model
 from socialpref.inference.model.problem import Problem, Rescore
 from socialpref.inference.results import notices
+from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.mix import why_default, widened, with_mix
+from socialpref.inference.results.parameters import Parameters
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.solvers.mix import LearnedMix, learn_mix
 from socialpref.inference.solvers.mode import NewtonWithoutParticles
@@ -64,8 +66,7 @@ class LearnMix(Stage):
             raise InputError("mix=learn needs a game's measures, so logs and not a choice table")
 
     def applies_to(self, choices: Choices) -> bool:
-        """Moves of a game in progress come one at a time, and each would start it all anew."""
-        return self.was_asked_for or (_is_a_game(choices) and bool((choices.move >= 0).all()))
+        return self.was_asked_for or _is_logged(choices)
 
     def prepare(self, problem: Problem) -> Problem:
         choices, self._leaves = problem.choices, False
@@ -113,9 +114,41 @@ class LearnMix(Stage):
         return mixed > _loglik(Problem(sample, model), self.depth or 2)
 
 
+@dataclass
+class KeepMix(Stage):
+    """Scores the options by an earlier fit's mix, since that is what its rows weigh."""
+
+    earlier: Fit
+
+    uses_measures = True
+
+    def applies_to(self, choices: Choices) -> bool:
+        return bool(self.earlier.mix) and _is_logged(choices)
+
+    def prepare(self, problem: Problem) -> Problem:
+        if not self.applies_to(problem.choices):
+            return problem
+        mix = self.earlier.mix
+        rescore = partial(_rescored, (*mix,), np.array([*mix.values()]))
+        return Problem(_in_batches(rescore, problem.choices), problem.model, rescore)
+
+    def solve(self, problem: Problem, solve: Solve) -> Solution:
+        solution = solve(problem)
+        if problem.rescore is None:
+            return solution
+        table = self.earlier.parameter_table
+        mix = Parameters({label: table[label] for label in table if label.kind == "mix"})
+        return solution._replace(fit=amended(solution.fit, Report(shared=[mix])))
+
+
 def _loglik(problem: Problem, depth: int) -> float:
     stage = LookAhead(depth) if depth > 1 else Stage()
     return stage.solve(problem, NewtonWithoutParticles().fit).fit.loglik or 0.0
+
+
+def _is_logged(choices: Choices) -> bool:
+    """Moves of a game in progress come one at a time, and each would start a stage anew."""
+    return _is_a_game(choices) and bool((choices.move >= 0).all())
 
 
 def _is_a_game(choices: Choices) -> bool:
