@@ -181,7 +181,7 @@ SCENARIOS = {
     "noisy": Scenario(_noisy, "one-ply players with 50% random moves", 10, 8),
     "deep": Scenario(_deep, "two-ply players with 10% random moves", 1, 20),
     "wrong-evaluation": Scenario(
-        _wrong_evaluation, "players with another evaluation", 10, 8, ("logit:mix=learn",)
+        _wrong_evaluation, "players with another evaluation", 10, 8, ("logit:mix=default",)
     ),
     "teams": Scenario(_teams, "players in teams of two", 1, 20, ("teams",)),
     "switch": Scenario(_switch, "teams that change after 3/4 of the games", 12, 6, _DRIFT),
