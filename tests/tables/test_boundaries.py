@@ -149,3 +149,14 @@ def test_a_numeric_prior_holds_the_parameters_of_a_curve():
     free, held = (fitted(f"logit:utility=ces,prior={p}", choices).parameters for p in (5, 0.001))
     assert free["share"].estimate > 0.6
     assert [held["share"].estimate, held["rho"].estimate] == pytest.approx([0.5, 0.5], abs=0.01)
+
+
+@pytest.mark.parametrize("is_separated", [False, True])
+def test_separation_in_a_large_table_may_rest_on_two_decisions(is_separated):
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((8000, 2, 3)) * [1, 1, 0]
+    chosen = (values[..., 0] + rng.gumbel(size=(8000, 2))).argmax(axis=1)
+    values[1, chosen[1], 2] = 1
+    values[2, chosen[2] if is_separated else 1 - chosen[2], 2] = 1
+    fit = sp.make_estimator("logit").partial_fit(sp.Choices.from_arrays(values, chosen)).result_
+    assert any("separation" in warning for warning in fit.warnings) == is_separated

@@ -9,6 +9,7 @@ from socialpref.inference.model.priors import FIXED_SD, Normal
 from socialpref.inference.solvers.newton import Optimum, flattened, maximise
 
 _MOST_WORK = 1e8  # options times coefficients squared, for the exact test
+_SAMPLE = 1_000  # options
 _ROUNDING = 1e-9
 _INVOLVED = 1e-5
 _PROBING_STEPS = 8
@@ -22,8 +23,23 @@ def separated(design: Design, prior: Normal, mode: Optimum) -> Bools:
         probe = maximise(design, flattened(design, prior), mode, _PROBING_STEPS)
         has_moved = abs(probe.theta - mode.theta) >= min(probe.step, 1)
         return np.asarray(has_moved & (probe.step > _STILL_RUNNING))[: len(design.targets)]
-    advantages = design.advantages(mode.theta) * (prior.sd != FIXED_SD)
+    is_free = prior.sd != FIXED_SD
+    if _sample_rules_it_out(design, mode.theta, is_free):
+        return np.zeros(design.size, dtype=np.bool_)
+    advantages = design.advantages(mode.theta) * is_free
     return abs(_separating_direction(advantages)) > _INVOLVED
+
+
+def _sample_rules_it_out(design: Design, theta: Floats, is_free: Bools) -> bool:
+    """If some of the choices already limit every direction on both sides, so do they all."""
+    if (step := design.options // _SAMPLE) < 2:
+        return False
+    sample = Design.of(design.matrix, design.decisions[::step])
+    if sample.size < design.size:
+        return False
+    advantages = sample.advantages(theta) * is_free
+    spans_all = np.linalg.matrix_rank(advantages) >= is_free.sum() - design.layout.centred
+    return bool(spans_all and (abs(_separating_direction(advantages)) <= _INVOLVED).all())
 
 
 def _separating_direction(advantages: Floats) -> Floats:

@@ -23,6 +23,8 @@ from socialpref.inference.results.sections import Sections
 from socialpref.inference.solvers.identification import remedy
 from socialpref.inference.solvers.live import LiveModes
 
+_MOST_TO_CHECK = 50_000  # options
+
 
 class Forecast(NamedTuple):
     """Log probabilities: of one move of each option, and of each move that was made."""
@@ -124,7 +126,13 @@ def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> F
 
 
 def _checksums(choices: Choices) -> dict[str, int]:
-    """Checksums of the options taken and of each payoff, which tell one table from another."""
-    payoffs = zip(choices.columns, choices.values.T, strict=False)
+    """Checksums of the options taken and of each payoff, which tell one table from another.
+
+    Of a very large table, they cover the payoffs that were taken and an even sample of the rest.
+    """
+    sample = choices.values[:: 1 + len(choices.values) // _MOST_TO_CHECK]
+    payoffs = zip(
+        choices.columns, np.vstack([choices.values[choices.taken], sample]).T, strict=False
+    )
     arrays = {"chosen": choices.taken} | {f"payoff {name}": column for name, column in payoffs}
     return {name: zlib.crc32(each.astype("<f8").tobytes()) for name, each in arrays.items()}
