@@ -52,8 +52,9 @@ def main() -> None:
         log = Path(folder, "games.jsonl")
         sp.play(GAME, agents, GAMES, out=log)
 
-        def ours() -> np.ndarray:  # xlogit has no slips.
-            return sp.make_estimator("logit:slip=none").fit(sp.read_logs(log)).rows(NAMES)
+        def ours() -> np.ndarray:  # xlogit has no slips, and learns no mix.
+            estimator = sp.make_estimator("logit:slip=none,mix=default")
+            return estimator.fit(sp.read_logs(log)).rows(NAMES)
 
         started = time.perf_counter()
         theirs = [their_row(decisions) for decisions in their_decisions(log).values()]

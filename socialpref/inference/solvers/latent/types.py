@@ -81,7 +81,8 @@ class FiniteMixture(Solver):
         by_type: list[dict[str, Parameter]] = [{} for _ in types.shares]
         for label, parameter in joint.table.items():
             by_type[label.type - 1][label.short_name] = parameter
-        free_in_a_type = int((design.evidence > 0).sum()) - design.layout.centred
+        tested = int((design.evidence > 0).sum())
+        free_in_a_type = tested - design.layout.centred - len(self._blind)
         free = len(types.shares) * free_in_a_type + types.odds[1:].size
         bic = float(free * np.log(len(types.memberships)) - 2 * types.loglik)
         sure = int((types.memberships.max(axis=1) >= SURE).sum())
