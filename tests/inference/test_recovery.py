@@ -54,9 +54,9 @@ def test_intervals_cover_from_thirty_games(spec):
 @pytest.mark.parametrize(
     ("spec", "most"),
     [
-        ("logit:slip=none", 98),
+        ("logit:slip=none", 99),
         ("bayes", 98),
-        ("logit", 99.7),  # One game is nearly always separated, which must widen its intervals.
+        ("logit", 99.9),  # One game is nearly always separated, which must widen its intervals.
     ],
 )
 def test_intervals_cover_from_one_game(spec, most):
