@@ -2,7 +2,9 @@
 
 import math
 import os
+import sys
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,3 +42,14 @@ def data_folder() -> Path | None:
     if not folder:
         print("skipped: set SOCIALPREF_DATA to the folder of public data")
     return Path(folder) if folder else None
+
+
+def run_parts(*parts: Callable[[Path], object]) -> None:
+    """Give the folder of public data to the parts that the command line names, or to them all."""
+    from socialpref import SocialprefWarning
+
+    warnings.simplefilter("ignore", SocialprefWarning)
+    by_name = {part.__name__: part for part in parts}
+    if folder := data_folder():
+        for name in sys.argv[1:] or by_name:
+            by_name[name](folder)

@@ -3,14 +3,12 @@
 Name some of ``PARTS`` to run only those.
 """
 
-import sys
 import time
-import warnings
 
 import numpy as np
 
 import socialpref as sp
-from benchmarks.harness import data_folder, report
+from benchmarks.harness import report, run_parts
 from socialpref.logs.replay import Replay, replay_all
 
 VIEWS = ("full", "player")
@@ -93,14 +91,8 @@ def forecasts(folder):
         show(f"bridge: {spec}, log probability of a card", *(by_deal(spec, each) for each in both))
 
 
-PARTS = {part.__name__: part for part in (cost, forecasts, splits)}
-
-
 def main():
-    warnings.simplefilter("ignore", sp.SocialprefWarning)
-    if folder := data_folder():
-        for name in sys.argv[1:] or PARTS:
-            PARTS[name](folder)
+    run_parts(cost, forecasts, splits)
 
 
 if __name__ == "__main__":

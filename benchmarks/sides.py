@@ -3,15 +3,13 @@
 Name some of ``PARTS`` to run only those. No fit sees a label.
 """
 
-import sys
 import time
-import warnings
 from dataclasses import replace
 
 import numpy as np
 
 import socialpref as sp
-from benchmarks.harness import data_folder, report, share
+from benchmarks.harness import report, run_parts, share
 from socialpref.inference import Choices, Sides
 from socialpref.logs.replay import Replay, replay_all
 
@@ -123,14 +121,8 @@ def growth(folder):
     report("sides: 12,600 deals against 1,260", tenfold / usual, at_most=10, detail=detail)
 
 
-PARTS = {part.__name__: part for part in (schafkopf, both_kinds, bridge, no_sides, growth)}
-
-
 def main():
-    warnings.simplefilter("ignore", sp.SocialprefWarning)
-    if folder := data_folder():
-        for name in sys.argv[1:] or PARTS:
-            PARTS[name](folder)
+    run_parts(schafkopf, both_kinds, bridge, no_sides, growth)
 
 
 if __name__ == "__main__":

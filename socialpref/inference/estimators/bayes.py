@@ -7,7 +7,6 @@ from typing import Literal
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError
-from socialpref.base.limits import MAX_DEPTH
 from socialpref.base.specs import check_range
 from socialpref.inference.data.listing import View
 from socialpref.inference.estimators.estimator import Estimator
@@ -54,7 +53,6 @@ class Bayes(Estimator):
 
     def plan(self) -> Fitting:
         depth = None if self.depth == "auto" else self.depth
-        check_range("bayes: depth", depth, 1, MAX_DEPTH)
         check_range("bayes: seed", self.seed, 0)
         prior, earlier = self._prior()
         model = Model.of(
@@ -64,7 +62,8 @@ class Bayes(Estimator):
         if model.is_plain and not self.pool:
             stages = stages_for(self.name, self.mix, depth=depth, solver_searches=True)
         else:
-            stages, depth = stages_for(self.name, self.mix, depth=depth or 1), 1
+            stages = stages_for(self.name, self.mix, depth=1 if depth is None else depth)
+            depth = 1
         solver = SequentialMonteCarlo(model, depth, self.seed, earlier, drifts=self.drift == "auto")
         if earlier is None:
             return Fitting(model, solver, stages)

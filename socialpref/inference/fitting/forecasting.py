@@ -17,7 +17,7 @@ from socialpref.inference.model.model import Model
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.solvers.newton import maximise
-from socialpref.inference.solvers.solver import Forecast, Solution, by_parent
+from socialpref.inference.solvers.solver import Forecast, Solution, by_parent, merge_variants
 
 _NEGLIGIBLE = 0.02  # of a ply
 
@@ -36,10 +36,7 @@ class Forecaster:
             return self._at_fitted_depths(choices)
         rescored = self.problem.rescore(finer := measured(choices))
         found = self._at_fitted_depths(rescored)
-        if finer.context is None:
-            return found
-        parents = finer.context.parents(finer.starts)
-        return found._replace(by_option=by_parent(found.by_option, rescored, parents, choices))
+        return found._replace(by_option=merge_variants(found.by_option, rescored, finer))
 
     def weights(self, matrix: ModelMatrix) -> Floats:
         """Look up the chooser's unit row over each decision's columns: ``(D, m)``, or NaN."""
@@ -88,9 +85,7 @@ class Forecaster:
             logs = self.log_proba(matrix, self.weights(matrix))
         if len(logs) == len(choices.values):
             return Forecast(logs, logs[matrix.taken])
-        assert choices.context is not None
-        parents = choices.context.parents(choices.starts)
-        return Forecast(by_parent(logs, matrix, parents, choices), logs[matrix.taken])
+        return Forecast(merge_variants(logs, matrix, choices), logs[matrix.taken])
 
     def _habits(self, matrix: ModelMatrix) -> Floats:
         """Look up the chooser's coefficients outside the row: ``(D, m)``, or NaN."""

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from socialpref.base.errors import InputError
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.problem import Problem
+from socialpref.inference.model.reciprocity import check_scores
 from socialpref.inference.results.report import amended
 from socialpref.inference.solvers.reciprocity import profile_reciprocity
 from socialpref.inference.solvers.solver import Solution
@@ -15,8 +15,7 @@ class LearnReciprocity(Stage):
     """Adds the slope for reciprocity to the model, with each player's likeliest memory."""
 
     def check(self, choices: Choices) -> None:
-        if not choices.among_players:
-            raise InputError("reciprocity needs games with a score for each player")
+        check_scores(choices)
 
     def prepare(self, problem: Problem) -> Problem:
         model = problem.model

@@ -35,8 +35,7 @@ class Reciprocity(Term):
     by_player: Mapping[str, Rates] = field(default_factory=dict)
 
     def columns(self, choices: Choices) -> dict[str, Floats]:
-        if not choices.among_players:
-            raise InputError("reciprocity needs games with a score for each player")
+        check_scores(choices)
         rates = np.array([self.by_player.get(name, self.rates) for name in choices.players], float)
         # Live games may arrive interleaved.
         order = np.argsort(choices.game, kind="stable")
@@ -45,6 +44,12 @@ class Reciprocity(Term):
             story = choices.game, choices.own, deeds(choices), _is_mid_stage(choices)
             _follow(order, *story, rates[choices.parties], np.zeros((width, width)), standings)
         return {SLOPE: np.einsum("vm,vm->v", choices.values, standings.repeat(choices.sizes, 0))}
+
+
+def check_scores(choices: Choices) -> None:
+    """Raise ``InputError`` unless the decisions show what each move did to each player."""
+    if not choices.among_players:
+        raise InputError("reciprocity needs games with a score for each player")
 
 
 def deeds(choices: Choices) -> Ints:

@@ -125,6 +125,13 @@ def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> F
     return np.asarray(summed - np.log(choices.counts))
 
 
+def merge_variants(logs: Floats, variants: Choices, listed: Choices) -> Floats:
+    """Turn log probabilities of the ``variants`` of some options into those of the options."""
+    if listed.context is None:
+        return logs
+    return by_parent(logs, variants, listed.context.parents(listed.starts), listed)
+
+
 def _checksums(choices: Choices) -> dict[str, int]:
     """Checksums of the options taken and of each payoff, which tell one table from another.
 

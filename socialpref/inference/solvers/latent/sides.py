@@ -31,7 +31,7 @@ from socialpref.inference.solvers.latent.reading_games import (
     read_games,
     read_moves,
 )
-from socialpref.inference.solvers.solver import Forecast, Solution, Solver, by_parent
+from socialpref.inference.solvers.solver import Forecast, Solution, Solver, merge_variants
 
 MOST_WEIGHINGS = 50_000_000  # splits times options
 
@@ -113,8 +113,7 @@ class HiddenSides(Solver):
         matrix, logs = games.matrix, np.empty(len(games.after))
         for decisions, batch in play.model.batches(games):
             logs[rows_of(matrix.starts, decisions)] = forecast_moves(batch, play)
-        parents = finer.context.parents(finer.starts) if finer.context else np.arange(len(logs))
-        return Forecast(by_parent(logs, matrix, parents, choices), logs[matrix.taken])
+        return Forecast(merge_variants(logs, matrix, finer), logs[matrix.taken])
 
     def _learn(self, games: SeatedGames) -> tuple[SharedPlay, Fit]:
         matrix = games.matrix
