@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -84,7 +85,7 @@ class LeaguePrior(Prior):
     """Each player's prior, from a sample of M people. An array's last entry is for anyone else.
 
     Attributes:
-        people: The numbers of those in the sample, in order.
+        people: The league's numbers for those in the sample.
         usual, covariances: Of each person's usual coefficients: ``(M + 1, k)``, ``(M + 1, k, k)``.
         is_personal: Whether each usual coefficient differs between people: ``(k,)``.
         receivers: The receiver's and the pair's effects, where the sample lacks the pair.
@@ -116,7 +117,12 @@ class LeaguePrior(Prior):
 
     def places(self, players: Any) -> Ints:
         """Return each player's place in ``people``, or -1."""
-        return find(self.people, players)
+        order = self._order
+        return np.append(order, -1)[find(self.people[order], players)]
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.people)
 
     def toward(self, choosers: Any, others: Ints) -> Moments:
         """Return what some weights have beyond their choosers' usual weight on others."""
