@@ -148,7 +148,7 @@ class Case:
                 yield from self._doubts_of(way)
         if len(self.games) < _FEW_GAMES:
             yield f"Few games. A passing mood or a run of slips could fill {len(self.games)}."
-        if not (choices := self._screening.choices).is_table:
+        if not (choices := self._screening.problem.data.sample).is_table:
             yield _HIDDEN_CARDS if choices.hidden and choices.view == "full" else _ONE_MOVE_AHEAD
         yield (
             "Style. A player may heed something that was not adjusted for, and that the others "

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.inference.data.choices import Choices
 from socialpref.inference.findings.screening import Screening
 from socialpref.report.exhibits import Favour
 from socialpref.report.options import best, exhibit_of, own_rows, place_of, utilities
@@ -21,7 +22,7 @@ class Test(NamedTuple):
 
 def tests_of(screening: Screening, player: str) -> dict[tuple[str, str], Test]:
     """Those of how a player treats others and is treated, by ``(from, to)``."""
-    tests, names = screening.tests, screening.choices.players
+    tests, names = screening.tests, screening.players
     number = names.index(player) if player in names else -1
     return {
         (names[tests.source[at]], names[tests.target[at]]): Test(
@@ -45,25 +46,25 @@ class Favours:
     @cached_property
     def games(self) -> Ints:
         """Those of the test's games that the two shared, in order, as indices into ``sources``."""
-        choices, (decisions, _) = self.screening.choices, self._shares
+        choices, decisions, _ = self._shares
         is_met = (choices.parties[decisions] == self._numbers[1]).any(axis=1)
         return np.unique(choices.groups[decisions[is_met]])
 
     def by_game(self, games: Ints) -> Floats:
         """Each game's share in z. Any other game only shaped the baseline: it joins the next."""
-        decisions, shares = self._shares
-        later = np.searchsorted(games, self.screening.choices.groups[decisions])
+        choices, decisions, shares = self._shares
+        later = np.searchsorted(games, choices.groups[decisions])
         return np.asarray(np.bincount(later.clip(max=len(games) - 1), shares, len(games)))
 
     def weighing(self, *, helping: bool) -> tuple[Ints, Floats]:
         """The decisions that weigh one way, and their shares in z."""
-        decisions, shares = self._shares
+        _, decisions, shares = self._shares
         is_wanted = shares > 0 if helping else shares < 0
         return decisions[is_wanted], shares[is_wanted]
 
     def exhibits(self, *, helping: bool) -> Iterator[Favour]:
         """The moves that weigh most one way and did something to the rival, with no two alike."""
-        everything, sign = self.screening.choices, 1 if helping else -1
+        everything, sign = self._shares[0], 1 if helping else -1
         decisions, shares = self.weighing(helping=helping)
         if not len(decisions):
             return
@@ -81,21 +82,23 @@ class Favours:
                 seen.add(key)
                 place, share = place_of(everything, decisions[at]), abs(float(shares[at]))
                 rivals = selfish[at], otherwise[at]
-                shown = exhibit_of(choices, at, *rivals, place, share, self.screening.scored)
+                shown = exhibit_of(
+                    choices, at, *rivals, place, share, self.screening.problem.scored
+                )
                 game, move = int(choices.game[at]), int(choices.move[at])
                 yield Favour(**vars(shown), toward=self.toward, game=game, move=move)
 
     @cached_property
     def _numbers(self) -> tuple[int, int]:
         """-1 for someone who is not in the data."""
-        players = self.screening.choices.players
+        players = self.screening.players
         source, target = (
             players.index(name) if name in players else -1 for name in (self.player, self.toward)
         )
         return source, target
 
     @cached_property
-    def _shares(self) -> tuple[Ints, Floats]:
+    def _shares(self) -> tuple[Choices, Ints, Floats]:
         if self.test is None:
-            return np.empty(0, np.int64), np.empty(0)
+            return self.screening.problem.data.sample, np.empty(0, np.int64), np.empty(0)
         return self.screening.favours(*self._numbers)

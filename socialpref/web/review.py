@@ -110,10 +110,10 @@ def _check_usable(saved: Fit, logged: LoggedGames) -> None:
 
 def _agrees(saved: Fit, screening: Screening) -> bool:
     """Whether the same tests of these games give the saved findings."""
-    tests, names = screening.tests, screening.choices.players
+    tests, names = screening.tests, screening.players
     z = {(names[s], names[t]): z for s, t, z in zip(*tests[:3], strict=True)}
     is_same = (abs(z.get((it.player, it.toward), 0) - it.z) < 0.01 for it in saved.findings)
-    same_games = (saved.games, {*saved.players}) == (screening.choices.games, {*names})
+    same_games = (saved.games, {*saved.players}) == (screening.problem.data.games, {*names})
     return same_games and all(is_same)
 
 

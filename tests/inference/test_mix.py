@@ -127,7 +127,7 @@ def test_it_predicts_other_games_better(spec):
 
 def test_findings_and_evidence_are_under_the_learned_mix():
     fitting = fitted().fitting_
-    assert len(fitting.screening.choices.values) > len(played().values)
+    assert len(fitting.screening.problem.choices.values) > len(played().values)
     exhibits = [exhibit for each in explain(fitted()) for exhibit in each.exhibits]
     assert exhibits
     assert "option " not in repr(exhibits)

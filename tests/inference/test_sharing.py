@@ -10,24 +10,12 @@ from socialpref.base import parallel
 from socialpref.base.parallel import Workers
 from socialpref.inference import Bayes, Choices, make_estimator
 from socialpref.inference.analyses.per_game import fit_each_game
-from socialpref.inference.findings import screening, stances, survey
+from socialpref.inference.data.shards import InMemory
 from socialpref.inference.model.lookahead import lookahead_trees, menus_ahead
 from socialpref.inference.model.menus import MenuGaps
-from socialpref.inference.solvers import classifier, mode
 from socialpref.inference.solvers.latent import type_search
-from socialpref.inference.solvers.particles import league as leagues
 from socialpref.orientation import angle
 from tests.inference.simulations import league, reseated
-
-SIZES = (
-    (mode, "_BATCH"),
-    (classifier, "_BATCH"),
-    (screening, "_BATCH"),
-    (stances, "_BATCH"),
-    (survey, "_BATCH"),
-    (leagues, "_BATCH"),
-    (leagues, "_BATCH_AHEAD"),
-)
 
 
 @cache
@@ -40,15 +28,11 @@ def many_names():
     "spec", ["logit", "pairwise:classifier=logistic", "mixture:types=2", "bayes"]
 )
 def test_two_workers_give_the_same_fit(spec, monkeypatch):
-    for module, name in SIZES:
-        monkeypatch.setattr(module, name, 10**9)
-    alone = make_estimator(spec).fit(many_names()).result_.to_json()
-    for module, name in SIZES:
-        monkeypatch.setattr(module, name, 3_000)
+    alone = make_estimator(spec).fit(InMemory(many_names(), shard_size=10**9)).result_.to_json()
     monkeypatch.setattr(type_search, "_OPTIONS_WORTH_WORKERS", 0)
     sent, on_cores = [], parallel._on_cores
     monkeypatch.setattr(parallel, "_on_cores", lambda *each: sent.append(1) or on_cores(*each))
-    estimator = make_estimator(spec).fit(many_names(), jobs=2)
+    estimator = make_estimator(spec).fit(InMemory(many_names(), shard_size=3_000), jobs=2)
     assert sent
     assert estimator.result_.to_json() == alone
 

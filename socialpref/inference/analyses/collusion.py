@@ -22,9 +22,9 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
     check_fdr(fdr)
     fitted = data if isinstance(data, Estimator) else ConditionalLogit().partial_fit(data)
     screening = fitted.fitting_.screening
-    if not screening.choices.among_players:
+    if not screening.problem.data.sample.among_players:
         raise InputError("ranking pairs needs a game log, or a payoff column named for each player")
-    if not len(screening.choices) or not len(screening.tests.z):
+    if not len(screening.problem.data) or not len(screening.tests.z):
         raise InputError(
             "no player's options ever differed in another's score, so no pair is ranked"
         )
@@ -34,7 +34,7 @@ def rank_pairs(data: Any, fdr: float = 0.05) -> PairRanking:
 def findings_alone(fitted: Estimator) -> Fit:
     """Give the results of the tests without a matrix, which saves the time of estimating one."""
     screening = fitted.fitting_.screening
-    players = screening.choices.players
+    players = screening.players
     return with_findings(replace(NO_FIT, players=players, columns=players), screening)
 
 

@@ -64,6 +64,7 @@ class Choices:
         codebook: What a table said of some of them, such as the labels of their values.
         columns_used: The part that each column of a table played, by its heading.
         context: A game's own controls and measures.
+        standings: For the tests of names, how each party stood before the move: each ``(D, m)``.
         scoring: What the scores mean; None for a table.
         mix: If the scores are not the game's own, their weight on each of its measures.
         constant_sum: Whether all the options of a decision have the same total.
@@ -86,11 +87,12 @@ class Choices:
     positions: NDArray[np.object_]
     players: tuple[str, ...]
     columns: tuple[str, ...]
-    sources: tuple[Hashable, ...] = ()
+    sources: Sequence[Hashable] = ()
     extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     codebook: Mapping[str, Entry] = field(default_factory=dict)
     columns_used: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
+    standings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     scoring: str | None = None
     mix: Mapping[str, float] = field(default_factory=dict)
     constant_sum: bool = False
@@ -194,6 +196,7 @@ class Choices:
             counts=self.stored("counts")[options],
             extras={name: column[options] for name, column in self.extras.items()},
             context=self.context and self.context[picked],
+            standings={name: each[picked] for name, each in self.standings.items()},
             **{name: self.stored(name)[picked] for name in self._PER_DECISION},
         )
 

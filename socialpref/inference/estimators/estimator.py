@@ -17,6 +17,7 @@ from socialpref.base.specs import Spec, build
 from socialpref.files.spelling import tidy
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.listing import View
+from socialpref.inference.data.shards import Shards
 from socialpref.inference.data.sources import as_choices, as_menus
 from socialpref.inference.estimators.combinations import check_combination, view_for
 from socialpref.inference.fitting.fitting import Fitting
@@ -87,7 +88,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """
         fitting = self.new_fitting()
         fitting.workers = Workers(jobs, scheduler)
-        fitting.add(as_choices(data, fitting.view, measures=fitting.needs_measures))
+        fitting.add(_as_data(data, fitting))
         fit = fitting.estimate
         self._fitting = fitting
         if fit.skipped:
@@ -108,8 +109,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         if fitting.keys != self.get_params():
             fitting, earlier = self.new_fitting(), fitting.parts
             for part in earlier:
-                fitting.add(as_choices(part, fitting.view))
-        fitting.add(as_choices(data, fitting.view, measures=fitting.needs_measures))
+                fitting.add(as_choices(part.whole(), fitting.view))
+        fitting.add(_as_data(data, fitting))
         fitting.workers = Workers(jobs, scheduler)
         self._fitting = fitting
         return self
@@ -244,3 +245,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _converted(self) -> Self:
         return build(type(self), Spec(self.name, self.get_params(deep=False)))
+
+
+def _as_data(data: Any, fitting: Fitting) -> Choices | Shards:
+    if isinstance(data, Shards):
+        return data
+    return as_choices(data, fitting.view, measures=fitting.needs_measures)

@@ -8,11 +8,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from socialpref.base.confidence import Z_95
-from socialpref.base.parallel import one_thread
-from socialpref.inference.findings.model_check import check_model
 from socialpref.inference.findings.pairs import PairTests
 from socialpref.inference.findings.screening import LEVEL, Screening
-from socialpref.inference.findings.situations import adjusted_for
 from socialpref.inference.results.findings import EffectUnit, Finding, Popularity
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.pair_ranking import PairRanking, RankedPair
@@ -23,29 +20,26 @@ _FOUR_IN_FIVE = 0.8416212335729143  # as a normal quantile
 
 def with_findings(fit: Fit, screening: Screening) -> Fit:
     """Add to a fit all that the tests of names allow it to claim."""
-    survey, errors = screening.survey, screening.tests.error
+    shared, errors = screening.shared, screening.tests.error
     found, reach = findings(screening), screening.critical + _FOUR_IN_FIVE
-    is_social = survey.touches_a_rival.any()
-    with one_thread(), screening.workers.in_use():
-        unit: EffectUnit = "log odds" if is_social and screening.tester.in_log_odds else "weight"
-        check = check_model(survey, screening.tester.population) if is_social else None
-        return replace(
-            fit,
-            findings=found,
-            popularity=popularity(screening),
-            effect_unit=unit,
-            teams=fit.teams or teams(found, screening.choices.players),
-            adjusted_for=adjusted_for(survey.encounters(np.empty(0, np.int64)), survey.seats_vary),
-            detectable=float(reach * np.median(errors)) if len(errors) else None,
-            stances=screening.stances,
-            check=check,
-            notices=(*fit.notices, *check_warnings(check, unit)),
-        )
+    unit: EffectUnit = "log odds" if shared.is_social and shared.tester.in_log_odds else "weight"
+    return replace(
+        fit,
+        findings=found,
+        popularity=popularity(screening),
+        effect_unit=unit,
+        teams=fit.teams or teams(found, screening.players),
+        adjusted_for=shared.adjusted_for,
+        detectable=float(reach * np.median(errors)) if len(errors) else None,
+        stances=screening.stances,
+        check=shared.check,
+        notices=(*fit.notices, *check_warnings(shared.check, unit)),
+    )
 
 
 def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
     """Rank every pair that met. ``fdr`` is the expected share of false flags among all flags."""
-    names = np.array(screening.choices.players, dtype=object)
+    names = np.array(screening.players, dtype=object)
     pairs = PairTests.of(screening.tests, len(names))
     # Beyond even odds, q says more of a pair's class than of the pair.
     order = np.lexsort((-pairs.z, pairs.p, np.minimum(pairs.q, max(fdr, 0.5))))
@@ -62,7 +56,7 @@ def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
 
 def findings(screening: Screening) -> tuple[Finding, ...]:
     """List each clear test, and both directions of each flagged pair, the surest first."""
-    tests, names = screening.tests, screening.choices.players
+    tests, names = screening.tests, screening.players
     p = np.minimum(2 * ndtr(-np.abs(tests.z)) * screening.count, 1)
     pairs = PairTests.of(tests, len(names))
     q = pairs.q[pairs.of_test]
@@ -88,7 +82,7 @@ def findings(screening: Screening) -> tuple[Finding, ...]:
 
 def popularity(screening: Screening) -> tuple[Popularity, ...]:
     """List those whom the others clearly treat better or worse, the best treated first."""
-    names, receivers = screening.choices.players, screening.popularity
+    names, receivers = screening.players, screening.popularity
     effect, error = receivers.by_name
     p = np.minimum(2 * ndtr(-np.abs(receivers.z)) * np.isfinite(error).sum(), 1)
     found = np.flatnonzero((p <= LEVEL) & np.isfinite(error))

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.model.matrix import ModelMatrix
 
 SCORE, GAP = "score", "gap to the mover"
@@ -59,6 +60,17 @@ class Encounters:
     def touches_a_rival(self) -> Bools:
         spreads = self.matrix.spreads[self.decisions[:, None], self.seats]
         return np.asarray(((spreads > 0) & self.is_present).any(axis=1))
+
+    def by_player(self) -> dict[int, Self]:
+        return {player: self[own] for player, own in indices_by_label(self.player)}
+
+    def telling(self) -> Self:
+        """Those that touch a rival, since no other says anything of one."""
+        return self[np.flatnonzero(self.touches_a_rival)]
+
+    @property
+    def rivals_met(self) -> Ints:
+        return np.unique(self.rivals[self.is_present])
 
     @property
     def player(self) -> Ints:

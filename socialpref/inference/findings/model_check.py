@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline
-from socialpref.inference.findings.survey import Survey
 from socialpref.inference.results.findings import ModelCheck
 
 _MOST_PLAYERS, _MOST_DECISIONS = 8, 400
@@ -16,13 +16,13 @@ _FOLDS = 4
 _FEWEST_HELD_OUT = 30
 
 
-def check_model(survey: Survey, population: Shrinkage) -> ModelCheck | None:
+def check_model(sample: Encounters, population: Shrinkage) -> ModelCheck | None:
     """Fit the busiest players' first moves, and score the last quarter of them, held out."""
-    by_player = sorted(survey.by_player(survey.differs).values(), key=len, reverse=True)
+    by_player = sorted((own for _, own in indices_by_label(sample.player)), key=len, reverse=True)
     samples = [own[:_MOST_DECISIONS] for own in by_player[:_MOST_PLAYERS] if len(own) >= _FOLDS]
     if (moves := sum(len(own) // _FOLDS for own in samples)) < _FEWEST_HELD_OUT:
         return None
-    logliks = np.sum([[*_held_out(survey.encounters(own), population)] for own in samples], axis=0)
+    logliks = np.sum([[*_held_out(sample[own], population)] for own in samples], axis=0)
     return ModelCheck(moves, *(logliks / moves).tolist())
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.inference.data.meetings import pair_keys
 from socialpref.inference.findings.name_tests import Tests
-from socialpref.inference.findings.sampling import pair_keys
 
 _NORMAL_QUARTILE = 0.6744897501960817
 _PAIRS_TO_CALIBRATE = 50

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats
+from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.findings.baseline import Baseline
-from socialpref.inference.findings.survey import Survey
+from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.model.priors import LOGIT_SLIP, WEAK_SD, Normal
 from socialpref.inference.solvers.newton import Optimum, maximise
 
@@ -24,18 +25,20 @@ class Shrinkage(NamedTuple):
     sd: float = _PERSONAL_SD
 
 
-def population_of(survey: Survey) -> Shrinkage:
+def population_of(telling: Encounters) -> Shrinkage:
     """Fit everyone's baseline together, and find a league's spread around it by empirical Bayes."""
-    telling = np.flatnonzero(survey.touches_a_rival)
-    some = telling[:: len(telling) // _POOLED_DECISIONS + 1].copy()
-    baseline = Baseline.of(survey.encounters(some))
+    if not len(telling):
+        return Shrinkage()
+    baseline = Baseline.of(
+        telling[np.arange(0, len(telling), len(telling) // _POOLED_DECISIONS + 1)]
+    )
     prior = _prior(baseline, Shrinkage(sd=_POOLED_SD))
     population = Shrinkage(maximise(baseline, prior, prior.mean, _STEPS).theta)
-    players = [*survey.by_player(survey.touches_a_rival).values()]
+    players = [own for _, own in indices_by_label(telling.player)]
     if len(players) < _LEAGUE:
         return population
     sample = (own[:_POOLED_DECISIONS] for own in players[:: len(players) // _LEAGUE])
-    evidence = sum(_log_evidence(Baseline.of(survey.encounters(at)), population) for at in sample)
+    evidence = sum(_log_evidence(Baseline.of(telling[at]), population) for at in sample)
     return population._replace(sd=_LEAGUE_SDS[np.argmax(evidence)])
 
 

@@ -1,169 +1,129 @@
-"""One pass over a league, after which any of its decisions can be seen as ``Encounters``.
+"""What a sample says of a league's situations, so that any shard can be seen as ``Encounters``."""
 
-A league's encounters would be several times the size of its choices, so they are made a batch at a
-time. What is kept is what all batches must share: the units, and each standing's mean and spread.
-"""
-
-from collections import defaultdict
-from dataclasses import replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.renumbering import NOBODY
+from socialpref.inference.data.shards import InMemory
 from socialpref.inference.findings.encounters import GAP, SCORE, Encounters
-from socialpref.inference.findings.history import recent_moves
-from socialpref.inference.model.batches import player_batches
+from socialpref.inference.findings.thinning import thinned
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
+from socialpref.inference.model.problem import Problem
+from socialpref.inference.model.sharded import ShardedMatrix
 from socialpref.inference.model.terms import Controls
-from socialpref.inference.model.units import TypicalSpreads
 
-_BATCH = 30_000  # decisions
 _ALWAYS = 0.9  # of a pair's games
 _ENOUGH_TO_TELL = 8  # games
+_ROUNDING = 1e-6  # of the largest value
 
 
+def surveyed(problem: Problem) -> ShardedMatrix:
+    """Return the matrix that the tests look at, whatever the estimator.
+
+    A game brings all its controls. A table has those that the model names.
+    """
+    data, model, context = problem.data, problem.model, problem.data.sample.context
+    if model.covariates:  # Whoever is met only in a generous treatment is not favoured.
+        table = data.whole()
+        covariates = model.covariates.encode(table).values
+        standings = {name: _toward(table, each) for name, each in covariates.items()}
+        data = InMemory(table.replace(standings=standings), data.shard_size)
+    controls = Controls((*context.controls,)) if context else model.controls
+    name_blind = Model(controls=controls, terms=model.terms)
+    return ShardedMatrix(data, name_blind, problem.memory, standings=True)
+
+
+@dataclass(frozen=True)
 class Survey:
-    """A game brings all its controls. A table has those that the ``model`` names.
+    """What the encounters of all shards share.
 
     Attributes:
-        differs: For each decision, whether its options differ at all.
-        touches_a_rival: Whether they differ in a rival's score.
-        rivals_met: For each player, how many rivals sat at such decisions.
-        seats_vary: Whether any rival was met in more than one place.
+        has_outsider: Whether some player has no score of their own.
         own_score_varies: Whether any choice made a difference to the chooser's own score.
     """
 
-    def __init__(self, choices: Choices, model: Model) -> None:
-        context = choices.context
-        controls = Controls((*context.controls,)) if context else model.controls
-        self._choices, self._model = choices, Model(controls=controls, terms=model.terms)
-        # Whoever is met only in a generous treatment is not favoured.
-        covariates = model.covariates.encode(choices).values if model.covariates else {}
-        self._covariates = {name: _toward(choices, each) for name, each in covariates.items()}
-        self._has_outsider = bool((choices.own == NOBODY).any())
-        self.differs, self.touches_a_rival = np.zeros((2, len(choices)), dtype=np.bool_)
-        self.rivals_met = np.zeros(len(choices.players), dtype=np.int64)
-        self.seats_vary = self.own_score_varies = False
-        self._is_fixed = np.zeros(choices.parties.shape, dtype=np.bool_)
-        spreads, standings, settings = TypicalSpreads(), defaultdict(list), defaultdict(list)
-        for batch in player_batches(choices.by_player(), _BATCH) or [np.empty(0, np.int64)]:
-            encounters = self._as_they_are(batch)
-            spreads.add(encounters.matrix, encounters.matrix.columns_sharing_a_unit)
-            encounters = encounters[np.flatnonzero(encounters.matrix.sizes > 1)]
-            self._note(encounters, batch[encounters.decisions])
-            for name, each in encounters.standings.items():
-                standings[name].append(_Scale.of(each[encounters.is_present]))
-            for name, each in encounters.settings.items():
-                settings[name].append(_Scale.of(each))
-        self._units = spreads.units()
-        varying = {encounters.matrix.columns[at] for at in spreads.varying}
-        self._standings = {name: _Scale.joined(each) for name, each in standings.items()}
-        self._standings |= {GAP: self._standings[GAP]._replace(mean=0)} if GAP in standings else {}
-        self._settings = {
-            k: _Scale.joined(each) for k, each in settings.items() if k not in varying
-        }
+    standings: Mapping[str, "_Scale"]
+    settings: Mapping[str, "_Scale"]
+    has_outsider: bool
+    own_score_varies: bool
 
-    def by_player(self, wanted: Bools) -> dict[int, Ints]:
-        """Each player's decisions, of those that are ``wanted``."""
-        groups = ((player, at[wanted[at]]) for player, at in self._choices.by_player())
-        return {player: at for player, at in groups if len(at)}
+    @classmethod
+    def of(cls, sharded: ShardedMatrix) -> tuple[Self, Encounters]:
+        """Survey a sample, and return its encounters too."""
+        has_outsider = bool((sharded.outline.own == NOBODY).any())
+        sample = _as_they_are(sharded.sample(), has_outsider)
+        matrix, is_present = sample.matrix, sample.is_present
+        standings = {name: _Scale.of(each[is_present]) for name, each in sample.standings.items()}
+        standings |= {GAP: standings[GAP]._replace(mean=0)} if GAP in standings else {}
+        varies = [each.any() for each in matrix.spreads[:, matrix.row_width :].T]
+        settings = zip(sample.settings.items(), varies, strict=True)
+        fixed = {name: _Scale.of(each) for (name, each), is_varied in settings if not is_varied}
+        has_own = np.flatnonzero(matrix.own >= 0)
+        own_score_varies = bool(matrix.spreads[has_own, matrix.own[has_own]].any())
+        survey = cls(standings, fixed, has_outsider, own_score_varies)
+        return survey, survey._standardised(sample)
 
-    def encounters(self, decisions: Ints) -> Encounters:
-        """Make the encounters of some decisions, which are in order and have options to choose."""
-        encounters = self._as_they_are(decisions)
+    def encounters(self, matrix: ModelMatrix) -> Encounters:
+        """Make the encounters of a shard."""
+        return self._standardised(_as_they_are(matrix, self.has_outsider))
+
+    def _standardised(self, encounters: Encounters) -> Encounters:
+        standings, settings = encounters.standings, encounters.settings
         return replace(
             encounters,
-            matrix=encounters.matrix.in_units(self._units),
             standings={
-                name: scale.standardised(encounters.standings[name]) * encounters.is_present
-                for name, scale in self._standings.items()
+                name: scale.standardised(standings[name]) * encounters.is_present
+                for name, scale in self.standings.items()
             },
-            settings={
-                k: scale.standardised(encounters.settings[k]) for k, scale in self._settings.items()
-            },
+            settings={name: at.standardised(settings[name]) for name, at in self.settings.items()},
         )
 
-    def _note(self, encounters: Encounters, decisions: Ints) -> None:
-        """Record what some encounters show. They must be all those of their players."""
-        matrix, player, rivals = encounters.matrix, encounters.player, encounters.rivals
-        touches, count = encounters.touches_a_rival, len(self.rivals_met)
-        self.differs[decisions], self.touches_a_rival[decisions] = True, touches
-        pairs = (player[:, None] * count + rivals)[encounters.is_present & touches[:, None]]
-        np.add.at(self.rivals_met, np.unique(pairs) // count, 1)
-        own = matrix.own[encounters.decisions]
-        self.own_score_varies |= bool(matrix.spreads[encounters.decisions, own][own >= 0].any())
-        if not self._choices.is_table:
-            is_fixed = _is_confounded_with_seat(player, rivals, encounters.games)
-            self._is_fixed[decisions, : is_fixed.shape[1]] = is_fixed
-            self.seats_vary |= bool((encounters.is_present & ~is_fixed).any())
 
-    def _as_they_are(self, decisions: Ints) -> Encounters:
-        """Make encounters that are not yet standardised, and have every control as a setting."""
-        whole, each = self._choices, np.arange(len(decisions))
-        choices = whole[decisions].replace(sources=(), skipped=())
-        matrix = self._model.matrix(choices) if self._whole is None else self._whole[decisions]
-        width = choices.parties.shape[1]
-        seats, rivals = _rivals(matrix, width, self._has_outsider)
-        by_column: dict[str, Any] = {"how much the options touch them": matrix.spreads}
-        if not choices.is_table:
-            lead = choices.before - choices.before[each, choices.own, None]
-            by_column |= {SCORE: choices.before, GAP: lead, "nearness in score": np.abs(lead)}
-            measures = choices.context.measures if choices.context else {}
-            by_column = {**measures, **by_column, **recent_moves(whole, decisions)}
-        by_column |= {name: figures[decisions] for name, figures in self._covariates.items()}
-        cells = each[:, None] * width + seats
-        standings = {
-            name: _known(np.ascontiguousarray(figures[:, :width]).take(cells))
-            for name, figures in by_column.items()
-        }
-        controls = matrix.outside_columns
-        settings = dict(zip(controls, matrix.values[matrix.taken, width:].T, strict=True))
-        games = np.where(choices.game < 0, len(whole.sources) + decisions, choices.game)
-        is_fixed = self._is_fixed[decisions, : rivals.shape[1]]
-        return Encounters(matrix, each, games, seats, rivals, is_fixed, standings, settings)
-
-    @cached_property
-    def _whole(self) -> ModelMatrix | None:
-        """A user's terms may look at all the data at once."""
-        return self._model.matrix(self._choices) if self._model.terms else None
+def _as_they_are(matrix: ModelMatrix, has_outsider: bool) -> Encounters:
+    """Make encounters that are not yet standardised, and have every control as a setting."""
+    at, width = np.flatnonzero(thinned(matrix) & (matrix.sizes > 1)), matrix.row_width
+    seats, rivals = (each[at] for each in _rivals(matrix, width, has_outsider))
+    by_column: dict[str, Any] = {"how much the options touch them": matrix.spreads}
+    if not matrix.is_table:
+        lead = matrix.before - np.take_along_axis(matrix.before, matrix.own[:, None], axis=1)
+        by_column |= {SCORE: matrix.before, GAP: lead, "nearness in score": np.abs(lead)}
+    standings = {
+        name: _known(figures.take(at[:, None] * figures.shape[1] + seats))
+        for name, figures in {**matrix.standings, **by_column}.items()
+    }
+    controls = matrix.values[matrix.taken[at], width:].T
+    settings = dict(zip(matrix.outside_columns, controls, strict=True))
+    games, is_fixed = matrix.groups[at], np.zeros(rivals.shape, dtype=np.bool_)
+    if not matrix.is_table:
+        is_fixed = _is_confounded_with_seat(matrix.player[at], rivals, games)
+    return Encounters(matrix, at, games, seats, rivals, is_fixed, standings, settings)
 
 
 class _Scale(NamedTuple):
-    """The mean and variance of some values, in units of the largest, so that nothing overflows."""
+    """The mean and deviation of some values, in units of the largest, so that nothing overflows."""
 
-    size: int
     largest: float
     mean: float
-    variance: float
+    deviation: float
 
-    @staticmethod
-    def of(values: Floats) -> "_Scale":
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        """What is constant in the sample may vary outside it, and then keeps a plain scale."""
         if not (largest := float(np.abs(values).max(initial=0))):
-            return _Scale(len(values), 0, 0, 0)
+            return cls(1, 0, 1)
         values = values / largest
-        return _Scale(len(values), largest, values.mean(), values.var())
-
-    @staticmethod
-    def joined(parts: list["_Scale"]) -> "_Scale":
-        sizes, scales, means, variances = np.array(parts, dtype=np.float64).T
-        if not (largest := scales.max()):
-            return _Scale(0, 0, 0, 0)
-        shares, scales = sizes / sizes.sum(), scales / largest
-        mean = shares @ (means * scales)
-        variance = shares @ (variances * scales**2 + (means * scales - mean) ** 2)
-        return _Scale(int(sizes.sum()), largest, mean, variance)
+        deviation = float(values.std())
+        return cls(largest, float(values.mean()), deviation if deviation > _ROUNDING else 1)
 
     def standardised(self, values: Floats) -> Floats:
         """Turn values into z-scores. They are rounded, so that ties stay tied."""
-        if not self.largest:
-            return np.zeros_like(values)
-        scores: Floats = (values / self.largest - self.mean) / max(self.variance**0.5, 1e-6)
-        return scores.round(6)
+        return ((values / self.largest - self.mean) / self.deviation).round(6)
 
 
 def _known(values: Any) -> Floats:

@@ -36,7 +36,7 @@ class TeamSupport:
     def _favour(self, member: int, partners: list[int], rivals: int) -> tuple[float, float]:
         """Return the z of partners against outsiders, and what a weight of 1 would add to it."""
         if len(partners) == rivals:  # With nobody to compare them with, the stance must speak.
-            return self._stances.get(self.screening.choices.players[member], (0, 0))
+            return self._stances.get(self.screening.players[member], (0, 0))
         tests = [self._tests.get((member, each), (0, 0, 0)) for each in partners]
         z, last_z, precision = np.sum(tests, axis=0)
         if len(partners) == 1:  # Sparing someone while opposing a third is no partnership.

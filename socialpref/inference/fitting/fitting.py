@@ -14,7 +14,9 @@ from socialpref.base.parallel import Workers, one_thread
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices, check_alike
 from socialpref.inference.data.listing import View
+from socialpref.inference.data.memory import Memory, Shelf
 from socialpref.inference.data.options import measured
+from socialpref.inference.data.shards import InMemory, Shards
 from socialpref.inference.findings import claims
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.fitting.forecasting import Forecaster
@@ -45,6 +47,7 @@ class Fitting:
         keys: Those of its estimator, as they were when it began.
         parts: The data, as they were added.
         workers: Who shares the work. No result depends on them.
+        shelf: What outlasts the arrival of data, unless the data have a shelf of their own.
     """
 
     model: Model
@@ -53,8 +56,9 @@ class Fitting:
     spec: str = ""
     view: View = "auto"
     keys: dict[str, Any] = field(default_factory=dict)
-    parts: list[Choices] = field(default_factory=list)
+    parts: list[Shards] = field(default_factory=list)
     workers: Workers = field(default_factory=Workers)
+    shelf: Shelf = field(default_factory=dict[str, Any])
 
     @property
     def needs_measures(self) -> bool:
@@ -66,33 +70,39 @@ class Fitting:
         """Whether the result may depend on which measures a game offers."""
         return self.solver.needs_measures or any(stage.uses_measures for stage in self.stages)
 
-    def add(self, choices: Choices) -> None:
+    def add(self, data: Choices | Shards) -> None:
         """Take in more data, or raise ``InputError`` and stay as it was."""
+        shards = data if isinstance(data, Shards) else InMemory(data)
+        sample = shards.sample
         for stage in self.stages:
-            stage.check(choices)
-        self.solver.check(choices)
+            stage.check(sample)
+        self.solver.check(sample)
         for earlier in self.parts[:1]:
-            _check_joinable(earlier, choices)
-        choices = measured(choices) if self.needs_measures else choices
+            _check_joinable(earlier.sample, sample)
+        if self.needs_measures:
+            shards = InMemory(measured(shards.whole()), shards.shard_size)
         # The levels and the means of covariates are those of all the data, so learning starts anew.
         starts_anew = self.model.covariates is not None
-        new = Choices.concatenate([*self.parts, choices]) if starts_anew else choices
-        problem, solver = Problem(new, self.model), self.solver
-        problem.matrix  # noqa: B018 (building it checks that the data have what the model needs)
-        solver = solver.restarted() if starts_anew else solver
+        new = _joined([*self.parts, shards]) if starts_anew else shards
+        self.model.matrix(new.whole() if starts_anew else new.sample)  # It checks the data.
+        solver = self.solver.restarted() if starts_anew else self.solver
         solver.observe(new)
         self._forget_results()
         self.solver = solver
-        self.view = choices.view if choices.hidden else self.view
-        self.parts.append(choices)
-        if len(self.parts) == 1:
-            self.logged = problem
+        self.view = sample.view if sample.hidden else self.view
+        self.parts.append(shards)
 
     @cached_property
     def logged(self) -> Problem:
         """All the data as they were given, and the model as the estimator made it."""
-        self.parts[:] = [Choices.concatenate(self.parts)]
-        return Problem(self.parts[0], self.model)
+        self.parts[:] = [data] = [_joined(self.parts)]
+        sample = data.sample
+        if sample.is_table or (sample.move < 0).any():  # Only logged games are worth remembering.
+            return Problem(data, self.model)
+        controls = sample.context and (*sample.context.controls,)
+        kind = sample.scoring, sample.view, sample.constant_sum, sample.width, controls
+        shelf = self.shelf if data.shelf is None else data.shelf
+        return Problem(data, self.model, memory=Memory.resumed(shelf, kind, data.marks))
 
     @cached_property
     def problem(self) -> Problem:
@@ -123,13 +133,12 @@ class Fitting:
     @cached_property
     def screening(self) -> Screening:
         """The tests of names. They do not need the estimate."""
-        problem = self.problem
-        return Screening(problem.choices, problem.model, problem.scored, self.workers)
+        return Screening(self.problem, self.workers)
 
     @cached_property
     def result(self) -> Fit:
         """The estimate, with the scores of any slider, and the findings about any named players."""
-        fit, choices = self.estimate, self.choices
+        fit, choices = self.estimate, self.problem.data.sample
         if choices.is_table and (scores := score_slider(self.logged.choices)):
             fit = amended(fit, Report([section_notes.slider(scores)], Sections(slider=scores)))
         if not (len(choices) and choices.among_players and fit.players == choices.players):
@@ -164,11 +173,13 @@ class Fitting:
 
     @property
     def _is_staged(self) -> bool:
-        return any(stage.applies_to(part) for part in self.parts[-1:] for stage in self.stages)
+        return any(
+            stage.applies_to(part.sample) for part in self.parts[-1:] for stage in self.stages
+        )
 
     def _live(self, players: Sequence[str]) -> LiveModes | None:
         """Ask the solver for a cheap fit, if the latest move is of a game in progress."""
-        if not self.parts or self._is_staged or not any(self.parts[-1].positions[-1:]):
+        if not self.parts or self._is_staged or not any(self.parts[-1].sample.positions[-1:]):
             return None
         with self._working():
             return self.solver.live(self.logged, players)
@@ -178,7 +189,7 @@ class Fitting:
         solver = self.solver
         if problem is not self.logged:
             solver = solver.restarted()
-            solver.observe(problem.choices)
+            solver.observe(problem.data)
         return solver.fit(problem)
 
     def _forget_results(self) -> None:
@@ -190,6 +201,10 @@ class Fitting:
     def _working(self) -> Iterator[None]:
         with one_thread(), self.workers.in_use():
             yield
+
+
+def _joined(parts: Sequence[Shards]) -> Shards:
+    return parts[0].followed_by(parts[1:]) if parts[1:] else parts[0]
 
 
 def _check_joinable(earlier: Choices, later: Choices) -> None:

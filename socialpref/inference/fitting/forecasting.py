@@ -99,7 +99,7 @@ class Forecaster:
     @cached_property
     def _temperatures(self) -> Any:
         """For a fit without precisions, find the scales of rows and habits that fit best."""
-        matrix = self.problem.matrix
+        matrix = self.problem.sharded.outline
         if not len(matrix):
             return 0.0, 0.0
         thetas = np.nan_to_num([self.weights(matrix), self._habits(matrix)])

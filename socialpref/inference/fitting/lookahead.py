@@ -28,7 +28,8 @@ class LookAhead(Stage):
         for _ in range(_MOST_ROUNDS):
             last = rounds[-1].fit
             ahead, _ = look_ahead(choices, everything, last.rows, self.depth, by_controls, trees)
-            rounds.append(solve(replace(problem, choices=ahead))._replace(searched_under=last))
+            searched = Problem.of(ahead, problem.model, problem.rescore)
+            rounds.append(solve(searched)._replace(searched_under=last))
             if not np.any(np.abs(rounds[-1].fit.pairs.weight - last.pairs.weight) > _SETTLED):
                 break
         # The rounds may cycle, so the likeliest is kept.

@@ -1,24 +1,26 @@
 """The stages that score options by the mix of a game's measures that the players go by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
-from socialpref.base.parallel import shared_map
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.drawing import name_keys
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.data.measures import measures_of, scored_by
+from socialpref.inference.data.memory import Memory
 from socialpref.inference.data.options import is_measured, measured
+from socialpref.inference.data.shards import Rescore
 from socialpref.inference.fitting.lookahead import LookAhead
 from socialpref.inference.fitting.stage import Solve, Stage
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.problem import Problem, Rescore
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.results import notices
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.mix import why_default, widened, with_mix
@@ -39,7 +41,6 @@ _SAMPLE, _FEWEST_EACH = 4_000, 200  # decisions: in all, and of one player befor
 _FEWEST = 100  # decisions, below which no mix is worth looking for
 _FEWEST_WITH_A_RIVAL = 50  # decisions, for a weight of its own while the mix is learned
 _MOST_TO_SEARCH = 1_000  # decisions
-_BATCH = 10_000  # decisions
 
 
 @dataclass
@@ -69,23 +70,28 @@ class LearnMix(Stage):
         return self.was_asked_for or _is_logged(choices)
 
     def prepare(self, problem: Problem) -> Problem:
-        choices, self._leaves = problem.choices, False
-        if not (self.was_asked_for or (self.applies_to(choices) and _is_worth_learning(problem))):
+        model, self._leaves = problem.model, False
+        if not (self.was_asked_for or _is_worth_learning(problem.data.sample, model)):
             return problem
-        sample = choices if self.was_asked_for else measured(choices[_sample(choices)])
         # Whatever the estimator, the mix is that of a logit with slips.
-        model = problem.model
         model = Model(controls=model.controls, terms=model.terms, slip=model.slip or "auto")
-        material = 0 if self.was_asked_for else _MATERIAL_GAIN * len(sample)
-        self._basis, self._learned = basis, learned = _learn(sample, model, material * _PROMISING)
-        rescore = _rescorer(basis, np.eye(basis.size)[0])
-        if learned and learned.log_odds > max(_CLEAR_LOG_ODDS, material):
-            by_learned = _rescorer(basis, learned.weights)
-            self._leaves = self._beats_looking_ahead(sample, model, by_learned)
-            rescore = by_learned if self._leaves else rescore
+        memory = Memory() if self.was_asked_for or model.terms else problem.memory
+        search = partial(self._search, problem, model)
+        self._basis, self._learned, self._leaves = memory.shared(repr((self, model)), search)
         if not (self.was_asked_for or self._leaves):
             return problem
-        return Problem(_in_batches(rescore, choices), problem.model, rescore)
+        weights = self._learned.weights if self._learned and self._leaves else None
+        return _rescored_problem(problem, _rescorer(self._basis, weights))
+
+    def _search(self, problem: Problem, model: Model) -> tuple[MixBasis, LearnedMix | None, bool]:
+        """Learn the mix, and say whether it is clearly better than the default."""
+        sample = problem.choices if self.was_asked_for else measured(_sample(problem.data.sample))
+        material = 0 if self.was_asked_for else _MATERIAL_GAIN * len(sample)
+        basis, learned = _learn(sample, model, material * _PROMISING)
+        if not (learned and learned.log_odds > max(_CLEAR_LOG_ODDS, material)):
+            return basis, learned, False
+        rescore = _rescorer(basis, learned.weights)
+        return basis, learned, self._beats_looking_ahead(sample, model, rescore)
 
     def solve(self, problem: Problem, solve: Solve) -> Solution:
         solution = solve(problem)
@@ -110,8 +116,8 @@ class LearnMix(Stage):
         if self.depth == 1 or sample.view == "player":
             return True
         sample = sample[:_MOST_TO_SEARCH]
-        mixed = _loglik(Problem(rescore(sample), model), self.depth or 1)
-        return mixed > _loglik(Problem(sample, model), self.depth or 2)
+        mixed = _loglik(Problem.of(rescore(sample), model), self.depth or 1)
+        return mixed > _loglik(Problem.of(sample, model), self.depth or 2)
 
 
 @dataclass
@@ -126,11 +132,11 @@ class KeepMix(Stage):
         return bool(self.earlier.mix) and _is_logged(choices)
 
     def prepare(self, problem: Problem) -> Problem:
-        if not self.applies_to(problem.choices):
+        if not self.applies_to(problem.data.sample):
             return problem
         mix = self.earlier.mix
         rescore = partial(_rescored, (*mix,), np.array([*mix.values()]))
-        return Problem(_in_batches(rescore, problem.choices), problem.model, rescore)
+        return _rescored_problem(problem, rescore)
 
     def solve(self, problem: Problem, solve: Solve) -> Solution:
         solution = solve(problem)
@@ -155,27 +161,28 @@ def _is_a_game(choices: Choices) -> bool:
     return choices.among_players and not choices.is_table
 
 
-def _is_worth_learning(problem: Problem) -> bool:
+def _is_worth_learning(choices: Choices, model: Model) -> bool:
     # A utility family compares the levels of scores, of which a mix learns nothing.
-    if problem.model.family.features is not None:
+    if model.family.features is not None or not _is_logged(choices):
         return False
-    choices = problem.choices
     if choices.is_free.sum() < _FEWEST or (context := choices.context) is None:
         return False
     # Where `chosen` was replaced, as in a simulation, the moves and their measures are unknown.
     if (context.options[context.starts[:-1] + context.chosen] != choices.chosen).any():
         return False
-    has_measures = (isinstance(at, LoggedGame) and at.game.measure_names for at in choices.sources)
+    games = (choices.sources[at] for at in np.unique(choices.game))
+    has_measures = (isinstance(each, LoggedGame) and each.game.measure_names for each in games)
     return is_measured(choices) or all(has_measures)
 
 
-def _sample(choices: Choices) -> Ints:
-    """Take the first decisions of the busiest players, whose rows are fitted with the mix."""
-    is_free = choices.is_free
-    by_player = sorted((own[is_free[own]] for _, own in choices.by_player()), key=len, reverse=True)
-    quota = max(_FEWEST_EACH, _SAMPLE // len(by_player))
-    taken = np.concatenate([own[:quota] for own in by_player[:_SAMPLE]])
-    return np.sort(taken[:_SAMPLE])
+def _sample(choices: Choices) -> Choices:
+    """Take the first decisions of busy players, whose rows are fitted with the mix."""
+    is_free, keys = choices.is_free, name_keys(choices.players)
+    free = {player: own[is_free[own]] for player, own in choices.by_player()}
+    quota = max(_FEWEST_EACH, _SAMPLE // len(free))
+    busiest = sorted(free, key=lambda player: (-min(len(free[player]), quota), keys[player]))
+    taken = np.concatenate([free[player][:quota] for player in busiest[:_SAMPLE]])
+    return choices[np.sort(taken[:_SAMPLE])]
 
 
 def _learn(choices: Choices, model: Model, least_gain: float) -> tuple[MixBasis, LearnedMix | None]:
@@ -203,9 +210,9 @@ def _with_strangers_alike(choices: Choices) -> Choices:
     return choices.replace(parties=parties)
 
 
-def _rescorer(basis: MixBasis, weights: Floats) -> Rescore:
+def _rescorer(basis: MixBasis, weights: Floats | None) -> Rescore:
     """The mix is reported at unit length, so a saved precision must go with that length."""
-    mix = basis.mixes @ weights
+    mix = basis.mixes[:, 0] if weights is None else basis.mixes @ weights
     return partial(_rescored, basis.names, mix / np.linalg.norm(mix))
 
 
@@ -213,16 +220,5 @@ def _rescored(names: tuple[str, ...], mix: Floats, choices: Choices) -> Choices:
     return scored_by(measured(choices), names, mix)
 
 
-def _in_batches(rescore: Rescore, choices: Choices) -> Choices:
-    """Every measure after every move would fill the memory, so each batch keeps only its scores."""
-    if is_measured(choices) or len(choices) <= _BATCH:
-        return rescore(choices)
-
-    def batch(first: int) -> Choices:
-        part = choices[first : first + _BATCH]
-        games, numbers = np.unique(part.game, return_inverse=True)
-        return part.replace(game=numbers, sources=tuple(choices.sources[at] for at in games))
-
-    firsts = range(0, len(choices), _BATCH)
-    whole = Choices.concatenate([*shared_map(rescore, map(batch, firsts), len(firsts))])
-    return whole.replace(game=choices.game, sources=choices.sources, skipped=choices.skipped)
+def _rescored_problem(problem: Problem, rescore: Rescore) -> Problem:
+    return replace(problem, data=problem.data.rescored(rescore), rescore=rescore)

@@ -150,10 +150,13 @@ class ModelMatrix(Choices):
         """Pick some decisions, in order, for a worker. They keep the units of the whole."""
         if len(decisions) == len(self):
             return self
-        sources: list[Hashable] = [None] * len(self.sources)
-        for game in np.unique(self.game[decisions]) if with_games and sources else ():
-            sources[game] = self.sources[game]
-        part = self[decisions].replace(sources=(*sources,), skipped=())
+        sources: Sequence[Hashable] = range(len(self.sources))
+        if with_games and sources:
+            needed = set(self.game[decisions].tolist())
+            sources = tuple(
+                self.sources[at] if at in needed else None for at in range(len(sources))
+            )
+        part = self[decisions].replace(sources=sources, skipped=())
         vars(part)["twin_seats"] = self.twin_seats
         return part.in_units(self.units)
 

@@ -75,6 +75,12 @@ class Model:
             self.controls.names or self.terms or self.covariates
         )
 
+    @property
+    def is_local(self) -> bool:
+        """Whether a player's rows of the matrix depend on nothing but their own decisions."""
+        is_personal = self.grouping != "everyone"
+        return is_personal and self.family.features is None and not (self.terms or self.covariates)
+
     def matrix(self, choices: Choices, like: ModelMatrix | None = None) -> ModelMatrix:
         """Build the model's columns. For data to predict, pass the fitted matrix as ``like``."""
         choices = self._without_controls_as_payoffs(choices)

@@ -1,12 +1,13 @@
 """From each player's estimate to a Fit."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from socialpref.base.arrays import Ints
 from socialpref.base.limits import MAX_SEATS
 from socialpref.inference.data.names import lookalikes
 from socialpref.inference.model.curves import IDEAL, SIGMA
@@ -18,6 +19,7 @@ from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.notice import Notice, concerning
 from socialpref.inference.results.parameters import Label, Parameter, Parameters
+from socialpref.inference.results.rows import RowEstimate
 
 _NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))
 
@@ -38,39 +40,71 @@ class Remedy(NamedTuple):
     identified: tuple[str, ...] = ()
 
 
+class FittedPlayer(NamedTuple):
+    """All that a fit keeps of one estimate. A league's covariances would fill the memory.
+
+    Attributes:
+        columns: The names of the row's weights, to which ``row`` and ``evidence`` belong.
+        outside_row: The coefficients that are not in the row, by column.
+        kept: As ``Estimate.kept``.
+    """
+
+    name: str
+    columns: list[str]
+    row: RowEstimate
+    evidence: Ints
+    traits: Mapping[str, float]
+    parameters: Parameters
+    outside_row: Mapping[str, float]
+    loglik: float | None
+    warnings: Sequence[Notice]
+    kept: Any
+
+    @classmethod
+    def of(cls, estimate: Estimate, matrix: ModelMatrix, family: Family) -> Self:
+        # Weights on the players of a game are in the matrix already, and would be too many to list.
+        is_crowd = not matrix.is_table or len(matrix.players) > MAX_SEATS
+        row = estimate.row()
+        scale = {"precision": row.precision} if estimate.has_scale else {}
+        return cls(
+            estimate.layout.player,
+            [*compress(estimate.layout.names, estimate.in_row)],
+            row,
+            estimate.evidence[estimate.in_row],
+            {**scale, **estimate.traits},
+            estimate.parameters(None if matrix.among_players and is_crowd else family),
+            estimate.outside_row(),
+            estimate.loglik,
+            estimate.warnings,
+            estimate.kept,
+        )
+
+
 def assemble(
     matrix: ModelMatrix,
     family: Family,
-    estimates: Iterable[Estimate],
+    fitted: Iterable[FittedPlayer],
     remedy: Callable[[], Remedy] = Remedy,
 ) -> Fit:
-    """Make a fit from the players' estimates.
+    """Make a fit from its players, who are in order.
 
-    They are taken one at a time, since a league's covariances would fill the memory.
     ``remedy`` says what would identify the family's parameters, if some prove unknown.
     """
     sources = {name: at for at, name in enumerate(matrix.players)}
     targets = {name: at for at, name in enumerate(matrix.row_columns)}
-    # Weights on the players of a game are in the matrix already, and would be too many to list.
-    is_crowd = not matrix.is_table or len(matrix.players) > MAX_SEATS
-    listed = None if matrix.among_players and is_crowd else family
     rows, logliks, warnings = [_NO_PAIRS], [], _Warnings()
     traits: dict[str, Any] = defaultdict(lambda: np.full(len(sources), np.nan))
     parameters: dict[str, Parameters] = {}
-    for estimate in estimates:
-        player, row = estimate.layout.player, estimate.row()
-        names = [name for name in estimate.layout.names if name in targets]
-        columns = np.array([targets[name] for name in names])
-        evidence = estimate.evidence[estimate.in_row]
-        rows.append(Pairs(np.full(len(names), sources[player]), columns, *row[:3], evidence))
-        scale = {"precision": row.precision} if estimate.has_scale else {}
-        for name, value in {**scale, **estimate.traits}.items():
-            traits[name][sources[player]] = value
-        parameters[player] = estimate.parameters(listed)
-        doubts = _family_warnings(family, parameters[player].table, estimate, remedy)
-        estimate = replace(estimate, warnings=[*estimate.warnings, *doubts])
-        logliks.append(estimate.loglik)
-        warnings.note(estimate, names, rows[-1])
+    for player in fitted:
+        source, columns = sources[player.name], np.array([targets[at] for at in player.columns])
+        row = np.full(len(columns), source), columns, *player.row[:3], player.evidence
+        order = np.argsort(columns)
+        rows.append(Pairs._make(each[order] for each in row))
+        for name, value in player.traits.items():
+            traits[name][source] = value
+        parameters[player.name] = player.parameters
+        logliks.append(player.loglik)
+        warnings.note(player, _family_warnings(family, player.parameters.table, matrix, remedy))
     pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
     is_shared = len(parameters) == 1
     owned = [each if is_shared else each.owned_by(player) for player, each in parameters.items()]
@@ -98,7 +132,7 @@ def assemble(
 def _family_warnings(
     family: Family,
     table: Mapping[Label, Parameter],
-    estimate: Estimate,
+    matrix: ModelMatrix,
     remedy: Callable[[], Remedy],
 ) -> Iterator[Notice]:
     """Name the family's parameters that are unknown, or that a solver left out of their range."""
@@ -110,7 +144,7 @@ def _family_warnings(
         yield notices.no_peak()
     elif unknown := [name for name, value in values.items() if np.isnan(value)]:
         yield notices.unknown_parameters(unknown, *remedy())
-    if estimate.layout.standardiser:  # The figures are for covariates of 0, which may be far off.
+    if matrix.standardiser:  # The figures are for covariates of 0, which may be far off.
         return
     for name, value in values.items():
         least, most = plain[name].scale.limits
@@ -125,12 +159,13 @@ class _Warnings:
         self._concerned: dict[str, tuple[Notice, list[str]]] = {}
         self._untested: list[tuple[str, str]] = []
 
-    def note(self, estimate: Estimate, names: list[str], row: Pairs) -> None:
-        player, warnings = estimate.layout.player, estimate.warnings
-        if not row.evidence.any():
+    def note(self, fitted: FittedPlayer, further: Iterable[Notice]) -> None:
+        player, warnings = fitted.name, [*fitted.warnings, *further]
+        if not fitted.evidence.any():
             warnings = [notices.no_difference()]
         else:
-            self._untested += [(player, names[at]) for at in np.flatnonzero(row.evidence == 0)]
+            untested = compress(fitted.columns, (fitted.evidence == 0).tolist())
+            self._untested += [(player, name) for name in untested]
         for warning in warnings:  # Figures that differ only past the digits shown count as one.
             self._concerned.setdefault(str(warning), (warning, []))[1].append(player)
 

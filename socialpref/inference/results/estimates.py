@@ -42,6 +42,7 @@ class Estimate:
         is_shrunk: Whether an informative prior has pulled the coefficients together.
         blind: Mixes of the coefficients that no choice depended on, one in each row.
         warnings: What is in doubt about this player's estimate.
+        kept: What the solver wants back for its report and forecasts, wherever it was run.
     """
 
     layout: Layout
@@ -58,6 +59,7 @@ class Estimate:
     traits: Mapping[str, float] = field(default_factory=dict)
     warnings: Sequence[Notice] = ()
     blind: Floats | None = None
+    kept: Any = None
 
     @cached_property
     def in_row(self) -> Bools:

@@ -10,7 +10,7 @@ from socialpref.inference.model.matrix import Layout, ModelMatrix
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.model.shared_play import SharedPlay
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.assembly import assemble
+from socialpref.inference.results.assembly import FittedPlayer, assemble
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.mix import with_mix
@@ -48,7 +48,7 @@ def pooled_fit(
         loglik=loglik,
         traits={"slip": float(expit(theta[-1]))},
     )
-    fit = assemble(pooled, Family(), [estimate])
+    fit = assemble(pooled, Family(), [FittedPlayer.of(estimate, pooled, Family())])
     return with_mix(fit, basis, mix, to_mix @ covariance @ to_mix.T) if basis.size > 1 else fit
 
 

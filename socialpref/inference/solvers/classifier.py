@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +15,18 @@ from sklearn.utils.validation import has_fit_parameter
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.confidence import t_95
 from socialpref.base.errors import SpecError, quote
-from socialpref.base.parallel import shared_map
+from socialpref.inference.data.memory import Memory
 from socialpref.inference.data.ragged import rows_of
-from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.results import notices
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.covariance import FactorCovariance
-from socialpref.inference.solvers.solver import Solver
+from socialpref.inference.solvers.solver import Solver, fitted_apart
 
-_BATCH = 4_000  # decisions
 _FOLDS = 10
 _MOST_DENSE = 64  # weights in a row; above this, differences are a sparse matrix
 
@@ -38,12 +39,12 @@ class Classifier(Solver):
     cost: float
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        batches = player_batches(matrix.by_player(), _BATCH)
-        for estimates in shared_map(self._solve_batch, map(matrix.part, batches), len(batches)):
-            yield from estimates
+        return (self._estimate(Design.of(matrix, at)) for _, at in matrix.by_player())
 
-    def _solve_batch(self, matrix: ModelMatrix) -> list[Estimate]:
-        return [self._estimate(Design.of(matrix, at)) for _, at in matrix.by_player()]
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        """A classifier may be the user's own, which no key can name, so nothing is remembered."""
+        solve = partial(self.solve, prior=problem.model.prior)
+        return fitted_apart(replace(problem, memory=Memory()), "classifier", solve)
 
     def _estimate(self, design: Design) -> Estimate:
         with warnings.catch_warnings(record=True) as caught:

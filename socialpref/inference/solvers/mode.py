@@ -1,6 +1,6 @@
 """Each player's posterior mode, with normal errors around it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
@@ -10,8 +10,6 @@ import numpy as np
 from scipy.special import expit
 
 from socialpref.base.arrays import Bools, Floats
-from socialpref.base.parallel import shared_map
-from socialpref.inference.model.batches import player_batches
 from socialpref.inference.model.covariates import marked
 from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import MOST_DENSE, Design, option_logs
@@ -21,6 +19,7 @@ from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Gaussian, No
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.report import Report
@@ -33,9 +32,8 @@ from socialpref.inference.solvers.live import LiveModes
 from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, flattened, maximise_each
 from socialpref.inference.solvers.separation import separated
 from socialpref.inference.solvers.sharp_play import allowing_for_sharp_play
-from socialpref.inference.solvers.solver import Solver
+from socialpref.inference.solvers.solver import Solver, fitted_apart
 
-_BATCH = 60_000  # decisions
 _A_CROWD, _FEW_EACH = 20, 12  # players, and decisions of each
 _MOST_TO_WIDEN = 32  # coefficients
 
@@ -73,7 +71,7 @@ class _Summary(NamedTuple):
 
 @dataclass
 class Newton(Solver):
-    """Fits each player alone. Players go in batches, which workers share."""
+    """Fits each player alone."""
 
     cluster: Cluster | None = "auto"
     _matrix: ModelMatrix = field(init=False, repr=False)
@@ -85,13 +83,21 @@ class Newton(Solver):
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         clusters = Clusters.of(matrix, self.cluster)
-        self._matrix, self._clustered_by, self._summaries = matrix, clusters.by, {}
-        batches = player_batches(matrix.by_player(), _BATCH)
-        tasks = ((matrix.part(decisions), clusters.part(decisions)) for decisions in batches)
-        for batch in shared_map(partial(self._solve_batch, prior), tasks, len(batches)):
-            for estimate, summary in batch:
-                self._summaries[estimate.layout.player] = summary
-                yield estimate
+        for estimate, summary in self._solve_batch(prior, (matrix, clusters)):
+            yield replace(estimate, kept=summary if matrix.is_table or matrix.curve else None)
+
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        solve = partial(replace(self).solve, prior=problem.model.prior)
+        return self.noting(problem, fitted_apart(problem, repr(self), solve))
+
+    def noting(self, problem: Problem, players: Iterable[FittedPlayer]) -> Iterator[FittedPlayer]:
+        """Pass some players on, and keep what the report and the forecasts need of them."""
+        self._matrix, self._summaries = problem.sharded.outline, {}
+        self._clustered_by = Clusters.of(self._matrix, self.cluster).by
+        for player in players:
+            if player.kept is not None:
+                self._summaries[player.name] = player.kept
+            yield player
 
     def report(self, family: Family) -> Report:
         matrix, by, summaries = self._matrix, self._clustered_by, [*self._summaries.values()]

@@ -2,19 +2,21 @@
 
 import copy
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.shards import Shards
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.assembly import assemble
+from socialpref.inference.results.assembly import FittedPlayer, assemble
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
@@ -65,22 +67,28 @@ class Solver:
         """Estimate the coefficients of each player who moved."""
         raise NotImplementedError
 
+    def fit_players(self, problem: Problem) -> Iterable[FittedPlayer]:
+        """Solve the whole matrix at once. A solver that can fit players apart replaces this."""
+        solve = partial(self.solve, prior=problem.model.prior)
+        return _fitted(solve, problem.model.family, problem.matrix)
+
     def report(self, family: Family) -> Report:
-        """After :meth:`solve`, return what the ``Fit`` should hold besides the estimates."""
+        """After :meth:`fit_players`, return what the ``Fit`` should hold besides them."""
         return Report()
 
     def fit(self, problem: Problem) -> Solution:
         """Solve a problem, and assemble the players' estimates."""
-        matrix, family = problem.matrix, problem.model.family
-        outside_rows: dict[str, dict[str, float]] = {}
+        matrix, shards, family = problem.sharded.outline, problem.data, problem.model.family
+        outside_rows: dict[str, Mapping[str, float]] = {}
 
-        def estimates() -> Iterator[Estimate]:
-            for estimate in self.solve(matrix, problem.model.prior):
-                outside_rows[estimate.layout.player] = estimate.outside_row()
-                yield estimate
+        def players() -> Iterator[FittedPlayer]:
+            for player in self.fit_players(problem):
+                outside_rows[player.name] = player.outside_row
+                yield player
 
         advice = cache(lambda: remedy(family, problem.choices))
-        fit = assemble(matrix, family, estimates(), advice)
+        fit = assemble(matrix, family, players(), advice)
+        fit = replace(fit, games=shards.games, decisions=shards.free)
         if matrix.is_table:
             fit = amended(fit, Report(sections=Sections(checksums=_checksums(problem.choices))))
         return Solution(amended(fit, self.report(family)), self, outside_rows)
@@ -88,7 +96,7 @@ class Solver:
     def check(self, choices: Choices) -> None:
         """Raise ``InputError`` if the solver cannot work on such data."""
 
-    def observe(self, choices: Choices) -> None:
+    def observe(self, data: Shards) -> None:
         """Note a new batch of data. Only an online solver has a use for this."""
 
     def restarted(self) -> Self:
@@ -118,6 +126,17 @@ class Solver:
         return None
 
 
+def fitted_apart(
+    problem: Problem,
+    method: Hashable,
+    solve: Callable[..., Iterable[Estimate]],
+    given: Callable[[int], Any] | None = None,
+) -> Iterator[FittedPlayer]:
+    """Fit a shard of players at a time. The arguments are as in ``ShardedMatrix.each_player``."""
+    work = partial(_fitted, solve, problem.model.family)
+    return (fitted for _, fitted in problem.sharded.each_player(method, work, given=given))
+
+
 def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:
     """Turn log probabilities of finer options into those of the options that they split."""
     summed = np.full(len(choices.values), -np.inf)
@@ -130,6 +149,12 @@ def merge_variants(logs: Floats, variants: Choices, listed: Choices) -> Floats:
     if listed.context is None:
         return logs
     return by_parent(logs, variants, listed.context.parents(listed.starts), listed)
+
+
+def _fitted(
+    solve: Callable[..., Iterable[Estimate]], family: Family, matrix: ModelMatrix, *given: Any
+) -> Iterator[FittedPlayer]:
+    return (FittedPlayer.of(estimate, matrix, family) for estimate in solve(matrix, *given))
 
 
 def _checksums(choices: Choices) -> dict[str, int]:

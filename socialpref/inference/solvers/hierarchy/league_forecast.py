@@ -1,6 +1,8 @@
 """Predicting a league's moves, also between two people who never met."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import logit
@@ -13,6 +15,35 @@ from socialpref.inference.solvers.hierarchy.common import FORECAST_POINTS, avera
 from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments, find
 from socialpref.inference.solvers.hierarchy.network import OTHERS, OWN, seating_of
 from socialpref.inference.solvers.hierarchy.numerics import normal_points
+
+
+class Coefficients(NamedTuple):
+    """What a forecast needs of one player's estimate.
+
+    Attributes:
+        outside_row: Their controls and slopes, and then the logit of any slip rate.
+        generosity: The mean and the variance of their usual weight on others, if they met any.
+    """
+
+    own: float
+    on_others: Moments
+    outside_row: Floats
+    generosity: tuple[float, float] | None
+
+    @classmethod
+    def of(cls, estimate: Estimate, expected: Moments) -> Self:
+        """``expected`` is what the league adds to the usual weight, for each weight of the row."""
+        assert estimate.covariance is not None
+        layout, mean, variances = estimate.layout, estimate.mean, estimate.covariance.diagonal()
+        at, generosity = np.flatnonzero(estimate.in_row & ~layout.is_own), None
+        if len(at):
+            shares = np.bincount(at, minlength=len(variances)) / len(at)
+            variance = shares @ (estimate.covariance @ shares)
+            generosity = float(np.mean(mean[at] - expected.mean[at])), float(variance)
+        slip = [logit(rate) for name, rate in estimate.traits.items() if name == "slip"]
+        outside_row = np.append(mean[~estimate.in_row], slip)
+        own = float(mean[layout.is_own].sum())
+        return cls(own, Moments(mean[at], variances[at]), outside_row, generosity)
 
 
 class LeagueForecast:
@@ -32,21 +63,17 @@ class LeagueForecast:
             self._usual.mean[prior.people, OTHERS], self._usual.variance[prior.people] = generosity
         self._rows: list[tuple[Ints, Floats, Floats]] = []
 
-    def note(self, estimate: Estimate) -> None:
-        """Take in the estimate of the next player, in the order of their numbers."""
-        assert estimate.covariance is not None
-        layout, variances = estimate.layout, estimate.covariance.diagonal()
-        player, at = self._numbers[layout.player], np.flatnonzero(layout.in_row & ~layout.is_own)
-        others = np.array([self._numbers[layout.names[each]] for each in at.tolist()], np.int64)
-        self._rows.append((self._keys(player, others), estimate.mean[at], variances[at]))
+    def note(self, name: str, columns: Sequence[str], fitted: Coefficients) -> None:
+        """Take in the next player, in the order of their numbers. ``columns`` names their row."""
+        player = self._numbers[name]
+        others = np.array([self._numbers[each] for each in columns if each != name], np.int64)
+        order = np.argsort(others)
+        means, variances = (each[order] for each in fitted.on_others)
+        self._rows.append((self._keys(player, others[order]), means, variances))
         usual = self._usual.mean[player]
-        usual[OWN] = estimate.mean[layout.is_own].sum()
-        slip = [logit(rate) for name, rate in estimate.traits.items() if name == "slip"]
-        usual[2:] = np.append(estimate.mean[~layout.in_row], slip)
-        if len(at) and not self._knows_generosity:
-            usual[OTHERS] = np.mean(estimate.mean[at] - self._prior.toward(player, others).mean)
-            shares = np.bincount(at, minlength=len(variances)) / len(at)
-            self._usual.variance[player] = shares @ (estimate.covariance @ shares)
+        usual[OWN], usual[2:] = fitted.own, fitted.outside_row
+        if fitted.generosity and not self._knows_generosity:
+            usual[OTHERS], self._usual.variance[player] = fitted.generosity
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         """Return each option's log probability, averaged over the doubt about weights on others."""

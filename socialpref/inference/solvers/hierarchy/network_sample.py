@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from socialpref.base.arrays import Ints
+from socialpref.inference.data.drawing import name_keys
 from socialpref.inference.model.matrix import ModelMatrix
 
 _ENOUGH_CHOOSERS = 64  # The busiest players leave room in a sample for this many.
@@ -20,10 +22,11 @@ class Budget(NamedTuple):
 def sample_of(matrix: ModelMatrix, budget: Budget) -> tuple[ModelMatrix, Ints]:
     """Return a sample that names only the people in it, and their numbers in ``matrix``."""
     is_small = matrix.starts[-1] <= budget.options
-    if is_small and _cells_of(matrix, np.arange(len(matrix))).max() < budget.cells:
+    keys = name_keys(matrix.columns)
+    if is_small and _cells_of(matrix, np.arange(len(matrix)), keys).max() < budget.cells:
         part = matrix
     else:
-        part = matrix[_draw(matrix, budget)]
+        part = matrix[_draw(matrix, budget, keys)]
     columns = np.unique(part.parties[part.parties >= 0])
     people = columns[columns < len(matrix.players)].astype(np.int64)
     sample = part.replace(
@@ -36,16 +39,14 @@ def sample_of(matrix: ModelMatrix, budget: Budget) -> tuple[ModelMatrix, Ints]:
     return sample.in_units(matrix.units[columns]), people
 
 
-def _draw(matrix: ModelMatrix, budget: Budget) -> Ints:
+def _draw(matrix: ModelMatrix, budget: Budget, keys: NDArray[np.uint64]) -> Ints:
     """Draw players, and whole cells of each, since only a cell's repeats show a pair's effect."""
-    rng = np.random.default_rng(0)
-    by_player = [decisions for _, decisions in matrix.by_player()]
+    by_player = dict(matrix.by_player())
     quota = 1 / min(len(by_player), _ENOUGH_CHOOSERS)
     drawn, room = [], 1.0
-    for player in rng.permutation(len(by_player)):
+    for player in sorted(by_player, key=keys.__getitem__):
         decisions = by_player[player]
-        cells = _cells_of(matrix, decisions)
-        cells = rng.permutation(cells.max() + 1)[cells]
+        cells = _cells_of(matrix, decisions, keys)
         decisions = decisions[np.argsort(cells, kind="stable")]
         shares = np.maximum(
             np.cumsum(matrix.sizes[decisions]) / budget.options,
@@ -59,10 +60,8 @@ def _draw(matrix: ModelMatrix, budget: Budget) -> Ints:
     return np.sort(np.concatenate(drawn))
 
 
-def _cells_of(matrix: ModelMatrix, decisions: Ints) -> Ints:
-    """Number each decision's cell, from 0."""
-    keys = np.column_stack([matrix.player[decisions], matrix.parties[decisions]])
-    order = np.lexsort(keys.T)
-    cells = np.zeros(len(keys), np.int64)
-    cells[order[1:]] = np.cumsum(np.diff(keys[order], axis=0).any(axis=1))
-    return cells
+def _cells_of(matrix: ModelMatrix, decisions: Ints, keys: NDArray[np.uint64]) -> Ints:
+    """Number each decision's cell from 0, in an order that looks random and goes by the names."""
+    people = np.column_stack([matrix.player[decisions], matrix.parties[decisions]])
+    by_place = name_keys(map(str, range(people.shape[1]))) | 1
+    return np.unique(np.append(keys, np.uint64(0))[people] @ by_place, return_inverse=True)[1]

@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_POPULATION_COEFFICIENTS, MAX_POPULATION_OPTIONS
 from socialpref.inference.model.matrix import ModelMatrix
-from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
-from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.report import Report
 from socialpref.inference.solvers.hierarchy.people import People
 from socialpref.inference.solvers.hierarchy.relations import ShrunkRows, SocialRelations
@@ -43,9 +40,9 @@ class Population(Solver):
     def __post_init__(self) -> None:
         self._solver: Solver = self.alone
 
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterable[Estimate]:
-        self._solver = self._solver_for(matrix)
-        return self._solver.solve(matrix, prior)
+    def fit_players(self, problem: Problem) -> Iterable[FittedPlayer]:
+        self._solver = self._solver_for(problem.sharded.outline, len(problem.sharded.shards.movers))
+        return self._solver.fit_players(problem)
 
     def report(self, family: Family) -> Report:
         report = self._solver.report(family)
@@ -60,8 +57,7 @@ class Population(Solver):
         """An agent asks after every few moves, too often to learn a league's prior unasked."""
         return None if self.was_asked_for else self.alone.live(problem, players)
 
-    def _solver_for(self, matrix: ModelMatrix) -> Solver:
-        movers = np.count_nonzero(np.bincount(matrix.player))
+    def _solver_for(self, matrix: ModelMatrix, movers: int) -> Solver:
         if not self.was_asked_for:
             is_league = matrix.among_players and movers >= _FEWEST_IN_A_LEAGUE
             return ShrunkRows(self.alone.cluster) if is_league else self.alone

@@ -4,33 +4,39 @@ The league's figures are learned from a bounded sample. Each player is then fitt
 decisions under the prior that those give, so the cost is that of fitting them alone.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.limits import MAX_POPULATION_CELLS, MAX_POPULATION_OPTIONS
+from socialpref.inference.data.memory import Memory
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.problem import Problem
+from socialpref.inference.model.sharded import ShardedMatrix
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.parameters import Parameters
 from socialpref.inference.results.report import Report
 from socialpref.inference.solvers.clusters import Cluster
 from socialpref.inference.solvers.covariance import Errors, with_doubt
 from socialpref.inference.solvers.hierarchy.common import usual_covariates
-from socialpref.inference.solvers.hierarchy.league_forecast import LeagueForecast
-from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior
+from socialpref.inference.solvers.hierarchy.league_forecast import Coefficients, LeagueForecast
+from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments
 from socialpref.inference.solvers.hierarchy.network import Network
 from socialpref.inference.solvers.hierarchy.network_figures import NetworkFigures
 from socialpref.inference.solvers.hierarchy.network_fit import NetworkFit
 from socialpref.inference.solvers.hierarchy.network_sample import Budget, sample_of
 from socialpref.inference.solvers.identification import involved
 from socialpref.inference.solvers.mode import Mode, Newton
-from socialpref.inference.solvers.solver import Solver
+from socialpref.inference.solvers.solver import Solver, fitted_apart
 
 _OPTIONS_FOR_A_PRIOR = 200_000
 _COEFFICIENTS_FOR_A_PRIOR = 25_000  # of all a sample's cells together
@@ -50,25 +56,29 @@ class _UnderLeaguePrior(Newton):
         return with_doubt(super()._errors(mode, enough), mode.doubt)
 
 
+class _League(NamedTuple):
+    """What a sample says of a league. Its people are named, as their numbers may change.
+
+    Attributes:
+        generosity: As in ``LeagueForecast``.
+    """
+
+    prior: LeaguePrior
+    names: tuple[str, ...]
+    generosity: Moments | None
+
+
 @dataclass
 class ShrunkRows(Solver):
     """Fits each player under the league's prior. Each has slopes of their own."""
 
     cluster: Cluster | None
 
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        sample, people = sample_of(matrix, self._budget(matrix))
-        fit = self._fit_network(sample)
-        self._prior = league = fit.league_prior(people)
-        self._newton = _UnderLeaguePrior(self.cluster)
-        self._forecast = LeagueForecast(
-            matrix, league, fit.generosity() if len(sample) == len(matrix) else None
-        )
-        for estimate in self._newton.solve(matrix, league):
-            self._forecast.note(estimate)
-            evidence = league.evidence(estimate.evidence, estimate.layout.is_own)
-            shrunk = replace(estimate, evidence=evidence, is_shrunk=True)
-            yield shrunk if _is_blind_to_a_term(shrunk) else _as_identified(shrunk)
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        league = problem.sharded.shared("league", partial(self._learn, problem.sharded))
+        self._take_on(league, problem.sharded.outline)
+        solve = partial(_shrunk, self.cluster, self._prior)
+        return self._noting(problem, fitted_apart(problem, repr(self), solve))
 
     def report(self, family: Family) -> Report:
         """A shrunk fit's likelihood is no maximum, so it has no size for a likelihood ratio."""
@@ -80,8 +90,31 @@ class ShrunkRows(Solver):
     def log_proba(self, matrix: ModelMatrix) -> Floats:
         return self._forecast.log_proba(matrix)
 
-    def _budget(self, matrix: ModelMatrix) -> Budget:
-        return Budget(_OPTIONS_FOR_A_PRIOR, _COEFFICIENTS_FOR_A_PRIOR // matrix.parties.shape[1])
+    def _learn(self, sharded: ShardedMatrix) -> _League:
+        sample, people = self._sample(sharded)
+        fit = self._fit_network(sample)
+        generosity = fit.generosity() if len(sample) == len(sharded.data) else None
+        return _League(fit.league_prior(people), sample.players, generosity)
+
+    def _take_on(self, league: _League, outline: ModelMatrix) -> None:
+        numbers = {name: number for number, name in enumerate(outline.players)}
+        people = np.array([numbers[name] for name in league.names])
+        self._prior = replace(league.prior, people=people)
+        self._forecast = LeagueForecast(outline, self._prior, league.generosity)
+
+    def _noting(self, problem: Problem, players: Iterable[FittedPlayer]) -> Iterator[FittedPlayer]:
+        def noted(player: FittedPlayer) -> FittedPlayer:
+            coefficients, summary = player.kept
+            self._forecast.note(player.name, player.columns, coefficients)
+            return player._replace(kept=summary)
+
+        self._newton = Newton(self.cluster)
+        return self._newton.noting(problem, map(noted, players))
+
+    def _sample(self, sharded: ShardedMatrix) -> tuple[ModelMatrix, Ints]:
+        matrix = sharded.outline
+        cells = _COEFFICIENTS_FOR_A_PRIOR // matrix.parties.shape[1]
+        return sample_of(matrix, Budget(_OPTIONS_FOR_A_PRIOR, cells))
 
     def _fit_network(self, sample: ModelMatrix) -> NetworkFit:
         return NetworkFit.of(Network.of(sample, shares_slopes=False), with_errors=False)
@@ -90,25 +123,50 @@ class ShrunkRows(Solver):
 class SocialRelations(ShrunkRows):
     """Also reports the league's figures, from a far larger sample. Slopes are shared."""
 
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        by_player = matrix.by_player()
-        for estimate, (player, own) in zip(super().solve(matrix, prior), by_player, strict=True):
-            place = int(self._prior.places(player))
-            effects = Parameters({}) if place < 0 else self._figures.effects_of(place)
-            if matrix.standardiser:
-                estimate = _at_usual_covariates(estimate, matrix, own)
-            yield replace(_as_identified(estimate), beside=effects, loglik=None)
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        """The league's figures are the result here, so they are always learned anew."""
+        self._take_on(self._learn(problem.sharded), problem.sharded.outline)
+        solve, anew = partial(_with_effects, self._prior), replace(problem, memory=Memory())
+        return self._noting(problem, fitted_apart(anew, repr(self), solve, self._effects_of))
 
     def report(self, family: Family) -> Report:
         return self._figures.report()
 
-    def _budget(self, matrix: ModelMatrix) -> Budget:
-        return Budget(MAX_POPULATION_OPTIONS, MAX_POPULATION_CELLS)
+    def _effects_of(self, player: int) -> Parameters:
+        place = int(self._prior.places(player))
+        return Parameters({}) if place < 0 else self._figures.effects_of(place)
+
+    def _sample(self, sharded: ShardedMatrix) -> tuple[ModelMatrix, Ints]:
+        matrix = sharded.sample(MAX_POPULATION_OPTIONS // 2)
+        return sample_of(matrix, Budget(MAX_POPULATION_OPTIONS, MAX_POPULATION_CELLS))
 
     def _fit_network(self, sample: ModelMatrix) -> NetworkFit:
         fit = NetworkFit.of(Network.of(sample, shares_slopes=True), with_errors=True)
         self._figures = NetworkFigures(fit)
         return fit
+
+
+def _shrunk(
+    cluster: Cluster | None, league: LeaguePrior, matrix: ModelMatrix
+) -> Iterator[Estimate]:
+    estimates = _UnderLeaguePrior(cluster).solve(matrix, league)
+    for estimate, (player, own) in zip(estimates, matrix.by_player(), strict=True):
+        parties = np.unique(matrix.parties[own, : matrix.row_width])
+        coefficients = Coefficients.of(estimate, league.toward(player, parties[parties >= 0]))
+        evidence = league.evidence(estimate.evidence, estimate.layout.is_own)
+        kept = coefficients, estimate.kept
+        shrunk = replace(estimate, evidence=evidence, is_shrunk=True, kept=kept)
+        yield shrunk if _is_blind_to_a_term(shrunk) else _as_identified(shrunk)
+
+
+def _with_effects(
+    league: LeaguePrior, matrix: ModelMatrix, effects: list[Parameters]
+) -> Iterator[Estimate]:
+    each = zip(_shrunk(None, league, matrix), matrix.by_player(), effects, strict=True)
+    for estimate, (_, own), beside in each:
+        if matrix.standardiser:
+            estimate = _at_usual_covariates(estimate, matrix, own)
+        yield replace(_as_identified(estimate), beside=beside, loglik=None)
 
 
 def _is_blind_to_a_term(estimate: Estimate) -> bool:

@@ -10,6 +10,7 @@ from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.ragged import rows_of
+from socialpref.inference.data.shards import Shards
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
@@ -52,7 +53,8 @@ class SequentialMonteCarlo(Solver):
                 f"so its weights do not apply to {quote(choices.scoring)}"
             )
 
-    def observe(self, choices: Choices) -> None:
+    def observe(self, data: Shards) -> None:
+        choices = data.whole()
         if self._first is None:
             self._first = self._model.matrix(choices)[:0]
         self._unlearned.append(choices)

@@ -1,12 +1,9 @@
-"""Who met whom, and which games are worth a look when there are very many."""
+"""Who met whom, and how often."""
 
 import numpy as np
 
 from socialpref.base.arrays import Ints
 from socialpref.inference.data.choices import Choices
-
-# Beyond this, a test is limited by the baseline's misfit and no longer by chance.
-_ENOUGH_GAMES = 1000
 
 
 def shared_games(choices: Choices, first: Ints, second: Ints) -> Ints:
@@ -18,16 +15,6 @@ def shared_games(choices: Choices, first: Ints, second: Ints) -> Ints:
 def pair_keys(first: Ints, second: Ints, players: int) -> Ints:
     """Number each pair, whichever of the two comes first."""
     return np.asarray(np.minimum(first, second) * players + np.maximum(first, second))
-
-
-def thinned(choices: Choices) -> Ints:
-    """Draw games so that each pair keeps about as many as a test can use. Return decisions."""
-    groups = choices.groups
-    games, keys = _pairs_by_game(choices)
-    _, pair, shared = np.unique(keys, return_inverse=True, return_counts=True)
-    chances = np.zeros(groups.max(initial=0) + 1)
-    np.maximum.at(chances, games, _ENOUGH_GAMES / shared[pair])
-    return np.flatnonzero((np.random.default_rng(0).random(len(chances)) < chances)[groups])
 
 
 def _first_moves(choices: Choices) -> Ints:

@@ -1,9 +1,10 @@
-"""What the players lately did to one another, before each decision of a game."""
+"""How each party stood before a game's decisions, and what they had lately done to one another."""
 
 import math
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices
@@ -20,6 +21,18 @@ _NAMES = (
     "the mover's recent moves toward them",
     "the others' recent moves toward them",
 )
+
+
+def standings_at(choices: Choices, decisions: Ints) -> dict[str, NDArray[Any]]:
+    """Return the game's measures and the recent moves, as ``Choices.standings`` of some decisions.
+
+    The recent moves depend on the other players' decisions, so ``choices`` must hold whole games.
+    """
+    measures = choices.context.measures if choices.context else {}
+    recent = recent_moves(choices, decisions)
+    return {name: each[decisions] for name, each in measures.items()} | {
+        name: each.astype(np.float32) for name, each in recent.items()
+    }
 
 
 def recent_moves(choices: Choices, decisions: Ints) -> dict[str, Floats]:

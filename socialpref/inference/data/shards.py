@@ -1,0 +1,232 @@
+"""A fit's decisions, a shard of whole players at a time.
+
+A player's fit needs only their own decisions and a few shared figures, which a sample gives. So
+no step needs all of a league at once, and its decisions may as well be on disk.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from socialpref.base.arrays import Floats, Ints
+from socialpref.base.parallel import shared_map
+from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.drawing import chances, name_keys
+from socialpref.inference.data.history import standings_at
+from socialpref.inference.data.meetings import shared_games
+from socialpref.inference.data.memory import Shelf
+from socialpref.inference.data.options import is_measured
+
+Rescore: TypeAlias = Callable[[Choices], Choices]
+
+SHARD_SIZE = 30_000  # decisions
+SAMPLE_SIZE = 80_000  # decisions
+
+_OVERHEAD = 100  # A player costs about as much as so many decisions, before making any.
+_ENOUGH_PLAYERS = 64  # The busiest leave room in a sample for this many.
+_RESCORED_AT_ONCE = 10_000  # decisions
+
+
+class Shards(ABC):
+    """The decisions of P players. Any part of them keeps the whole's names and numbers.
+
+    Attributes:
+        shard_size: About how many decisions make a shard. No result depends on it.
+        shelf: Where results are kept beside the decisions, if those are on disk.
+    """
+
+    shard_size: int = SHARD_SIZE
+    shelf: Shelf | None = None
+
+    @property
+    @abstractmethod
+    def players(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def decisions(self) -> Ints:
+        """How many each player made: ``(P,)``."""
+
+    @property
+    @abstractmethod
+    def games(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def free(self) -> int:
+        """How many of the decisions had more than one legal move."""
+
+    @property
+    @abstractmethod
+    def marks(self) -> NDArray[np.integer]:
+        """A number for each piece of the data, such as a game. Data that have grown keep theirs."""
+
+    @property
+    @abstractmethod
+    def fingerprints(self) -> NDArray[np.integer]:
+        """For each player, a number that changes with their decisions: ``(P,)``."""
+
+    @abstractmethod
+    def load(
+        self, players: Ints, *, standings: bool = False, shares: Floats | None = None
+    ) -> Choices:
+        """Return the decisions of some players, in order of time.
+
+        Args:
+            standings: Whether to fill in ``Choices.standings``.
+            shares: For each of all P players, the share of their games to keep, by ``chances``.
+        """
+
+    @abstractmethod
+    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
+        """As :meth:`load`, but for a worker to call. It needs none of the games' records."""
+
+    @abstractmethod
+    def whole(self) -> Choices:
+        """Return all the decisions, for a method that needs them at once."""
+
+    @abstractmethod
+    def rescored(self, rescore: Rescore) -> "Shards":
+        """Return the same decisions with other scores."""
+
+    @abstractmethod
+    def followed_by(self, later: Sequence["Shards"]) -> "Shards":
+        """Return these decisions and then some more."""
+
+    @abstractmethod
+    def shared_games(self, first: Ints, second: Ints) -> Ints:
+        """Count the games that each of some pairs shared. They must all have met."""
+
+    def __len__(self) -> int:
+        return int(self.decisions.sum())
+
+    @cached_property
+    def movers(self) -> Ints:
+        """The players who made a decision."""
+        return np.flatnonzero(self.decisions)
+
+    @cached_property
+    def sample(self) -> Choices:
+        """Enough of the decisions to learn what all the players share; all, if they are few."""
+        return self.drawn(SAMPLE_SIZE)
+
+    def drawn(self, size: int, *, standings: bool = False) -> Choices:
+        """Draw players, with about ``size`` decisions in all. More games change the draw little."""
+        if len(self) <= size:
+            return self.load(self.movers, standings=True) if standings else self.whole()
+        quota = size / min(len(self.movers), _ENOUGH_PLAYERS)
+        shares = quota / self.decisions.clip(quota)
+        players = self._shuffled(self.movers)
+        expected = np.cumsum((shares * self.decisions)[players])
+        return self.load(
+            players[: expected.searchsorted(size) + 1], standings=standings, shares=shares
+        )
+
+    def cut(self, players: Ints) -> list[Ints]:
+        """Share some players out among shards."""
+        players = self._shuffled(players)
+        costs = self.decisions[players] + _OVERHEAD
+        shard = (costs.cumsum() - costs) // self.shard_size
+        shards = np.split(players, np.flatnonzero(np.diff(shard)) + 1)
+        return [np.sort(each) for each in shards if len(each)]
+
+    def _shuffled(self, players: Ints) -> Ints:
+        return players[np.argsort(self._keys[players])]
+
+    @cached_property
+    def _keys(self) -> NDArray[np.uint64]:
+        return name_keys(self.players)
+
+
+@dataclass(eq=False)
+class InMemory(Shards):
+    """Shards of some ``Choices``. They only ever grow at the end, so counting tells a change."""
+
+    choices: Choices
+    shard_size: int = SHARD_SIZE
+
+    def __len__(self) -> int:
+        return len(self.choices)
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.choices.players
+
+    @cached_property
+    def decisions(self) -> Ints:
+        return np.bincount(self.choices.stored("player"), minlength=len(self.players))
+
+    @property
+    def games(self) -> int:
+        return self.choices.games
+
+    @property
+    def free(self) -> int:
+        return int(self.choices.is_free.sum())
+
+    @property
+    def marks(self) -> Ints:
+        return np.arange(len(self))
+
+    @property
+    def fingerprints(self) -> Ints:
+        return self.decisions
+
+    def load(
+        self, players: Ints, *, standings: bool = False, shares: Floats | None = None
+    ) -> Choices:
+        whole = self.choices
+        at = np.sort(
+            np.concatenate([np.empty(0, np.int64), *(self._of_player[p] for p in players)])
+        )
+        if shares is not None:
+            at = at[chances(whole.groups[at]) < shares[whole.player[at]]]
+        part = whole if len(at) == len(whole) else whole[at]
+        if standings and not (whole.is_table or whole.standings):
+            return part.replace(standings=standings_at(whole, at))
+        return part
+
+    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
+        part = self.load(players, standings=standings)
+        if len(part) == len(self):  # One shard is worked on here, so it need not travel light.
+            return partial(_itself, part)
+        return partial(_itself, part.replace(sources=range(len(part.sources)), skipped=()))
+
+    def whole(self) -> Choices:
+        return self.choices
+
+    def rescored(self, rescore: Rescore) -> "InMemory":
+        """Every measure after every move would fill the memory, so batches keep only scores."""
+        whole, firsts = self.choices, range(0, len(self), _RESCORED_AT_ONCE)
+        if is_measured(whole) or len(firsts) < 2:
+            return InMemory(rescore(whole), self.shard_size)
+
+        def batches() -> Iterator[Choices]:
+            for first in firsts:
+                part = whole[first : first + _RESCORED_AT_ONCE]
+                games, numbers = np.unique(part.game, return_inverse=True)
+                yield part.replace(game=numbers, sources=tuple(whole.sources[at] for at in games))
+
+        joined = Choices.concatenate([*shared_map(rescore, batches(), len(firsts))])
+        joined = joined.replace(game=whole.game, sources=whole.sources, skipped=whole.skipped)
+        return InMemory(joined, self.shard_size)
+
+    def followed_by(self, later: Sequence[Shards]) -> Shards:
+        parts = [self.choices, *(each.whole() for each in later)]
+        return InMemory(Choices.concatenate(parts), self.shard_size)
+
+    def shared_games(self, first: Ints, second: Ints) -> Ints:
+        return shared_games(self.choices, first, second)
+
+    @cached_property
+    def _of_player(self) -> dict[int, Ints]:
+        return dict(self.choices.by_player())
+
+
+def _itself(choices: Choices) -> Choices:
+    return choices
