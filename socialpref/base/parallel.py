@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _TASKS_WORTH_WORKERS = 8  # of about half a second each, against the two that workers take to start
+_TASK_QUEUES: set[Any] = set()
 
 
 class Workers(NamedTuple):
@@ -154,6 +155,7 @@ def _on_cores(
             with _starting_workers():
                 outcomes = pool(delayed(task)(item) for item in items)
                 stack.callback(_close_quietly, outcomes)
+                _hold_task_queues()
             for outcome in outcomes:  # noqa: UP028 (`yield from` would close it, and not quietly)
                 yield outcome
     except TerminatedWorkerError:
@@ -181,6 +183,20 @@ def _ignore_stale_tasks() -> None:
             report(failure)
 
     threading.excepthook = report_others
+
+
+def _hold_task_queues() -> None:
+    """Keep each of loky's task queues alive until the thread that feeds it has ended.
+
+    That daemon thread would otherwise free a stopped pool's semaphores. If the interpreter exits
+    meanwhile, it is cut short, and loky warns of a leak.
+    """
+    for thread in threading.enumerate():
+        if queue := getattr(thread, "call_queue", None):
+            _TASK_QUEUES.add(queue)
+    for queue in [*_TASK_QUEUES]:
+        if queue._thread and not queue._thread.is_alive():
+            _TASK_QUEUES.discard(queue)
 
 
 @contextmanager

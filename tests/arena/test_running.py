@@ -100,8 +100,9 @@ def test_ctrl_c_while_workers_start_prints_no_traceback(delay):
 
 
 STOPPED_AT_ONCE = """
-import signal, time
+import signal, threading, time
 from joblib.externals.loky.process_executor import _ExecutorManagerThread as Manager
+from joblib.externals.loky.backend.synchronize import SemLock
 from socialpref.base.parallel import ordered_map
 
 def items():
@@ -114,7 +115,13 @@ def wait(manager, really=Manager.wait_result_broken_or_wakeup):
     time.sleep(0.5)  # As on a busy machine, tasks are still queued when the pool is stopped.
     return really(manager)
 
+def clean_up(name, really=SemLock._cleanup):
+    # A daemon thread that frees a semaphore may be cut short by the exit.
+    time.sleep(5 if threading.current_thread().daemon else 0.02)
+    really(name)
+
 Manager.wait_result_broken_or_wakeup = wait
+SemLock._cleanup = clean_up
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     list(ordered_map(abs, items(), jobs=2))
