@@ -8,8 +8,11 @@ import numpy as np
 
 from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import check_range
+from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.options import split_by_controls
+from socialpref.inference.data.shards import SAMPLE_SIZE
 from socialpref.inference.estimators.estimator import Estimator
+from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.leanings import leaning_index, leanings
@@ -76,24 +79,19 @@ class _Weigher:
     """Weighs an estimator's own data for and against single weights."""
 
     def __init__(self, estimator: Estimator) -> None:
-        self._fitting = fitting = estimator.fitting_
-        self._fit, self._logged, self._features = (
-            fitting.estimate,
-            fitting.choices,
-            fitting.problem.matrix,
-        )
-        is_split = len(self._features.values) > len(self._logged.values)
-        self._choices = split_by_controls(self._logged) if is_split else self._logged
+        self._fitting, self._fit = estimator.fitting_, estimator.estimate_
 
     def exhibits(self, source: int, target: int, leaning: float) -> Iterator[Exhibit]:
         """The strongest first, with no two alike."""
-        fit, features = self._fit, self._features
+        fit, (loaded, features) = self._fit, self._load(source)
         is_target = np.append(fit.column_indices(features.columns) == target, False)
         is_source = fit.player_indices(features.players) == source
         decisions = np.flatnonzero(is_source[features.player] & features.is_free)
         if not len(decisions):
             return
-        features, choices = features[decisions], self._choices[decisions]
+        features, choices = features[decisions], loaded[decisions]
+        if self._fitting.problem.model.controls.names:
+            choices = split_by_controls(choices)
         rows = np.nan_to_num(self._fitting.forecaster.weights(features))
         removed = leaning * is_target[features.parties]
         support = self._fitting.forecaster.log_proba(features, rows)[features.taken]
@@ -114,7 +112,16 @@ class _Weigher:
             key = choices.values[[choices.taken[at], *rivals]].tobytes()
             if key not in seen:
                 seen.add(key)
-                place = place_of(self._choices, decisions[at])
+                place = place_of(loaded, decisions[at])
                 scored = self._fitting.problem.scored
                 exhibit = exhibit_of(choices, at, *rivals, place, float(support[at]), scored)
                 yield replace(exhibit, is_unselfish=bool(is_unselfish[at]))
+
+    def _load(self, source: int) -> tuple[Choices, ModelMatrix]:
+        """Return decisions among which are those behind one row, and the model's matrix of them."""
+        problem = self._fitting.problem
+        if problem.sharded.whole is not None:
+            return problem.choices, problem.matrix
+        players = np.flatnonzero(self._fit.player_indices(problem.data.players) == source)
+        choices = problem.data.drawn(SAMPLE_SIZE, among=players)
+        return choices, problem.model.matrix(choices)

@@ -1,5 +1,6 @@
 """The test of how one player treats one rival, taken apart into its games and moves."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,16 +21,22 @@ class Test(NamedTuple):
     error: float
 
 
-def tests_of(screening: Screening, player: str) -> dict[tuple[str, str], Test]:
-    """Those of how a player treats others and is treated, by ``(from, to)``."""
-    tests, names = screening.tests, screening.players
-    number = names.index(player) if player in names else -1
-    return {
-        (names[tests.source[at]], names[tests.target[at]]): Test(
-            float(tests.z[at]), float(tests.effect[at]), float(tests.error[at])
-        )
-        for at in np.flatnonzero((tests.source == number) | (tests.target == number))
-    }
+def look_up_test(screening: Screening, player: str, toward: str) -> Test | None:
+    """None if the player's options never set this rival against another."""
+    tests, wanted = screening.tests, _numbers(screening, player, toward)
+
+    def pair(row: int) -> tuple[int, int]:
+        return int(tests.source[row]), int(tests.target[row])
+
+    row = bisect_left(range(len(tests.z)), wanted, key=pair)
+    if row == len(tests.z) or pair(row) != wanted:
+        return None
+    return Test(float(tests.z[row]), float(tests.effect[row]), float(tests.error[row]))
+
+
+def _numbers(screening: Screening, player: str, toward: str) -> tuple[int, int]:
+    """-1 for someone who is not in the data."""
+    return screening.numbers.get(player, -1), screening.numbers.get(toward, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +47,7 @@ class Favours:
 
     @cached_property
     def test(self) -> Test | None:
-        """None if the player's options never set this rival against another."""
-        return tests_of(self.screening, self.player).get((self.player, self.toward))
+        return look_up_test(self.screening, self.player, self.toward)
 
     @cached_property
     def games(self) -> Ints:
@@ -90,12 +96,7 @@ class Favours:
 
     @cached_property
     def _numbers(self) -> tuple[int, int]:
-        """-1 for someone who is not in the data."""
-        players = self.screening.players
-        source, target = (
-            players.index(name) if name in players else -1 for name in (self.player, self.toward)
-        )
-        return source, target
+        return _numbers(self.screening, self.player, self.toward)
 
     @cached_property
     def _shares(self) -> tuple[Choices, Ints, Floats]:

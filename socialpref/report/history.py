@@ -14,6 +14,7 @@ from sklearn.base import clone
 from socialpref.base.errors import InputError
 from socialpref.display.labels import short
 from socialpref.inference import Estimator
+from socialpref.inference.data.shards import SAMPLE_SIZE
 from socialpref.inference.results.figures import weights_at
 from socialpref.inference.results.sections import Era, Moment
 from socialpref.report.chart import Chart, is_narrow
@@ -61,11 +62,15 @@ def eras(timeline: Sequence[Era], games: int) -> History:
 
 def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> History:
     """Fit periods of the log, for some players' weights on some columns."""
-    fit, choices = estimator.result_, estimator.fitting_.choices
+    fit, data = estimator.result_, estimator.fitting_.problem.data
     is_long = fit.games >= _GAMES_FOR_PERIODS
-    times = choices.game if is_long else np.arange(len(choices))
-    is_shown = np.isin(fit.player_indices(choices.players), fit.player_indices(list(shown)))
-    cuts = np.unique(np.linspace(0, times.max() + 1, _PERIODS + 1).round())
+    is_shown = np.isin(fit.player_indices(data.players), fit.player_indices(list(shown)))
+    if is_long:
+        choices = data.drawn(SAMPLE_SIZE, among=np.flatnonzero(is_shown))
+        times, last = choices.game, max(choices.game.max(initial=0), data.sample.game.max())
+    else:
+        choices, times, last = data.whole(), np.arange(len(data)), len(data) - 1
+    cuts = np.unique(np.linspace(0, last + 1, _PERIODS + 1).round())
     stretches = defaultdict(list)
     for start, end in pairwise(cuts):
         wanted = (times >= start * is_long) & (times < end) & is_shown[choices.player]
@@ -80,7 +85,8 @@ def refitted(estimator: Estimator, shown: Mapping[str, Sequence[str]]) -> Histor
             for column, weight in zip(columns, figures, strict=True):
                 stretches[player, column].append(Stretch(start, end, *weight))
     if is_long:
-        return History("game", "Each period of the log is fitted on its own.", stretches)
+        how = ", from a sample of its moves" * (len(choices) < int(data.decisions[is_shown].sum()))
+        return History("game", f"Each period of the log is fitted on its own{how}.", stretches)
     return History("move", "Each step is the fit of all the moves up to its end.", stretches)
 
 

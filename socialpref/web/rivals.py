@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from socialpref.inference.results.findings import Finding
-from socialpref.report.favours import Test, tests_of
+from socialpref.report.favours import Test, look_up_test
 from socialpref.report.relations import is_flagged
 from socialpref.web.catalogue import Catalogue
 from socialpref.web.review import Review
@@ -27,10 +27,13 @@ def rivals_of(player: str, catalogue: Catalogue, review: Review) -> list[Rival]:
     for finding in review.fit.findings if review.fit else ():
         if player in (finding.player, finding.toward):
             found[finding.toward if finding.player == player else finding.player].append(finding)
-    tests = tests_of(review.screening, player) if review.screening else {}
 
     def rival(name: str) -> Rival:
-        ways = {way: tests[way] for way in ((player, name), (name, player)) if way in tests}
+        ways = {
+            way: test
+            for way in ((player, name), (name, player))
+            if review.screening and (test := look_up_test(review.screening, *way))
+        }
         return Rival(name, met[name], found[name], ways)
 
     def rank(it: Rival) -> tuple[bool, bool, int, int]:

@@ -115,13 +115,15 @@ class Shards(ABC):
         """Enough of the decisions to learn what all the players share; all, if they are few."""
         return self.drawn(SAMPLE_SIZE)
 
-    def drawn(self, size: int, *, standings: bool = False) -> Choices:
+    def drawn(self, size: int, *, among: Ints | None = None, standings: bool = False) -> Choices:
         """Draw players, with about ``size`` decisions in all. More games change the draw little."""
-        if len(self) <= size:
-            return self.load(self.movers, standings=True) if standings else self.whole()
-        quota = size / min(len(self.movers), _ENOUGH_PLAYERS)
+        players = self.movers if among is None else np.intersect1d(among, self.movers)
+        if self.decisions[players].sum() <= size:
+            is_whole = len(players) == len(self.movers) and not standings
+            return self.whole() if is_whole else self.load(players, standings=standings)
+        quota = size / min(len(players), _ENOUGH_PLAYERS)
         shares = quota / self.decisions.clip(quota)
-        players = self._shuffled(self.movers)
+        players = self._shuffled(players)
         expected = np.cumsum((shares * self.decisions)[players])
         return self.load(
             players[: expected.searchsorted(size) + 1], standings=standings, shares=shares

@@ -76,6 +76,10 @@ class Screening:
         return self.problem.data.players
 
     @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.players)}
+
+    @cached_property
     def shared(self) -> Shared:
         with one_thread():
             return self._sharded.shared("tests", self._learn)
@@ -143,10 +147,6 @@ class Screening:
     def _sharded(self) -> ShardedMatrix:
         return surveyed(self.problem)
 
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {name: number for number, name in enumerate(self.players)}
-
     def _learn(self) -> Shared:
         survey, sample = Survey.of(self._sharded)
         telling = sample.telling()
@@ -210,7 +210,7 @@ class Screening:
 
     def _numbered(self, player: int, tested: _Tested) -> _Pass:
         """Give one player's tests today's numbers, and put them in that order."""
-        targets = np.array([self._numbers[name] for name in tested.rivals], dtype=np.int64)
+        targets = np.array([self.numbers[name] for name in tested.rivals], dtype=np.int64)
         tests = tested.tests._replace(source=np.full(len(targets), player), target=targets)
         order = np.argsort(targets)
         return _Pass(tests.take(order), tested.background.take(order))
