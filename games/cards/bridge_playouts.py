@@ -69,9 +69,7 @@ def add_playouts(rules: Any, state: Any, in_trick: Any, in_hand: Any) -> None:
         held = _of_each(hands, _HELD)
         for trick in range(tricks - 1, -1, -1):
             is_begun = trick == tricks - 1 and state[TABLE] != 0
-            leader, held = _play_trick(
-                rules, start + trick * _TRICK_WORDS, hands, leader, held, is_begun
-            )
+            leader, held = _play_trick(rules, start, trick, hands, leader, held, is_begun)
             taken = taken + _one_of(leader, (1, 1 << 4, 1 << 8, 1 << 12))
             if is_begun:
                 _add_counts(taken & in_use, in_trick)
@@ -105,18 +103,18 @@ def _run_of(cards: int, wanted: int) -> int:
 
 @inlined
 def _play_trick(
-    rules: Any, draws: int, hands: Any, leader: Lanes, held: Any, is_begun: bool
+    rules: Any, block: int, later: int, hands: Any, leader: Lanes, held: Any, is_begun: bool
 ) -> tuple[Lanes, Any]:
-    """Who takes it, and what each seat then holds."""
-    may = held
+    """Who takes it, and what each seat then holds for the ``later`` tricks."""
+    draws, may = block + later * _TRICK_WORDS, held
     if is_begun:
         only = _of_each(hands, _ON_TABLE)
         may = held[0] & only[0], held[1] & only[1], held[2] & only[2], held[3] & only[3]
-    lead = _pick(_one_of(leader, may), load_lanes(rules, draws))
+    lead = _pick(_one_of(leader, may), load_lanes(rules, draws), later)
     led = spread(0)
     for suit in range(1, 4):
         led = where(lead & _one_of(leader, _of_each(hands, _SUITS + suit)), suit, led)
-    trick = rules, draws, hands, leader, lead, led
+    trick = rules, draws, later, hands, leader, lead, led
     north, best = _follow(trick, 0, may[0], spread(0))
     east, best = _follow(trick, 1, may[1], best)
     south, best = _follow(trick, 2, may[2], best)
@@ -127,7 +125,7 @@ def _play_trick(
 @inlined
 def _follow(trick: Any, seat: int, cards: Lanes, best: Lanes) -> tuple[Lanes, Lanes]:
     """A seat's card, and the strongest so far."""
-    rules, draws, hands, leader, lead, led = trick
+    rules, draws, later, hands, leader, lead, led = trick
     at, place = seat * _HAND_WORDS, (spread(seat) - leader) & 3
     suits = at + _SUITS
     in_suit = cards & _one_of(
@@ -135,7 +133,7 @@ def _follow(trick: Any, seat: int, cards: Lanes, best: Lanes) -> tuple[Lanes, La
     )
     second, last = load_lanes(rules, draws + LANE_WORDS), load_lanes(rules, draws + 3 * LANE_WORDS)
     draw = _one_of(place, (second, second, load_lanes(rules, draws + 2 * LANE_WORDS), last))
-    card = where(place, _pick(where(in_suit, in_suit, cards), draw), lead)
+    card = where(place, _pick(where(in_suit, in_suit, cards), draw, later), lead)
     strength = where(in_suit, _FOLLOWS + seat, seat)
     strength = where(card & hands[at + _TRUMPS], strength + _IS_TRUMP, strength)
     for bit in range(4):
@@ -144,16 +142,13 @@ def _follow(trick: Any, seat: int, cards: Lanes, best: Lanes) -> tuple[Lanes, La
 
 
 @inlined
-def _pick(cards: Lanes, draw: Lanes) -> Lanes:
-    """As ``playouts.pick``, by halving."""
-    skip, card = high_product(draw, count_bits(cards)), spread(1)
-    for halving in range(4):
-        width = 8 >> halving
-        below = count_bits(cards & (1 << width) - 1)
-        is_above = skip >= below
-        skip = where(is_above, skip - below, skip)
-        cards, card = where(is_above, cards >> width, cards), where(is_above, card << width, card)
-    return card
+def _pick(cards: Lanes, draw: Lanes, spare: int) -> Lanes:
+    """As ``playouts.pick``, where no lane has more than ``spare + 1`` cards."""
+    skip, skipped = high_product(draw, count_bits(cards)), spread(0)
+    for _ in range(spare):
+        skipped = skipped + 1
+        cards = cards & cards + (skip >= skipped)  # Adding all ones takes 1 away.
+    return cards & spread(0) - cards
 
 
 @inlined
