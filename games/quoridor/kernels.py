@@ -47,8 +47,8 @@ def moves(rules: Any, state: Any, found: Any) -> int:
     north, east = board(rules, state)
     count = _list(_pawn_targets(rules, state, north, east), PAWN, found, 0)
     if state[WALLS_LEFT + state[MOVER]]:
-        count = _list(legal_places(rules, state, HORIZONTAL), HORIZONTAL, found, count)
-        count = _list(legal_places(rules, state, VERTICAL), VERTICAL, found, count)
+        level, upright = legal_places(rules, state)
+        count = _list(upright, VERTICAL, found, _list(level, HORIZONTAL, found, count))
     if count == 0:
         found[0] = PASS
     return max(count, 1)

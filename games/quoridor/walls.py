@@ -3,11 +3,22 @@
 from typing import Any
 
 from socialpref.rules.jit import helper
+from socialpref.rules.primitives import scratch_ints
 
-from ..bitboard import Cells, load, without_first
+from ..bitboard import Cells, load, store
 from ..race import PLAYERS
-from .layout import GOALS, HORIZONTAL, HORIZONTALS, PAWNS, STRIDE, VERTICALS, WALL_CELLS
-from .paths import NO_ROUTE, behind, board, distance
+from .layout import (
+    GOALS,
+    HORIZONTAL,
+    HORIZONTALS,
+    PASS,
+    PAWNS,
+    STRIDE,
+    VERTICAL,
+    VERTICALS,
+    WALL_CELLS,
+)
+from .paths import board, measure_detours
 
 
 @helper
@@ -19,21 +30,24 @@ def free_places(rules: Any, state: Any, kind: int) -> Cells:
 
 
 @helper
-def legal_places(rules: Any, state: Any, kind: int) -> Cells:
-    """The free places that leave every pawn a route."""
-    legal = free_places(rules, state, kind)
+def legal_places(rules: Any, state: Any) -> tuple[Cells, Cells]:
+    """The free places that leave every pawn a route: for horizontal walls, and for vertical."""
+    level, upright = free_places(rules, state, HORIZONTAL), free_places(rules, state, VERTICAL)
+    doubtful_level = level & _closing_places(rules, state, HORIZONTAL)
+    doubtful_upright = upright & _closing_places(rules, state, VERTICAL)
+    if not doubtful_level | doubtful_upright:
+        return level, upright
     north, east = board(rules, state)
-    doubtful = legal & _closing_places(rules, state, kind)
-    while doubtful:
-        wall = doubtful & ~without_first(doubtful)
-        doubtful = without_first(doubtful)
-        new_north, new_east = behind(north, east, kind, wall)
-        for seat in range(rules[PLAYERS]):
-            goal = load(rules, GOALS + 2 * seat)
-            if distance(state[PAWNS + seat], goal, new_north, new_east) == NO_ROUTE:
-                legal &= ~wall
-                break
-    return legal
+    cleared, unused_detours = scratch_ints(4), scratch_ints(PASS)
+    store(cleared, 0, doubtful_level)
+    store(cleared, 2, doubtful_upright)
+    for seat in range(rules[PLAYERS]):
+        goal = load(rules, GOALS + 2 * seat)
+        measure_detours(state[PAWNS + seat], goal, north, east, cleared, unused_detours, 0)
+    return (
+        level & ~doubtful_level | load(cleared, 0),
+        upright & ~doubtful_upright | load(cleared, 2),
+    )
 
 
 @helper

@@ -89,7 +89,7 @@ def _replay_or_skip(record: GameRecord, game_of: Callable[[GameRecord], Game]) -
     except InputError as error:
         return Skipped(record.place, str(error))
 
-    read = (game.move_code(str(move)) for move in record.moves)
+    read = map(game.move_code, map(str, record.moves))
     codes = np.array([_UNREADABLE if code is None else code for code in read], dtype=np.int64)
     movers = np.empty_like(codes)
     legal = np.empty(game.max_branching, dtype=np.int64)
