@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.rules import calls
-from socialpref.rules.jit import helper, kernel
+from socialpref.rules.jit import helper, inlined, kernel
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.primitives import mix
 
@@ -68,7 +68,9 @@ def list_options(
     ``known_scores`` and ``further`` have a row for each move in turn, unless they have no columns.
     If the scores are known, so is ``out.before``. Returns how many moves there were.
     """
-    found, scores, variant = scratch.moves[0], scratch.scores, scratch.variant
+    found, latest_kind = scratch.moves[0], scratch.moves[1]
+    scores, variant = scratch.scores, scratch.variant
+    controls = variant[1:]
     end = last = listed = 0
     for decision in range(len(states)):
         state = states[decision]
@@ -78,16 +80,19 @@ def list_options(
         else:
             calls.evaluate(game, state, out.before[decision])
             count = calls.options(game, state, found, scores, scratch.states[0])
-        start, option, first, kind = end, end, last, last
+        start, option, first = end, end, last
         for move in range(count):
             option = tally(scores[move], game.players, out.values, out.counts, start, end, option)
             variant[0] = option - start
-            calls.controls(game, state, found[move], variant[1:])
+            calls.controls(game, state, found[move], controls)
             for column in range(len(repertoire)):
                 variant[1 + game.control_count + column] = found[move] == repertoire[column]
             for column in range(further.shape[1]):
                 variant[len(variant) - further.shape[1] + column] = further[listed + move, column]
-            kind = tally(variant, len(variant), out.variants, out.variant_counts, first, last, kind)
+            # A new option has no variants to search, and an old one's latest is the likeliest.
+            since, kind = (last, last) if option == end else (first, latest_kind[option - start])
+            kind = tally(variant, len(variant), out.variants, out.variant_counts, since, last, kind)
+            latest_kind[option - start] = kind
             end, last = max(end, option + 1), max(last, kind + 1)
             if found[move] == codes[decision]:
                 out.chosen[decision, 0], out.chosen[decision, 1] = option - start, kind - first
@@ -166,7 +171,7 @@ def _measure(game: Kernels, state: Ints, of_pairs: Floats, measures: Floats) -> 
             measures[of_seats + measure, seat] = of_pairs[measure, mover, seat]
 
 
-@helper
+@inlined
 def tally(
     value: Floats, width: int, values: Floats, counts: Floats, start: int, end: int, guess: int
 ) -> int:
@@ -186,10 +191,10 @@ def tally(
 
 @helper
 def equal(first: Floats, second: Floats, width: int) -> bool:
-    same = True
-    for column in range(width):
-        same &= first[column] == second[column]
-    return same
+    for column in range(width):  # noqa: SIM110 (numba has no generator expressions)
+        if first[column] != second[column]:
+            return False
+    return True
 
 
 @kernel

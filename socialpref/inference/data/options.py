@@ -63,8 +63,9 @@ def states_to_search(choices: Choices, decisions: Iterable[int], purpose: str) -
     """The positions of some decisions, for a kernel that writes every player's score anew."""
     if choices.is_table:
         raise InputError(f"{purpose} needs a game's rules, which a choice table lacks")
+    among_players = choices.among_players
     for state in choices.states(decisions):
-        if not choices.among_players or state.game.players > choices.width:
+        if not among_players or state.game.players > choices.width:
             raise InputError(f"{purpose} needs every player's score, not other features")
         yield state
 
