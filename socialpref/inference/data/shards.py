@@ -6,9 +6,9 @@ no step needs all of a league at once, and its decisions may as well be on disk.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +21,12 @@ from socialpref.inference.data.history import standings_at
 from socialpref.inference.data.meetings import shared_games
 from socialpref.inference.data.memory import Shelf
 from socialpref.inference.data.options import is_measured
+from socialpref.inference.data.ragged import rows_of, starts_of
 
 Rescore: TypeAlias = Callable[[Choices], Choices]
 
 SHARD_SIZE = 30_000  # decisions
+PIECE_SIZE = 30_000  # decisions
 SAMPLE_SIZE = 80_000  # decisions
 
 _OVERHEAD = 100  # A player costs about as much as so many decisions, before making any.
@@ -32,15 +34,25 @@ _ENOUGH_PLAYERS = 64  # The busiest leave room in a sample for this many.
 _RESCORED_AT_ONCE = 10_000  # decisions
 
 
+class Visits(NamedTuple):
+    """The games in which some players moved, how often they did, and who sat there: ``(G, m)``."""
+
+    games: Ints
+    decisions: Ints
+    parties: Ints
+
+
 class Shards(ABC):
     """The decisions of P players. Any part of them keeps the whole's names and numbers.
 
     Attributes:
         shard_size: About how many decisions make a shard. No result depends on it.
+        piece_size: Likewise for a piece of a giant. Its tests of names depend on it slightly.
         shelf: Where results are kept beside the decisions, if those are on disk.
     """
 
     shard_size: int = SHARD_SIZE
+    piece_size: int = PIECE_SIZE
     shelf: Shelf | None = None
 
     @property
@@ -73,18 +85,51 @@ class Shards(ABC):
 
     @abstractmethod
     def load(
-        self, players: Ints, *, standings: bool = False, shares: Floats | None = None
+        self,
+        players: Ints,
+        *,
+        standings: bool = False,
+        shares: Floats | None = None,
+        games: Ints | None = None,
     ) -> Choices:
         """Return the decisions of some players, in order of time.
 
         Args:
             standings: Whether to fill in ``Choices.standings``.
             shares: For each of all P players, the share of their games to keep, by ``chances``.
+            games: The only games to keep, in order.
         """
 
     @abstractmethod
-    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
+    def loader(
+        self, players: Ints, *, standings: bool = False, games: Ints | None = None
+    ) -> Callable[[], Choices]:
         """As :meth:`load`, but for a worker to call. It needs none of the games' records."""
+
+    @abstractmethod
+    def visits(self, players: Ints) -> Visits:
+        """List the games of some players, in order."""
+
+    @abstractmethod
+    def load_games(
+        self, games: Ints, players: Ints | None = None, *, standings: bool = False
+    ) -> Choices:
+        """Return the decisions in some games, in order of time: everyone's, or some players'."""
+
+    @abstractmethod
+    def games_loader(
+        self, games: Ints, players: Ints | None = None, *, standings: bool = False
+    ) -> Callable[[], Choices]:
+        """As :meth:`load_games`, but for a worker to call."""
+
+    @abstractmethod
+    def games_of(self, player: int) -> tuple[Ints, Ints]:
+        """Return the games in which a player moved, in order, and their decisions in each."""
+
+    @property
+    @abstractmethod
+    def game_sizes(self) -> Ints:
+        """How many decisions each game has."""
 
     @abstractmethod
     def whole(self) -> Choices:
@@ -151,6 +196,7 @@ class InMemory(Shards):
 
     choices: Choices
     shard_size: int = SHARD_SIZE
+    piece_size: int = PIECE_SIZE
 
     def __len__(self) -> int:
         return len(self.choices)
@@ -180,24 +226,63 @@ class InMemory(Shards):
         return self.decisions
 
     def load(
-        self, players: Ints, *, standings: bool = False, shares: Floats | None = None
+        self,
+        players: Ints,
+        *,
+        standings: bool = False,
+        shares: Floats | None = None,
+        games: Ints | None = None,
     ) -> Choices:
         whole = self.choices
-        at = np.sort(
-            np.concatenate([np.empty(0, np.int64), *(self._of_player[p] for p in players)])
-        )
+        at = self._made_by(players) if games is None else self._made_in(games, players)
         if shares is not None:
             at = at[chances(whole.groups[at]) < shares[whole.player[at]]]
+        return self._picked(at, standings)
+
+    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
+        return self._for_a_worker(self.load(players, standings=standings))
+
+    def load_games(
+        self, games: Ints, players: Ints | None = None, *, standings: bool = False
+    ) -> Choices:
+        is_wanted = np.isin(self.choices.game, games)
+        if players is not None:
+            is_wanted &= np.isin(self.choices.player, players)
+        return self._picked(np.flatnonzero(is_wanted), standings)
+
+    def games_loader(
+        self, games: Ints, players: Ints | None = None, *, standings: bool = False
+    ) -> Callable[[], Choices]:
+        return self._for_a_worker(self.load_games(games, players, standings=standings))
+
+    def games_of(self, player: int) -> tuple[Ints, Ints]:
+        games = self.choices.game[self._of_player.get(player, [])]
+        return np.unique(games[games >= 0], return_counts=True)
+
+    @property
+    def game_sizes(self) -> Ints:
+        games = self.choices.game
+        return np.bincount(games[games >= 0], minlength=len(self.choices.sources))
+
+    def _picked(self, at: Ints, standings: bool) -> Choices:
+        whole = self.choices
         part = whole if len(at) == len(whole) else whole[at]
         if standings and not (whole.is_table or whole.standings):
             return part.replace(standings=standings_at(whole, at))
         return part
 
-    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
-        part = self.load(players, standings=standings)
+    def loader(
+        self, players: Ints, *, standings: bool = False, games: Ints | None = None
+    ) -> Callable[[], Choices]:
+        part = self.load(players, standings=standings, games=games)
         if len(part) == len(self):  # One shard is worked on here, so it need not travel light.
             return partial(_itself, part)
         return partial(_itself, part.replace(sources=range(len(part.sources)), skipped=()))
+
+    def visits(self, players: Ints) -> Visits:
+        whole, at = self.choices, self._made_by(players)
+        games, first, decisions = np.unique(whole.game[at], return_index=True, return_counts=True)
+        return Visits(games, decisions, whole.stored("parties")[at[first]].astype(np.int64))
 
     def whole(self) -> Choices:
         return self.choices
@@ -206,7 +291,7 @@ class InMemory(Shards):
         """Every measure after every move would fill the memory, so batches keep only scores."""
         whole, firsts = self.choices, range(0, len(self), _RESCORED_AT_ONCE)
         if is_measured(whole) or len(firsts) < 2:
-            return InMemory(rescore(whole), self.shard_size)
+            return replace(self, choices=rescore(whole))
 
         def batches() -> Iterator[Choices]:
             for first in firsts:
@@ -216,14 +301,28 @@ class InMemory(Shards):
 
         joined = Choices.concatenate([*shared_map(rescore, batches(), len(firsts))])
         joined = joined.replace(game=whole.game, sources=whole.sources, skipped=whole.skipped)
-        return InMemory(joined, self.shard_size)
+        return replace(self, choices=joined)
 
     def followed_by(self, later: Sequence[Shards]) -> Shards:
         parts = [self.choices, *(each.whole() for each in later)]
-        return InMemory(Choices.concatenate(parts), self.shard_size)
+        return replace(self, choices=Choices.concatenate(parts))
 
     def shared_games(self, first: Ints, second: Ints) -> Ints:
         return shared_games(self.choices, first, second)
+
+    def _made_by(self, players: Ints) -> Ints:
+        each = (self._of_player[player] for player in players)
+        return np.sort(np.concatenate([np.empty(0, np.int64), *each]))
+
+    def _made_in(self, games: Ints, players: Ints) -> Ints:
+        starts, in_order = self._by_game
+        at = np.sort(in_order[rows_of(starts, games)])
+        return at[np.isin(self.choices.stored("player")[at], players)]
+
+    @cached_property
+    def _by_game(self) -> tuple[Ints, Ints]:
+        game = self.choices.game
+        return starts_of(np.bincount(game)), np.argsort(game, kind="stable")
 
     @cached_property
     def _of_player(self) -> dict[int, Ints]:

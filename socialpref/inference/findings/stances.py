@@ -21,7 +21,8 @@ def stances(problem: Problem) -> dict[str, Stance]:
         return {}
     controls = problem.model.controls if sample.is_table else Model().controls
     anonymous = Model(controls=controls, grouping="anonymous", slip="auto")
-    found = ShardedMatrix(problem.data, anonymous, problem.memory).each_player("stance", _stances)
+    sharded = ShardedMatrix(problem.data, anonymous, problem.memory)
+    found = sharded.each_player("stance", _stances, takes_giants=True)
     return {sample.players[player]: each[0] for player, each in found if each}
 
 

@@ -80,6 +80,11 @@ class Design(Objective):
         )
 
     @property
+    def at_hand(self) -> "Design":
+        """The design of the decisions that are in ``matrix``. Only a giant has any others."""
+        return self
+
+    @property
     def slips(self) -> bool:
         return self.matrix.slip is not None
 
@@ -151,6 +156,11 @@ class Design(Objective):
     def logliks(self, theta: Floats) -> Floats:
         """Return each cell's log likelihood, which is quicker without the derivatives."""
         return self.at_cells(theta[self.slots], derivatives=False).logliks
+
+    def squared_gradients(self) -> Floats:
+        """Return each cell's sum of the outer products of its decisions' gradients, at zero."""
+        gradients = self.by_decision().derivatives(np.zeros(self.size)).gradients
+        return np.add.reduceat(gradients[:, :, None] * gradients[:, None], self.cells[:-1])
 
     def advantages(self, theta: Floats) -> Floats:
         """Return how each coefficient moves the chosen option's lead over each option, near θ.

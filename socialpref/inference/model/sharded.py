@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.parallel import shared_map
@@ -15,8 +16,11 @@ from socialpref.inference.data.memory import Memory
 from socialpref.inference.data.shards import SAMPLE_SIZE, InMemory, Shards
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
+from socialpref.inference.model.pieces import Giant, Pieces
 
 Result = TypeVar("Result")
+
+_MOST_AT_ONCE = 2  # pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +48,13 @@ class ShardedMatrix:
 
     @cached_property
     def shards(self) -> Shards:
-        """What is cut into shards. Its players are the model's groups."""
+        """What is cut into shards. Its players have the numbers of the model's groups, if any."""
         return self.data if self.whole is None else InMemory(self.whole, self.data.shard_size)
+
+    @cached_property
+    def movers(self) -> Ints:
+        """The model's groups that made a decision."""
+        return np.flatnonzero(self._by_group(self.shards.decisions))
 
     @cached_property
     def outline(self) -> ModelMatrix:
@@ -63,7 +72,18 @@ class ShardedMatrix:
 
     def of(self, players: Ints) -> ModelMatrix:
         """Return the matrix of some players' decisions."""
-        return self._build(self.shards.load(players, standings=self.standings))
+        return self._build(self.shards.load(self._members(players), standings=self.standings))
+
+    def is_giant(self, player: int) -> bool:
+        """Whether a group has too many decisions to be loaded at once."""
+        decisions = self._by_group(self.shards.decisions)[player]
+        return self.whole is None and decisions > _MOST_AT_ONCE * self.shards.piece_size
+
+    def pieces(self, player: int) -> Pieces:
+        """Return the pieces of one group's decisions."""
+        members = self._members(np.array([player]))
+        visits = self.shards.visits(members)
+        return Pieces(self.shards, members, visits, self._build, self.standings)
 
     def shared(self, step: Hashable, learn: Callable[[], Result]) -> Result:
         """As ``Memory.shared``, for figures of this model and these scores."""
@@ -77,6 +97,7 @@ class ShardedMatrix:
         *,
         given: Callable[[int], Any] | None = None,
         still_holds: Callable[[int, Result], bool] = lambda *_: True,
+        takes_giants: bool = False,
     ) -> Iterator[tuple[int, Result]]:
         """Yield each player with their result, in order. Only those not remembered are worked out.
 
@@ -86,17 +107,23 @@ class ShardedMatrix:
             players: By default, all who moved.
             given: What else a player's work needs. ``work`` then also takes a list of those.
             still_holds: Whether a remembered result will do, now that ``given`` may have changed.
+            takes_giants: Whether ``work`` knows what to do with a ``Giant``. That runs here, and
+                its pieces go to the workers.
         """
         shards, memory = self.shards, self._memory
-        names, fingerprints = shards.players, shards.fingerprints.tolist()
-        wanted = (shards.movers if players is None else players).tolist()
+        names, fingerprints = self.outline.players, self._by_group(shards.fingerprints).tolist()
+        wanted = (self.movers if players is None else players).tolist()
         keys = {at: (self._scope, step, names[at], fingerprints[at]) for at in wanted}
         kept = ((at, memory.get(keys[at])) for at in wanted)
         due = [at for at, result in kept if result is None or not still_holds(at, result)]
-        cut = shards.cut(np.array(due, dtype=np.int64))
+        giants = [at for at in due if takes_giants and self.is_giant(at)]
+        for at in giants:
+            [result] = work(Giant.of(self.pieces(at)), *([[given(at)]] if given else []))
+            memory.update({keys[at]: result})
+        cut = shards.cut(np.setdiff1d(due, giants).astype(np.int64))
         tasks = (
             (
-                shards.loader(some, standings=self.standings),
+                shards.loader(self._members(some), standings=self.standings),
                 *([[*map(given, some.tolist())]] if given else []),
             )
             for some in cut
@@ -105,6 +132,12 @@ class ShardedMatrix:
         for some, results in zip(cut, shared_map(on_shard, tasks, len(cut)), strict=True):
             memory.update(dict(zip((keys[at] for at in some), results, strict=True)))
         return ((at, memory.get(keys[at])) for at in wanted)
+
+    def _members(self, groups: Ints) -> Ints:
+        return self.shards.movers if self.model.grouping == "everyone" else groups
+
+    def _by_group(self, by_player: NDArray[np.integer]) -> NDArray[np.integer]:
+        return by_player.sum(keepdims=True) if self.model.grouping == "everyone" else by_player
 
     @property
     def _build(self) -> Callable[[Choices], ModelMatrix]:

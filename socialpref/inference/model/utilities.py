@@ -36,7 +36,7 @@ class Family:
         needs: What the options must offer for them to be told apart.
     """
 
-    features: Features | None = None
+    features: Features | None = field(default=None, repr=False)  # Its address differs by run.
     ratios: Mapping[str, str] = field(default_factory=dict)
     curve: type[Curve] = Curve
     needs: str = ""

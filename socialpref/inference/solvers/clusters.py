@@ -8,11 +8,17 @@ from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.inference.model.covariates import column_of
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.pieced_design import Labels
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 
 Cluster: TypeAlias = Literal["auto", "game", "player", "none"] | str
 
 FEWEST_TO_TRUST = 5  # clusters
+
+
+def spans_pieces(key: Cluster | None) -> bool:
+    """Whether the clusters are numbered alike in all the pieces of a giant."""
+    return key in (None, "auto", "game", "player", "none")
 
 
 class Clusters(NamedTuple):
@@ -47,6 +53,13 @@ class Clusters(NamedTuple):
         if (labels != firsts.repeat(matrix.sizes)).any():
             raise InputError(f"{label}: that column differs between the options of a decision")
         return cls(by, firsts)
+
+    @property
+    def field(self) -> Labels:
+        """The field of a log's matrix that the labels are."""
+        if self.labels is None:
+            return None
+        return "choosers" if self.by == "player" else "game"
 
     def part(self, decisions: Ints) -> Self:
         """Return the clusters of only some decisions."""

@@ -18,7 +18,8 @@ _STILL_RUNNING = 0.02  # the length of a step, in standard units
 
 def separated(design: Design, prior: Normal, mode: Optimum) -> Bools:
     """Mark the coefficients that are part of such a direction from the posterior's mode."""
-    if design.slips or design.options * design.size**2 > _MOST_WORK:
+    is_large = design.at_hand is not design or design.options * design.size**2 > _MOST_WORK
+    if design.slips or is_large:
         # On the way to a maximum Newton's steps shrink, and on the way to infinity they do not.
         probe = maximise(design, flattened(design, prior), mode, _PROBING_STEPS)
         has_moved = abs(probe.theta - mode.theta) >= min(probe.step, 1)

@@ -36,7 +36,7 @@ def allowing_for_sharp_play(
     if _is_selfish(design, mode):
         row = replace(estimate, mean=_as_selfish(design, mode)).row()
     if spans_cone:
-        sampled = replace(estimate, draws=_draws(design)).row()
+        sampled = replace(estimate, draws=_draws(design.at_hand)).row()
         low = np.min([row.weight, normal.low, sampled.low], axis=0)
         high = np.max([row.weight, normal.high, sampled.high], axis=0)
         row = row._replace(low=low, high=high)

@@ -86,7 +86,9 @@ class Solver:
                 outside_rows[player.name] = player.outside_row
                 yield player
 
-        advice = cache(lambda: remedy(family, problem.choices))
+        advice = cache(
+            lambda: remedy(family, problem.choices if matrix.is_table else shards.sample)
+        )
         fit = assemble(matrix, family, players(), advice)
         fit = replace(fit, games=shards.games, decisions=shards.free)
         if matrix.is_table:
@@ -98,6 +100,11 @@ class Solver:
 
     def observe(self, data: Shards) -> None:
         """Note a new batch of data. Only an online solver has a use for this."""
+
+    @property
+    def awaits_fit(self) -> bool:
+        """Whether an online solver has observed data that it can only learn through :meth:`fit`."""
+        return False
 
     def restarted(self) -> Self:
         """Return a solver with the same settings that has observed nothing."""
@@ -131,10 +138,13 @@ def fitted_apart(
     method: Hashable,
     solve: Callable[..., Iterable[Estimate]],
     given: Callable[[int], Any] | None = None,
+    *,
+    takes_giants: bool = False,
 ) -> Iterator[FittedPlayer]:
     """Fit a shard of players at a time. The arguments are as in ``ShardedMatrix.each_player``."""
     work = partial(_fitted, solve, problem.model.family)
-    return (fitted for _, fitted in problem.sharded.each_player(method, work, given=given))
+    found = problem.sharded.each_player(method, work, given=given, takes_giants=takes_giants)
+    return (fitted for _, fitted in found)
 
 
 def by_parent(logs: Floats, finer: Choices, parents: Any, choices: Choices) -> Floats:

@@ -41,7 +41,7 @@ class Population(Solver):
         self._solver: Solver = self.alone
 
     def fit_players(self, problem: Problem) -> Iterable[FittedPlayer]:
-        self._solver = self._solver_for(problem.sharded.outline, len(problem.sharded.shards.movers))
+        self._solver = self._solver_for(problem)
         return self._solver.fit_players(problem)
 
     def report(self, family: Family) -> Report:
@@ -57,7 +57,8 @@ class Population(Solver):
         """An agent asks after every few moves, too often to learn a league's prior unasked."""
         return None if self.was_asked_for else self.alone.live(problem, players)
 
-    def _solver_for(self, matrix: ModelMatrix, movers: int) -> Solver:
+    def _solver_for(self, problem: Problem) -> Solver:
+        matrix, movers = problem.sharded.outline, len(problem.sharded.movers)
         if not self.was_asked_for:
             is_league = matrix.among_players and movers >= _FEWEST_IN_A_LEAGUE
             return ShrunkRows(self.alone.cluster) if is_league else self.alone
@@ -67,7 +68,7 @@ class Population(Solver):
             coefficients = 2 + len(matrix.outside_columns)
             _check_count("coefficients", coefficients, MAX_POPULATION_COEFFICIENTS)
             return SocialRelations(cluster=None)
-        _check_count("options", len(matrix.values), MAX_POPULATION_OPTIONS)
+        _check_count("options", len(problem.matrix.values), MAX_POPULATION_OPTIONS)
         _check_count("coefficients", len(matrix.columns), MAX_POPULATION_COEFFICIENTS)
         return People()
 
