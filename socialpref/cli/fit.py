@@ -11,10 +11,11 @@ from socialpref.base import parallel
 from socialpref.base.errors import InputError, SpecError, warn
 from socialpref.base.text import printable
 from socialpref.cli import console, inputs, options, pictures
-from socialpref.files import check_can_write, json_line, replacing
+from socialpref.files import check_can_write, replacing
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator, Fit, PairRanking
+    from socialpref.inference.data.shards import Shards
     from socialpref.logs import Skipped
 
 _SKIPPED_TO_SHOW = 10
@@ -54,11 +55,13 @@ def fit(
     ] = None,
     outputs: pictures.Outputs,
     workers: options.Workers,
+    cache: options.Cache = None,
     as_json: options.Json = False,
 ) -> None:
     """Work out how much each player weighs each score, from the moves that they chose."""
     from socialpref.inference import make_estimator
     from socialpref.inference.estimators.logit import cluster_alike
+    from socialpref.inference.results.fit_file import json_text
     from socialpref.inference.results.publishing import WRITERS
 
     if per_game and pairs:
@@ -76,19 +79,21 @@ def fit(
     cluster_alike([model, *rivals])
     if out is not None:
         check_can_write(out, overwrite=outputs.overwrite)
-    source = inputs.Source(files, by, game, flags, encoding, strict, workers)
-    choices = source.read(model)
-    _report_skipped(choices.skipped)
+    source = inputs.Source(files, by, game, flags, encoding, strict, workers, cache)
+    data = source.read(model)
+    _report_skipped(data.sample.skipped)
 
     if pairs and not (as_json or out or wanted or explain or test or against):
-        _show_pairs(model.partial_fit(choices, **workers._asdict()), choices, fdr)
+        _show_pairs(model.partial_fit(data, **workers._asdict()), data.sample, fdr)
         return
     with ExitStack() as stack:
         saved = None if out is None else stack.enter_context(replacing(out))
         is_table = out is not None and out.suffix.lower() in WRITERS
-        others, results = [_fit(rival, choices, workers) for rival in rivals], []
+        others, results = [_fit(rival, data, workers) for rival in rivals], []
         for result in (
-            _fit_each_game(model, choices, workers) if per_game else [_fit(model, choices, workers)]
+            _fit_each_game(model, data.whole(), workers)
+            if per_game
+            else [_fit(model, data, workers)]
         ):
             result = result.with_tests(test or (), others)
             if pairs:
@@ -98,14 +103,15 @@ def fit(
 
                 study = Study(result, model)
                 result = study.explained() if explain else result
-            line = json_line(result.to_json()) if as_json or (saved and not is_table) else ""
             if is_table:
                 results.append(result)
-            elif saved is not None:
-                saved.write(line.encode())
-            if as_json:
-                console.write(line)
-            else:
+            json_file = None if is_table else saved
+            for piece in json_text(result) if as_json or json_file else ():
+                if json_file:
+                    json_file.write(piece.encode())
+                if as_json:
+                    console.write(piece)
+            if not as_json:
                 title = f"{result.sections.source}\n" if per_game else ""
                 console.show(title + result.summary() + "\n" * per_game)
                 if explain:
@@ -113,7 +119,7 @@ def fit(
             if saved is None and not console.is_read():
                 break
         if out and saved and is_table:
-            saved.write(WRITERS[out.suffix.lower()]([*results, *others]).encode())
+            saved.writelines(map(str.encode, WRITERS[out.suffix.lower()]([*results, *others])))
     if wanted:
         wanted.save(study, files)
 
@@ -125,11 +131,11 @@ def _report_skipped(skipped: Sequence["Skipped"]) -> None:
         warn(f"skipped {len(skipped) - _SKIPPED_TO_SHOW:,} more; --json lists them all")
 
 
-def _fit(model: "Estimator", choices: "Choices", workers: options.Workers) -> "Fit":
-    if not choices.is_free.any():
+def _fit(model: "Estimator", data: "Shards", workers: options.Workers) -> "Fit":
+    if not data.free:
         raise InputError("nothing to fit: no player ever had more than one option")
     with console.progress("Fitting"):
-        result = model.partial_fit(choices, **workers._asdict()).result_
+        result = model.partial_fit(data, **workers._asdict()).result_
     for message in result.warnings:
         warn(message)
     return result

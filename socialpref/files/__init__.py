@@ -9,6 +9,7 @@ from socialpref.files.json_text import (
     whole_if_it_is,
 )
 from socialpref.files.lines import decode_lines, join_lines
+from socialpref.files.long_json import read_long_json
 from socialpref.files.paths import PathLike, display_name, expand, suffix_of
 from socialpref.files.streams import distinct, open_bytes, rereadable
 from socialpref.files.writing import check_can_write, replacing, write_text
@@ -27,6 +28,7 @@ __all__ = [
     "open_bytes",
     "parse_json",
     "read_json",
+    "read_long_json",
     "replacing",
     "rereadable",
     "suffix_of",

@@ -5,27 +5,43 @@ import math
 import os
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from socialpref.base.errors import InputError
 from socialpref.base.limits import MAX_NESTING
-from socialpref.files.lines import check_legible, read_text
-from socialpref.files.paths import PathLike
+from socialpref.files.lines import check_legible, text_blocks
+from socialpref.files.paths import PathLike, display_name
 
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?')
 _JSON_BRACKET = re.compile(r"[][{}]")
 
 
+class Gap(NamedTuple):
+    """Where some text was taken out of a document, and by how many columns the rest moved."""
+
+    position: int
+    columns: int
+
+
+_NO_GAP = Gap(0, 0)
+
+
 def read_json(path: PathLike) -> Any:
     name = os.fspath(path)
-    text = read_text(name)
+    return parse_document("".join(text_blocks(name)), name)
+
+
+def parse_document(text: str, name: str, gap: Gap = _NO_GAP) -> Any:
+    check_legible(text, display_name(name))
     try:
-        return parse_json(text, lambda number: whole_if_it_is(float(number)))
+        return parse_json(text, lambda number: whole_if_it_is(float(number)), gap)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def parse_json(text: str, parse_float: Callable[[str], object] | None = None) -> Any:
+def parse_json(
+    text: str, parse_float: Callable[[str], object] | None = None, gap: Gap = _NO_GAP
+) -> Any:
     """Parse JSON, or raise ``InputError`` with the cause. The caller adds the place."""
     check_legible(text)
     check_json_nesting(text)
@@ -33,7 +49,8 @@ def parse_json(text: str, parse_float: Callable[[str], object] | None = None) ->
         return json.loads(text, parse_float=parse_float)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text.strip() else ""
-        raise InputError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
+        column = error.colno + gap.columns * (0 <= error.pos - gap.position < error.colno)
+        raise InputError(f"not valid JSON: {error.msg} ({line}column {column})") from None
     except ValueError:
         raise InputError("not valid JSON: a number has too many digits") from None
 

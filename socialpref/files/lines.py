@@ -27,13 +27,13 @@ _KEEP_BYTES = "socialpref-keep-bytes"
 codecs.register_error(_KEEP_BYTES, lambda error: ("\udcff", error.end))
 
 
-def read_text(path: str) -> str:
-    """Read a whole document, however long its lines are.
+def text_blocks(path: str) -> Iterator[str]:
+    """Read a whole document in blocks, however long its lines are.
 
     A plain file may be any size, since a saved fit grows with its league. A pipe may never end, so
     it has a limit.
     """
-    name, blocks = display_name(path), []
+    name = display_name(path)
     with open_bytes(path) as stream:
         room = math.inf if is_file(path) else MAX_DECOMPRESSED_BYTES
         for block in _decode(stream, name, None, warn):
@@ -43,10 +43,7 @@ def read_text(path: str) -> str:
                 raise InputError(
                     f"{name}: more than {MAX_DECOMPRESSED_BYTES // MIB:,} MiB in a pipe"
                 )
-            blocks.append(block.replace("\ufeff", ""))
-    text = "".join(blocks)
-    check_legible(text, name)
-    return text
+            yield block.replace("\ufeff", "")
 
 
 def decode_lines(

@@ -5,7 +5,7 @@ from typing import Any
 
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_SCORE
-from socialpref.files import read_json
+from socialpref.files import read_long_json
 from socialpref.rules.evaluated import SCORE, MixedGame
 from socialpref.rules.game import Game
 
@@ -13,7 +13,7 @@ PREFIX = "mix: "  # of the parameters that are its weights
 
 
 def scored_by_file(game: Game, path: str) -> MixedGame:
-    document = read_json(path)
+    document = read_long_json(path, "pairs", lambda _: None)
     try:
         if not (mix := _mix_in(document)):
             raise InputError("it holds no mix of measures; fit one with logit:mix=learn")

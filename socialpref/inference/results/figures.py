@@ -1,6 +1,6 @@
 """The figures of a fit, and how to look them up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.base.columns import blocks
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
 from socialpref.files.places import Skipped
@@ -51,6 +52,16 @@ class Pairs(NamedTuple):
     def sureness(self) -> Floats:
         """How far each interval lies from 0, or the weight itself where there is none."""
         return np.where(np.isnan(self.low), np.abs(self.weight), np.maximum(self.low, -self.high))
+
+    def take(self, index: Ints | slice) -> "Pairs":
+        return Pairs._make(column[index] for column in self)
+
+    def in_blocks(self) -> Iterator["Pairs"]:
+        """A few thousand at a time, so that work on a league's pairs takes little memory."""
+        return map(self.take, blocks(len(self.source)))
+
+
+PAIR_TYPES = np.int64, np.int64, np.float64, np.float64, np.float64, np.int64
 
 
 class PlayerModels(NamedTuple):
@@ -219,7 +230,8 @@ class Figures:
         if not len(keys):
             return np.full(wanted.shape, np.nan)
         places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
-        return np.where(keys[places] == wanted, figures[order[places]], np.nan)
+        found = figures[places if order is None else order[places]]
+        return np.where(keys[places] == wanted, found, np.nan)
 
     def trait(self, name: str, players: Ints, default: float) -> Floats:
         if name not in self.traits:
@@ -253,8 +265,11 @@ class Figures:
         return NameIndex(self.columns)
 
     @cached_property
-    def _sorted_keys(self) -> tuple[Ints, Ints]:
+    def _sorted_keys(self) -> tuple[Ints, Ints | None]:
+        """The pairs' keys, and the order that sorts them, unless they are sorted as they stand."""
         keys = self.pairs.source * len(self.columns) + self.pairs.target
+        if (keys[:-1] <= keys[1:]).all():
+            return keys, None
         order = np.argsort(keys, kind="stable")
         return keys[order], order
 

@@ -8,10 +8,11 @@ from typing import Any
 
 from socialpref.base.errors import InputError
 from socialpref.display.heat_map import notebook_html
-from socialpref.files import PathLike, check_can_write, json_line, read_json, write_text
+from socialpref.files import PathLike, check_can_write, read_long_json, replacing
 from socialpref.inference.results import fit_file, section_notes
 from socialpref.inference.results.figures import Figures
 from socialpref.inference.results.hypotheses import likelihood_ratio, wald
+from socialpref.inference.results.pair_list import PairReader
 from socialpref.inference.results.pair_ranking import PairRanking
 from socialpref.inference.results.publishing import WRITERS
 from socialpref.inference.results.report import Report, amended
@@ -61,7 +62,9 @@ class Fit(Figures):
         """Write a table, if the name ends in ``.csv`` or ``.tex``; else JSON, for ``load_fit``."""
         check_can_write(path, overwrite=overwrite)
         write = WRITERS.get(Path(path).suffix.lower())
-        write_text(path, write([self]) if write else json_line(self.to_json()))
+        with replacing(path) as stream:
+            for piece in write([self]) if write else fit_file.json_text(self):
+                stream.write(piece.encode(errors="replace"))
 
     def __repr__(self) -> str:
         return f"<Fit: {self.estimator}, {len(self.players):,} players, {self.games:,} games>"
@@ -76,12 +79,13 @@ class Fit(Figures):
 
 def load_fit(path: PathLike) -> Fit:
     """Read what ``Fit.save`` or ``socialpref fit --json`` wrote."""
-    document = read_json(path)
+    listed = PairReader()
+    document = read_long_json(path, "pairs", listed.take)
     try:
-        return from_json(document)
+        return Fit(**fit_file.read_fields(document, listed))
     except InputError as error:
         raise InputError(f"{os.fspath(path)}: {error}") from None
 
 
 def from_json(document: Any) -> Fit:
-    return Fit(**fit_file.read_fields(document))
+    return Fit(**fit_file.read_fields(document, PairReader()))

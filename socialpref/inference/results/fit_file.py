@@ -1,7 +1,8 @@
 """A fit as JSON, and back. ``docs/fit-format.md`` describes the format."""
 
+import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal, NotRequired
@@ -10,7 +11,7 @@ import numpy as np
 from pydantic import PlainSerializer, StrictBool, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_DEPTH
 from socialpref.files import json_ready
@@ -26,9 +27,9 @@ from socialpref.inference.results.findings import (
     Stance,
 )
 from socialpref.inference.results.notice import Notice, lines_of
+from socialpref.inference.results.pair_list import PairReader, pairs_text
 from socialpref.inference.results.parameters import Block, Label, Parameter
 from socialpref.inference.results.sections import Sections
-from socialpref.inference.results.spectrum import pair_labels
 from socialpref.inference.results.values import (
     AsObject,
     Bounded,
@@ -37,27 +38,15 @@ from socialpref.inference.results.values import (
     Names,
     Number,
     as_json,
+    refusal,
 )
 
 FORMAT = 1
 MOST_IN_A_MATRIX = 500
 
-_FIGURES = ("weight", "low", "high")
 _TRAIT_RANGES = {"precision": (0, math.inf), "slip": (0, 1), "depth": (1, MAX_DEPTH)}
 
 _Grid = list[list[Bounded | None]]
-_Pair = TypedDict(
-    "_Pair",
-    {
-        "from": str,
-        "to": str,
-        "weight": NotRequired[Bounded | None],
-        "low": NotRequired[Bounded | None],
-        "high": NotRequired[Bounded | None],
-        "evidence": NotRequired[Count],
-        "label": NotRequired[Any],
-    },
-)
 
 
 class _Block(TypedDict):
@@ -102,7 +91,7 @@ class _Document:
     matrix: _Grid | None = None
     low: _Grid | None = None
     high: _Grid | None = None
-    pairs: list[_Pair] | None = None
+    pairs: list[Any] | None = None  # A PairReader checks them.
     traits: dict[str, list[Finite | None]] = field(default_factory=dict)
     teams: tuple[Names, ...] = ()
     findings: tuple[_Finding, ...] = ()
@@ -132,6 +121,18 @@ _AS_THEY_ARE = [
 
 
 def to_json(fit: Figures) -> dict[str, Any]:
+    return _without_pairs(fit) | {"pairs": json.loads("".join(pairs_text(fit)))}
+
+
+def json_text(fit: Figures) -> Iterator[str]:
+    """Write what :func:`to_json` gives as one line, in pieces."""
+    for at, (key, value) in enumerate(_without_pairs(fit).items()):
+        yield f"{', ' if at else '{'}{json.dumps(key)}: "
+        yield from pairs_text(fit) if key == "pairs" else [json.dumps(value, allow_nan=False)]
+    yield "}\n"
+
+
+def _without_pairs(fit: Figures) -> dict[str, Any]:
     document = _Document(
         **{key: getattr(fit, key) for key in _AS_THEY_ARE},
         parameters=fit.parameters,
@@ -155,8 +156,11 @@ def plain(numbers: Any) -> Any:
     return np.where(np.isfinite(array), array, np.array(None)).tolist()
 
 
-def read_fields(document: Any) -> dict[str, Any]:
-    """Check some JSON, and return the fields of the ``Fit`` that it holds."""
+def read_fields(document: Any, listed: PairReader) -> dict[str, Any]:
+    """Check some JSON, and return the fields of the ``Fit`` that it holds.
+
+    ``listed`` has any pairs that were taken out of the document as it was read.
+    """
     read = _validated(document)
     read.columns = read.columns or read.players
     if "view" not in document and "view=player" in read.estimator:  # Early files say so only there.
@@ -167,7 +171,7 @@ def read_fields(document: Any) -> dict[str, Any]:
     count = len(read.players)
     return {
         **{key: getattr(read, key) for key in _AS_THEY_ARE},
-        "pairs": _pairs(read),
+        "pairs": _pairs(read, listed),
         "traits": {name: _trait(name, each, count) for name, each in read.traits.items()},
         "parameter_table": _parameter_table(read, sections),
         "covariance": tuple(map(_block, read.covariance)),
@@ -179,30 +183,15 @@ def read_fields(document: Any) -> dict[str, Any]:
 
 
 def _arrays(fit: Figures) -> dict[str, Any]:
-    """Lay out the arrays. They are most of a league's file, so NumPy converts them in bulk."""
+    """Lay out the arrays. NumPy converts them in bulk."""
     grids = ("matrix", "low", "high") if len(fit.players) <= MOST_IN_A_MATRIX else ()
     return {
         **{key: plain(getattr(fit, key)) for key in grids},
-        "pairs": _listed_pairs(fit),
         "traits": {name: plain(values) for name, values in fit.traits.items()},
         "covariance": [
             {"parameters": [*names], "matrix": plain(grid)} for names, grid in fit.covariance
         ],
     }
-
-
-def _listed_pairs(fit: Figures) -> list[dict[str, Any]]:
-    pairs = fit.pairs
-    rows = zip(
-        [fit.players[index] for index in pairs.source.tolist()],
-        [fit.columns[index] for index in pairs.target.tolist()],
-        *(plain(getattr(pairs, name)) for name in _FIGURES),
-        pairs.evidence.tolist(),
-        pair_labels(fit),
-        strict=True,
-    )
-    keys = [*_Pair.__annotations__]
-    return [dict(zip(keys, row, strict=True)) for row in rows]
 
 
 def _validated(document: Any) -> _Document:
@@ -213,12 +202,7 @@ def _validated(document: Any) -> _Document:
     try:
         return _DOCUMENT.validate_python({k: v for k, v in document.items() if v is not None})
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ", ".join(f"item {at + 1}" if isinstance(at, int) else at for at in fault["loc"])
-        cause = fault["msg"].removeprefix("Value error, ").replace("Input", "it")
-        raise InputError(
-            f"{place} is {quote(fault['input'])}; {cause.replace('tuple', 'list')}"
-        ) from None
+        raise refusal(error) from None
 
 
 def _check_names(read: _Document) -> None:
@@ -263,36 +247,21 @@ def _notices(read: _Document) -> tuple[Notice, ...]:
     return (*flat_names.notices_of(read.warnings, read.notes, read.check),)
 
 
-def _pairs(read: _Document) -> Pairs:
+def _pairs(read: _Document, listed: PairReader) -> Pairs:
     """Return the listed pairs; or the matrix, where someone wrote or changed it by hand."""
     if read.pairs is None and read.matrix is None:
         raise InputError('not a fit: it has neither "pairs" nor "matrix"')
-    listed, players, columns = read.pairs or [], read.players, read.columns
-    source = _indices([pair["from"] for pair in listed], players, "from")
-    target = _indices([pair["to"] for pair in listed], columns, "to")
-    weight, low, high = (np.array([pair.get(key) for pair in listed], float) for key in _FIGURES)
-    if (low > high).any():
-        raise InputError(f"pair {np.argmax(low > high) + 1}: low is above high")
-    if len(np.unique(source * len(columns) + target)) < len(listed):
-        raise InputError("a pair is listed twice")
+    listed.take(read.pairs or [])
+    pairs = listed.pairs(read.players, read.columns)
     if read.matrix is not None:
-        matrix = _grid(read.matrix, "matrix", len(players), len(columns))
+        matrix = _grid(read.matrix, "matrix", len(read.players), len(read.columns))
         from_pairs = np.full(matrix.shape, np.nan)
-        from_pairs[source, target] = weight
+        from_pairs[pairs.source, pairs.target] = pairs.weight
         if not np.allclose(matrix, from_pairs, equal_nan=True):
             source, target = np.nonzero(~np.isnan(matrix))
             unknown = np.full(len(source), np.nan)
             return Pairs(source, target, matrix[source, target], unknown, unknown, 0 * source)
-    evidence = np.array([pair.get("evidence", 0) for pair in listed], dtype=np.int64)
-    return Pairs(source, target, weight, low, high, evidence)
-
-
-def _indices(wanted: Sequence[str], names: Sequence[str], key: str) -> Ints:
-    numbers = {name: at for at, name in enumerate(names)}
-    for at, name in enumerate(wanted, 1):
-        if name not in numbers:
-            raise InputError(f'pair {at}: "{key}" is {quote(name)}, which is no name in this fit')
-    return np.array([numbers[name] for name in wanted], dtype=np.int64)
+    return pairs
 
 
 def _block(block: _Block) -> Block:

@@ -4,9 +4,11 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
+import numpy as np
 from scipy.special import ndtr, stdtr
 
 from socialpref.base.confidence import Z_95, t_95
@@ -59,45 +61,72 @@ def _inference(label: Label, parameter: Parameter, fit: Figures) -> tuple[float,
     return max(low, least), min(high, most), p if scale.can_be_zero else math.nan
 
 
-def lines(fit: Figures) -> Iterator[Line]:
-    """List the shared parameters, each player's own, and any weights on named people."""
+def _parameter_lines(fit: Figures) -> Iterator[Line]:
+    """List the shared parameters, and each player's own."""
     for label, parameter in fit.parameter_table.items():
         name = label._replace(owner="").name
         yield Line(label.owner, "", name, *parameter, *_inference(label, parameter, fit))
     for name in ("type", "type_probability", "slip"):
         for player, value in zip(fit.players, fit.traits.get(name, ()), strict=False):
             yield Line(player, "", name, float(value))
-    if among_players(fit) or not fit.parameters:
-        for source, target, weight, low, high in zip(
-            *(each.tolist() for each in fit.pairs[:5]), strict=True
-        ):
-            yield Line(
-                fit.players[source], fit.columns[target], "weight", weight, math.nan, low, high
-            )
 
 
-def to_csv(fits: Sequence[Figures]) -> str:
-    """Write a tidy table. With several fits, a first column names the game or the estimator."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+def _weight_columns(
+    fit: Figures, as_cell: Callable[[str], str], unknown: Any
+) -> Iterator[list[Any]]:
+    """Yield the weights on named people in blocks, each as the columns of some ``Line``s."""
+    if fit.parameters and not among_players(fit):
+        return
+    players, columns = (
+        np.array([*map(as_cell, names)], dtype=object) for names in (fit.players, fit.columns)
+    )
+    for pairs in fit.pairs.in_blocks():
+        weight, low, high = (
+            np.where(np.isnan(each), np.array(unknown, dtype=object), each).tolist()
+            for each in (pairs.weight, pairs.low, pairs.high)
+        )
+        kind, blank = ["weight"] * len(weight), [unknown] * len(weight)
+        yield [players[pairs.source], columns[pairs.target], kind, weight, blank, low, high, blank]
+
+
+def lines(fit: Figures) -> Iterator[Line]:
+    """List the parameters, and any weights on named people."""
+    yield from _parameter_lines(fit)
+    for block in _weight_columns(fit, str, math.nan):
+        yield from map(Line, *block)
+
+
+def to_csv(fits: Sequence[Figures]) -> Iterator[str]:
+    """Write a tidy table in pieces. A first column names any of several games or estimators."""
     by_game = [fit.sections.source for fit in fits if fit.sections.source is not None]
     labels = by_game or ([fit.estimator for fit in fits] if fits[1:] else [])
     fields = [
         *Line._fields,
         *(["category"] if any(fit.sections.slider for fit in fits) else []),
     ]
-    writer.writerow(["game" if by_game else "estimator"] * bool(labels) + fields)
+    yield _csv_text([["game" if by_game else "estimator"] * bool(labels) + fields])
     for at, fit in enumerate(fits):
+        label = [*map(inert_cell, labels[at : at + 1])]
+        yield _csv_text(label + _cells(line, len(fields)) for line in _parameter_lines(fit))
+        for block in _weight_columns(fit, inert_cell, ""):
+            columns = [*map(repeat, label), *block, repeat("")][: len(label) + len(fields)]
+            yield _csv_text(zip(*columns, strict=False))
         tests = [
             Line("", "", f"test: {each.hypothesis}", each.estimate, each.se, p=each.p)
             for each in fit.sections.tests or ()
         ]
-        rows = [(*line, "") for line in (*lines(fit), *tests)] + _slider_rows(fit)
-        for row in rows:
-            writer.writerow(
-                inert_cell(cell) if isinstance(cell, str) else cell if cell == cell else ""
-                for cell in (*labels[at : at + 1], *row[: len(fields)])
-            )
+        yield _csv_text(label + _cells(row, len(fields)) for row in (*tests, *_slider_rows(fit)))
+
+
+def _cells(row: Sequence[Any], width: int) -> list[Any]:
+    """Make a row's text inert, leave its unknown figures blank, and fill it out to ``width``."""
+    cells = (inert_cell(it) if isinstance(it, str) else it if it == it else "" for it in row)
+    return [*cells, *[""] * (width - len(row))]
+
+
+def _csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 
@@ -141,7 +170,11 @@ def to_latex(fits: Sequence[Figures]) -> str:
     return "\n".join(written) + "\n"
 
 
-WRITERS = {".csv": to_csv, ".tex": to_latex}
+# By a file's suffix, what gives its text in pieces.
+WRITERS: dict[str, Callable[[Sequence[Figures]], Iterable[str]]] = {
+    ".csv": to_csv,
+    ".tex": lambda fits: [to_latex(fits)],
+}
 
 
 def _by_parameter(shared: list[dict[str, Line]]) -> list[list[str]]:

@@ -1,14 +1,22 @@
 """The orientation spectrum: the angle of the weights on self and on another, in eight sectors."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.display.wording import some
 from socialpref.inference.data.roles import OTHER, Role
-from socialpref.inference.results.figures import Figures, among_players, columns_with, own_columns
+from socialpref.inference.results.figures import (
+    Figures,
+    Pairs,
+    among_players,
+    columns_with,
+    own_columns,
+    weights_at,
+)
 
 # Centred on 0°, 45°, 90° and so on.
 SECTORS = (
@@ -21,6 +29,8 @@ SECTORS = (
     "aggressive",
     "competitive",
 )
+_NEIGHBOURS = zip(SECTORS, (*SECTORS[1:], SECTORS[0]), strict=True)
+LABELS = (*SECTORS, *map(" or ".join, _NEIGHBOURS), None)
 _SECTOR_DEGREES = 360 / len(SECTORS)
 _MOST_SECTORS = 2  # in a label; an interval that spans more says too little to be put in words
 
@@ -43,22 +53,23 @@ class Placement(NamedTuple):
 
 def place_on_spectrum(fit: Figures) -> list[Placement]:
     """Each player's place toward each other whom they met. Centred rows have no angle."""
-    at, angle, low, high = _angles(fit)
+    at, angle, low, high = _angles(fit.pairs, _Selves.of(fit))
     names = (
         [fit.players[source] for source in fit.pairs.source[at].tolist()],
         [fit.columns[target] for target in fit.pairs.target[at].tolist()],
     )
-    return [
-        *map(Placement, *names, angle.tolist(), low.tolist(), high.tolist(), _labels(low, high))
-    ]
+    labels = [LABELS[index] for index in _labels(low, high).tolist()]
+    return [*map(Placement, *names, angle.tolist(), low.tolist(), high.tolist(), labels)]
 
 
-def pair_labels(fit: Figures) -> list[str | None]:
-    """A label, or None, for each of the fit's pairs."""
-    at, _, low, high = _angles(fit)
-    labels = np.full(len(fit.pairs.source), None)
-    labels[at] = _labels(low, high)
-    return list(labels)
+def labelled_blocks(fit: Figures) -> Iterator[tuple[Pairs, Ints]]:
+    """Yield the fit's pairs in blocks, with each one's index into ``LABELS``."""
+    selves = _Selves.of(fit)
+    for pairs in fit.pairs.in_blocks():
+        at, _, low, high = _angles(pairs, selves)
+        labels = np.full(len(pairs.source), -1)
+        labels[at] = _labels(low, high)
+        yield pairs, labels
 
 
 def describe(fit: Figures, most_players: int) -> list[str]:
@@ -70,7 +81,8 @@ def describe(fit: Figures, most_players: int) -> list[str]:
         return []
     title = "On the orientation spectrum, as far as the intervals allow:"
     if len(fit.players) > most_players:
-        counts = Counter(filter(None, pair_labels(fit)))
+        labels = (LABELS[index] for _, block in labelled_blocks(fit) for index in block.tolist())
+        counts = Counter(filter(None, labels))
         tally = [*counts.most_common(), ("unclear", len(fit.players) - counts.total())]
         listed = ", ".join(f"{count:,} {label}" for label, count in tally if count)
         return [title, f"  {listed}"] if counts else []
@@ -88,19 +100,36 @@ def describe(fit: Figures, most_players: int) -> list[str]:
     return [title, *lines] if lines else []
 
 
-def _angles(fit: Figures) -> tuple[Ints, Floats, Floats, Floats]:
+class _Selves(NamedTuple):
+    """What the angles of a fit are measured from.
+
+    Attributes:
+        column: For each player, the column of their own score.
+        figures: Their weight on it, and its interval's ends: ``(3, players)``.
+        is_other: For each column, whether a weight on it can have an angle.
+    """
+
+    column: Ints
+    figures: Floats
+    is_other: Bools
+
+    @classmethod
+    def of(cls, fit: Figures) -> Self:
+        own, is_other = own_columns(fit), np.full(len(fit.columns), among_players(fit))
+        is_other[columns_with(fit, Role.OTHERS)[:1]] = True
+        figures = weights_at(fit, np.arange(len(fit.players)), own).T
+        return cls(own, figures, is_other & (not fit.centred))
+
+
+def _angles(pairs: Pairs, own: _Selves) -> tuple[Ints, Floats, Floats, Floats]:
     """The pairs that have an angle, and each one's with its interval.
 
     The interval holds every direction in the box that the two weights' own intervals span.
     """
-    pairs = fit.pairs
-    own = own_columns(fit)[pairs.source]
-    is_other = np.isin(pairs.target, columns_with(fit, Role.OTHERS)[:1])
-    wanted = pairs.target != own if among_players(fit) else is_other
-    figures = pairs.weight, pairs.low, pairs.high
-    selves = np.array([fit.look_up(figure, pairs.source, own) for figure in figures])
-    at = np.flatnonzero(wanted & ~np.isnan(selves[0] + pairs.weight) & (not fit.centred))
-    selves, others = selves[:, at], np.array(figures)[:, at]
+    wanted = own.is_other[pairs.target] & (pairs.target != own.column[pairs.source])
+    at = np.flatnonzero(wanted & ~np.isnan(own.figures[0, pairs.source] + pairs.weight))
+    selves = own.figures[:, pairs.source[at]]
+    others = np.array([pairs.weight[at], pairs.low[at], pairs.high[at]])
 
     angle = np.degrees(np.arctan2(others[0], selves[0]))
     corners = np.degrees(np.arctan2(others[[1, 1, 2, 2]], selves[[1, 2, 1, 2]]))
@@ -110,10 +139,9 @@ def _angles(fit: Figures) -> tuple[Ints, Floats, Floats, Floats]:
     return at, angle, low, high
 
 
-def _labels(low: Floats, high: Floats) -> list[str | None]:
+def _labels(low: Floats, high: Floats) -> Ints:
+    """Index ``LABELS`` by the intervals of some angles."""
     first, last = (np.floor(end / _SECTOR_DEGREES + 0.5) for end in (low, high))
     clear = last - first < _MOST_SECTORS
     count = len(SECTORS)
-    words = [*SECTORS, *(f"{SECTORS[at]} or {SECTORS[(at + 1) % count]}" for at in range(count))]
-    index = np.where(clear, first % count + count * (last - first), -1).astype(np.int64)
-    return list(np.array([*words, None])[index])
+    return np.where(clear, first % count + count * (last - first), -1).astype(np.int64)

@@ -4,11 +4,18 @@ import textwrap
 
 import numpy as np
 
+from socialpref.base.columns import GrowingColumns
 from socialpref.base.text import printable
 from socialpref.display.heat_map import is_open
 from socialpref.display.wording import aligned, counted
 from socialpref.inference.results.effect_words import EFFECT_WORDS
-from socialpref.inference.results.figures import Figures, among_players, own_columns
+from socialpref.inference.results.figures import (
+    PAIR_TYPES,
+    Figures,
+    Pairs,
+    among_players,
+    own_columns,
+)
 from socialpref.inference.results.listing import columns_used, parameters
 from socialpref.inference.results.reading import adjustment, check_in_words, doubts, reading
 from socialpref.inference.results.spectrum import describe
@@ -84,11 +91,12 @@ def _grid(fit: Figures) -> list[str]:
 
 def _strongest(fit: Figures) -> list[str]:
     """List the pairs whose interval lies furthest from 0."""
-    pairs = fit.pairs
-    wanted = ~np.isnan(pairs.weight)
-    if len(fit.columns) > 1:
-        wanted &= pairs.target != own_columns(fit)[pairs.source]
-    shown = np.flatnonzero(wanted)[np.argsort(-pairs.sureness[wanted], kind="stable")[:_STRONGEST]]
+    own, known, candidates = own_columns(fit), 0, GrowingColumns(PAIR_TYPES)
+    for pairs in fit.pairs.in_blocks():
+        is_listed = (pairs.target != own[pairs.source]) | (len(fit.columns) == 1)
+        wanted = np.flatnonzero(is_listed & ~np.isnan(pairs.weight))
+        known += len(wanted)
+        candidates.extend(_surest(pairs.take(wanted)))
     rows = [
         [
             fit.players[source],
@@ -97,16 +105,20 @@ def _strongest(fit: Figures) -> list[str]:
             f"{evidence:,}",
         ]
         for source, target, weight, low, high, evidence in zip(
-            *(column[shown] for column in pairs), strict=True
+            *_surest(Pairs(*candidates.arrays())), strict=True
         )
     ]
-    title = f"The strongest of {wanted.sum():,} weights among {len(fit.players):,} players:"
+    title = f"The strongest of {known:,} weights among {len(fit.players):,} players:"
     table = aligned([["from", "to", "weight", "evidence"], *rows], labels=2)
     return (
         [title, *table, _BY_CHANCE]
         if among_players(fit) and fit.sections.population is None
         else [title, *table]
     )
+
+
+def _surest(pairs: Pairs) -> Pairs:
+    return pairs.take(np.argsort(-pairs.sureness, kind="stable")[:_STRONGEST])
 
 
 def _findings(fit: Figures) -> list[str]:

@@ -1,6 +1,7 @@
 """The kinds of value that results hold, each with the rule by which a file's value is checked."""
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import (
@@ -10,8 +11,10 @@ from pydantic import (
     GetCoreSchemaHandler,
     PlainSerializer,
     TypeAdapter,
+    ValidationError,
 )
 
+from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_PLAYERS, MAX_SCORE
 from socialpref.files import json_ready
 
@@ -81,3 +84,13 @@ def as_json(adapter: TypeAdapter[Any], value: Any, **options: Any) -> dict[str, 
     player may if a site has cut it short.
     """
     return dict(json_ready(adapter.dump_python(value, warnings=False, **options)))
+
+
+def refusal(error: ValidationError, path: Sequence[int | str] = ()) -> InputError:
+    """Put the first fault in plain words. ``path`` leads to it, if the error's own does not."""
+    fault = error.errors()[0]
+    steps = (f"item {at + 1}" if isinstance(at, int) else at for at in path or fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input", "it")
+    return InputError(
+        f"{', '.join(steps)} is {quote(fault['input'])}; {cause.replace('tuple', 'list')}"
+    )
