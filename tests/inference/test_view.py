@@ -9,7 +9,7 @@ import pytest
 import socialpref as sp
 from socialpref.games.cards.layout import PLAYOUTS
 from socialpref.inference import Choices, Sides, load_fit
-from socialpref.inference.data.options import in_view
+from socialpref.inference.data.options import in_view, is_measured
 from tests.inference.simulations import ROWS, planted
 
 CARD_GAMES = [
@@ -83,6 +83,18 @@ def test_scores_from_the_measures_are_those_that_the_game_gives(spec, monkeypatc
     np.testing.assert_allclose(
         by_measures.values[by_measures.taken], by_scores.values[by_scores.taken], atol=1e-9
     )
+
+
+@pytest.mark.parametrize("spec", CARD_GAMES)
+def test_face_up_one_pass_gives_the_measures_and_the_games_own_scores(spec):
+    choices = Choices.from_logs(deals(spec), view="full")
+    assert is_measured(choices)
+    for at, state in enumerate(choices.states(range(len(choices)))):
+        options = slice(*choices.starts[at : at + 2])
+        listed = choices.values[options].repeat(choices.counts[options].astype(int), axis=0)
+        scores = state.options()[1][:, : state.game.players]
+        np.testing.assert_allclose(np.sort(listed, axis=0), np.sort(scores, axis=0), atol=1e-9)
+        np.testing.assert_allclose(choices.before[at], state.scores()[: choices.width], atol=1e-9)
 
 
 def test_the_deals_share_the_playouts_and_no_two_are_played_out_alike():

@@ -93,9 +93,10 @@ def _known_outcomes(
 ) -> tuple[Floats, Floats, Measures | None]:
     """Return the scores after each move and before, and any measures, ahead of the listing.
 
-    Only sampled deals give the scores here. Otherwise the listing works them out.
+    Play-outs are too costly to run twice, so they give the measures, and those give the scores.
+    Sampled deals give scores in any case. Otherwise the listing works them out.
     """
-    is_shared = is_sampled and game.shares_playouts
+    is_shared = game.shares_playouts and (is_sampled or game.default_mix is not None)
     measure = measure or (measures_at if is_shared else None)
     outcomes = measure(game, states, is_sampled) if measure else None
     if is_shared and outcomes and outcomes.default_mix:
