@@ -46,6 +46,10 @@ class Workers(NamedTuple):
 _WORKERS = ContextVar("workers", default=Workers())  # noqa: B039 (it is immutable)
 
 
+def workers_in_use() -> Workers:
+    return _WORKERS.get()
+
+
 def shared_map(
     function: Callable[[Item], Result], items: Iterable[Item], count: int
 ) -> Iterator[Result]:

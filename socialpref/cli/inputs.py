@@ -16,6 +16,7 @@ from socialpref.display.wording import some
 
 if TYPE_CHECKING:
     from socialpref.inference import Choices, Estimator
+    from socialpref.inference.data.shards import Shards
     from socialpref.logs import Logs
 
 _BYTES_WORTH_WORKERS = 4 * 2**20  # Starting them costs more than replaying less than this.
@@ -116,12 +117,14 @@ class Source:
     encoding: str | None
     strict: bool
     workers: Workers
+    cache: Path | None = None
 
-    def read(self, model: "Estimator") -> "Choices":
+    def read(self, model: "Estimator") -> "Shards":
         from socialpref.inference import Choices
+        from socialpref.inference.data.shards import InMemory
 
         with self.opened() as data:
-            return data if isinstance(data, Choices) else self._replay(data, model)
+            return InMemory(data) if isinstance(data, Choices) else self._replay(data, model)
 
     @contextmanager
     def opened(self) -> Iterator["Choices | Logs"]:
@@ -137,6 +140,8 @@ class Source:
             if are_choice_tables(paths, likely=likely, **layout):
                 if self.game or self.by == By.SEAT:
                     raise SpecError("--game and --by seat are for game logs, not choice tables")
+                if self.cache:
+                    raise SpecError("--cache is for game logs, not choice tables")
                 yield self._read_tables(paths)
             elif for_choices:
                 raise SpecError(f"{for_choices}: only for tables, not game logs")
@@ -155,18 +160,19 @@ class Source:
                 progress=advance,
             )
 
-    def _replay(self, logs: "Logs", model: "Estimator") -> "Choices":
-        from socialpref.inference import Choices
+    def _replay(self, logs: "Logs", model: "Estimator") -> "Shards":
+        from socialpref.inference.data.sources import shards_of_logs
 
         is_small = sum(Path(path).stat().st_size for path in logs.paths) < _BYTES_WORTH_WORKERS
         (jobs, scheduler), fitting = self.workers, model.new_fitting()
         with console.progress("Replaying games") as advance:
-            return Choices.from_logs(
+            return shards_of_logs(
                 logs,
                 by="seat" if self.by == By.SEAT else "name",
                 view=fitting.view,
                 measures=fitting.needs_measures,
                 jobs=1 if jobs is None and is_small and fitting.view != "player" else jobs,
                 scheduler=scheduler,
+                cache=self.cache,
                 progress=advance,
             )

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
@@ -7,6 +8,10 @@ import typer
 Game = Annotated[str, typer.Argument(help="The game, such as quoridor:players=2.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="All randomness comes from this.")]
+Cache = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Keep the work on logs here, and redo only what is new."),
+]
 
 
 class Workers(NamedTuple):

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from socialpref.base.errors import InputError
 from socialpref.display.wording import counted
@@ -16,6 +16,8 @@ from socialpref.files.places import Place
 from socialpref.files.spelling import tidy
 from socialpref.logs.record import GameRecord
 from socialpref.logs.rulebook import Rulebook
+
+Identity: TypeAlias = tuple[int, str, int]  # A digest of the play, and the key and label of it.
 
 # The keys that tell two playings of the same moves apart, the most telling first. Each is written
 # in lower case and without punctuation.
@@ -53,13 +55,20 @@ class Overlap:
 
     def is_copy(self, record: GameRecord, file: int) -> bool:
         """Take note of a record from the file with this number, and say if it is to be dropped."""
-        key, label = _label(record)
-        row = {"play": _digest(self._play(record)), "key": key, "label": label, "file": file}
+        return self.was_seen(self.identity(record), record.place, file)
+
+    def identity(self, record: GameRecord) -> Identity:
+        return _digest(self._play(record)), *_label(record)
+
+    def was_seen(self, identity: Identity, place: Place | None, file: int) -> bool:
+        """As :meth:`is_copy`, for a record that is no longer at hand."""
+        play, key, label = identity
+        row = {"play": play, "key": key, "label": label, "file": file}
         # Labels can be compared only if they are under the same key.
         claims = [(_CLAIM_BY_LABEL, key), *((_CLAIM_ANY, other) for other in self._keys - {key})]
         if any(self._seen.execute(claim, row | {"key": at}).rowcount for claim, at in claims):
             self._copies += 1
-            self._first_copy = self._first_copy or record.place
+            self._first_copy = self._first_copy or place
             return True
         self._keys.add(key)
         self._seen.execute("INSERT INTO games VALUES (:play, :key, :label, :file)", row)

@@ -43,6 +43,7 @@ class Logs:
         game: The user's choice of game or options, which overrides the records' own.
         strict: Whether a broken record stops the work instead of being skipped.
         encoding: That of the text, where it is none of the usual ones.
+        layout: All that was said about how to read the files.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Logs:
         **layout: Any,
     ) -> None:
         self.paths, self.game, self.strict, self.encoding = list(paths), game, strict, encoding
+        self.layout = {"encoding": encoding, **layout}
         self._wanted = move_tables.WANTED.told(encoding=encoding, **layout)
         self._piped: dict[str, list[GameRecord | Skipped]] = {}
 
@@ -70,7 +72,7 @@ class Logs:
         """One entry for each record, broken or not. ``note`` is given any warnings."""
         with closing(Overlap(self.game)) as overlap:
             for number, path in enumerate(self.paths):
-                for entry in self._read(path, note):
+                for entry in self.read(path, note):
                     if isinstance(entry, Skipped):
                         if self.strict:
                             raise InputError(str(entry))
@@ -80,7 +82,8 @@ class Logs:
             for message in overlap.notes():
                 note(message)
 
-    def _read(self, path: str, note: Note) -> Iterable[GameRecord | Skipped]:
+    def read(self, path: str, note: Note) -> Iterable[GameRecord | Skipped]:
+        """The entries of one of the files, whatever the others hold."""
         if Path(path).is_file():
             return _read_file(path, self._wanted, note)
         if path not in self._piped:  # A pipe can be read only once.

@@ -20,6 +20,11 @@ def function_name(function: Callable[..., Any]) -> str:
     return f"{name.strip('<>')}-{_digest(function, ())[:_DIGEST_LENGTH]}"
 
 
+def digest_of(value: Any) -> str:
+    """A hash of a value, which looks inside functions that have no name."""
+    return _digest(value, ())
+
+
 def _digest(value: Any, within: tuple[int, ...]) -> str:
     parts = None if id(value) in within else _parts(value)
     if parts is not None:

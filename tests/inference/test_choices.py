@@ -85,7 +85,7 @@ def test_compact_drops_those_who_are_absent():
 def test_workers_and_pickles_change_nothing(monkeypatch):
     records = planted(ROWS, 6)
     whole = Choices.from_logs(records)
-    monkeypatch.setattr(from_games, "_RECORDS_PER_BATCH", 2)
+    monkeypatch.setattr(from_games, "RECORDS_PER_BATCH", 2)
     shared = pickle.loads(pickle.dumps(Choices.from_logs(records, jobs=2)))
     for name in ("values", "player", "parties", "game"):
         np.testing.assert_array_equal(getattr(shared, name), getattr(whole, name))

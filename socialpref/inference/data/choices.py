@@ -14,7 +14,7 @@ from socialpref.base.limits import MAX_PLAYERS
 from socialpref.files.places import Skipped
 from socialpref.inference.data.context import Context
 from socialpref.inference.data.from_arrays import fields_of_arrays
-from socialpref.inference.data.from_games import By, LoggedGame, fields_of_logs, fields_of_move
+from socialpref.inference.data.from_games import By, LoggedGame, Reading, fields_of_move
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.option_kernels import measure_spreads
 from socialpref.inference.data.ragged import chained, indices_by_label, rows_of, starts_of
@@ -133,7 +133,7 @@ class Choices:
             measures: Work out the game's measures after every move now, and not anew for each
                 estimator that learns their mix.
         """
-        runs = fields_of_logs(logs, by, view, game, jobs, scheduler, progress, measures)
+        runs = Reading.of(logs, by, view, game, measures).fields(jobs, scheduler, progress)
         return Choices.concatenate([Choices(**run) for run in runs])
 
     @staticmethod

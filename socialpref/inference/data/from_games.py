@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -27,14 +26,16 @@ from socialpref.rules.state import State
 By: TypeAlias = Literal["name", "seat"]
 Fields: TypeAlias = dict[str, Any]
 
-_RECORDS_PER_BATCH = 250
+RECORDS_PER_BATCH = 250
+
+NO_CHOICE = "no move that a player chose"
 _STORED = (
     *("values", "counts", "before"),
     *("chosen", "player", "own", "parties", "game", "move", "code"),
 )
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, weakref_slot=True, eq=False)
 class LoggedGame:
     """The way back to a game's positions. Its record holds nothing but the play."""
 
@@ -64,43 +65,86 @@ class _Played(NamedTuple):
         return _Played(game, states, codes, movers, names, source, moves)
 
 
-def fields_of_logs(
-    logs: Any,
-    by: By,
-    view: View,
-    game: Any,
-    jobs: int | None,
-    scheduler: str | None,
-    progress: Callable[[int], object] | None,
-    measures: bool,
-) -> list[Fields]:
-    """Return the fields for each run of games. The first also has the skipped records and notes."""
-    by, view = convert(by, By, "by"), convert(view, View, "view")
-    if isinstance(logs, str | os.PathLike):
-        logs = read_logs(logs, game=game)
-    strict = isinstance(logs, Logs) and logs.strict
-    if isinstance(logs, Logs) and game is None:
-        game = logs.game
+@dataclass(frozen=True)
+class Replayer:
+    """Turns a batch of records into the fields of each run of games, and the skipped records."""
 
-    runs: list[Fields] = []
-    skipped: list[Skipped] = []
-    notes: list[str] = []
-    measure = measures_at if measures else None
-    work = partial(_fields_of_batch, by=by, view=view, game=game, strict=strict, measure=measure)
-    batches = batched(_entries(logs, notes.append), _RECORDS_PER_BATCH)
-    for listed, left_out in ordered_map(work, batches, jobs=jobs, scheduler=scheduler):
-        runs += listed
-        skipped += left_out
-        if len(skipped) > MAX_BROKEN_RECORDS:
-            raise InputError(f"more than {MAX_BROKEN_RECORDS:,} broken records, from {skipped[0]}")
-        if progress:
-            progress(len(left_out) + sum(len(run["sources"]) for run in listed))
-    if not runs:
-        place = f"{', '.join(logs.paths[:3])}: " if isinstance(logs, Logs) else ""
+    by: By
+    view: View
+    game: Any
+    strict: bool
+    measures: bool
+
+    def __call__(self, entries: list[GameRecord | Skipped]) -> tuple[list[Fields], list[Skipped]]:
+        skipped: list[Skipped] = []
+
+        def sound_games() -> Iterator[_Played]:
+            for outcome in replay_all(entries, self.game):
+                if isinstance(outcome, Skipped):
+                    check_skipped([outcome], strict=self.strict)
+                    skipped.append(outcome)
+                elif len((played := _from_replay(outcome, self.by)).moves):
+                    yield played
+                else:
+                    skipped.append(Skipped(outcome.record.place, NO_CHOICE))
+
+        measure = measures_at if self.measures else None
+        runs = [_fields_of_run(run, self.view, measure) for run in _runs(sound_games())]
+        return [_narrowed(run) for run in runs], skipped
+
+
+class Reading(NamedTuple):
+    """Logs that are about to be replayed. ``notes`` fills as the ``entries`` are read."""
+
+    logs: Any
+    replayer: Replayer
+    entries: Iterator[GameRecord | Skipped]
+    notes: list[str]
+
+    @staticmethod
+    def of(logs: Any, by: By, view: View, game: Any, measures: bool) -> "Reading":
+        by, view = convert(by, By, "by"), convert(view, View, "view")
+        if isinstance(logs, str | os.PathLike):
+            logs = read_logs(logs, game=game)
+        strict = isinstance(logs, Logs) and logs.strict
+        if isinstance(logs, Logs) and game is None:
+            game = logs.game
+        notes: list[str] = []
+        replayer = Replayer(by, view, game, strict, measures)
+        return Reading(logs, replayer, _entries(logs, notes.append), notes)
+
+    def fields(
+        self, jobs: int | None, scheduler: str | None, progress: Callable[[int], object] | None
+    ) -> list[Fields]:
+        """Return the fields for each run of games. The first has the skipped records and notes."""
+        runs: list[Fields] = []
+        skipped: list[Skipped] = []
+        batches = batched(self.entries, RECORDS_PER_BATCH)
+        for listed, left_out in ordered_map(self.replayer, batches, jobs=jobs, scheduler=scheduler):
+            runs += listed
+            skipped += left_out
+            check_skipped(skipped)
+            if progress:
+                progress(len(left_out) + sum(len(run["sources"]) for run in listed))
+        if not runs:
+            raise self.no_game(skipped)
+        runs[0] |= {"skipped": tuple(skipped), "warnings": (*self.notes, *runs[0]["warnings"])}
+        return runs
+
+    def no_game(self, skipped: Sequence[Skipped]) -> InputError:
+        place = f"{', '.join(self.logs.paths[:3])}: " if isinstance(self.logs, Logs) else ""
         cause = f"; {len(skipped):,} skipped, the first being {skipped[0]}" if skipped else ""
-        raise InputError(f"{place}no game to fit{cause}")
-    runs[0] |= {"skipped": tuple(skipped), "warnings": (*notes, *runs[0]["warnings"])}
-    return runs
+        return InputError(f"{place}no game to fit{cause}")
+
+
+def check_skipped(skipped: Collection[Skipped], *, strict: bool = False) -> None:
+    """Raise ``InputError`` if too many records are broken, which with ``strict`` is any."""
+    for entry in skipped if strict else ():
+        if entry.reason != NO_CHOICE:
+            raise InputError(str(entry))
+    if len(skipped) > MAX_BROKEN_RECORDS:
+        first = next(iter(skipped))
+        raise InputError(f"more than {MAX_BROKEN_RECORDS:,} broken records, from {first}")
 
 
 def fields_of_move(
@@ -127,32 +171,6 @@ def _entries(logs: Any, note: Callable[[str], object]) -> Iterator[GameRecord | 
         if not isinstance(entry, GameRecord | Skipped):
             raise InputError(f"expected Choices, logs, records or a path, not {quote(entry)}")
         yield entry
-
-
-def _fields_of_batch(
-    entries: list[GameRecord | Skipped],
-    *,
-    by: By,
-    view: View,
-    game: Any,
-    strict: bool,
-    measure: Measure | None,
-) -> tuple[list[Fields], list[Skipped]]:
-    skipped: list[Skipped] = []
-
-    def sound_games() -> Iterator[_Played]:
-        for outcome in replay_all(entries, game):
-            if isinstance(outcome, Skipped):
-                if strict:
-                    raise InputError(str(outcome))
-                skipped.append(outcome)
-            elif len((played := _from_replay(outcome, by)).moves):
-                yield played
-            else:
-                skipped.append(Skipped(outcome.record.place, "no move that a player chose"))
-
-    runs = [_fields_of_run(run, view, measure) for run in _runs(sound_games())]
-    return [_narrowed(run) for run in runs], skipped
 
 
 def _narrowed(fields: Fields) -> Fields:

@@ -111,27 +111,6 @@ class Shards(ABC):
         """List the games of some players, in order."""
 
     @abstractmethod
-    def load_games(
-        self, games: Ints, players: Ints | None = None, *, standings: bool = False
-    ) -> Choices:
-        """Return the decisions in some games, in order of time: everyone's, or some players'."""
-
-    @abstractmethod
-    def games_loader(
-        self, games: Ints, players: Ints | None = None, *, standings: bool = False
-    ) -> Callable[[], Choices]:
-        """As :meth:`load_games`, but for a worker to call."""
-
-    @abstractmethod
-    def games_of(self, player: int) -> tuple[Ints, Ints]:
-        """Return the games in which a player moved, in order, and their decisions in each."""
-
-    @property
-    @abstractmethod
-    def game_sizes(self) -> Ints:
-        """How many decisions each game has."""
-
-    @abstractmethod
     def whole(self) -> Choices:
         """Return all the decisions, for a method that needs them at once."""
 
@@ -174,10 +153,10 @@ class Shards(ABC):
             players[: expected.searchsorted(size) + 1], standings=standings, shares=shares
         )
 
-    def cut(self, players: Ints) -> list[Ints]:
-        """Share some players out among shards."""
+    def cut(self, players: Ints, effort: int = 1) -> list[Ints]:
+        """Share some players out among shards. More ``effort`` a decision makes smaller ones."""
         players = self._shuffled(players)
-        costs = self.decisions[players] + _OVERHEAD
+        costs = effort * (self.decisions[players] + _OVERHEAD)
         shard = (costs.cumsum() - costs) // self.shard_size
         shards = np.split(players, np.flatnonzero(np.diff(shard)) + 1)
         return [np.sort(each) for each in shards if len(each)]
@@ -237,35 +216,6 @@ class InMemory(Shards):
         at = self._made_by(players) if games is None else self._made_in(games, players)
         if shares is not None:
             at = at[chances(whole.groups[at]) < shares[whole.player[at]]]
-        return self._picked(at, standings)
-
-    def loader(self, players: Ints, *, standings: bool = False) -> Callable[[], Choices]:
-        return self._for_a_worker(self.load(players, standings=standings))
-
-    def load_games(
-        self, games: Ints, players: Ints | None = None, *, standings: bool = False
-    ) -> Choices:
-        is_wanted = np.isin(self.choices.game, games)
-        if players is not None:
-            is_wanted &= np.isin(self.choices.player, players)
-        return self._picked(np.flatnonzero(is_wanted), standings)
-
-    def games_loader(
-        self, games: Ints, players: Ints | None = None, *, standings: bool = False
-    ) -> Callable[[], Choices]:
-        return self._for_a_worker(self.load_games(games, players, standings=standings))
-
-    def games_of(self, player: int) -> tuple[Ints, Ints]:
-        games = self.choices.game[self._of_player.get(player, [])]
-        return np.unique(games[games >= 0], return_counts=True)
-
-    @property
-    def game_sizes(self) -> Ints:
-        games = self.choices.game
-        return np.bincount(games[games >= 0], minlength=len(self.choices.sources))
-
-    def _picked(self, at: Ints, standings: bool) -> Choices:
-        whole = self.choices
         part = whole if len(at) == len(whole) else whole[at]
         if standings and not (whole.is_table or whole.standings):
             return part.replace(standings=standings_at(whole, at))

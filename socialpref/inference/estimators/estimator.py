@@ -14,11 +14,12 @@ from socialpref.base.errors import InputError, warn
 from socialpref.base.locks import Lock
 from socialpref.base.parallel import Workers
 from socialpref.base.specs import Spec, build
+from socialpref.files import PathLike
 from socialpref.files.spelling import tidy
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.shards import Shards
-from socialpref.inference.data.sources import as_choices, as_menus
+from socialpref.inference.data.sources import as_choices, as_menus, as_shards
 from socialpref.inference.estimators.combinations import check_combination, view_for
 from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.model import Model
@@ -79,16 +80,23 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @entry_point
     def fit(
-        self, data: Any, y: None = None, *, jobs: int | None = 1, scheduler: str | None = None
+        self,
+        data: Any,
+        y: None = None,
+        *,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        cache: PathLike | None = None,
     ) -> Self:
         """Forget everything, fit ``data``, and give the fit's warnings.
 
         The players are shared among ``jobs`` processes (None is every core, if the work is worth
-        it), or over the Dask cluster at ``scheduler``. The result is the same.
+        it), or over the Dask cluster at ``scheduler``. The result is the same. A ``cache``
+        folder keeps the work on logs, so that the next fit does only what new games call for.
         """
         fitting = self.new_fitting()
         fitting.workers = Workers(jobs, scheduler)
-        fitting.add(_as_data(data, fitting))
+        fitting.add(_as_data(data, fitting, fitting.workers, cache=cache))
         fit = fitting.estimate
         self._fitting = fitting
         if fit.skipped:
@@ -99,7 +107,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     @entry_point
     def partial_fit(
-        self, data: Any, y: None = None, *, jobs: int | None = 1, scheduler: str | None = None
+        self,
+        data: Any,
+        y: None = None,
+        *,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+        cache: PathLike | None = None,
     ) -> Self:
         """Add to what has been seen, such as one move from ``Choices.from_move``.
 
@@ -110,8 +124,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             fitting, earlier = self.new_fitting(), fitting.parts
             for part in earlier:
                 fitting.add(as_choices(part.whole(), fitting.view))
-        fitting.add(_as_data(data, fitting))
-        fitting.workers = Workers(jobs, scheduler)
+        workers = Workers(jobs, scheduler)
+        fitting.add(_as_data(data, fitting, workers, cache=cache, after=fitting.parts))
+        fitting.workers = workers
         self._fitting = fitting
         return self
 
@@ -247,7 +262,6 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return build(type(self), Spec(self.name, self.get_params(deep=False)))
 
 
-def _as_data(data: Any, fitting: Fitting) -> Choices | Shards:
-    if isinstance(data, Shards):
-        return data
-    return as_choices(data, fitting.view, measures=fitting.needs_measures)
+def _as_data(data: Any, fitting: Fitting, workers: Workers, **keys: Any) -> Shards:
+    keys |= workers._asdict()
+    return as_shards(data, fitting.view, measures=fitting.needs_measures, **keys)
