@@ -199,7 +199,8 @@ def _hold_task_queues() -> None:
         if queue := getattr(thread, "call_queue", None):
             _TASK_QUEUES.add(queue)
     for queue in [*_TASK_QUEUES]:
-        if queue._thread and not queue._thread.is_alive():
+        feeder = queue._thread  # noqa: SLF001 (loky offers no other way to it)
+        if feeder and not feeder.is_alive():
             _TASK_QUEUES.discard(queue)
 
 
