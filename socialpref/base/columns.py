@@ -14,6 +14,14 @@ def blocks(rows: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK_SIZE) for start in range(0, rows, BLOCK_SIZE))
 
 
+def sums_by(groups: NDArray[np.integer], values: NDArray[Any], count: int) -> NDArray[np.float64]:
+    """As ``np.bincount``, which would first widen both columns whole."""
+    sums = np.zeros(count)
+    for rows in blocks(len(groups)):
+        np.add.at(sums, groups[rows], values[rows].astype(np.float64))
+    return sums
+
+
 class GrowingColumns:
     """Columns of the given types, which grow in place. Joining parts would hold each row twice."""
 

@@ -7,18 +7,18 @@ from rich.cells import cell_len
 
 from socialpref.base.text import printable
 
-_MOST_TO_LIST = 5
+MOST_TO_LIST = 5
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def some(items: Sequence[str]) -> str:
-    """``A, B and C``; or the first few, and how many more there are."""
-    shown = list(items[:_MOST_TO_LIST])
-    if len(items) > _MOST_TO_LIST:
-        shown.append(f"{len(items) - _MOST_TO_LIST:,} more")
+def some(items: Sequence[str], total: int | None = None) -> str:
+    """``A, B and C``; or the first few, and how many more there are of all, or of a ``total``."""
+    shown = list(items[:MOST_TO_LIST])
+    if more := (total or len(items)) - len(shown):
+        shown.append(f"{more:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

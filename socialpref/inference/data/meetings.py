@@ -14,7 +14,8 @@ def shared_games(choices: Choices, first: Ints, second: Ints) -> Ints:
 
 def pair_keys(first: Ints, second: Ints, players: int) -> Ints:
     """Number each pair, whichever of the two comes first."""
-    return np.asarray(np.minimum(first, second) * players + np.maximum(first, second))
+    lower = np.minimum(first, second, dtype=np.int64)
+    return np.asarray(lower * players + np.maximum(first, second))
 
 
 def _first_moves(choices: Choices) -> Ints:

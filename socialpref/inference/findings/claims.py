@@ -10,9 +10,10 @@ from scipy.special import ndtr
 from socialpref.base.confidence import Z_95
 from socialpref.inference.findings.pairs import PairTests
 from socialpref.inference.findings.screening import LEVEL, Screening
+from socialpref.inference.findings.verdicts import Verdicts
 from socialpref.inference.results.findings import EffectUnit, Finding, Popularity
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.pair_ranking import PairRanking, RankedPair
+from socialpref.inference.results.pair_ranking import PairColumns, PairRanking
 from socialpref.inference.results.reading import check_warnings
 
 _FOUR_IN_FIVE = 0.8416212335729143  # as a normal quantile
@@ -39,27 +40,24 @@ def with_findings(fit: Fit, screening: Screening) -> Fit:
 
 def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
     """Rank every pair that met. ``fdr`` is the expected share of false flags among all flags."""
-    names = np.array(screening.players, dtype=object)
-    pairs = PairTests.of(screening.tests, len(names))
+    pairs = PairTests.of(screening.tests, len(screening.players))
+    members = pairs.members()
+    games = screening.shared_games(*members)
+    columns = PairColumns(*members, games, pairs.z, *pairs.each_way, pairs.p, pairs.q, pairs.place)
     # Beyond even odds, q says more of a pair's class than of the pair.
-    order = np.lexsort((-pairs.z, pairs.p, np.minimum(pairs.q, max(fdr, 0.5))))
-    columns = (
-        zip(*names[pairs.members[:, order]].tolist(), strict=True),
-        screening.shared_games(*pairs.members)[order].tolist(),
-        pairs.z[order].tolist(),
-        zip(*pairs.each_way[:, order].tolist(), strict=True),
-        *(column[order].tolist() for column in (pairs.p, pairs.q, pairs.q <= fdr)),
-        ("seating" if place else None for place in pairs.place[order]),
-    )
-    return PairRanking([*map(RankedPair, *columns)], float(fdr), pairs.inflation)
+    order = np.lexsort((-columns.z, columns.p, np.minimum(columns.q, max(fdr, 0.5))))
+    for column in columns:
+        column[:] = column[order]
+    return PairRanking(screening.players, columns, float(fdr), pairs.inflation)
 
 
 def findings(screening: Screening) -> tuple[Finding, ...]:
     """List each clear test, and both directions of each flagged pair, the surest first."""
-    tests, names = screening.tests, screening.players
-    p = np.minimum(2 * ndtr(-np.abs(tests.z)) * screening.count, 1)
-    pairs = PairTests.of(tests, len(names))
-    q = pairs.q[pairs.of_test]
+    names = screening.players
+    pairs = PairTests.of(screening.tests, len(names))
+    tests = _candidates(screening, pairs)
+    p = np.minimum(2 * ndtr(-np.abs(tests.z), dtype=np.float64) * screening.count, 1)
+    q = pairs.q_of(tests.source, tests.target)
     # Of two rivals, favouring one is opposing the other. Only the plainer reading is stated.
     in_a_pair = np.isin(tests.source, tests.source[tests.is_mirrored & (q <= LEVEL)])
     p[tests.is_mirrored & ((tests.z > 0) != (tests.is_gentle | in_a_pair))] = 1
@@ -80,11 +78,18 @@ def findings(screening: Screening) -> tuple[Finding, ...]:
     )
 
 
+def _candidates(screening: Screening, pairs: PairTests) -> Verdicts:
+    """Keep only the tests that are clear, or between two players of flagged pairs."""
+    tests, is_flagged = screening.tests, np.zeros(pairs.players, np.bool_)
+    is_flagged[pairs.members(pairs.q <= LEVEL)] = True
+    is_clear = np.abs(tests.z) >= screening.critical
+    return tests.take(is_clear | (is_flagged[tests.source] & is_flagged[tests.target]))
+
+
 def popularity(screening: Screening) -> tuple[Popularity, ...]:
     """List those whom the others clearly treat better or worse, the best treated first."""
-    names, receivers = screening.players, screening.popularity
-    effect, error = receivers.by_name
-    p = np.minimum(2 * ndtr(-np.abs(receivers.z)) * np.isfinite(error).sum(), 1)
+    names, (effect, error, z) = screening.players, screening.popularity
+    p = np.minimum(2 * ndtr(-np.abs(z)) * np.isfinite(error).sum(), 1)
     found = np.flatnonzero((p <= LEVEL) & np.isfinite(error))
     figures = np.column_stack([effect, effect - Z_95 * error, effect + Z_95 * error, p])
     return tuple(

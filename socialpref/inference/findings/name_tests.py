@@ -55,12 +55,10 @@ class Tests(NamedTuple):
     def take(self, index: Ints | Bools) -> Self:
         return type(self)._make(column[index] for column in self)
 
-    def with_rows(self, index: Ints, rows: Self) -> Self:
-        """Return a copy with ``rows`` in place of those at ``index``."""
-        copy = type(self)._make(column.copy() for column in self)
-        for column, replacement in zip(copy, rows, strict=True):
+    def put(self, index: Ints, rows: Self) -> None:
+        """Overwrite the rows at ``index``."""
+        for column, replacement in zip(self, rows, strict=True):
             column[index] = replacement
-        return copy
 
 
 class Background(NamedTuple):
@@ -77,8 +75,8 @@ class Background(NamedTuple):
     error: Floats
 
     @classmethod
-    def blank(cls, pairs: int) -> Self:
-        return cls(np.zeros(pairs, dtype=np.bool_), np.zeros(pairs), np.zeros(pairs))
+    def blank(cls, pairs: int, kind: type = float) -> Self:
+        return cls(np.zeros(pairs, dtype=np.bool_), np.zeros(pairs, kind), np.zeros(pairs, kind))
 
     def take(self, index: Ints | Bools) -> Self:
         return type(self)._make(column[index] for column in self)

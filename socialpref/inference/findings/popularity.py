@@ -12,10 +12,11 @@ import numpy as np
 from scipy.special import softmax
 
 from socialpref.base.arrays import Bools, Floats
+from socialpref.base.columns import blocks
 from socialpref.inference.findings.name_tests import Tests
 
 _OUTLIER = 2.5  # Standard errors from the mean, beyond which a witness counts for less and less.
-_REWEIGHTINGS = 10
+_REWEIGHTINGS = 9
 _PRIOR_NULLS = 9  # Imagined names of no popularity, as in adaptive shrinkage (Stephens, 2017).
 _EM_STEPS = 100
 
@@ -27,80 +28,101 @@ class Mean(NamedTuple):
     error: Floats
 
 
+class Receivers(NamedTuple):
+    """Each name's popularity by all its witnesses, and the z that is left without the strongest."""
+
+    effect: Floats
+    error: Floats
+    z: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class ReceiverEffects:
-    """The popularity of so many ``players``, from the tests for which ``is_witness`` holds."""
+    """The popularity of so many ``players``, from the tests for which ``is_witness`` holds.
+
+    The tests are visited a block at a time, and nothing is kept for each.
+    """
 
     tests: Tests
     is_witness: Bools
     players: int
 
-    @cached_property
-    def by_name(self) -> Mean:
-        """Each name's popularity, by all its witnesses."""
-        return _mean(*self._sums)
+    def by_name(self) -> Receivers:
+        effect, error = _mean(*self._sums)
+        signs, sizes = np.sign(effect), np.abs(effect) / error
+        for rows in blocks(len(self.is_witness)):
+            target, others = self.tests.target[rows], self._by_others(rows)
+            np.minimum.at(sizes, target, (others.effect / others.error * signs[target]).clip(0))
+        return Receivers(effect, error, signs * sizes)
 
-    @cached_property
-    def by_others(self) -> Mean:
-        """For each test, the popularity of its target by everyone but its source."""
-        return _mean(*(self._sums[:, self.tests.target] - self._terms))
+    def expected(self, rows: slice) -> Mean:
+        """For some tests, the target's popularity by everyone but the source, as a posterior.
 
-    @cached_property
-    def z(self) -> Floats:
-        """For each name, the evidence that is left without its strongest witness."""
-        signs = np.sign(self.by_name.effect)
-        sizes = np.abs(self.by_name.effect) / self.by_name.error
-        without_one = self.by_others.effect / self.by_others.error * signs[self.tests.target]
-        np.minimum.at(sizes, self.tests.target, without_one.clip(0))
-        return np.asarray(signs * sizes)
-
-    @cached_property
-    def expected(self) -> Mean:
-        """``by_others`` as a posterior, under a prior that is learned from all the names.
-
-        Where nobody is popular this is 0 with no error, so that the tests lose no power.
+        Its prior is learned from all the names. Where nobody is popular this is 0 with no error,
+        so that the tests lose no power.
         """
-        effect, error = self.by_others
-        sds, shares = _learn_prior(self.by_name)
+        effect, error = self._by_others(rows)
+        sds, shares = (each[:, None] for each in self._prior)
         is_known = np.isfinite(error)
         expected = Mean(np.zeros(len(effect)), np.zeros(len(effect)))
-        effect, noise = effect[is_known, None], error[is_known, None] ** 2
+        effect, noise = effect[is_known], error[is_known] ** 2
         with np.errstate(divide="ignore"):
-            chances = softmax(np.log(shares) + _log_density(effect, noise + sds**2), axis=1)
+            chances = softmax(np.log(shares) + _log_density(effect, noise + sds**2), axis=0)
         kept = sds**2 / (noise + sds**2)
-        mean = np.sum(chances * kept * effect, axis=1, keepdims=True)
-        variance = np.sum(chances * (kept * noise + (kept * effect - mean) ** 2), axis=1)
-        expected.effect[is_known], expected.error[is_known] = mean[:, 0], np.sqrt(variance)
+        mean = np.sum(chances * kept, axis=0) * effect
+        variance = np.sum(chances * (kept * noise + (kept * effect - mean) ** 2), axis=0)
+        expected.effect[is_known], expected.error[is_known] = mean, np.sqrt(variance)
         return expected
+
+    def _by_others(self, rows: slice) -> Mean:
+        return _mean(*(self._sums[:, self.tests.target[rows]] - self._terms(rows, self._means)))
+
+    @cached_property
+    def _prior(self) -> tuple[Floats, Floats]:
+        return _learn_prior(_mean(*self._sums))
+
+    @cached_property
+    def _means(self) -> Floats:
+        """Each name's robust mean, from which its witnesses' last weights are measured."""
+        means = np.zeros(self.players)
+        for _ in range(_REWEIGHTINGS):
+            total, summed, _variance = self._summed_terms(means)
+            means = np.divide(summed, total, out=np.zeros(self.players), where=total > 0)
+        return means
 
     @cached_property
     def _sums(self) -> Floats:
-        return np.array([np.bincount(self.tests.target, at, self.players) for at in self._terms])
+        return self._summed_terms(self._means)
 
-    @cached_property
-    def _terms(self) -> Floats:
-        """Each test's weight, weighted treatment and weighted variance: ``(3, tests)``.
+    def _summed_terms(self, means: Floats) -> Floats:
+        sums = np.zeros((3, self.players))
+        for rows in blocks(len(self.is_witness)):
+            target = self.tests.target[rows].astype(np.intp)
+            for total, term in zip(sums, self._terms(rows, means), strict=True):
+                np.add.at(total, target, term)
+        return sums
+
+    def _terms(self, rows: slice, means: Floats) -> Floats:
+        """Some tests' weights, weighted treatments and weighted variances: ``(3, tests)``.
 
         The weights follow the information and not the error, which grows with a rare harm. Else
         a league of short records would seem fond of everyone.
         """
         tests = self.tests
-        counts = self.is_witness & (tests.information > 0)
-        variance = np.where(counts, tests.error**2, 1)
+        treatment, error, information = (
+            each[rows].astype(np.float64)
+            for each in (tests.treatment, tests.error, tests.information)
+        )
+        counts = self.is_witness[rows] & (information > 0)
+        variance = np.where(counts, error**2, 1)
         # Where the moves scatter far more than the model expects, they bound the weight.
-        precision = np.where(counts, np.minimum(tests.information, 4 / variance), 0)
-        means = np.zeros(self.players)
-        for _ in range(_REWEIGHTINGS):
-            excess = (tests.treatment - means[tests.target]) ** 2 / (_OUTLIER**2 * variance)
-            weights = precision / excess.clip(1)
-            total, summed = (
-                np.bincount(tests.target, each, self.players)
-                for each in (weights, weights * tests.treatment)
-            )
-            means = np.divide(summed, total, out=np.zeros(self.players), where=total > 0)
+        precision = np.where(counts, np.minimum(information, 4 / variance), 0)
+        distance = treatment - means.take(tests.target[rows])
+        excess = np.maximum(distance**2 / (_OUTLIER**2 * variance), 1)
+        weights = precision / excess
         # A feeling may be the witness's own, so nobody alone can show more than an outlier would.
-        variance = np.maximum(variance * excess.clip(1), (tests.treatment / _OUTLIER) ** 2)
-        return np.array([weights, weights * tests.treatment, weights**2 * variance])
+        variance = np.maximum(variance * excess, (treatment / _OUTLIER) ** 2)
+        return np.array([weights, weights * treatment, weights**2 * variance])
 
 
 def _mean(weight: Floats, weighted: Floats, variance: Floats) -> Mean:

@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from socialpref.base.arrays import Bools
+from socialpref.base.columns import sums_by
 from socialpref.inference.findings.name_tests import Tests
+from socialpref.inference.findings.verdicts import first_rows
 
 _REGULAR = 0.05  # The least share of a player's encounters that could shift a yardstick.
 _CLEAR = 3.0  # The z of a triangle's four favours together.
@@ -17,11 +19,11 @@ _CLEAR = 3.0  # The z of a triangle's four favours together.
 
 def in_ring(tests: Tests, players: int) -> Bools:
     """For each test, whether the rival and a third player favour each other and the source."""
-    shape = players, players
-    z = sparse.csr_array((tests.first_z, (tests.source, tests.target)), shape)
-    total = np.bincount(tests.source, tests.information, players)[tests.source]
-    is_regular = (tests.information > 0) & (tests.information >= _REGULAR * total)
-    regulars = np.flatnonzero(is_regular)
+    starts = first_rows(tests.source, players)
+    rivals = np.diff(starts)
+    z = sparse.csr_array((tests.first_z, tests.target, starts.astype(np.int32)), (players, players))
+    least = _REGULAR * sums_by(tests.source, tests.information, players)
+    regulars = np.flatnonzero((tests.information > 0) & (tests.information >= least.repeat(rivals)))
     found = np.zeros(len(tests.source), dtype=np.bool_)
     for lag in range(1, np.bincount(tests.source[regulars], minlength=1).max()):
         first, second = regulars[:-lag], regulars[lag:]
@@ -32,5 +34,5 @@ def in_ring(tests: Tests, players: int) -> Bools:
         is_triangle = (favours > 0).all(axis=0) & (favours.sum(axis=0) / 2 > _CLEAR)
         found[first[is_triangle]] = found[second[is_triangle]] = True
     # A ring is a minority. If most rivals belong, it is the few outsiders who are unpopular.
-    members, rivals = (np.bincount(tests.source, each, players) for each in (found, total > 0))
-    return np.asarray(found & (2 * members <= rivals)[tests.source])
+    members = np.bincount(tests.source[found], minlength=players)
+    return np.asarray(found & (2 * members <= rivals).repeat(rivals))

@@ -9,16 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.columns import blocks
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.findings.model_check import check_model
 from socialpref.inference.findings.name_tests import Background, NameTester, Tests
-from socialpref.inference.findings.popularity import ReceiverEffects
+from socialpref.inference.findings.popularity import ReceiverEffects, Receivers
 from socialpref.inference.findings.rings import in_ring
 from socialpref.inference.findings.shrinkage import population_of
 from socialpref.inference.findings.situations import adjusted_for
 from socialpref.inference.findings.stances import stances
 from socialpref.inference.findings.survey import Survey, surveyed
+from socialpref.inference.findings.verdicts import Verdicts, first_rows, league_tests
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.sharded import ShardedMatrix
@@ -53,11 +55,26 @@ class _Tested(NamedTuple):
     background: Background
 
 
-class _Pass(NamedTuple):
-    """The tests of every pair, and the background against which they were made."""
+class _Numbered(NamedTuple):
+    """The same, in the order of today's numbers."""
 
     tests: Tests
     background: Background
+
+
+class _Outcome(NamedTuple):
+    """What is kept of a league's tests. The last three are about every pair, tested or not.
+
+    Attributes:
+        starts: Where each player's pairs start, and last where they all end.
+        popularity_decides: Whether a pair's weaker test is the one that is net of popularity.
+    """
+
+    tests: Verdicts
+    popularity: Receivers
+    starts: Ints
+    background: Background
+    popularity_decides: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,26 +101,18 @@ class Screening:
         with one_thread():
             return self._sharded.shared("tests", self._learn)
 
-    @cached_property
-    def tests(self) -> Tests:
+    @property
+    def tests(self) -> Verdicts:
         """The pairs that could be tested, each with the weaker of its two tests.
 
         A favour must go beyond what the others give that rival. It must also go beyond the player's
         other rivals, since not joining in against an unpopular player is no favour.
         """
-        plain, adjusted = self._without_popularity.tests, self._with_popularity.tests
-        rows = np.flatnonzero(self._popularity_decides)
-        tests = plain.with_rows(rows, adjusted.take(rows))._replace(
-            z=_weaker(plain.z, adjusted.z), first_z=_weaker(plain.first_z, adjusted.first_z)
-        )
-        tests.effect[tests.z == 0] = 0
-        return tests.take(tests.information > 0)
+        return self._outcome.tests
 
-    @cached_property
-    def popularity(self) -> ReceiverEffects:
-        """A ring's members are no witnesses to each other's popularity."""
-        tests, background = self._without_popularity
-        return ReceiverEffects(tests, ~background.in_ring, len(self.players))
+    @property
+    def popularity(self) -> Receivers:
+        return self._outcome.popularity
 
     @cached_property
     def stances(self) -> dict[str, Stance]:
@@ -114,7 +123,7 @@ class Screening:
     @property
     def count(self) -> int:
         """How many tests there are to correct for."""
-        return len(self._without_popularity.tests.z)
+        return int(self._outcome.starts[-1])
 
     @property
     def critical(self) -> float:
@@ -130,14 +139,15 @@ class Screening:
 
         A decision without that rival has a small share too, since it shaped the baseline.
         """
-        tests, only = self._without_popularity.tests, np.array([player])
-        rows = np.flatnonzero(tests.source == player)
-        name = int(np.searchsorted(tests.target[rows], toward))
-        is_adjusted = self._popularity_decides[rows[name]]
-        background = (self._with_popularity if is_adjusted else self._without_popularity).background
+        outcome, only = self._outcome, np.array([player])
+        rows = np.arange(*outcome.starts[player : player + 2])
+        background = _widened(outcome.background.take(rows))
         with one_thread():
             telling = self.shared.survey.encounters(self._sharded.of(only)).telling()
-            shares = self.shared.tester.shares(telling, background.take(rows), name)
+            name = int(np.searchsorted(telling.rivals_met, toward))
+            if not outcome.popularity_decides[rows[name]]:
+                background = Background.blank(len(rows))._replace(in_ring=background.in_ring)
+            shares = self.shared.tester.shares(telling, background, name)
         if self._sharded.outline.is_table:  # A table's decisions are known by their place in it.
             table = self.problem.choices
             return table, np.flatnonzero(table.player == player)[telling.decisions], shares
@@ -163,34 +173,36 @@ class Screening:
         )
 
     @cached_property
-    def _without_popularity(self) -> _Pass:
+    def _outcome(self) -> _Outcome:
+        """There is one table of tests, and each pass overwrites the rows that it changes."""
         with one_thread(), self.workers.in_use():
             tested = self._sharded.each_player("alone", partial(_test_shard, self.shared))
-        tests = Tests.joined(self._numbered(*each).tests for each in tested)
-        alone = _Pass(tests, Background.blank(len(tests.z)))
-        fellows = in_ring(tests, len(self.players))
-        background = alone.background._replace(in_ring=fellows)
-        return self._test_again("in a ring", alone, background, fellows)
+        tests = league_tests(self._numbered(*each).tests for each in tested)
+        players, pairs = len(self.players), len(tests.z)
+        starts, fellows = first_rows(tests.source, players), in_ring(tests, players)
+        known = Background.blank(pairs, np.float32)._replace(in_ring=fellows)
+        for rows, again in self._test_again("in a ring", tests.source[fellows], known, starts):
+            tests.put(rows, again)
 
-    @cached_property
-    def _with_popularity(self) -> _Pass:
-        tests, known = self._without_popularity
-        effect, error = self.popularity.expected
-        matters = np.hypot(effect, error) > _MATERIAL * tests.error
-        background = Background(known.in_ring, effect * tests.scale, error * tests.scale)
-        return self._test_again("net of popularity", self._without_popularity, background, matters)
+        # A ring's members are no witnesses to each other's popularity.
+        receivers = ReceiverEffects(tests, ~fellows, players)
+        popularity, swayed = receivers.by_name(), _note_popularity(receivers, known)
+        decides = np.zeros(pairs, np.bool_)
+        for rows, adjusted in self._test_again("net of popularity", swayed, known, starts):
+            decides[rows] = _keep_weaker(tests, rows, adjusted)
+        tests.effect[tests.z == 0] = 0
+        return _Outcome(Verdicts.out_of(tests), popularity, starts, known, decides)
 
-    @cached_property
-    def _popularity_decides(self) -> Bools:
-        return np.abs(self._with_popularity.tests.z) < np.abs(self._without_popularity.tests.z)
+    def _test_again(
+        self, step: str, players: Ints, known: Background, starts: Ints
+    ) -> Iterator[tuple[Ints, Tests]]:
+        """Test some players against a new background. Yield each one's rows with their tests."""
 
-    def _test_again(self, step: str, earlier: _Pass, known: Background, matters: Bools) -> _Pass:
-        """Test those players against a new background, for any of whose pairs it ``matters``."""
-        sources = earlier.tests.source
-        players = np.unique(sources[matters])
+        def rows_of(player: int) -> Ints:
+            return np.arange(starts[player], starts[player + 1])
 
         def background_of(player: int) -> Background:
-            return known.take(np.arange(*sources.searchsorted([player, player + 1])))
+            return _widened(known.take(rows_of(player)))
 
         def still_holds(player: int, tested: _Tested) -> bool:
             (tests, then), now = self._numbered(player, tested), background_of(player)
@@ -201,19 +213,16 @@ class Screening:
         work = partial(_test_shard, self.shared)
         with one_thread(), self.workers.in_use():
             tested = self._sharded.each_player(
-                step, work, players, given=background_of, still_holds=still_holds
+                step, work, np.unique(players), given=background_of, still_holds=still_holds
             )
-        tests = Tests.joined(self._numbered(*each).tests for each in tested)
-        is_redone = np.isin(sources, players)
-        merged = Background._make(map(partial(np.where, is_redone), known, earlier.background))
-        return _Pass(earlier.tests.with_rows(np.flatnonzero(is_redone), tests), merged)
+        return ((rows_of(player), self._numbered(player, each).tests) for player, each in tested)
 
-    def _numbered(self, player: int, tested: _Tested) -> _Pass:
+    def _numbered(self, player: int, tested: _Tested) -> _Numbered:
         """Give one player's tests today's numbers, and put them in that order."""
         targets = np.array([self.numbers[name] for name in tested.rivals], dtype=np.int64)
         tests = tested.tests._replace(source=np.full(len(targets), player), target=targets)
         order = np.argsort(targets)
-        return _Pass(tests.take(order), tested.background.take(order))
+        return _Numbered(tests.take(order), tested.background.take(order))
 
 
 def _test_shard(
@@ -235,6 +244,31 @@ def _bonferroni(tests: float) -> float:
     return -NormalDist().inv_cdf(LEVEL / 2 / max(tests, 1))
 
 
+def _note_popularity(receivers: ReceiverEffects, known: Background) -> Ints:
+    """Fill in a background's popularity. Return the players for whose tests it matters."""
+    tests, is_swayed = receivers.tests, np.zeros(receivers.players, np.bool_)
+    for rows in blocks(len(tests.z)):
+        effect, error = receivers.expected(rows)
+        known.popularity[rows] = effect * tests.scale[rows]
+        known.error[rows] = error * tests.scale[rows]
+        matters = np.hypot(effect, error) > _MATERIAL * tests.error[rows]
+        is_swayed[tests.source[rows][matters]] = True
+    return np.flatnonzero(is_swayed)
+
+
+def _widened(known: Background) -> Background:
+    return Background(known.in_ring, known.popularity.astype(float), known.error.astype(float))
+
+
+def _keep_weaker(tests: Tests, rows: Ints, others: Tests) -> Bools:
+    """Put the weaker of each two tests in some rows. Return whether that is one of ``others``."""
+    z, first_z = tests.z[rows], tests.first_z[rows]
+    is_weaker = np.abs(others.z) < np.abs(z)
+    tests.put(rows[is_weaker], others.take(is_weaker))
+    tests.z[rows], tests.first_z[rows] = _weaker(z, others.z), _weaker(first_z, others.first_z)
+    return np.asarray(is_weaker)
+
+
 def _weaker(first: Floats, second: Floats) -> Floats:
     """Of each two figures, the one nearer to 0; or 0, if their signs differ."""
-    return np.asarray(np.median([first, second, np.zeros_like(first)], axis=0))
+    return np.asarray(second.clip(np.minimum(first, 0), np.maximum(first, 0)))

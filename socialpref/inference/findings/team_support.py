@@ -1,13 +1,16 @@
 """How much likelier the tests of names are if some players are a team than if they are not."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from socialpref.base.arrays import Ints
 from socialpref.base.confidence import Z_95
 from socialpref.inference.findings.screening import Screening
+from socialpref.inference.findings.verdicts import first_rows
 
 _EXTRA_WEIGHTS = np.array([0.25, 0.5, 1.0, 2.0])  # on a partner, each as likely
 _ONE_WAY = 0.02  # The chance that someone favours a rival with whom they are in no team.
@@ -37,7 +40,7 @@ class TeamSupport:
         """Return the z of partners against outsiders, and what a weight of 1 would add to it."""
         if len(partners) == rivals:  # With nobody to compare them with, the stance must speak.
             return self._stances.get(self.screening.players[member], (0, 0))
-        tests = [self._tests.get((member, each), (0, 0, 0)) for each in partners]
+        tests = [self._test(member, each) for each in partners]
         z, last_z, precision = np.sum(tests, axis=0)
         if len(partners) == 1:  # Sparing someone while opposing a third is no partnership.
             z = min(z, last_z)
@@ -45,14 +48,17 @@ class TeamSupport:
         spread = np.sqrt(len(partners) * (rivals - len(partners)) / (rivals - 1))
         return z / spread, precision / len(partners) * spread
 
+    def _test(self, source: int, target: int) -> tuple[float, float, float]:
+        """Return the first round's z, the last round's, and 1 over the error."""
+        tests, (start, end) = self.screening.tests, self._starts[source : source + 2]
+        row = bisect_left(tests.target, target, start, end)
+        if row == end or tests.target[row] != target:
+            return 0, 0, 0
+        return float(tests.first_z[row]), float(tests.z[row]), 1 / float(tests.error[row])
+
     @cached_property
-    def _tests(self) -> dict[tuple[int, int], tuple[float, ...]]:
-        """By source and target: the first round's z, the last round's, and 1 over the error."""
-        tests = self.screening.tests
-        pairs = zip(tests.source.tolist(), tests.target.tolist(), strict=True)
-        return dict(
-            zip(pairs, zip(tests.first_z, tests.z, 1 / tests.error, strict=True), strict=True)
-        )
+    def _starts(self) -> Ints:
+        return first_rows(self.screening.tests.source, len(self.screening.players))
 
     @cached_property
     def _stances(self) -> dict[str, tuple[float, float]]:

@@ -8,20 +8,22 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from socialpref.base.arrays import Ints
+from socialpref.base.columns import GrowingColumns
 from socialpref.base.limits import MAX_SEATS
+from socialpref.display.wording import MOST_TO_LIST
 from socialpref.inference.data.names import lookalikes
 from socialpref.inference.model.curves import IDEAL, SIGMA
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.utilities import Family
 from socialpref.inference.results import notices
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.figures import PAIR_TYPES, Pairs
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.notice import Notice, concerning
 from socialpref.inference.results.parameters import Label, Parameter, Parameters
 from socialpref.inference.results.rows import RowEstimate
 
-_NO_PAIRS = Pairs(*(np.empty(0, kind) for kind in (np.int64, np.int64, *[float] * 3, np.int64)))
+_NO_PAIRS = Pairs._make(np.empty(0, kind) for kind in PAIR_TYPES)
 
 NO_FIT = Fit(estimator="", players=(), columns=(), pairs=_NO_PAIRS)
 
@@ -92,20 +94,19 @@ def assemble(
     """
     sources = {name: at for at, name in enumerate(matrix.players)}
     targets = {name: at for at, name in enumerate(matrix.row_columns)}
-    rows, logliks, warnings = [_NO_PAIRS], [], _Warnings()
+    rows, logliks, warnings = GrowingColumns(PAIR_TYPES), [], _Warnings()
     traits: dict[str, Any] = defaultdict(lambda: np.full(len(sources), np.nan))
     parameters: dict[str, Parameters] = {}
     for player in fitted:
         source, columns = sources[player.name], np.array([targets[at] for at in player.columns])
         row = np.full(len(columns), source), columns, *player.row[:3], player.evidence
         order = np.argsort(columns)
-        rows.append(Pairs._make(each[order] for each in row))
+        rows.extend(each[order] for each in row)
         for name, value in player.traits.items():
             traits[name][source] = value
         parameters[player.name] = player.parameters
         logliks.append(player.loglik)
         warnings.note(player, _family_warnings(family, player.parameters.table, matrix, remedy))
-    pairs = Pairs(*map(np.concatenate, zip(*rows, strict=True)))
     is_shared = len(parameters) == 1
     owned = [each if is_shared else each.owned_by(player) for player, each in parameters.items()]
     return Fit(
@@ -113,7 +114,7 @@ def assemble(
         players=matrix.players,
         columns=matrix.row_columns,
         roles=dict(zip(matrix.columns, matrix.roles, strict=True)),
-        pairs=pairs,
+        pairs=Pairs(*rows.arrays()),
         traits=dict(traits),
         games=matrix.games,
         decisions=int(matrix.is_free.sum()),
@@ -157,15 +158,18 @@ class _Warnings:
 
     def __init__(self) -> None:
         self._concerned: dict[str, tuple[Notice, list[str]]] = {}
-        self._untested: list[tuple[str, str]] = []
+        self._untested = 0
+        self._first_untested: list[tuple[str, str]] = []
 
     def note(self, fitted: FittedPlayer, further: Iterable[Notice]) -> None:
         player, warnings = fitted.name, [*fitted.warnings, *further]
         if not fitted.evidence.any():
             warnings = [notices.no_difference()]
         else:
-            untested = compress(fitted.columns, (fitted.evidence == 0).tolist())
-            self._untested += [(player, name) for name in untested]
+            untested = np.flatnonzero(fitted.evidence == 0)
+            self._untested += len(untested)
+            named = untested[: MOST_TO_LIST - len(self._first_untested)]
+            self._first_untested += [(player, fitted.columns[at]) for at in named]
         for warning in warnings:  # Figures that differ only past the digits shown count as one.
             self._concerned.setdefault(str(warning), (warning, []))[1].append(player)
 
@@ -177,6 +181,6 @@ class _Warnings:
         if idle := [name for name in matrix.players if name not in fitted]:
             yield concerning(notices.no_choice(), idle)
         if self._untested:
-            yield notices.untested_weights(self._untested)
+            yield notices.untested_weights(self._first_untested, self._untested)
         for warning, players in self._concerned.values():
             yield concerning(warning, players)

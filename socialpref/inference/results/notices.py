@@ -42,11 +42,11 @@ def no_difference(who: str) -> str:
     return f"nothing is known of {who}, whose options never differed"
 
 
-def untested_weights(pairs: Sequence[tuple[str, str]]) -> Notice:
+def untested_weights(first: Sequence[tuple[str, str]], count: int) -> Notice:
     """The fit's pairs say which they all are, so only their number is kept."""
-    listed = some([f"{player} on {column}" for player, column in pairs])
+    listed = some([f"{player} on {column}" for player, column in first], count)
     line = f"unknown weights, as no decision's options differed in that score: {listed}"
-    return Notice("untested_weights", True, (line,), figures={"count": len(pairs)})
+    return Notice("untested_weights", True, (line,), figures={"count": count})
 
 
 @warning

@@ -3,10 +3,13 @@
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
+import numpy as np
 from pydantic import TypeAdapter
 
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned
 from socialpref.inference.results.values import AsObject, Count, Finite, Number, as_json
@@ -58,7 +61,21 @@ class TopPairs:
     caution: str
 
 
-@dataclass(frozen=True, repr=False)
+class PairColumns(NamedTuple):
+    """Ranked pairs, with players by number. ``place`` is 0 unless the two always sit alike."""
+
+    a: Ints
+    b: Ints
+    games: Ints
+    z: Floats
+    a_to_b: Floats
+    b_to_a: Floats
+    p: Floats
+    q: Floats
+    place: Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class PairRanking:
     """Every pair that met, the most suspect first.
 
@@ -68,17 +85,23 @@ class PairRanking:
             divided by it.
     """
 
-    pairs: list[RankedPair]
+    _players: tuple[str, ...]
+    _columns: PairColumns
     fdr: float
     inflation: float
 
+    @cached_property
+    def pairs(self) -> list[RankedPair]:
+        """All of them. For millions, ``to_frame`` takes far less memory."""
+        return self._listed(slice(None))
+
     @property
     def flagged(self) -> list[RankedPair]:
-        return [pair for pair in self.pairs if pair.flagged]
+        return self._listed(self._columns.q <= self.fdr)
 
     def summary(self) -> str:
         flagged = len(self.flagged)
-        shown = self.pairs[: max(flagged, _FEWEST_TO_SHOW)]
+        shown = self._listed(slice(max(flagged, _FEWEST_TO_SHOW)))
         has_caveats = any(pair.caveat for pair in shown)
         rows = [
             [
@@ -104,7 +127,7 @@ class PairRanking:
         ]
         lines = [
             f"Pairs who clearly favour each other above the rest of the table: {flagged or 'none'} "
-            f"of {len(self.pairs):,}, with {100 * self.fdr:g}% false discoveries allowed.",
+            f"of {self._tested:,}, with {100 * self.fdr:g}% false discoveries allowed.",
             "",
             *aligned([header, *rows], labels=2),
             "",
@@ -115,8 +138,8 @@ class PairRanking:
 
     def top(self) -> TopPairs:
         """Keep every flagged pair, and at least the first hundred."""
-        shown = self.pairs[: max(len(self.flagged), _FEWEST_IN_JSON)]
-        return TopPairs(self.fdr, len(self.pairs), self.inflation, shown, CAUTION)
+        shown = self._listed(slice(max(len(self.flagged), _FEWEST_IN_JSON)))
+        return TopPairs(self.fdr, self._tested, self.inflation, shown, CAUTION)
 
     def to_json(self) -> dict[str, Any]:
         """Every flagged pair, and at least the top hundred."""
@@ -125,15 +148,38 @@ class PairRanking:
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = [
-            (*p.players, p.games, p.z, *p.each_way, p.p, p.q, p.flagged, p.caveat)
-            for p in self.pairs
+        return pd.DataFrame(self._table(slice(None)))
+
+    @property
+    def _tested(self) -> int:
+        return len(self._columns.q)
+
+    def _table(self, rows: Bools | slice) -> dict[str, Any]:
+        a, b, games, *figures, place = (column[rows] for column in self._columns)
+        names, labels = np.array(self._players, dtype=object), PairColumns._fields[3:-1]
+        return {
+            "a": names[a],
+            "b": names[b],
+            "games": games.astype(np.int64),
+            **{label: each.astype(float) for label, each in zip(labels, figures, strict=True)},
+            "flagged": self._columns.q[rows] <= self.fdr,
+            "caveat": np.array([None, "seating"])[np.sign(place)],
+        }
+
+    def _listed(self, rows: Bools | slice) -> list[RankedPair]:
+        columns = (column.tolist() for column in self._table(rows).values())
+        return [
+            RankedPair((a, b), games, z, (a_to_b, b_to_a), *rest)
+            for a, b, games, z, a_to_b, b_to_a, *rest in zip(*columns, strict=True)
         ]
-        names = ["a", "b", "games", "z", "a_to_b", "b_to_a", "p", "q", "flagged", "caveat"]
-        return pd.DataFrame(rows, columns=names)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PairRanking):
+            return NotImplemented
+        return self.top() == other.top() and self.pairs == other.pairs
 
     def __str__(self) -> str:
         return self.summary()
 
     def __repr__(self) -> str:
-        return f"<PairRanking: {len(self.flagged):,} of {len(self.pairs):,} pairs flagged>"
+        return f"<PairRanking: {len(self.flagged):,} of {self._tested:,} pairs flagged>"

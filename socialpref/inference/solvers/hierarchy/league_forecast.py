@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from socialpref.base.arrays import Floats, Ints
+from socialpref.base.columns import GrowingColumns
 from socialpref.base.errors import InputError
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.results.estimates import Estimate
@@ -61,7 +62,9 @@ class LeagueForecast:
         self._usual = Moments(prior.usual[places], prior.covariances[places, OTHERS, OTHERS])
         if generosity is not None:
             self._usual.mean[prior.people, OTHERS], self._usual.variance[prior.people] = generosity
-        self._rows: list[tuple[Ints, Floats, Floats]] = []
+        # For each weight on another: who that is, and its mean and variance.
+        self._rows = GrowingColumns([np.int32, np.float32, np.float32])
+        self._row_lengths = np.zeros(len(matrix.players), np.int64)
 
     def note(self, name: str, columns: Sequence[str], fitted: Coefficients) -> None:
         """Take in the next player, in the order of their numbers. ``columns`` names their row."""
@@ -69,7 +72,8 @@ class LeagueForecast:
         others = np.array([self._numbers[each] for each in columns if each != name], np.int64)
         order = np.argsort(others)
         means, variances = (each[order] for each in fitted.on_others)
-        self._rows.append((self._keys(player, others[order]), means, variances))
+        self._rows.extend([others[order], means, variances])
+        self._row_lengths[player] = len(others)
         usual = self._usual.mean[player]
         usual[OWN], usual[2:] = fitted.own, fitted.outside_row
         if fitted.generosity and not self._knows_generosity:
@@ -99,13 +103,13 @@ class LeagueForecast:
             np.where(met < 0, self._usual.variance[choosers] + unmet.variance, variances[met]),
         )
 
-    def _keys(self, choosers: Ints | int, others: Ints) -> Ints:
+    def _keys(self, choosers: Ints, others: Ints) -> Ints:
         is_known = (choosers >= 0) & (others >= 0)
         return np.where(is_known, choosers * len(self._numbers) + others, -1)
 
     @cached_property
     def _weights(self) -> tuple[Ints, Floats, Floats]:
         """The key of every fitted weight on another, in order, and its mean and variance."""
-        keys, means, variances = map(np.concatenate, zip(*self._rows, strict=True))
-        self._rows.clear()
-        return keys, means, variances
+        others, means, variances = self._rows.arrays()
+        choosers = np.arange(len(self._row_lengths)).repeat(self._row_lengths)
+        return self._keys(choosers, others), means, variances
