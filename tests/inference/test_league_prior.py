@@ -8,7 +8,7 @@ import pytest
 
 import socialpref as sp
 from socialpref.inference import make_estimator, read_choices
-from socialpref.inference.solvers.hierarchy import league_prior, relations
+from socialpref.inference.solvers.hierarchy import relations
 from socialpref.inference.solvers.hierarchy.heavy_tails import Exceptions
 from socialpref.inference.solvers.hierarchy.network_sample import Budget, sample_of
 from socialpref.orientation import angle, unit
@@ -96,13 +96,21 @@ def test_players_outside_the_sample_are_fitted_as_well(monkeypatch):
     check_recovery("spiteful", most_degrees=12)
 
 
-def test_a_row_too_long_for_a_full_prior_still_finds_its_own_level(monkeypatch):
-    for module in league_prior.__name__, "socialpref.inference.solvers.covariance":
-        monkeypatch.setattr(f"{module}.MOST_DENSE", 5)
-    monkeypatch.setattr("socialpref.inference.model.design.MOST_DENSE", 5)
-    monkeypatch.setattr("socialpref.inference.solvers.identification.MOST_DENSE", 5)
-    monkeypatch.setattr("socialpref.inference.solvers.newton._MOST_PARAMETERS_TO_STACK", 5)
+def test_a_row_too_long_to_eliminate_still_finds_its_own_level(monkeypatch):
+    for module in "solvers.elimination", "solvers.covariance", "model.design":
+        monkeypatch.setattr(f"socialpref.inference.{module}.MOST_DENSE", 5)
+    monkeypatch.setattr("socialpref.inference.solvers.elimination._MOST_TO_ELIMINATE", 5)
     check_recovery("spiteful", most_degrees=10)
+
+
+def test_iteration_gives_the_rows_that_elimination_does(monkeypatch):
+    choices = league("spiteful")[1]
+    rows, low, high = fitted(choices, "logit:cluster=none")
+    for module in "solvers.elimination", "model.design":
+        monkeypatch.setattr(f"socialpref.inference.{module}.MOST_DENSE", 5)
+    monkeypatch.setattr("socialpref.inference.solvers.elimination._MOST_TO_ELIMINATE", 5)
+    gaps = abs(np.array(fitted(choices, "logit:cluster=none")) - [rows, low, high]) / (high - low)
+    assert 0 < np.nanmean(gaps) < 0.01
 
 
 @pytest.mark.parametrize("budget", [Budget(4_000, 10**6), Budget(10**6, 200)])

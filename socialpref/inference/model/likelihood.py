@@ -1,6 +1,9 @@
 """The one likelihood: a conditional logit, P(move) ∝ exp(θ · columns), with optional slips.
 
 With the slip rate ε, a move is the logit's with probability 1 − ε, and otherwise any legal move.
+
+Menus are often too short for a loop to gain from vector instructions. So the kernels lay a *block*
+of decisions end to end in their workspace, and do all that they can in loops over the whole block.
 """
 
 import math
@@ -11,18 +14,22 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.arithmetic import exp_of_negative, multiply_add
-from socialpref.rules.jit import helper, kernel
+from socialpref.rules.jit import helper, inlined, kernel
 
 Options: TypeAlias = tuple[Ints, Floats, Floats, Ints]
 
 _FURTHEST_LOGIT = 30.0
+_BLOCK = 200  # options, unless one menu has more
+# The workspace has a row for each column and one for the slip rate. These are its last rows.
+_UTILITY, _CHANCES, _AT_RANDOM, _TOTALS = -1, -2, -3, -4
 
 
 def log_probabilities(choices: Choices, thetas: Floats, slips: Floats | None = None) -> Floats:
     """Return the log probability of one move of each option, given each decision's θ."""
     logs, width = np.empty(len(choices.values)), choices.values.shape[1]
     scratch = scratch_for(choices.sizes, width)
-    _list_logs(options_of(choices), np.ascontiguousarray(thetas), np.ones(width), scratch, logs)
+    each = np.arange(len(choices)), np.ascontiguousarray(thetas), np.ones(width)
+    _list_logs(options_of(choices), each, scratch, logs)
     if slips is None or not slips.any():
         return logs
     with np.errstate(divide="ignore"):
@@ -37,8 +44,8 @@ def options_of(choices: Choices) -> Options:
 
 
 def scratch_for(sizes: Ints, width: int) -> Floats:
-    """Make the kernels' workspace: a row for each column and for the slip rate, and three more."""
-    return np.empty((width + 4, sizes.max(initial=1) + width + 1))
+    """Make the kernels' workspace, for menus of these sizes."""
+    return np.empty((width + 5, sizes.max(initial=_BLOCK)))
 
 
 @kernel
@@ -56,107 +63,139 @@ def add_up_cells(
     starts, values, counts, chosen = options
     firsts, decisions, thetas, scales = cells
     logliks, gradients, informations = out
-    width = thetas.shape[1]
-    odds, weighted, mean = scratch[width], scratch[width + 1], scratch[width + 2]
+    width, wanted = values.shape[1], gradients.shape[1]
+    slips = thetas.shape[1] > width
     for cell in range(len(thetas)):
-        for index in range(firsts[cell], firsts[cell + 1]):
-            decision = decisions[index]
-            first, last, taken = starts[decision], starts[decision + 1], chosen[decision]
-            size, moves = last - first, counts[first:last]
-            menu = values[first:last], moves, taken
-            loglik = -_softmax(menu, thetas[cell], scales[cell], scratch, weighted, odds)
-            if width > values.shape[1]:
-                loglik = _allow_slips(menu, thetas[cell, width - 1], scratch, odds)
-            logliks[cell] += loglik
-            if size == 1:
-                continue
-            for column in range(gradients.shape[1]):
-                gaps = scratch[column]
-                mean[column] = _dot(odds, gaps, size)
-                gradients[cell, column] += gaps[taken] - mean[column]
-                for option in range(size):
-                    weighted[option] = odds[option] * gaps[option]
-                for other in range(column + 1):
-                    spread = _dot(weighted, scratch[other], size) - mean[column] * mean[other]
-                    informations[cell, column, other] += spread
-        for column in range(gradients.shape[1]):
-            for other in range(column):
-                informations[cell, other, column] = informations[cell, column, other]
+        left = decisions[firsts[cell] : firsts[cell + 1]]
+        while len(left):
+            count, size = _fill_block(options, left, thetas[cell], scales[cell], scratch)
+            block, left = left[:count], left[count:]
+            _softmax(options, block, size, scratch)
+            if wanted:
+                _centre(starts, block, width, scratch)
+            if slips:
+                _allow_slips(thetas[cell, width], size, width, scratch)
+            at = 0
+            for decision in block:
+                taken = at + chosen[decision]
+                if slips:
+                    moves = counts[starts[decision] + chosen[decision]]
+                    logliks[cell] += math.log(scratch[_CHANCES, taken] / moves)
+                else:
+                    logliks[cell] += scratch[_UTILITY, taken] - math.log(scratch[_TOTALS, at])
+                for column in range(wanted):
+                    gradients[cell, column] += scratch[column, taken]
+                at += starts[decision + 1] - starts[decision]
+            _add_squares(size, scratch, informations[cell])
 
 
 @kernel
 def _list_logs(
-    options: Options, thetas: Floats, scales: Floats, scratch: Floats, logs: Floats
+    options: Options, each: tuple[Ints, Floats, Floats], scratch: Floats, logs: Floats
 ) -> None:
-    starts, values, counts, chosen = options
-    for decision in range(len(chosen)):
-        first, last = starts[decision], starts[decision + 1]
-        menu, utility = (values[first:last], counts[first:last], chosen[decision]), logs[first:last]
-        log_total = _softmax(menu, thetas[decision], scales, scratch, utility, scratch[-1])
-        for option in range(last - first):
-            utility[option] -= log_total
-
-
-@helper
-def _softmax(
-    menu: tuple[Floats, Floats, int],
-    theta: Floats,
-    scales: Floats,
-    gaps: Floats,
-    utility: Floats,
-    chances: Floats,
-) -> float:
-    """Write each option less the chosen one (transposed), its utility and its probability.
-
-    Returns the log of the sum of all moves' odds, against the chosen move's odds of 1.
-    """
-    values, counts, chosen = menu
-    size, width = values.shape
-    for option in range(size):
-        utility[option] = 0
-    for column in range(width):
-        row, taken = gaps[column], values[chosen, column]
-        scale, weight = scales[column], theta[column]
+    starts, (decisions, thetas, scales) = options[0], each
+    for decision in decisions:
+        block = decisions[decision : decision + 1]
+        _, size = _fill_block(options, block, thetas[decision], scales, scratch)
+        _softmax(options, block, size, scratch)
+        log_total = math.log(scratch[_TOTALS, 0])
         for option in range(size):
-            row[option] = (values[option, column] - taken) * scale
-        for option in range(size):
-            utility[option] += weight * row[option]
-    best = 0.0
-    for option in range(size):
-        best = utility[option] if utility[option] > best else best
-    for option in range(size):
-        chances[option] = exp_of_negative(utility[option] - best)
-    total = _dot(chances, counts, size)
-    for option in range(size):
-        chances[option] *= counts[option] * (1 / total)
-    return best + math.log(total)
+            logs[starts[decision] + option] = scratch[_UTILITY, option] - log_total
 
 
-@helper
-def _allow_slips(
-    menu: tuple[Floats, Floats, int], logit: float, scores: Floats, chances: Floats
-) -> float:
-    """Turn the logit's gaps and probabilities into the scores and probabilities with slips.
+@inlined
+def _fill_block(
+    options: Options, decisions: Ints, theta: Floats, scales: Floats, scratch: Floats
+) -> tuple[int, int]:
+    """Write each option's columns less the chosen one's, and its utility less the best one's.
 
-    A score is the gradient of a move's log probability. Returns that of the chosen move.
+    Returns how many of the decisions had room, and how many options those have.
     """
-    values, counts, chosen = menu
-    size, width = values.shape
-    slip, moves = 1 / (1 + math.exp(-max(min(logit, _FURTHEST_LOGIT), -_FURTHEST_LOGIT))), 0.0
+    starts, values, _, chosen = options
+    utility, count, at = scratch[_UTILITY], 0, 0
+    for decision in decisions:
+        menu = values[starts[decision] : starts[decision + 1]]
+        if at + len(menu) > len(utility):
+            break
+        taken, best = menu[chosen[decision]], 0.0
+        gaps, utilities = scratch[:, at:], utility[at:]
+        for option in range(len(menu)):
+            total = 0.0
+            for column in range(len(taken)):
+                gap = (menu[option, column] - taken[column]) * scales[column]
+                gaps[column, option] = gap
+                total += theta[column] * gap
+            utilities[option] = total
+            best = total if total > best else best
+        for option in range(len(menu)):
+            utilities[option] -= best
+        count, at = count + 1, at + len(menu)
+    return count, at
+
+
+@inlined
+def _softmax(options: Options, block: Ints, size: int, scratch: Floats) -> None:
+    """Write each option's probability, by the logit and at random, and each menu's total odds."""
+    starts, _, counts, _ = options
+    utility, chances, at = scratch[_UTILITY], scratch[_CHANCES], 0
     for option in range(size):
-        moves += counts[option]
-    meant = scores[width]  # The chance that each option, if it was taken, was no slip.
+        chances[option] = exp_of_negative(utility[option])
+    for decision in block:
+        moves, total, every = counts[starts[decision] : starts[decision + 1]], 0.0, 0.0
+        odds, at_random = chances[at:], scratch[_AT_RANDOM][at:]
+        for option in range(len(moves)):
+            total += odds[option] * moves[option]
+            every += moves[option]
+        for option in range(len(moves)):
+            odds[option] *= moves[option] * (1 / total)
+            at_random[option] = moves[option] * (1 / every)
+        scratch[_TOTALS, at] = total
+        at += len(moves)
+
+
+@inlined
+def _centre(starts: Ints, block: Ints, width: int, scratch: Floats) -> None:
+    """Turn the columns into scores. A score is the gradient of a move's log probability."""
+    at = 0
+    for decision in block:
+        size = starts[decision + 1] - starts[decision]
+        for column in range(width):
+            gaps = scratch[column][at:]
+            mean = _dot(scratch[_CHANCES][at:], gaps, size)
+            for option in range(size):
+                gaps[option] -= mean
+        at += size
+
+
+@inlined
+def _allow_slips(logit: float, size: int, width: int, scratch: Floats) -> None:
+    """Turn the logit's scores and probabilities into those with slips."""
+    slip = 1 / (1 + math.exp(-max(min(logit, _FURTHEST_LOGIT), -_FURTHEST_LOGIT)))
+    chances, at_random = scratch[_CHANCES], scratch[_AT_RANDOM]
+    meant = scratch[width]  # The chance that each option, if it was taken, was no slip.
     for option in range(size):
         deliberate = (1 - slip) * chances[option]
-        meant[option] = deliberate / (deliberate + slip * counts[option] / moves)
+        chances[option] = deliberate + slip * at_random[option]
+        meant[option] = deliberate / chances[option]
     for column in range(width):
-        row, mean = scores[column], _dot(chances, scores[column], size)
+        scores = scratch[column]
         for option in range(size):
-            row[option] = meant[option] * (row[option] - mean)
+            scores[option] *= meant[option]
     for option in range(size):
-        chances[option] = (1 - slip) * chances[option] + slip * counts[option] / moves
         meant[option] = 1 - slip - meant[option]
-    return math.log(chances[chosen] / counts[chosen])
+
+
+@inlined
+def _add_squares(size: int, scratch: Floats, information: Floats) -> None:
+    """Add the scores' covariance. This overwrites the utilities."""
+    chances, weighted = scratch[_CHANCES], scratch[_UTILITY]
+    for column in range(len(information)):
+        scores = scratch[column]
+        for option in range(size):
+            weighted[option] = chances[option] * scores[option]
+        for other in range(column + 1):
+            information[column, other] += _dot(weighted, scratch[other], size)
+            information[other, column] = information[column, other]
 
 
 @helper

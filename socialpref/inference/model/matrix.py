@@ -17,6 +17,7 @@ from socialpref.inference.model.units import TypicalSpreads
 
 _ENOUGH_FOR_TWINS = 10  # decisions; in fewer, two scores may agree by chance
 _SLOPE_FREEDOM = 5  # A pooled slope is a study's result, so a prior holds it back this much less.
+_ROW_ROLES = frozenset(role for role in Role if role.is_in_row)
 
 
 class Layout(NamedTuple):
@@ -40,16 +41,13 @@ class Layout(NamedTuple):
 
     @property
     def in_row(self) -> Bools:
-        return np.array([role.is_in_row for role in self.roles], dtype=np.bool_)
+        return np.fromiter(map(_ROW_ROLES.__contains__, self.roles), np.bool_, len(self.roles))
 
     @property
     def is_own(self) -> Bools:
-        return np.array(
-            [
-                role is Role.OWN or (role is Role.PARTY and name == self.player)
-                for name, role in zip(self.names, self.roles, strict=True)
-            ]
-        )
+        own, party, player = Role.OWN, Role.PARTY, self.player
+        each = zip(self.names, self.roles, strict=True)
+        return np.array([role is own or (name == player and role is party) for name, role in each])
 
     def to_users_terms(self) -> Floats:
         """The matrix that turns θ on standard covariates into θ on the covariates as given."""

@@ -98,6 +98,8 @@ class ShardedMatrix:
         given: Callable[[int], Any] | None = None,
         still_holds: Callable[[int, Result], bool] = lambda *_: True,
         takes_giants: bool = False,
+        effort: int = 1,
+        with_records: bool = False,
     ) -> Iterator[tuple[int, Result]]:
         """Yield each player with their result, in order. Only those not remembered are worked out.
 
@@ -109,6 +111,8 @@ class ShardedMatrix:
             still_holds: Whether a remembered result will do, now that ``given`` may have changed.
             takes_giants: Whether ``work`` knows what to do with a ``Giant``. That runs here, and
                 its pieces go to the workers.
+            effort: About how many times as long as the logit's the work takes.
+            with_records: Whether it replays games. They are then numbered within each shard.
         """
         shards, memory = self.shards, self._memory
         names, fingerprints = self.outline.players, self._by_group(shards.fingerprints).tolist()
@@ -120,10 +124,10 @@ class ShardedMatrix:
         for at in giants:
             [result] = work(Giant.of(self.pieces(at)), *([[given(at)]] if given else []))
             memory.update({keys[at]: result})
-        cut = shards.cut(np.setdiff1d(due, giants).astype(np.int64))
+        cut = shards.cut(np.setdiff1d(due, giants).astype(np.int64), effort)
         tasks = (
             (
-                shards.loader(self._members(some), standings=self.standings),
+                self._loader(self._members(some), with_records),
                 *([[*map(given, some.tolist())]] if given else []),
             )
             for some in cut
@@ -132,6 +136,14 @@ class ShardedMatrix:
         for some, results in zip(cut, shared_map(on_shard, tasks, len(cut)), strict=True):
             memory.update(dict(zip((keys[at] for at in some), results, strict=True)))
         return ((at, memory.get(keys[at])) for at in wanted)
+
+    def _loader(self, players: Ints, with_records: bool) -> Callable[[], Choices]:
+        if not with_records or self.outline.is_table:
+            return self.shards.loader(players, standings=self.standings)
+        part = self.shards.load(players, standings=self.standings)
+        games, numbers = np.unique(part.game, return_inverse=True)
+        sources = tuple(part.sources[game] for game in games)
+        return part.replace(game=numbers, sources=sources, skipped=()).replace
 
     def _members(self, groups: Ints) -> Ints:
         return self.shards.movers if self.model.grouping == "everyone" else groups

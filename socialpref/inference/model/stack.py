@@ -1,9 +1,10 @@
 """Many small designs side by side, so that one pass of Newton's method serves them all."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,13 +19,41 @@ from socialpref.inference.model.objective import (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class DesignStack(Objective):
+class Stack(Objective):
     """P independent problems, each with n parameters of its own. θ has the shape ``(P, n)``.
 
     Attributes:
-        design: The cells of all the problems, one problem after another.
-        lengths: How many cells each problem has.
+        lengths: How many cells each problem has. They come one problem after another.
+    """
+
+    lengths: Ints
+
+    def __getitem__(self, problems: Bools) -> Self:
+        raise NotImplementedError
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each problem's cells start, and where the last problem's end."""
+        return starts_of(self.lengths)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each cell's problem."""
+        return np.arange(len(self.lengths)).repeat(self.lengths)
+
+    def cells_of(self, problem: int) -> slice:
+        return slice(self.starts[problem], self.starts[problem + 1])
+
+    def total(self, logliks: Floats) -> Floats:
+        return np.add.reduceat(logliks, self.starts[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class DesignStack(Stack):
+    """A stack of designs.
+
+    Attributes:
+        design: The cells of all the problems.
         slots: For each cell, the entry of its own problem's θ that belongs to each column.
         size: n.
     """
@@ -35,15 +64,18 @@ class DesignStack(Objective):
     size: int
 
     @classmethod
-    def of(cls, designs: Sequence[Design]) -> Self:
-        """Stack some designs of one size and one matrix."""
-        matrix, size = designs[0].matrix, designs[0].size
+    def of(cls, designs: Sequence[Design], size: int | None = None) -> Self:
+        """Stack designs of one matrix and one size, or pad θ to ``size`` with unused entries."""
+        matrix, size = designs[0].matrix, size or designs[0].size
         lengths = np.array([len(design.slots) for design in designs])
+        if len(designs) == 1:  # It may be a giant's, whose decisions are not all at hand.
+            return cls(designs[0], lengths, designs[0].slots, size)
         slots = np.concatenate([design.slots for design in designs])
         columns = np.full((len(designs), size), len(matrix.columns))  # The slip rate comes last.
-        columns[:, : len(designs[0].targets)] = [design.targets for design in designs]
-        joined = Design(
-            matrix,
+        for own, design in zip(columns, designs, strict=True):
+            own[: len(design.targets)] = design.targets
+        joined = replace(  # A giant's design stands alone, and keeps its pieces.
+            designs[0],
             decisions=np.concatenate([design.decisions for design in designs]),
             targets=np.arange(len(matrix.columns)),
             units=matrix.units,
@@ -71,22 +103,31 @@ class DesignStack(Objective):
     def tolerance(self) -> float:
         return ROUGH_TOLERANCE if self.design.slips else FINE_TOLERANCE
 
-    @cached_property
-    def starts(self) -> Ints:
-        """Where each problem's cells start, and where the last problem's end."""
-        return starts_of(self.lengths)
+    @property
+    def columns(self) -> Ints:
+        """Each coefficient's column of the matrix, with the slip rate's last; or -1 for padding."""
+        design, columns = self.design, np.full((len(self.lengths), self.size), -1)
+        columns.put(
+            self._places, np.append(design.targets, len(design.matrix.columns))[design.slots]
+        )
+        return columns
 
     def derivatives(self, theta: Floats) -> Derivatives:
         return self.design.at_cells(self.scatter(theta))
 
     def scatter(self, theta: Floats) -> Floats:
-        return np.take(theta, self._places)
+        return self.by_slot(theta)
 
-    def total(self, logliks: Floats) -> Floats:
-        return np.add.reduceat(logliks, self.starts[:-1])
+    def by_slot(self, by_coefficient: Any) -> Any:
+        """Give each cell its entries of a ``(P, n)`` array."""
+        return np.take(by_coefficient, self._places)
+
+    def by_coefficient(self, by_slot: Any) -> Floats:
+        """Add up a figure of each cell's slots into a ``(P, n)`` array."""
+        return _add_up(self._places, by_slot, (len(self.lengths), self.size))
 
     def gather(self, by_cell: Floats) -> Floats:
-        return _add_up(self._places, by_cell, (len(self.lengths), self.size))
+        return self.by_coefficient(by_cell)
 
     def gather_matrix(self, by_cell: Floats) -> Floats:
         return _add_up(self._entries, by_cell, (len(self.lengths), self.size, self.size))
@@ -103,5 +144,5 @@ class DesignStack(Objective):
 
 
 def _add_up(places: Ints, values: Floats, shape: tuple[int, ...]) -> Floats:
-    sums = np.bincount(places.ravel(), values.ravel(), int(np.prod(shape)))
+    sums = np.bincount(places.ravel(), values.ravel(), math.prod(shape))
     return sums.astype(np.float64, copy=False).reshape(shape)

@@ -1,5 +1,6 @@
 """From a player's coefficients to a row of unit length, with intervals."""
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import chdtri, ndtri
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.confidence import ONE_SIDED_Z_95, Z_95
 from socialpref.orientation import unit
+from socialpref.rules.jit import helper, kernel
 
 _ONE_SIDED = ONE_SIDED_Z_95 / Z_95
 _NEAR_AN_AXIS = 0.9
@@ -21,6 +23,16 @@ class Covariance(Protocol):
     def diagonal(self) -> Any: ...
 
     def __matmul__(self, vector: Floats, /) -> Any: ...
+
+
+class _Coefficient(NamedTuple):
+    """A coefficient and the length of the rest of its row, with their errors' covariance."""
+
+    own: float
+    rest: float
+    variance: float
+    shared: float
+    rest_variance: float
 
 
 class RowEstimate(NamedTuple):
@@ -48,41 +60,13 @@ def normal_row(
     """
     theta, variance = known_part(mean, covariance, known, known & centre)
     pulled = _project(covariance @ theta, known, known & centre)
-    rest = np.sqrt(np.maximum(theta @ theta - theta**2, 0))
-    with np.errstate(all="ignore"):
-        alone = rest <= 1e-7 * np.abs(theta)
-        shared = np.where(alone, 0, (pulled - variance * theta) / rest)
-        along = (theta @ pulled - 2 * theta * pulled + variance * theta**2) / rest**2
-        typical = (variance.sum() - variance) / max(known.sum() - 1, 1)
-        rest_variance = np.where(alone, typical, np.maximum(along, 0))
-    margins = critical**2 * np.array([variance, shared, rest_variance])
-    low, high = _fieller(theta, rest, *margins)
-    if known.sum() - centre > 2 and (at_bound := (low <= -1) | (high >= 1)).any():
-        # An end at ±1 cannot miss, so the other end takes the whole 5%.
-        low, high = np.where(at_bound, _fieller(theta, rest, *margins * _ONE_SIDED**2), (low, high))
-    if known.sum() - centre > 2:
-        # Noise only ever lengthens the rest, so the ends away from 0 allow for a shorter one.
-        noise = _most_noise(rest_variance, variance)
-        shorter = np.sqrt(np.maximum(rest**2 - noise, 0))
-        kept = np.divide(shorter, rest, out=np.zeros(len(rest)), where=rest > 0)
-        least, greatest = _fieller(theta, shorter, margins[0], margins[1] * kept, margins[2])
-        # But the rest is no shorter than its clear coefficients make it.
-        ends = theta + critical * np.sqrt(variance) * [[-1], [1]]
-        floor, ceiling = np.sin(np.arctan2(ends, _clear_length(theta, variance, known.sum())))
-        low = np.where(low < 0, np.minimum(low, np.maximum(least, floor)), low)
-        high = np.where(high > 0, np.maximum(high, np.minimum(greatest, ceiling)), high)
-        if is_shrunk:  # The truth is then the estimate plus noise, so its rest may be longer.
-            least, greatest = _fieller(theta, np.sqrt(rest**2 + noise), *margins)
-            low, high = np.minimum(low, least), np.maximum(high, greatest)
-    most = np.sqrt(1 - centre / max(known.sum(), 1))
-    weight = unit(theta)
-    if known.sum() - centre == 1:  # The row has only a sign, as where a fixed pie is split.
-        is_clear = theta**2 > margins[0]
-        low, high = np.where(is_clear, weight, -most), np.where(is_clear, weight, most)
-    low, high = np.minimum(low.clip(-most), weight), np.maximum(high.clip(max=most), weight)
-    weight, low, high = (np.where(known, figures, np.nan) for figures in (weight, low, high))
-    precision = float(np.linalg.norm(theta)) if known.any() else np.nan
-    return RowEstimate(weight, low, high, precision)
+    count = int(np.count_nonzero(known))
+    row, most = np.empty((3, len(theta))), math.sqrt(1 - centre / max(count, 1))
+    limits = float(critical), float(-ndtri(0.005 / max(count, 1))), most
+    figures = theta, variance, pulled, _most_over_mean(variance)
+    length = _fill_row(figures, count, bool(centre), limits, is_shrunk, row)
+    weight, low, high = np.where(known, row, np.nan)
+    return RowEstimate(weight, low, high, length if count else np.nan)
 
 
 def sampled_row(known: Bools, draws: Floats, *, centre: bool) -> RowEstimate:
@@ -135,40 +119,113 @@ def _project(vector: Floats, known: Bools, centred: Bools) -> Floats:
     return np.where(known, vector - offset * centred, 0.0)
 
 
-def _most_noise(rest_variance: Floats, variance: Floats) -> Floats:
-    """For each coefficient, the most that noise may add to the squared length of the others.
+def _most_over_mean(variance: Floats) -> Floats:
+    """For each coefficient, how many times its mean the others' sum of squared errors may be.
 
-    Errors at right angles to a vector add their squares to its squared length. Their sum is taken
-    to be a scaled χ², with Satterthwaite's degrees of freedom less the one along the vector.
+    The sum is taken to be a scaled χ², with Satterthwaite's degrees of freedom less the one along
+    the others' own direction.
     """
-    across = np.maximum(variance.sum() - variance - rest_variance, 0)
     shares = variance / max(variance.sum(), 1e-300)
     freedom = (1 - shares) ** 2 / np.maximum(shares @ shares - shares**2, _ROUNDING)
     freedom = np.maximum(freedom - 1, 1)
-    return np.asarray(across * chdtri(freedom, 0.025) / freedom)
+    return np.asarray(chdtri(freedom, 0.025) / freedom)
 
 
-def _clear_length(theta: Floats, variance: Floats, count: int) -> Floats:
-    """For each coefficient, the least length of the others in joint 99% intervals."""
-    squares = np.maximum(abs(theta) + ndtri(0.005 / count) * np.sqrt(variance), 0) ** 2
-    return np.asarray(np.sqrt(np.maximum(squares.sum() - squares, 0)))
+@kernel
+def _fill_row(
+    figures: tuple[Floats, Floats, Floats, Floats],
+    count: int,
+    centre: bool,
+    limits: tuple[float, float, float],
+    is_shrunk: bool,
+    row: Floats,
+) -> float:
+    """Write the weights and their intervals' ends, and return the coefficients' length.
 
-
-def _fieller(
-    own: Floats, rest: Floats, own_margin: Floats, shared: Floats, rest_margin: Floats
-) -> tuple[Floats, Floats]:
-    """The cosines of the directions around (own, rest) that its error ellipse reaches.
-
-    The margins are the ellipse's matrix: the covariance times the squared critical value.
+    ``limits`` has the critical values of one 95% interval and of joint 99% intervals, and then the
+    greatest weight that there can be.
     """
+    theta, variances, pulled, most_over_mean = figures
+    critical, joint, most = limits
+    squares = along = all_variance = clear_squares = 0.0
+    for at in range(len(theta)):
+        squares += theta[at] ** 2
+        along += theta[at] * pulled[at]
+        all_variance += variances[at]
+        clear_squares += _clear_square(theta[at], variances[at], joint)
+    for at in range(len(theta)):
+        own, variance = theta[at], variances[at]
+        weight = own / math.sqrt(squares) if squares else 0.0
+        rest = math.sqrt(max(squares - own**2, 0))
+        shared, rest_variance = 0.0, (all_variance - variance) / max(count - 1, 1)
+        if rest > 1e-7 * abs(own):
+            shared = (pulled[at] - variance * own) / rest
+            rest_variance = max(along - 2 * own * pulled[at] + variance * own**2, 0) / rest**2
+        each = _Coefficient(own, rest, variance, shared, rest_variance)
+        if count - centre == 1:  # The row has only a sign, as where a fixed pie is split.
+            low, high = (weight, weight) if own**2 > critical**2 * variance else (-most, most)
+        elif count - centre > 2:
+            # Errors at right angles to the rest add their squares to its squared length.
+            noise = max(all_variance - variance - rest_variance, 0) * most_over_mean[at]
+            clear = math.sqrt(max(clear_squares - _clear_square(own, variance, joint), 0))
+            low, high = _among_several(each, critical, noise, clear, is_shrunk)
+        else:
+            low, high = _fieller(each, critical)
+        row[0, at] = weight
+        row[1, at], row[2, at] = min(max(low, -most), weight), max(min(high, most), weight)
+    return math.sqrt(squares)
+
+
+@helper
+def _among_several(
+    each: _Coefficient, critical: float, noise: float, clear: float, is_shrunk: bool
+) -> tuple[float, float]:
+    """The interval where the rest has several coefficients.
+
+    ``noise`` is the most that errors may add to its squared length, and ``clear`` its least length.
+    """
+    own, rest, variance, shared, rest_variance = each
+    low, high = _fieller(each, critical)
+    if low <= -1 or high >= 1:  # An end at ±1 cannot miss, so the other end takes the whole 5%.
+        low, high = _fieller(each, critical * _ONE_SIDED)
+    # Noise only ever lengthens the rest, so the ends away from 0 allow for a shorter one.
+    shorter = math.sqrt(max(rest**2 - noise, 0))
+    kept = shorter / rest if rest > 0 else 0.0
+    least, greatest = _fieller(
+        _Coefficient(own, shorter, variance, shared * kept, rest_variance), critical
+    )
+    # But the rest is no shorter than its clear coefficients make it.
+    margin = critical * math.sqrt(variance)
+    if low < 0:
+        low = min(low, max(least, math.sin(math.atan2(own - margin, clear))))
+    if high > 0:
+        high = max(high, min(greatest, math.sin(math.atan2(own + margin, clear))))
+    if is_shrunk:  # The truth is then the estimate plus noise, so its rest may be longer.
+        longer = _Coefficient(own, math.sqrt(rest**2 + noise), variance, shared, rest_variance)
+        least, greatest = _fieller(longer, critical)
+        low, high = min(low, least), max(high, greatest)
+    return low, high
+
+
+@helper
+def _clear_square(coefficient: float, variance: float, critical: float) -> float:
+    """The least square of a coefficient within its interval."""
+    return max(abs(coefficient) - critical * math.sqrt(variance), 0) ** 2
+
+
+@helper
+def _fieller(each: _Coefficient, critical: float) -> tuple[float, float]:
+    """The cosines of the directions around (own, rest) that its error ellipse reaches."""
+    own, rest, variance, shared, rest_variance = each
     # A direction φ is excluded where (own sin φ − rest cos φ)² exceeds its margin, that is, where
     # a + b cos 2φ + c sin 2φ > 0.
-    sines, cosines = own**2 - own_margin, rest**2 - rest_margin
-    a, b, c = (sines + cosines) / 2, (cosines - sines) / 2, shared - own * rest
-    amplitude = np.hypot(b, c)
-    bounded = a + amplitude > _ROUNDING * amplitude  # A flat ellipse around 0 gives exactly 0.
-    half = np.arccos(np.clip(a / np.where(amplitude > 0, amplitude, 1), -1, 1)) / 2
-    estimate = np.arctan2(rest, own)
-    middle = estimate + (np.arctan2(-c, -b) / 2 - estimate + np.pi / 2) % np.pi - np.pi / 2
-    low, high = (np.cos(np.clip(middle + sign * half, 0, np.pi)) for sign in (1, -1))
-    return np.where(bounded, low, -1.0), np.where(bounded, high, 1.0)
+    sines, cosines = own**2 - critical**2 * variance, rest**2 - critical**2 * rest_variance
+    a, b, c = (sines + cosines) / 2, (cosines - sines) / 2, critical**2 * shared - own * rest
+    amplitude = math.hypot(b, c)
+    if not a + amplitude > _ROUNDING * amplitude:  # A flat ellipse around 0 gives exactly 0.
+        return -1.0, 1.0
+    half = math.acos(min(max(a / (amplitude or 1.0), -1), 1)) / 2
+    estimate = math.atan2(rest, own)
+    middle = estimate + (math.atan2(-c, -b) / 2 - estimate + math.pi / 2) % math.pi - math.pi / 2
+    widest, narrowest = middle + half, middle - half
+    return math.cos(min(max(widest, 0), math.pi)), math.cos(min(max(narrowest, 0), math.pi))

@@ -50,12 +50,11 @@ def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_
     Those clusters contribute their model's information instead.
     """
     inverse = inverse_information(design, prior, mode.at.informations)
-    if not isinstance(inverse, np.ndarray):
+    if not has_enough_clusters(design, enough):
         return Errors(inverse)
+    assert isinstance(inverse, np.ndarray)
     robust = _well_covered(design, enough)
     count = len(np.unique(design.clusters[robust]))
-    if count < enough:
-        return Errors(inverse)
     meat = design.curvature(mode.at.informations * ~robust[:, None, None], prior)
     is_few = count < (MANY_CLUSTERS if design.matrix.is_table else ENOUGH_CLUSTERS)
     if is_few or (design.matrix.is_table and _rests_on_few(design, mode, inverse)):
@@ -68,12 +67,19 @@ def errors(design: Design, prior: Gaussian, mode: Optimum, enough: int = ENOUGH_
     return Errors(inverse @ meat @ inverse, t_95(count), count)
 
 
+def has_enough_clusters(design: Design, enough: int) -> bool:
+    """Whether :func:`errors` would rest on the clusters, and not on the model alone."""
+    if design.size > MOST_DENSE or design.clusters.max() + 1 < enough:
+        return False
+    return len(np.unique(design.clusters[_well_covered(design, enough)])) >= enough
+
+
 def inverse_information(design: Design, prior: Gaussian, by_cell: Floats) -> Covariance:
     """Return the model's own covariance, from each cell's information."""
     information = design.curvature(by_cell, prior)
     if design.size > MOST_DENSE:
         assert isinstance(prior, Normal)
-        return _LargeCovariance(design, by_cell, prior.sd**-2, information)
+        return LargeCovariance(design, by_cell, prior.sd**-2, information)
     return solve(information, np.eye(design.size))
 
 
@@ -160,7 +166,7 @@ class _Sum(NamedTuple):
         return self.first @ vector + self.second @ vector
 
 
-class _LargeCovariance:
+class LargeCovariance:
     """The inverse of a sparse information matrix H, which would itself be dense."""
 
     def __init__(self, design: Design, by_cell: Floats, precision: Floats, whole: Any) -> None:

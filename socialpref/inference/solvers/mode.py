@@ -1,6 +1,6 @@
 """Each player's posterior mode, with normal errors around it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
@@ -15,6 +15,8 @@ from socialpref.inference.model.curves import SIGMA
 from socialpref.inference.model.design import MOST_DENSE, Design, option_logs
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.objective import Derivatives
+from socialpref.inference.model.pieced_design import PiecedDesign
+from socialpref.inference.model.pieces import Giant
 from socialpref.inference.model.priors import FIXED_SD, LOGIT_SLIP, Gaussian, Normal, Prior, Weak
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
@@ -25,8 +27,8 @@ from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Clustering, ModelSize, Sections
 from socialpref.inference.solvers.bounded import maximise_in_range
-from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST, Cluster, Clusters
-from socialpref.inference.solvers.covariance import Errors, FactorCovariance, errors, widened
+from socialpref.inference.solvers.clusters import FEWEST_TO_TRUST, Cluster, Clusters, spans_pieces
+from socialpref.inference.solvers.covariance import Errors, errors, widened
 from socialpref.inference.solvers.identification import unidentified
 from socialpref.inference.solvers.live import LiveModes
 from socialpref.inference.solvers.newton import NEGLIGIBLE_GAIN, Optimum, flattened, maximise_each
@@ -44,7 +46,7 @@ class Mode(NamedTuple):
     Attributes:
         prior: The one under which it was found.
         separated, at_boundary: The names of the coefficients that are so.
-        doubt: What a learned prior adds to the errors of the normal approximation.
+        errors: Gives the errors under a learned prior, from how many clusters are enough.
     """
 
     design: Design
@@ -52,7 +54,7 @@ class Mode(NamedTuple):
     optimum: Optimum
     separated: Sequence[str] = ()
     at_boundary: Sequence[str] = ()
-    doubt: FactorCovariance | None = None
+    errors: Callable[[int], Errors] | None = None
 
 
 class _Summary(NamedTuple):
@@ -88,7 +90,8 @@ class Newton(Solver):
 
     def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
         solve = partial(replace(self).solve, prior=problem.model.prior)
-        return self.noting(problem, fitted_apart(problem, repr(self), solve))
+        players = fitted_apart(problem, repr(self), solve, takes_giants=spans_pieces(self.cluster))
+        return self.noting(problem, players)
 
     def noting(self, problem: Problem, players: Iterable[FittedPlayer]) -> Iterator[FittedPlayer]:
         """Pass some players on, and keep what the report and the forecasts need of them."""
@@ -139,9 +142,7 @@ class Newton(Solver):
         cls, prior: Prior, task: tuple[ModelMatrix, Clusters]
     ) -> list[tuple[Estimate, _Summary]]:
         matrix, clusters = task
-        designs = [
-            Design.of(matrix, own, clusters=clusters.labels) for _, own in matrix.by_player()
-        ]
+        designs = _designs(matrix, clusters)
         return [cls._estimate(mode, prior, clusters) for mode in cls._modes(designs, prior)]
 
     @classmethod
@@ -159,6 +160,10 @@ class Newton(Solver):
         return modes
 
     @classmethod
+    def _blind(cls, mode: Mode) -> Floats:
+        return unidentified(mode.design, mode.optimum)
+
+    @classmethod
     def _errors(cls, mode: Mode, enough: int) -> Errors:
         design, prior, optimum, *_ = mode
         found = errors(design, prior, optimum, enough)
@@ -169,7 +174,7 @@ class Newton(Solver):
     @classmethod
     def _estimate(cls, mode: Mode, prior: Prior, clusters: Clusters) -> tuple[Estimate, _Summary]:
         design, optimum = mode.design, mode.optimum
-        blind, found = unidentified(design, optimum), cls._errors(mode, clusters.enough)
+        blind, found = cls._blind(mode), cls._errors(mode, clusters.enough)
         warnings = [*_doubts(mode, blind)]
         if max(clusters.enough, found.clusters) < FEWEST_TO_TRUST:
             warnings.append(notices.few_clusters(clusters.by, are_used=bool(found.clusters)))
@@ -216,16 +221,20 @@ class LeastSquares(Newton):
         design, found = mode.design, super()._errors(mode, enough)
         if found.clusters or design.size > MOST_DENSE:
             return found
-        each = design.by_decision()
-        moments = each.derivatives(np.zeros(design.size)).gradients
         inverse = np.asarray(found.covariance)
-        spread = inverse @ each.gather_matrix(moments[:, :, None] * moments[:, None]) @ inverse
+        spread = inverse @ design.gather_matrix(design.squared_gradients()) @ inverse
         return found._replace(covariance=inverse + spread)
 
     @classmethod
     def _estimate(cls, mode: Mode, prior: Prior, clusters: Clusters) -> tuple[Estimate, _Summary]:
         estimate, summary = super()._estimate(mode, prior, clusters)
         return replace(estimate, has_scale=False, loglik=None), summary
+
+
+def _designs(matrix: ModelMatrix, clusters: Clusters) -> list[Design]:
+    if isinstance(matrix, Giant):
+        return [PiecedDesign.of_giant(matrix, clusters.field)]
+    return [Design.of(matrix, own, clusters=clusters.labels) for _, own in matrix.by_player()]
 
 
 def _allows_for_sharp_play(matrix: ModelMatrix, prior: Prior) -> bool:

@@ -1,7 +1,7 @@
 """The one Newton's method: a posterior's mode under a Gaussian prior, by damped steps.
 
 The curvature is the Fisher information, so with slips or a curve this is Fisher scoring. A
-``DesignStack`` is solved all at once, and each problem takes the steps that it would take alone.
+``Stack`` is solved all at once, and each problem takes the steps that it would take alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from socialpref.base.arrays import Bools, Floats
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.objective import Derivatives, Objective
 from socialpref.inference.model.priors import FIXED_SD, Gaussian, Normal
-from socialpref.inference.model.stack import DesignStack
+from socialpref.inference.model.stack import DesignStack, Stack
 
 NEGLIGIBLE_GAIN = 5e-4  # in log posterior; with slips, the last steps along a ridge are slow
 
@@ -59,7 +59,7 @@ def maximise(
 
     Args:
         objective: The log likelihood.
-        prior: For a ``DesignStack``, each of its arrays has a first axis of problems.
+        prior: For a ``Stack``, each of its arrays has a first axis of problems.
         start: Where the search begins.
         steps: The most steps to take.
         last_gain: A step that should add less than this to the log posterior is the last.
@@ -76,10 +76,10 @@ def maximise(
         if is_last.all():
             return _extrapolated(objective, here, step)
         if is_last.any():
-            rest, its_prior, there = _part(objective, prior, here, ~is_last)
+            rest, its_prior, there = part_of(objective, prior, here, ~is_last)
             there = _damped_step(rest, its_prior, there, step[~is_last])
             there = maximise(rest, its_prior, there, steps_left, last_gain)
-            return _merged(objective, _extrapolated(objective, here, step), ~is_last, there)
+            return merged_with(objective, _extrapolated(objective, here, step), ~is_last, there)
         last, here = here, _damped_step(objective, prior, here, step)
         if here.at is last.at:
             break  # No step rose, so rounding errors have taken over.
@@ -110,8 +110,7 @@ def maximise_each(
         start = None if starts is None else np.array([_theta_of(starts[index]) for index in group])
         theta, at, step = maximise(stack, prior, start, steps, last_gain)
         for place, index in enumerate(group):
-            cells = slice(stack.starts[place], stack.starts[place + 1])
-            own = Derivatives(*(part[cells] for part in at))
+            own = Derivatives(*(part[stack.cells_of(place)] for part in at))
             modes[index] = Optimum(theta[place], own, step[place])
     return [modes[index] for index in range(len(designs))]
 
@@ -119,7 +118,7 @@ def maximise_each(
 def flattened(design: Design, prior: Normal) -> Normal:
     """Return almost no prior on the coefficients that are free. A slip rate keeps its own."""
     is_free = (np.arange(design.size) < len(design.targets)) & (prior.sd != FIXED_SD)
-    sd = _ALMOST_FLAT / np.sqrt(len(design.decisions))
+    sd = _ALMOST_FLAT / np.sqrt(design.cells[-1])
     return prior._replace(sd=np.where(is_free, sd, prior.sd))
 
 
@@ -143,8 +142,10 @@ def _backtrack(
         if rose.all():
             return there
         if rose.any():
-            shorter = _backtrack(*_part(objective, prior, here, ~rose), step[~rose], halvings_left)
-            return _merged(objective, there, ~rose, shorter)
+            shorter = _backtrack(
+                *part_of(objective, prior, here, ~rose), step[~rose], halvings_left
+            )
+            return merged_with(objective, there, ~rose, shorter)
     return here
 
 
@@ -158,20 +159,22 @@ def _extrapolated(objective: Objective, here: Optimum, step: Floats) -> Optimum:
     return Optimum(here.theta + step, at, np.zeros(step.shape[:-1])[()])
 
 
-def _part(
-    stack: Objective, prior: Gaussian, here: Optimum, problems: Bools
-) -> tuple[DesignStack, Gaussian, Optimum]:
-    """Pick some problems of a stack, so that the others cost nothing further."""
-    assert isinstance(stack, DesignStack)
+def part_of(stack: Any, prior: Any, here: Optimum, problems: Bools) -> tuple[Any, Any, Optimum]:
+    """Pick some problems of a stack, so that the others cost nothing further.
+
+    ``prior`` is any named tuple of arrays with a first axis of problems.
+    """
+    if problems.all():
+        return stack, prior, here
     cells = problems.repeat(stack.lengths)
     at = Derivatives(*(part[cells] for part in here.at))
     its_prior = type(prior)(*(part[problems] for part in prior))
     return stack[problems], its_prior, Optimum(here.theta[problems], at, here.step[problems])
 
 
-def _merged(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) -> Optimum:
+def merged_with(stack: Objective, whole: Optimum, problems: Bools, part: Optimum) -> Optimum:
     """Return the optimum of a stack, with ``part`` in the place of some problems."""
-    assert isinstance(stack, DesignStack)
+    assert isinstance(stack, Stack)
 
     def put(old: Floats, where: Bools, new: Floats) -> Floats:
         merged = old.copy()
@@ -201,6 +204,8 @@ def _stackable(designs: Sequence[Design]) -> Iterator[list[int]]:
 def _first_guess(design: Objective, prior: Gaussian) -> Floats:
     """Start from the prior's mean or, on a large design, from the mode of a sample of it."""
     theta = prior.mean.copy()
+    if isinstance(design, Design) and design.at_hand is not design:
+        return maximise(design.at_hand, prior, last_gain=NEGLIGIBLE_GAIN).theta
     if not (isinstance(design, Design) and isinstance(prior, Normal) and design.is_large):
         return theta
     if len(design.decisions) < 100 * _SAMPLE_EVERY * design.size:

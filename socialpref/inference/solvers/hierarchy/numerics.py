@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from socialpref.base.arrays import Floats
+from socialpref.rules.jit import kernel
 
 NUDGE = 1e-5  # the step of a forward difference, in standard units
 
@@ -31,13 +32,33 @@ def hermite_grid(counts: list[int]) -> tuple[Floats, Floats]:
 
 
 def inverses(matrices: Floats) -> Floats:
-    """Invert a stack of matrices. Up to 2 by 2, a formula is many times faster than LAPACK."""
-    if matrices.shape[-1] == 1:
-        return 1 / matrices
-    if matrices.shape[-1] > 2:
-        return np.linalg.inv(matrices).astype(np.float64, copy=False)
-    a, b, c, d = matrices.reshape(-1, 4).T
-    return np.asarray((np.array([d, -b, -c, a]) / (a * d - b * c)).T.reshape(matrices.shape))
+    """Invert a stack of small matrices, many times faster than a call of LAPACK for each."""
+    inverted = np.broadcast_to(np.eye(matrices.shape[-1]), matrices.shape).copy()
+    _reduce_rows(np.array(matrices, np.float64, order="C"), inverted)
+    return inverted
+
+
+@kernel
+def _reduce_rows(matrices: Floats, beside: Floats) -> None:
+    """Gauss-Jordan elimination with partial pivoting, on each matrix and the one beside it."""
+    size = matrices.shape[1]
+    for at in range(len(matrices)):
+        left, right = matrices[at], beside[at]
+        for step in range(size):
+            best = step
+            for row in range(step + 1, size):
+                best = row if abs(left[row, step]) > abs(left[best, step]) else best
+            scale = 1 / left[best, step]
+            for side in left, right:
+                for column in range(size):
+                    pivot = side[best, column] * scale
+                    side[best, column], side[step, column] = side[step, column], pivot
+            for row in range(size):
+                if row != step:
+                    multiple = left[row, step]
+                    for column in range(size):
+                        left[row, column] -= multiple * left[step, column]
+                        right[row, column] -= multiple * right[step, column]
 
 
 def positive_inverse(information: Floats, least: float) -> Floats:

@@ -16,6 +16,7 @@ from socialpref.base.limits import MAX_POPULATION_CELLS, MAX_POPULATION_OPTIONS
 from socialpref.inference.data.memory import Memory
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.pieces import Giant
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.sharded import ShardedMatrix
@@ -25,8 +26,8 @@ from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.results.parameters import Parameters
 from socialpref.inference.results.report import Report
-from socialpref.inference.solvers.clusters import Cluster
-from socialpref.inference.solvers.covariance import Errors, with_doubt
+from socialpref.inference.solvers.clusters import Cluster, spans_pieces
+from socialpref.inference.solvers.covariance import Errors
 from socialpref.inference.solvers.hierarchy.common import usual_covariates
 from socialpref.inference.solvers.hierarchy.league_forecast import Coefficients, LeagueForecast
 from socialpref.inference.solvers.hierarchy.league_prior import LeaguePrior, Moments
@@ -48,12 +49,19 @@ class _UnderLeaguePrior(Newton):
     @classmethod
     def _modes(cls, designs: list[Design], prior: Prior) -> list[Mode]:
         assert isinstance(prior, LeaguePrior)
-        return [*prior.modes(designs)]
+        return prior.modes(designs)
+
+    @classmethod
+    def _blind(cls, mode: Mode) -> Floats:
+        """The league says enough of the row's weights, so only other terms can be unidentified."""
+        design = mode.design
+        has_terms = design.matrix.outside_columns
+        return super()._blind(mode) if has_terms else np.empty((0, len(design.targets)))
 
     @classmethod
     def _errors(cls, mode: Mode, enough: int) -> Errors:
-        assert mode.doubt is not None
-        return with_doubt(super()._errors(mode, enough), mode.doubt)
+        assert mode.errors is not None
+        return mode.errors(enough)
 
 
 class _League(NamedTuple):
@@ -78,7 +86,8 @@ class ShrunkRows(Solver):
         league = problem.sharded.shared("league", partial(self._learn, problem.sharded))
         self._take_on(league, problem.sharded.outline)
         solve = partial(_shrunk, self.cluster, self._prior)
-        return self._noting(problem, fitted_apart(problem, repr(self), solve))
+        players = fitted_apart(problem, repr(self), solve, takes_giants=spans_pieces(self.cluster))
+        return self._noting(problem, players)
 
     def report(self, family: Family) -> Report:
         """A shrunk fit's likelihood is no maximum, so it has no size for a likelihood ratio."""
@@ -127,7 +136,8 @@ class SocialRelations(ShrunkRows):
         """The league's figures are the result here, so they are always learned anew."""
         self._take_on(self._learn(problem.sharded), problem.sharded.outline)
         solve, anew = partial(_with_effects, self._prior), replace(problem, memory=Memory())
-        return self._noting(problem, fitted_apart(anew, repr(self), solve, self._effects_of))
+        players = fitted_apart(anew, repr(self), solve, self._effects_of, takes_giants=True)
+        return self._noting(problem, players)
 
     def report(self, family: Family) -> Report:
         return self._figures.report()
@@ -151,7 +161,8 @@ def _shrunk(
 ) -> Iterator[Estimate]:
     estimates = _UnderLeaguePrior(cluster).solve(matrix, league)
     for estimate, (player, own) in zip(estimates, matrix.by_player(), strict=True):
-        parties = np.unique(matrix.parties[own, : matrix.row_width])
+        seated = matrix.parties[own, : matrix.row_width]
+        parties = np.unique(matrix.pieces.visits.parties if isinstance(matrix, Giant) else seated)
         coefficients = Coefficients.of(estimate, league.toward(player, parties[parties >= 0]))
         evidence = league.evidence(estimate.evidence, estimate.layout.is_own)
         kept = coefficients, estimate.kept
