@@ -33,9 +33,12 @@ def _held_out(encounters: Encounters, population: Shrinkage) -> Iterator[float]:
     rivals, is_present = encounters.rivals, encounters.is_present
     scores = starts, np.ascontiguousarray(values[:, : rivals.shape[1] + 1]), counts, chosen
     names = rivals[..., None] == np.unique(rivals[is_present])
-    weights = Baseline(scores, np.dstack([is_present, names]).astype(np.float64))
-    selfish = replace(weights, situations=np.zeros((*rivals.shape, 1)))
-    yield selfish[cut:].derivatives(np.zeros(selfish.size)).loglik
+    weights = replace(
+        name_blind, menus=scores, situations=np.dstack([is_present, names]).astype(np.float32)
+    )
+    selfish = replace(weights, situations=np.zeros((*rivals.shape, 1), np.float32))
+    seen, unseen = slice(cut), slice(cut, None)
+    yield selfish.pooled(unseen).derivatives(np.zeros((1, selfish.size))).loglik
     for account, prior in (selfish, Shrinkage()), (weights, Shrinkage()), (name_blind, population):
-        mode = fit_baseline(account[:cut], prior)[1]
-        yield account[cut:].derivatives(mode.theta).loglik
+        mode = fit_baseline(account.pooled(seen), prior)[1]
+        yield account.pooled(unseen).derivatives(mode.theta).loglik

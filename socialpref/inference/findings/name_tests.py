@@ -1,4 +1,4 @@
-"""One player's tests: does the name of each rival matter, beyond the player's baseline?"""
+"""The tests of some players: does the name of each rival matter, beyond a player's baseline?"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,9 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.findings.baseline import Baseline
 from socialpref.inference.findings.encounters import Encounters
 from socialpref.inference.findings.scores import Scores
-from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline, refit
+from socialpref.inference.findings.shrinkage import Shrinkage, fit_baseline, prior_of, refit
+from socialpref.inference.model.priors import Normal
+from socialpref.inference.solvers.newton import Optimum
 
 _MOST_CLEAR_NAMES = 6  # that join one player's baseline
 # A player follows popularity about as a typical one does, from not at all to twice as much.
@@ -82,6 +84,30 @@ class Background(NamedTuple):
         return type(self)._make(column[index] for column in self)
 
 
+class Fitted(NamedTuple):
+    """Each player's baseline as first fitted, from which later tests start: each ``(K, size)``."""
+
+    prior_sd: Floats
+    theta: Floats
+
+
+class _Round(NamedTuple):
+    """The tests of those players who are left.
+
+    Attributes:
+        pairs: The index of each of the scores' names among all the pairs.
+        deviation: That of each name's favours, with the error of their popularity.
+        is_clear: Whether the name joins its player's baseline for the next round.
+        is_settled: Whether this is the name's last test.
+    """
+
+    scores: Scores
+    pairs: Ints
+    deviation: Floats
+    is_clear: Bools
+    is_settled: Bools
+
+
 @dataclass(frozen=True)
 class NameTester:
     """What the tests of all the players share.
@@ -95,85 +121,128 @@ class NameTester:
     critical: float
     in_log_odds: bool
 
-    def test(self, encounters: Encounters, background: Background | None = None) -> Tests:
-        """Test each rival whom the one player of ``encounters`` met."""
-        rivals = np.unique(encounters.rivals[encounters.is_present])
-        background = background or Background.blank(len(rivals))
-        rounds = [*self._rounds(encounters, background)]
-        last, is_open = rounds[-1]
-        scale = 1.0 if self.in_log_odds else max(last.sharpness, 1e-6)
-        z, deviation, information = np.zeros((3, len(rivals)))
-        for scores, is_settled in rounds:
-            spread = _deviation(scores, background)
-            z[is_settled] = (scores.favours / spread)[is_settled]
-            deviation[is_settled] = spread[is_settled]
-            information[is_settled] = (scores.information * scores.is_tested)[is_settled]
-        with np.errstate(divide="ignore"):
-            error = deviation / information
-        effect = z * np.where(information > 0, error, 0)
+    def test(self, encounters: Encounters) -> tuple[Tests, Fitted]:
+        """Test each rival whom each player met. The encounters must be in order of player."""
+        baseline = Baseline.of(encounters)
+        prior, mode = fit_baseline(baseline, self.population)
+        blank = Background.blank(len(encounters.pairs.source))
+        rounds = self._rounds(encounters, blank, baseline, prior, mode)
+        return self._tests(encounters, blank, rounds), Fitted(prior.sd, mode.theta)
+
+    def retest(self, encounters: Encounters, background: Background, fitted: Fitted) -> Tests:
+        """Test them again, against what the other players' moves have shown."""
+        return self._tests(encounters, background, self._again(encounters, background, fitted))
+
+    def shares(self, encounters: Encounters, background: Background, name: int) -> Floats:
+        """Split the z of one player's ``name``-th rival into a share for each decision."""
+        baseline = Baseline.of(encounters)
+        prior, mode = fit_baseline(baseline, self.population)
+        if any(column.any() for column in background):
+            rounds = self._again(encounters, background, Fitted(prior.sd, mode.theta))
+        else:
+            rounds = self._rounds(encounters, background, baseline, prior, mode)
+        last = next(each for each in rounds if each.is_settled[name])
+        return np.asarray(last.scores.by_move(name) / last.deviation[name])
+
+    def _again(
+        self, encounters: Encounters, background: Background, fitted: Fitted
+    ) -> Iterator[_Round]:
+        """Add each rival's popularity to the baseline, and begin the rounds."""
+        baseline = Baseline.of(encounters)
+        prior = prior_of(baseline, self.population)._replace(sd=fitted.prior_sd)
+        popularity = background.popularity[encounters.pairs.names] * encounters.is_present
+        baseline = baseline.with_situation(popularity)
+        prior, mode = refit(baseline, prior, fitted.theta, *_FOLLOWING_POPULARITY)
+        return self._rounds(encounters, background, baseline, prior, mode)
+
+    def _rounds(
+        self,
+        encounters: Encounters,
+        background: Background,
+        baseline: Baseline,
+        prior: Normal,
+        mode: Optimum,
+    ) -> Iterator[_Round]:
+        """Yield each round of tests.
+
+        Whoever favours one rival seems to slight the others. So a player's clearest name is settled
+        and joins the baseline, and the rest are tested again. Their last round settles all.
+        """
+        sources, _, all_names = encounters.pairs
+        pairs, is_open = np.arange(len(sources)), np.ones(len(sources), dtype=np.bool_)
+        for settled in range(_MOST_CLEAR_NAMES + 1):
+            met, games = all_names[baseline.decisions], encounters.games[baseline.decisions]
+            _, firsts, owners = np.unique(sources[pairs], return_index=True, return_inverse=True)
+            names = np.where(met >= 0, pairs.searchsorted(met), -1)
+            compared = is_open[names] & (met >= 0)
+            reference = compared & ~background.in_ring[met]
+            scores = Scores(baseline, prior, mode, names, owners, compared, reference, games)
+            deviation = np.hypot(scores.deviation, scores.information * background.error[pairs])
+            sizes = np.abs(scores.favours) / deviation * is_open
+            clearest = np.lexsort((-sizes, owners))[firsts]
+            goes_on = (sizes[clearest] >= self.critical) & (np.bincount(owners, is_open) > 2)
+            goes_on &= settled < _MOST_CLEAR_NAMES
+            is_clear, stays = np.isin(np.arange(len(pairs)), clearest[goes_on]), goes_on[owners]
+            yield _Round(scores, pairs, deviation, is_clear, is_clear | (is_open & ~stays))
+            if not goes_on.any():
+                return
+            baseline = baseline.with_situation(is_clear[names] & (met >= 0))[goes_on]
+            prior = Normal(prior.mean[goes_on], prior.sd[goes_on])
+            prior, mode = refit(baseline, prior, mode.theta[goes_on])
+            pairs, is_open = pairs[stays], (is_open & ~is_clear)[stays]
+
+    def _tests(
+        self, encounters: Encounters, background: Background, rounds: Iterable[_Round]
+    ) -> Tests:
+        """Give each pair the figures of the round that settled it, on its player's last scale."""
+        source, target, names = encounters.pairs
+        z, first_z, deviation, information, coefficient, sharpness, stance = np.zeros(
+            (7, len(source))
+        )
+        slot = np.zeros_like(source)  # Where a clear name's coefficient is in its player's θ.
+        for number, (scores, pairs, spread, is_clear, is_settled) in enumerate(rounds):
+            if number == 0:
+                first_z = scores.favours / spread
+            settled, theta = pairs[is_settled], scores.mode.theta
+            z[settled] = (scores.favours / spread)[is_settled]
+            deviation[settled] = spread[is_settled]
+            information[settled] = (scores.information * scores.is_tested)[is_settled]
+            sharpness[pairs], stance[pairs] = scores.sharpness, theta[scores.owners, 0]
+            coefficient[pairs] = theta[scores.owners, slot[pairs]]
+            slot[pairs[is_clear]] = scores.baseline.own
+        scale = np.ones(len(source)) if self.in_log_odds else sharpness.clip(1e-6)
+        is_open = slot == 0
+        with np.errstate(divide="ignore", invalid="ignore"):
+            error = np.where(is_open, deviation / information, np.abs(coefficient / z))
+        effect = np.where(is_open, z * np.where(information > 0, error, 0), coefficient)
         # A name is measured against the mean of the others, and a treatment against that of all.
-        treatment = effect * (1 - 1 / max(int(np.sum(is_open & ~background.in_ring)), 2))
-        # Each name that was clear has a coefficient of its own, last among the situations.
-        coefficients = last.mode.theta[rounds[0][0].baseline.own : last.baseline.own]
-        for (_, is_settled), coefficient in zip(rounds[:-1], coefficients, strict=True):
-            effect[is_settled] = treatment[is_settled] = coefficient
-            error[is_settled] = np.abs(coefficient / z[is_settled])
+        yardsticks = np.bincount(source, is_open & ~background.in_ring)[source]
+        treatment = effect * (1 - is_open / yardsticks.clip(2))
         # Only differences between rivals are known, so the median rival is taken for neutral.
-        treatment -= np.median(treatment[information > 0]) if information.any() else 0
-        place, (decision, turn) = np.zeros_like(rivals), np.nonzero(encounters.is_fixed)
-        place[np.searchsorted(rivals, encounters.rivals[decision, turn])] = turn + 1
+        treatment -= _medians(treatment, information > 0, source)
+        place = np.zeros_like(source)
+        place[names[encounters.is_fixed]] = np.nonzero(encounters.is_fixed)[1] + 1
         return Tests(
-            source=np.full(len(rivals), encounters.player[0]),
-            target=rivals,
+            source=source,
+            target=target,
             z=z,
-            first_z=rounds[0][0].favours / _deviation(rounds[0][0], background),
+            first_z=first_z,
             effect=effect / scale,
             error=error / scale,
-            scale=np.full(len(rivals), scale),
+            scale=scale,
             treatment=treatment / scale,
             information=information * scale**2,
             place=place,
-            is_mirrored=is_open & (is_open.sum() == 2),
-            is_gentle=np.full(len(rivals), last.mode.theta[0] > 0),
+            is_mirrored=is_open & (np.bincount(source, is_open)[source] == 2),
+            is_gentle=stance > 0,
         )
 
-    def shares(self, encounters: Encounters, background: Background, name: int) -> Floats:
-        """Split the z of the player's ``name``-th rival into a share for each decision."""
-        rounds = self._rounds(encounters, background)
-        scores = next(scores for scores, is_settled in rounds if is_settled[name])
-        return np.asarray(scores.by_move(name) / _deviation(scores, background)[name])
 
-    def _rounds(
-        self, encounters: Encounters, background: Background
-    ) -> Iterator[tuple[Scores, Bools]]:
-        """Yield each round's scores, and which names it settles.
-
-        Whoever favours one rival seems to slight the others. So the clearest name is settled and
-        joins the baseline, and the rest are tested again. The last round settles all that are left.
-        """
-        rivals = np.unique(encounters.rivals[encounters.is_present])
-        names = np.where(encounters.is_present, np.searchsorted(rivals, encounters.rivals), -1)
-        games = np.unique(encounters.games, return_inverse=True)[1]
-        baseline, is_open = Baseline.of(encounters), np.ones(len(rivals), dtype=np.bool_)
-        prior, mode = fit_baseline(baseline, self.population)
-        if background.popularity.any():
-            baseline = baseline.with_situation(background.popularity[names] * encounters.is_present)
-            prior, mode = refit(baseline, prior, mode, *_FOLLOWING_POPULARITY)
-        for settled in range(_MOST_CLEAR_NAMES + 1):
-            compared = is_open[names] & encounters.is_present
-            reference = compared & ~background.in_ring[names]
-            scores = Scores(baseline, prior, mode, names, compared, reference, games)
-            sizes = np.abs(scores.favours) / _deviation(scores, background) * is_open
-            if is_open.sum() < 3 or settled == _MOST_CLEAR_NAMES or sizes.max() < self.critical:
-                yield scores, is_open
-                return
-            is_clearest = np.arange(len(rivals)) == sizes.argmax()
-            yield scores, is_clearest
-            baseline = baseline.with_situation(names == sizes.argmax())
-            is_open = is_open & ~is_clearest
-            prior, mode = refit(baseline, prior, mode)
-
-
-def _deviation(scores: Scores, background: Background) -> Floats:
-    """The standard deviation of each name's favours, with the error of their popularity."""
-    return np.hypot(scores.deviation, scores.information * background.error)
+def _medians(values: Floats, counts: Bools, groups: Ints) -> Floats:
+    """For each value, the median of those in its group that count, or 0. Groups are in order."""
+    ranked = values[np.lexsort((values, ~counts, groups))]
+    first, size = (
+        groups.searchsorted(groups),
+        np.bincount(groups[counts], minlength=groups[-1] + 1)[groups],
+    )
+    return np.where(size > 0, (ranked[first + (size - 1) // 2] + ranked[first + size // 2]) / 2, 0)

@@ -1,4 +1,4 @@
-"""Score tests of each rival's name against one player's baseline.
+"""Score tests of each rival's name against a player's baseline.
 
 A move's *favour* to a rival is how much more it gave them than the other rivals, beyond what the
 baseline expected. Its projection on the baseline's own scores is taken off, so that errors in the
@@ -7,13 +7,14 @@ baseline do not leak in (Neyman's C(α) test).
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from socialpref.base.arrays import Bools, Floats, Ints
-from socialpref.inference.findings.baseline import Baseline
+from socialpref.inference.findings.baseline import Baseline, divided
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.newton import Optimum
 
@@ -24,120 +25,138 @@ _NOTHING = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """One player's tests, each figure by name.
+    """The tests of a baseline's players. Each figure is by name: a rival as one player met them.
 
     Attributes:
-        names: Each rival's number among the J whom the player met, or -1: ``(D, R)``.
+        names: Each rival's number among all J names, or -1: ``(D, R)``.
+        owners: Which of the baseline's players met each name, in order: ``(J,)``.
         is_open: The rivals who are compared, since their names are not in the baseline.
         is_reference: The open rivals with whom the others are compared.
-        games: Each decision's, numbered from 0.
+        games: Each decision's.
     """
 
     baseline: Baseline
     prior: Normal
     mode: Optimum
     names: Ints
+    owners: Ints
     is_open: Bools
     is_reference: Bools
     games: Ints
 
     @cached_property
     def favours(self) -> Floats:
-        return np.asarray(self._direct.sum(axis=0) - self._projection @ self._nuisance.sum(axis=0))
+        nuisance = self.baseline.gather(self.mode.at.gradients)[self.owners]
+        return np.asarray(self._direct.sum(axis=0) - np.vecdot(self._projection, nuisance))
 
     def by_move(self, name: int) -> Floats:
-        """Each decision's share of one name's favours."""
+        """Each of its player's decisions' share of one name's favours."""
+        cells = self.baseline.cells_of(self.owners[name])
         direct = self._direct[:, [name]].toarray().ravel()
-        return np.asarray(direct - self._nuisance @ self._projection[name])
+        return np.asarray(direct[cells] - self._nuisance[cells] @ self._projection[name])
 
     @cached_property
     def information(self) -> Floats:
         """What the moves can say of a name, beyond what the situations explain."""
-        rivals = self.names.shape[1]
-        own = np.sum(self._cross[..., :rivals] * self._contrasts, axis=2)
-        explained = np.sum(self._projection * self._covariances, axis=1)
-        return np.asarray((self._by_name @ own.ravel() - explained).clip(0))
+        own = np.vecdot(self._cross[..., : self.baseline.rivals], self._contrasts)
+        explained = np.vecdot(self._projection, self._covariances)
+        return np.asarray(
+            (np.bincount(self.names.clip(0).ravel(), own.ravel()) - explained).clip(0)
+        )
 
     @cached_property
     def variance(self) -> Floats:
         """The largest of three estimates, each of which fails in its own way: the model's when it
         is wrong, the moves' when harm is rare, and the games' when they are few.
         """
-        games = _indicator(self.games).tocsr()
-        shared = self.shared_games
-        squares = self._sum_of_squares(games @ self._direct, games @ self._nuisance)
+        players = self.baseline.owners
+        _, first, visits = np.unique(
+            players * (np.ptp(self.games) + 1) + self.games, return_index=True, return_inverse=True
+        )
+        by_game = sparse.csc_array(
+            (np.ones(len(visits)), visits, np.arange(len(visits) + 1))
+        ).tocsr()
+        met = by_game @ self._by_decision(self.names >= 0)
+        shared = np.bincount(met.indices, minlength=len(self.owners))
+        squares = self._squares(by_game @ self._direct, by_game @ self._nuisance, players[first])
         between = (squares - self.favours**2 / shared.clip(1)) * shared / (shared - 1).clip(1)
-        moves = self._sum_of_squares(self._direct, self._nuisance)
+        moves = self._squares(self._direct, self._nuisance, players)
         return np.asarray(np.maximum.reduce([self.information, moves, between * (shared > 1)]))
 
     @cached_property
     def deviation(self) -> Floats:
         """The favours' standard error, with room for a baseline that is a little wrong."""
-        misfit = max(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
+        misfit = np.maximum(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
         return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
 
     @property
     def is_tested(self) -> Bools:
         return self.variance > _NOTHING
 
-    @cached_property
-    def shared_games(self) -> Ints:
-        decision, seat = np.nonzero(self.names >= 0)
-        games = self.games.max() + 1
-        meetings = np.unique(self.names[decision, seat] * games + self.games[decision])
-        return np.bincount(meetings // games)
-
     @property
-    def sharpness(self) -> float:
-        return self.baseline.sharpness(self.mode.theta)
+    def sharpness(self) -> Floats:
+        return self.baseline.sharpness(self.mode.theta)[self.owners]
 
-    def _sum_of_squares(self, direct: Any, nuisance: Floats) -> Floats:
-        """Sum the squares of ``direct`` less its projection, without making either dense."""
-        through = self._projection @ (nuisance.T @ nuisance) - 2 * (direct.T @ nuisance)
-        return np.asarray(direct.power(2).sum(axis=0) + np.sum(through * self._projection, axis=1))
+    def _squares(self, direct: Any, nuisance: Floats, players: Ints) -> Floats:
+        """Sum the squares of ``direct`` less its projection, over rows that belong to ``players``.
+
+        The products are ordered so that the cost never grows as rows times names.
+        """
+        through = -2 * (direct.T @ nuisance)
+        for names, rows in zip(self._slices, _runs(players), strict=True):
+            projection, own = self._projection[names], nuisance[rows]
+            is_small = min(len(projection), len(own)) < own.shape[1]
+            through[names] += projection @ own.T @ own if is_small else projection @ (own.T @ own)
+        return np.asarray(direct.power(2).sum(axis=0) + np.vecdot(through, self._projection))
+
+    @cached_property
+    def _slices(self) -> list[slice]:
+        """Each player's names."""
+        return _runs(self.owners)
 
     @cached_property
     def _contrasts(self) -> Floats:
         """Each rival, less the mean of themselves and the reference rivals: ``(D, R, R)``."""
-        themselves = np.eye(self.names.shape[1])
+        themselves = np.eye(self.baseline.rivals)
         compared = np.maximum(themselves, self.is_reference[:, None])
-        mean = compared / compared.sum(axis=2, keepdims=True)
+        mean = compared / np.einsum("drs->dr", compared)[..., None]
         # A lone rival is compared with those of other decisions, through the stance.
         mean[(self.names >= 0).sum(axis=1) == 1] = 0
         return np.asarray((themselves - mean) * self.is_open[..., None])
 
     @cached_property
     def _cross(self) -> Floats:
-        return self._contrasts @ self.mode.at.informations[:, : self.names.shape[1]]
+        return self._contrasts @ self.mode.at.informations[:, : self.baseline.rivals]
 
     @cached_property
     def _covariances(self) -> Floats:
         """The covariance of each name's score with those of the baseline: ``(J, P)``."""
-        by_rival = self.baseline.by_parameter(self._cross)
-        return np.asarray(self._by_name @ by_rival.reshape(self.names.size, -1))
+        return self.baseline.by_parameter(self._cross, self.names)
 
     @cached_property
     def _projection(self) -> Floats:
-        curvature = self.baseline.curvature(self.mode.at.informations, self.prior)
-        return np.asarray(np.linalg.solve(curvature, self._covariances.T).T)
+        curvatures = self.baseline.curvatures(self.mode.at.informations, self.prior)
+        by_player = (self._covariances[names] for names in self._slices)
+        return np.concatenate([*map(divided, by_player, curvatures)])
 
     @cached_property
     def _nuisance(self) -> Floats:
-        return self.baseline.by_parameter(self.mode.at.gradients[:, None])[:, 0]
+        each = np.arange(len(self.names))[:, None]
+        return self.baseline.by_parameter(self.mode.at.gradients[:, None], each)
 
     @cached_property
     def _direct(self) -> Any:
         """Each decision's favour to each name, before the projection: ``(D, J)``."""
-        count, rivals = self.names.shape
-        favours = np.einsum("drs,ds->dr", self._contrasts, self.mode.at.gradients[:, :rivals])
-        starts = np.arange(count + 1) * rivals
-        return sparse.csr_array((favours.ravel(), self.names.clip(0).ravel(), starts))
+        gradients = self.mode.at.gradients[:, : self.baseline.rivals]
+        return self._by_decision(np.einsum("drs,ds->dr", self._contrasts, gradients))
 
-    @cached_property
-    def _by_name(self) -> Any:
-        return _indicator(self.names.clip(0).ravel())
+    def _by_decision(self, by_rival: Any) -> Any:
+        """Spread ``(D, R)`` figures into a sparse ``(D, J)`` matrix."""
+        starts = np.arange(len(self.names) + 1) * self.baseline.rivals
+        return sparse.csr_array((by_rival.ravel(), self.names.clip(0).ravel(), starts))
 
 
-def _indicator(labels: Ints) -> Any:
-    """The matrix that adds up rows by their label."""
-    return sparse.csc_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+def _runs(players: Ints) -> list[slice]:
+    """Where each player is, in a list of them that is in order."""
+    starts = players.searchsorted(np.arange(players[-1] + 2))
+    return [slice(*ends) for ends in pairwise(starts.tolist())]

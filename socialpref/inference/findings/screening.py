@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import islice
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.columns import blocks
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.findings.model_check import check_model
-from socialpref.inference.findings.name_tests import Background, NameTester, Tests
+from socialpref.inference.findings.name_tests import Background, Fitted, NameTester, Tests
 from socialpref.inference.findings.popularity import ReceiverEffects, Receivers
 from socialpref.inference.findings.rings import in_ring
 from socialpref.inference.findings.shrinkage import population_of
@@ -37,12 +39,14 @@ class Shared(NamedTuple):
 
     Attributes:
         is_social: Whether any of its options differ in a rival's score.
+        has_stances: False if the scores have a constant sum, as a stance is then not identified.
         adjusted_for: What the baseline allows for, in words.
     """
 
     survey: Survey
     tester: NameTester
     is_social: bool
+    has_stances: bool
     adjusted_for: tuple[str, ...]
     check: ModelCheck | None
 
@@ -55,8 +59,16 @@ class _Tested(NamedTuple):
     background: Background
 
 
+class _Alone(NamedTuple):
+    """All that one player's own decisions show. Without two rivals, they have no baseline."""
+
+    tested: _Tested
+    fitted: Fitted | None
+    stance: Stance | None
+
+
 class _Numbered(NamedTuple):
-    """The same, in the order of today's numbers."""
+    """One player's tests, in the order of today's numbers."""
 
     tests: Tests
     background: Background
@@ -72,6 +84,7 @@ class _Outcome(NamedTuple):
 
     tests: Verdicts
     popularity: Receivers
+    stances: dict[str, Stance]
     starts: Ints
     background: Background
     popularity_decides: Bools
@@ -114,11 +127,10 @@ class Screening:
     def popularity(self) -> Receivers:
         return self._outcome.popularity
 
-    @cached_property
+    @property
     def stances(self) -> dict[str, Stance]:
         """By name, each player's weight on rivals in general."""
-        with one_thread(), self.workers.in_use():
-            return stances(self.problem)
+        return self._outcome.stances
 
     @property
     def count(self) -> int:
@@ -144,7 +156,7 @@ class Screening:
         background = _widened(outcome.background.take(rows))
         with one_thread():
             telling = self.shared.survey.encounters(self._sharded.of(only)).telling()
-            name = int(np.searchsorted(telling.rivals_met, toward))
+            name = int(np.searchsorted(telling.pairs.target, toward))
             if not outcome.popularity_decides[rows[name]]:
                 background = Background.blank(len(rows))._replace(in_ring=background.in_ring)
             shares = self.shared.tester.shares(telling, background, name)
@@ -168,6 +180,7 @@ class Screening:
             survey,
             NameTester(population, _bonferroni(tests), not survey.own_score_varies),
             len(telling) > 0,
+            not self.problem.data.sample.constant_sum,
             adjusted_for(sample, seats_vary=bool((sample.is_present & ~sample.is_fixed).any())),
             check_model(sample, population) if len(telling) else None,
         )
@@ -175,26 +188,44 @@ class Screening:
     @cached_property
     def _outcome(self) -> _Outcome:
         """There is one table of tests, and each pass overwrites the rows that it changes."""
-        with one_thread(), self.workers.in_use():
-            tested = self._sharded.each_player("alone", partial(_test_shard, self.shared))
-        tests = league_tests(self._numbered(*each).tests for each in tested)
+        fitted: dict[int, Fitted | None] = {}
+        stance: dict[str, Stance] = {}
+        tests = league_tests(self._first_pass(fitted, stance))
+        test_again = partial(self._test_again, fitted)
         players, pairs = len(self.players), len(tests.z)
         starts, fellows = first_rows(tests.source, players), in_ring(tests, players)
         known = Background.blank(pairs, np.float32)._replace(in_ring=fellows)
-        for rows, again in self._test_again("in a ring", tests.source[fellows], known, starts):
+        for rows, again in test_again("in a ring", tests.source[fellows], known, starts):
             tests.put(rows, again)
 
         # A ring's members are no witnesses to each other's popularity.
         receivers = ReceiverEffects(tests, ~fellows, players)
         popularity, swayed = receivers.by_name(), _note_popularity(receivers, known)
         decides = np.zeros(pairs, np.bool_)
-        for rows, adjusted in self._test_again("net of popularity", swayed, known, starts):
+        for rows, adjusted in test_again("net of popularity", swayed, known, starts):
             decides[rows] = _keep_weaker(tests, rows, adjusted)
         tests.effect[tests.z == 0] = 0
-        return _Outcome(Verdicts.out_of(tests), popularity, starts, known, decides)
+        return _Outcome(Verdicts.out_of(tests), popularity, stance, starts, known, decides)
+
+    def _first_pass(
+        self, fitted: dict[int, Fitted | None], stance: dict[str, Stance]
+    ) -> Iterator[Tests]:
+        """Yield each player's tests, and note their baseline and their stance."""
+        with one_thread(), self.workers.in_use():
+            found = self._sharded.each_player("alone", partial(_test_alone, self.shared))
+        for player, alone in found:
+            fitted[player] = alone.fitted
+            if alone.stance:
+                stance[self.players[player]] = alone.stance
+            yield self._numbered(player, alone.tested).tests
 
     def _test_again(
-        self, step: str, players: Ints, known: Background, starts: Ints
+        self,
+        fitted: dict[int, Fitted | None],
+        step: str,
+        players: Ints,
+        known: Background,
+        starts: Ints,
     ) -> Iterator[tuple[Ints, Tests]]:
         """Test some players against a new background. Yield each one's rows with their tests."""
 
@@ -210,10 +241,13 @@ class Screening:
             is_close = shift <= _NEGLIGIBLE * tests.error * tests.scale
             return bool((is_close & (now.in_ring == then.in_ring)).all())
 
-        work = partial(_test_shard, self.shared)
+        def given(player: int) -> tuple[Background, Fitted | None]:
+            return background_of(player), fitted[player]
+
+        work = partial(_retest, self.shared)
         with one_thread(), self.workers.in_use():
             tested = self._sharded.each_player(
-                step, work, np.unique(players), given=background_of, still_holds=still_holds
+                step, work, np.unique(players), given=given, still_holds=still_holds
             )
         return ((rows_of(player), self._numbered(player, each).tests) for player, each in tested)
 
@@ -225,19 +259,41 @@ class Screening:
         return _Numbered(tests.take(order), tested.background.take(order))
 
 
-def _test_shard(
-    shared: Shared, matrix: ModelMatrix, backgrounds: list[Background] | None = None
+def _test_alone(shared: Shared, matrix: ModelMatrix) -> list[_Alone]:
+    """Find the stance of each player of a shard, and test those with two rivals to tell apart."""
+    encounters = shared.survey.encounters(matrix).in_order()
+    telling = encounters.telling()
+    stance = stances(encounters) if shared.has_stances and len(telling) else {}
+    untested = _Tested([], Tests.joined([]), Background.blank(0))
+    found = {at: _Alone(untested, None, stance.get(at)) for at in np.unique(matrix.player).tolist()}
+    rivals_met = np.bincount(telling.pairs.source)[telling.player]
+    for batch in telling[np.flatnonzero(rivals_met > 1)].batches():
+        tests, fitted = shared.tester.test(batch)
+        tested = _by_player(matrix, tests, Background.blank(len(tests.z)))
+        for (player, own), start in zip(tested.items(), map(Fitted, *fitted), strict=True):
+            found[player] = _Alone(own, start, stance.get(player))
+    return [*found.values()]
+
+
+def _retest(
+    shared: Shared, matrix: ModelMatrix, given: list[tuple[Background, Fitted]]
 ) -> Iterator[_Tested]:
-    """Test each player of a shard who has two rivals to tell apart."""
-    by_player = shared.survey.encounters(matrix).telling().by_player()
-    for at, player in enumerate(np.unique(matrix.player).tolist()):
-        own = by_player.get(player)
-        if own is None or len(rivals := own.rivals_met) < 2:
-            yield _Tested([], Tests.joined([]), Background.blank(0))
-            continue
-        background = backgrounds[at] if backgrounds else Background.blank(len(rivals))
-        names = [matrix.players[rival] for rival in rivals.tolist()]
-        yield _Tested(names, shared.tester.test(own, background), background)
+    """Test each player of a shard again, given their background and their first baseline."""
+    remaining = iter(given)
+    for batch in shared.survey.encounters(matrix).telling().in_order().batches():
+        backgrounds, starts = zip(*islice(remaining, len(batch.lengths)), strict=True)
+        background = Background._make(map(np.concatenate, zip(*backgrounds, strict=True)))
+        fitted = Fitted._make(map(np.array, zip(*starts, strict=True)))
+        tests = shared.tester.retest(batch, background, fitted)
+        yield from _by_player(matrix, tests, background).values()
+
+
+def _by_player(matrix: ModelMatrix, tests: Tests, background: Background) -> dict[int, _Tested]:
+    names = [matrix.players[rival] for rival in tests.target.tolist()]
+    return {
+        player: _Tested(names[rows[0] : rows[-1] + 1], tests.take(rows), background.take(rows))
+        for player, rows in indices_by_label(tests.source)
+    }
 
 
 def _bonferroni(tests: float) -> float:

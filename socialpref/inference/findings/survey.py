@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.renumbering import NOBODY
 from socialpref.inference.data.shards import InMemory
-from socialpref.inference.findings.encounters import GAP, SCORE, Encounters
+from socialpref.inference.findings.encounters import GAP, Encounters, Scale
 from socialpref.inference.findings.thinning import thinned
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
@@ -20,7 +20,6 @@ from socialpref.inference.model.terms import Controls
 
 _ALWAYS = 0.9  # of a pair's games
 _ENOUGH_TO_TELL = 8  # games
-_ROUNDING = 1e-6  # of the largest value
 
 
 def surveyed(problem: Problem) -> ShardedMatrix:
@@ -48,8 +47,8 @@ class Survey:
         own_score_varies: Whether any choice made a difference to the chooser's own score.
     """
 
-    standings: Mapping[str, "_Scale"]
-    settings: Mapping[str, "_Scale"]
+    standings: Mapping[str, Scale]
+    settings: Mapping[str, Scale]
     has_outsider: bool
     own_score_varies: bool
 
@@ -59,11 +58,13 @@ class Survey:
         has_outsider = bool((sharded.outline.own == NOBODY).any())
         sample = _as_they_are(sharded.sample(), has_outsider)
         matrix, is_present = sample.matrix, sample.is_present
-        standings = {name: _Scale.of(each[is_present]) for name, each in sample.standings.items()}
+        standings = {
+            name: Scale.of(each[is_present]) for name, each in sample.raw_standings.items()
+        }
         standings |= {GAP: standings[GAP]._replace(mean=0)} if GAP in standings else {}
         varies = [each.any() for each in matrix.spreads[:, matrix.row_width :].T]
-        settings = zip(sample.settings.items(), varies, strict=True)
-        fixed = {name: _Scale.of(each) for (name, each), is_varied in settings if not is_varied}
+        settings = zip(sample.raw_settings.items(), varies, strict=True)
+        fixed = {name: Scale.of(each) for (name, each), is_varied in settings if not is_varied}
         has_own = np.flatnonzero(matrix.own >= 0)
         own_score_varies = bool(matrix.spreads[has_own, matrix.own[has_own]].any())
         survey = cls(standings, fixed, has_outsider, own_score_varies)
@@ -74,60 +75,17 @@ class Survey:
         return self._standardised(_as_they_are(matrix, self.has_outsider))
 
     def _standardised(self, encounters: Encounters) -> Encounters:
-        standings, settings = encounters.standings, encounters.settings
-        return replace(
-            encounters,
-            standings={
-                name: scale.standardised(standings[name]) * encounters.is_present
-                for name, scale in self.standings.items()
-            },
-            settings={name: at.standardised(settings[name]) for name, at in self.settings.items()},
-        )
+        return replace(encounters, standing_scales=self.standings, setting_scales=self.settings)
 
 
 def _as_they_are(matrix: ModelMatrix, has_outsider: bool) -> Encounters:
-    """Make encounters that are not yet standardised, and have every control as a setting."""
+    """Make encounters that have no scales yet."""
     at, width = np.flatnonzero(thinned(matrix) & (matrix.sizes > 1)), matrix.row_width
     seats, rivals = (each[at] for each in _rivals(matrix, width, has_outsider))
-    by_column: dict[str, Any] = {"how much the options touch them": matrix.spreads}
-    if not matrix.is_table:
-        lead = matrix.before - np.take_along_axis(matrix.before, matrix.own[:, None], axis=1)
-        by_column |= {SCORE: matrix.before, GAP: lead, "nearness in score": np.abs(lead)}
-    standings = {
-        name: _known(figures.take(at[:, None] * figures.shape[1] + seats))
-        for name, figures in {**matrix.standings, **by_column}.items()
-    }
-    controls = matrix.values[matrix.taken[at], width:].T
-    settings = dict(zip(matrix.outside_columns, controls, strict=True))
     games, is_fixed = matrix.groups[at], np.zeros(rivals.shape, dtype=np.bool_)
     if not matrix.is_table:
         is_fixed = _is_confounded_with_seat(matrix.player[at], rivals, games)
-    return Encounters(matrix, at, games, seats, rivals, is_fixed, standings, settings)
-
-
-class _Scale(NamedTuple):
-    """The mean and deviation of some values, in units of the largest, so that nothing overflows."""
-
-    largest: float
-    mean: float
-    deviation: float
-
-    @classmethod
-    def of(cls, values: Floats) -> Self:
-        """What is constant in the sample may vary outside it, and then keeps a plain scale."""
-        if not (largest := float(np.abs(values).max(initial=0))):
-            return cls(1, 0, 1)
-        values = values / largest
-        deviation = float(values.std())
-        return cls(largest, float(values.mean()), deviation if deviation > _ROUNDING else 1)
-
-    def standardised(self, values: Floats) -> Floats:
-        """Turn values into z-scores. They are rounded, so that ties stay tied."""
-        return ((values / self.largest - self.mean) / self.deviation).round(6)
-
-
-def _known(values: Any) -> Floats:
-    return np.where(np.isnan(values), 0.0, values).astype(np.float64, copy=False)
+    return Encounters(matrix, at, games, seats, rivals, is_fixed)
 
 
 def _toward(choices: Choices, column: Floats) -> Floats:
