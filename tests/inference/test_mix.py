@@ -59,7 +59,7 @@ def test_the_mix_is_learned_unasked(name):
 
 def test_a_sample_and_batches_give_the_rows_of_the_whole(monkeypatch):
     monkeypatch.setattr("socialpref.inference.fitting.mix._SAMPLE", 800)
-    monkeypatch.setattr("socialpref.inference.fitting.mix._BATCH", 500)
+    monkeypatch.setattr("socialpref.inference.data.shards._RESCORED_AT_ONCE", 500)
     logged = replace(played(), context=replace(played().context, outcomes=None))
     estimator = ConditionalLogit().fit(logged)
     assert estimator.fitting_.choices.games == logged.games

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from hashlib import blake2b
 from typing import Literal
 
 from socialpref.base.arrays import Floats
@@ -85,8 +85,21 @@ class Bayes(Estimator):
         except (InputError, TypeError) as error:
             expected = "uniform, selfish, a number, a fit or its file"
             raise SpecError(f"bayes: prior must be {expected}: {error}") from None
-        return Directions(earlier=partial(_weights, earlier)), earlier
+        return Directions(earlier=_EarlierWeights(earlier)), earlier
 
 
-def _weights(fit: Fit, player: str, columns: Sequence[str]) -> Floats:
-    return weights_at(fit, fit.player_indices([player]), fit.column_indices(columns))
+class _EarlierWeights:
+    """Looks up a fit's rows. A memory goes by a model's ``repr``, so that has a digest of them."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+
+    def __call__(self, player: str, columns: Sequence[str]) -> Floats:
+        fit = self._fit
+        return weights_at(fit, fit.player_indices([player]), fit.column_indices(columns))
+
+    def __repr__(self) -> str:
+        digest = blake2b(ascii((self._fit.players, self._fit.columns)).encode(), digest_size=16)
+        for figures in self._fit.pairs:
+            digest.update(figures.tobytes())
+        return f"<weights {digest.hexdigest()}>"

@@ -169,7 +169,7 @@ class Fitting:
     @property
     def _up_to_date_solver(self) -> Solver:
         """Where no stage applies, an online solver can answer from what it has observed."""
-        return self.solution.solver if self._is_staged else self.solver
+        return self.solution.solver if self._is_staged or self.solver.awaits_fit else self.solver
 
     @property
     def _is_staged(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,10 @@ from socialpref.inference.data.choices import Choices
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.problem import Problem
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
-from socialpref.inference.solvers.solver import Solver
+from socialpref.inference.solvers.solver import Solver, fitted_apart
 
 
 @dataclass
@@ -20,6 +23,9 @@ class MeanEffect(Solver):
     """The mean of the scores after a player's last ``window`` moves, less those before."""
 
     window: int | None
+
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        return fitted_apart(problem, repr(self), partial(self.solve, prior=problem.model.prior))
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         if matrix.is_table:

@@ -8,15 +8,17 @@ import numpy as np
 
 from socialpref.base.arrays import Ints
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.results import notices, section_notes
 from socialpref.inference.results.notice import concerning
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.sections import Era, Moment, RowChange, Sections
 from socialpref.inference.solvers.particle_set import MOST_FOR_PARTICLES
 from socialpref.inference.solvers.particles.change_points import Change, find_changes
+from socialpref.inference.solvers.particles.league import FEWEST_PLAYERS, League
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
-from socialpref.inference.solvers.particles.posterior import Assumptions
+from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
 
 _GROWTH_BETWEEN_LOOKS = 1.02  # of a player's decisions, which keeps move-by-move work linear
 
@@ -50,11 +52,14 @@ class ChangeTracker:
     def latest(self, name: str) -> Persona:
         return Persona(name, len(self._tracks[name].changes) if name in self._tracks else 0)
 
-    def learn(self, matrix: ModelMatrix) -> None:
-        """``matrix`` is everything so far. While the eras stand, only new moves are learned."""
+    def learn(self, problem: Problem) -> None:
+        """``problem`` is everything so far. While the eras stand, only new moves are learned."""
+        matrix = problem.matrix
         start, self._learned = self._learned, len(matrix)
-        new = matrix[start:] if start else matrix
-        self._steady.learn(new)
+        if self._steady.posteriors:
+            self._steady.learn(matrix[start:])
+        else:
+            self._steady = self._learned_anew(problem)
         moved = [
             self._follow(matrix.players[player], decisions[matrix.is_free[decisions]])
             for player, decisions in matrix.by_player()
@@ -62,10 +67,9 @@ class ChangeTracker:
         if not any(track.changes for track in self._tracks.values()):
             self._by_era = None
         elif any(moved) or self._by_era is None:
-            self._by_era = Learner(self._steady.assumptions)
-            self._by_era.learn(matrix, self._eras(matrix))
+            self._by_era = self._learned_anew(problem, self._eras(matrix))
         else:
-            self._by_era.learn(new, self._eras(matrix)[start:])
+            self._by_era.learn(matrix[start:], self._eras(matrix)[start:])
 
     def report(self, matrix: ModelMatrix) -> Report:
         changes = self._changes(matrix)
@@ -74,6 +78,20 @@ class ChangeTracker:
             crowded = notices.changes_not_followed(MOST_FOR_PARTICLES - 1)
             told.append(concerning(crowded, sorted(self._unfollowed)))
         return Report(told, Sections(changes=changes, timeline=[*self._timeline(matrix)]))
+
+    def _learned_anew(self, problem: Problem, eras: Ints | None = None) -> Learner:
+        """Changes are sought in the moves that a posterior holds, so a league's are kept whole."""
+        assumptions = self._steady.assumptions
+        if len(problem.sharded.movers) < FEWEST_PLAYERS:
+            learner = Learner(assumptions)
+            learner.learn(problem.matrix, eras)
+            return learner
+        league = League(problem.sharded, assumptions, _whole, eras)
+        learner = Learner(assumptions, league)
+        for posteriors in league.results():
+            for era, posterior in enumerate(posteriors):
+                learner.posteriors[Persona(posterior.name, era)] = posterior
+        return learner
 
     def _changes(self, matrix: ModelMatrix) -> list[RowChange]:
         """List every change in order of time."""
@@ -99,7 +117,7 @@ class ChangeTracker:
             cuts = [change.decision for change in track.changes]
             for era, decisions in enumerate(np.split(track.decisions, cuts)):
                 posterior = self.learner.posteriors[Persona(name, era)]
-                estimate = posterior.estimate(self.learner.units_of(posterior))
+                estimate = posterior.estimate(self.learner.units)
                 parties, row = list(compress(posterior.parties, estimate.in_row)), estimate.row()
                 start, end = _moment(matrix, decisions[0]), _moment(matrix, decisions[-1])
                 figures = (dict(zip(parties, each.tolist(), strict=True)) for each in row[:3])
@@ -143,6 +161,10 @@ class ChangeTracker:
         )
         origins = whose * count
         return np.searchsorted(marks, origins + times, "right") - np.searchsorted(marks, origins)
+
+
+def _whole(posteriors: list[Posterior], *_: object) -> list[Posterior]:
+    return posteriors
 
 
 def _moment(matrix: ModelMatrix, decision: int) -> Moment:

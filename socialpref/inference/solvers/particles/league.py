@@ -1,124 +1,228 @@
-"""Learning a league: each player apart from the rest, so that workers can share the players.
+"""Learning a league: each player apart from the rest, a shard of players at a time.
 
 One who looks ahead relies on the others' rows. So everyone is first learned at one ply, and then
 again under draws from what the pass before found. No player sees the present pass, and each has a
-random stream of their own, so the result does not depend on who does which.
+random stream of their own, so the result does not depend on who shares a shard.
 """
 
-from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.base.parallel import shared_map
-from socialpref.inference.model.batches import player_batches
+from socialpref.inference.data.drawing import name_keys
 from socialpref.inference.model.lookahead import GUESSES, menus_ahead
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import MenuGaps
-from socialpref.inference.solvers.particles.personas import Lineup, Persona, by_persona, by_table
-from socialpref.inference.solvers.particles.posterior import LONGEST_TRIAL, Assumptions, Posterior
-from socialpref.orientation import unit
+from socialpref.inference.model.sharded import ShardedMatrix
+from socialpref.inference.solvers.particles.personas import Lineup, by_persona, by_table
+from socialpref.inference.solvers.particles.posterior import (
+    LONGEST_TRIAL,
+    Assumptions,
+    Posterior,
+    Units,
+)
+from socialpref.inference.solvers.particles.sketch import Sketch
+
+Kept = TypeVar("Kept")
+Sketches: TypeAlias = Mapping[str, list[Sketch]]
+"""By each player's name, one for each of their eras."""
 
 FEWEST_PLAYERS = 32
 
-_BATCH, _BATCH_AHEAD = 10_000, 2_500  # decisions
+_EFFORT, _EFFORT_AHEAD = 3, 12  # for a decision, against the logit's
 _FIRST_TRIAL = 64  # decisions
-_MOST_PASSES = 3
 _MOVED = 0.5  # the squared shift of a row's mean, as a share of its variance
-
-Guesses: TypeAlias = dict[tuple[Persona, Lineup], Floats]
-"""Draws of a player's weights on those at one of their tables: ``(GUESSES, seats)``."""
+_MOST_UNSEEN = 0.02  # of a rival's decisions, on average, before their new ones call for a refit
 
 
-class _Pass(NamedTuple):
+class _Given(NamedTuple):
+    """What one player's fit needs besides their decisions.
+
+    Attributes:
+        rivals: What is known of everyone at their tables, themselves included.
+        eras: Each party's era at each of the decisions, if rows change.
+    """
+
+    rivals: Sketches
+    eras: Ints | None
+
+
+class _Learned(NamedTuple):
+    """One player's result in one pass. ``rivals_seen`` is as :func:`_seen` gave it then."""
+
+    sketches: list[Sketch]
+    rivals_seen: Ints
+    kept: Any
+
+
+class League(Generic[Kept]):
+    """Learns every player when it is made, and holds only a sketch of each posterior.
+
+    Args:
+        keep: Makes a player's result from their posteriors, one for each era, and a matrix.
+        eras: Each party's era at each decision, if rows change.
+    """
+
+    def __init__(
+        self,
+        sharded: ShardedMatrix,
+        assumptions: Assumptions,
+        keep: Callable[[list[Posterior], Units, ModelMatrix], Kept],
+        eras: Ints | None = None,
+    ) -> None:
+        self.units = Units.of(sharded.outline)
+        self.sketches: dict[str, list[Sketch]] = {}
+        self._sharded, self._eras, self._names = sharded, eras, sharded.shards.players
+        self._main = _Pass(1, assumptions, self.units, int(assumptions.rng.integers(2**63)), keep)
+        self._second, self._misled = replace(self._main, number=2), np.empty(0, np.int64)
+        movers = sharded.movers
+        if self._main.looks_ahead:
+            one_ply = assumptions._replace(depths=(1,))
+            self._learn(replace(self._main, number=0, assumptions=one_ply, keep=None), movers)
+        before = self.sketches
+        self._learn(self._main, movers)
+        if self._main.looks_ahead:
+            self._misled = self._misled_by(before)
+            self._learn(self._second, self._misled)
+
+    def results(self) -> Iterator[Kept]:
+        """Yield what ``keep`` made of each player who moved, in order."""
+        first = self._each_player(self._main, self._sharded.movers)
+        second, misled = self._each_player(self._second, self._misled), {*self._misled.tolist()}
+        for player, learned in first:
+            yield (next(second)[1] if player in misled else learned).kept
+
+    def posterior(self, name: str) -> Posterior:
+        """Learn one player's latest posterior again in full, so that it can take further moves."""
+        player = self._names.index(name)
+        return self._main.posteriors(self._sharded.of(np.array([player])), self._given(player))[-1]
+
+    def _learn(self, plan: "_Pass", players: Ints) -> None:
+        def still_holds(player: int, learned: _Learned) -> bool:
+            if not plan.looks_ahead:
+                return True
+            seen = _seen(self._rivals(self._names[player]))
+            if seen.shape != learned.rivals_seen.shape:
+                return False
+            return bool(np.mean(abs(seen - learned.rivals_seen) / seen.clip(1)) <= _MOST_UNSEEN)
+
+        self.sketches = self.sketches | {
+            self._names[player]: learned.sketches
+            for player, learned in self._each_player(plan, players, still_holds=still_holds)
+        }
+
+    def _each_player(
+        self, plan: "_Pass", players: Ints, **keys: Any
+    ) -> Iterator[tuple[int, _Learned]]:
+        return self._sharded.each_player(
+            plan.step,
+            plan.learn,
+            players,
+            given=self._given,
+            effort=_EFFORT_AHEAD if plan.looks_ahead else _EFFORT,
+            with_records=plan.looks_ahead,
+            **keys,
+        )
+
+    def _given(self, player: int) -> _Given:
+        rivals = self._rivals(self._names[player]) if self._main.looks_ahead else {}
+        met = {*self._met(self._names[player])}
+        return _Given(
+            {name: [sketch.among(met) for sketch in each] for name, each in rivals.items()},
+            None if self._eras is None else self._eras[self._decisions[player]],
+        )
+
+    def _met(self, name: str) -> list[str]:
+        return sorted({party for each in self.sketches.get(name, ()) for party in each.parties})
+
+    def _rivals(self, name: str) -> Sketches:
+        return {party: self.sketches[party] for party in self._met(name) if party in self.sketches}
+
+    def _misled_by(self, before: Sketches) -> Ints:
+        """Find the players whose rivals' rows have moved, on average, beyond their uncertainty."""
+        shifts = {
+            name: np.mean([*map(Sketch.shift_from, sketches, before[name])])
+            for name, sketches in self.sketches.items()
+        }
+
+        def is_misled(name: str) -> bool:
+            of_rivals = [shifts[rival] for rival in self._rivals(name) if rival != name]
+            return bool(sum(of_rivals) > _MOVED * len(of_rivals))
+
+        return np.flatnonzero([*map(is_misled, self._names)])
+
+    @cached_property
+    def _decisions(self) -> dict[int, Ints]:
+        return dict(self._sharded.data.whole().by_player())
+
+
+@dataclass(frozen=True)
+class _Pass:
+    """The work of one pass, for any worker to do."""
+
+    number: int
     assumptions: Assumptions
-    units: Mapping[str, float]
-    unit: float
+    units: Units
     seed: int
-    is_last: bool
+    keep: Callable[[list[Posterior], Units, ModelMatrix], Any] | None
 
+    @property
+    def looks_ahead(self) -> bool:
+        return max(self.assumptions.depths) > 1
 
-def learn_league(
-    matrix: ModelMatrix,
-    eras: Ints,
-    assumptions: Assumptions,
-    units: Mapping[str, float],
-    typical: float,
-) -> dict[Persona, Posterior]:
-    """Learn every player. ``units`` and ``typical`` are a ``Learner``'s ``units`` and ``unit``."""
-    looks, seed = max(assumptions.depths) > 1, int(assumptions.rng.integers(2**63))
-    first = _Pass(assumptions._replace(depths=(1,)), units, typical, seed, is_last=not looks)
-    waiting = dict(by_persona(matrix, eras))
-    posteriors, guesses = _run(first, matrix, eras, waiting, {})
-    for _ in range(_MOST_PASSES - 1 if looks else 0):
-        again, fresh = _run(first._replace(assumptions=assumptions), matrix, eras, waiting, guesses)
-        misled = {*_misled(guesses, fresh)}
-        waiting = {persona: at for persona, at in waiting.items() if persona in misled}
-        posteriors, guesses = posteriors | again, guesses | fresh
-    return posteriors
+    @property
+    def step(self) -> tuple[Any, ...]:
+        """Its name in a memory. The prior is part of the model, which the memory goes by too."""
+        return "bayes", self.number, self.assumptions.depths, self.seed
 
+    def learn(self, matrix: ModelMatrix, given: list[_Given]) -> Iterator[_Learned]:
+        for (_, decisions), own in zip(matrix.by_player(), given, strict=True):
+            posteriors = self.posteriors(matrix[decisions], own)
+            sketches = [Sketch.of(each, np.random.default_rng(0)) for each in posteriors]
+            kept = self.keep(posteriors, self.units, matrix) if self.keep else None
+            yield _Learned(sketches, _seen(own.rivals), kept)
 
-def _run(
-    plan: _Pass, matrix: ModelMatrix, eras: Ints, waiting: Mapping[Persona, Ints], known: Guesses
-) -> tuple[dict[Persona, Posterior], Guesses]:
-    looks = max(plan.assumptions.depths) > 1
+    def posteriors(self, matrix: ModelMatrix, given: _Given) -> list[Posterior]:
+        """Learn each era of the one player whose decisions these are."""
+        eras = np.zeros_like(matrix.parties) if given.eras is None else given.eras
+        posteriors = []
+        for (name, era), decisions in by_persona(matrix, eras):
+            rng = np.random.default_rng([self.seed, int(name_keys([name])[0]), era])
+            assumptions = self.assumptions._replace(rng=rng)
+            posteriors.append(Posterior(name, assumptions))
+            guess = partial(_matrices, given.rivals, assumptions)
+            self._teach(posteriors[-1], matrix, decisions, eras, guess)
+        return posteriors
 
-    def task(decisions: Ints) -> tuple[ModelMatrix, Ints, Guesses]:
-        tables = (table for table, _ in by_table(matrix, eras, decisions)) if known else ()
-        wanted = ((persona, table) for table in tables for persona in table)
-        guesses = {key: known[key] for key in wanted if key in known}
-        return matrix.part(decisions, with_games=looks), eras[decisions], guesses
-
-    batches = player_batches(waiting.items(), _BATCH_AHEAD if looks else _BATCH)
-    posteriors: dict[Persona, Posterior] = {}
-    guesses: Guesses = {}
-    for learned, drawn in shared_map(partial(_learn, plan), map(task, batches), len(batches)):
-        posteriors |= learned
-        guesses |= drawn
-    return posteriors, guesses
-
-
-def _learn(
-    plan: _Pass, task: tuple[ModelMatrix, Ints, Guesses]
-) -> tuple[dict[Persona, Posterior], Guesses]:
-    matrix, eras, _ = task
-    posteriors, guesses = {}, {}
-    for persona, decisions in by_persona(matrix, eras):
-        rng = np.random.default_rng([plan.seed, matrix.player[decisions[0]], persona.era])
-        own = plan._replace(assumptions=plan.assumptions._replace(rng=rng))
-        posteriors[persona] = posterior = _posterior(own, persona.name, decisions, *task)
-        for table, _ in () if plan.is_last else by_table(matrix, eras, decisions):
-            if (persona, table) not in guesses:
-                names = [other.name for other in table]
-                guesses[persona, table] = posterior.draw_over(names, GUESSES, rng)[0]
-        posterior.work_out()
-    return posteriors, guesses
-
-
-def _posterior(
-    plan: _Pass, name: str, decisions: Ints, matrix: ModelMatrix, eras: Ints, known: Guesses
-) -> Posterior:
-    posterior = Posterior(name, plan.assumptions)
-    decisions, slots = posterior.introduce(matrix, decisions)
-    units = np.array([plan.units.get(party, plan.unit) for party in posterior.parties])
-    while (seen := posterior.seen) < len(decisions):
-        some = slice(seen, _end_of_round(posterior))
-        for depth, learner in posterior.by_depth.items():
-            if depth == 1:
-                learner.extend(MenuGaps.plain(matrix, decisions[some], slots[some], units))
-                continue
-            menus: list[MenuGaps] = []
-            for table, run in by_table(matrix, eras, decisions[some]):
-                rows = _matrices(table, slots.shape[1], known, plan.assumptions)
-                at, entries = decisions[some][run], slots[some][run]
-                menus += menus_ahead(matrix, at, depth, rows, entries, plan.unit)
-            learner.extend(MenuGaps.join(menus))
-        posterior.seen += len(decisions[some])
-        posterior.weigh_depths()
-        posterior.settle_depth()
-    return posterior
+    def _teach(
+        self,
+        posterior: Posterior,
+        matrix: ModelMatrix,
+        decisions: Ints,
+        eras: Ints,
+        guess: Callable[[Lineup, int], Floats],
+    ) -> None:
+        decisions, slots = posterior.introduce(matrix, decisions)
+        units = self.units.over(posterior.parties)
+        while (seen := posterior.seen) < len(decisions):
+            some = slice(seen, _end_of_round(posterior))
+            for depth, learner in posterior.by_depth.items():
+                if depth == 1:
+                    learner.extend(MenuGaps.plain(matrix, decisions[some], slots[some], units))
+                    continue
+                menus: list[MenuGaps] = []
+                for table, run in by_table(matrix, eras, decisions[some]):
+                    rows = guess(table, slots.shape[1])
+                    at, entries = decisions[some][run], slots[some][run]
+                    menus += menus_ahead(matrix, at, depth, rows, entries, self.units.of_scores)
+                learner.extend(MenuGaps.join(menus))
+            posterior.seen += len(decisions[some])
+            posterior.weigh_depths()
+            posterior.settle_depth()
 
 
 def _end_of_round(posterior: Posterior) -> int | None:
@@ -133,25 +237,17 @@ def _end_of_round(posterior: Posterior) -> int | None:
     return LONGEST_TRIAL if posterior.seen else _FIRST_TRIAL
 
 
-def _matrices(table: Lineup, width: int, known: Guesses, assumptions: Assumptions) -> Floats:
+def _matrices(known: Sketches, assumptions: Assumptions, table: Lineup, width: int) -> Floats:
     """Guess at a table's rows. The first guess is selfish, as Maxⁿ takes the others to be."""
     matrices, names = np.tile(np.eye(width), (GUESSES, 1, 1)), [each.name for each in table]
-    for seat, persona in enumerate(table):
-        if (drawn := known.get((persona, table))) is None:
-            stranger = Posterior.of_stranger(persona.name, names, assumptions)
-            drawn = stranger.draw_over(names, GUESSES, assumptions.rng)[0]
-        matrices[1:, seat, : len(table)] = drawn[1:]
+    for seat, (name, era) in enumerate(table):
+        belief = (
+            known[name][era] if name in known else Posterior.of_stranger(name, names, assumptions)
+        )
+        matrices[1:, seat, : len(table)] = belief.draw_over(names, GUESSES - 1, assumptions.rng)[0]
     return matrices
 
 
-def _misled(before: Guesses, after: Guesses) -> Iterator[Persona]:
-    """Yield the players whose opponents' rows have moved, on average, beyond their uncertainty."""
-    shifts: dict[Persona, list[float]] = {}
-    for (persona, table), draws in after.items():
-        then, now = unit(before[persona, table]), unit(draws)
-        spread = then.var(axis=0).sum() + now.var(axis=0).sum() + 1e-12
-        shift = float(np.sum((then.mean(axis=0) - now.mean(axis=0)) ** 2) / spread)
-        for other in table:
-            if other != persona:
-                shifts.setdefault(other, []).append(shift)
-    return (persona for persona, each in shifts.items() if np.mean(each) > _MOVED)
+def _seen(rivals: Sketches) -> Ints:
+    """Count the decisions that each rival's sketches rest on."""
+    return np.array([sum(sketch.seen for sketch in each) for each in rivals.values()], np.int64)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from socialpref.base.arrays import Floats, Ints
-from socialpref.inference.data.roles import Role
 from socialpref.inference.model.lookahead import MOST_KEPT, LookaheadTree, lookahead_trees
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.menus import MenuGaps
-from socialpref.inference.solvers.particles.league import FEWEST_PLAYERS, learn_league
+from socialpref.inference.solvers.particles.league import League
 from socialpref.inference.solvers.particles.personas import Lineup, Persona, by_persona, lineup
-from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
+from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior, Units
+from socialpref.inference.solvers.particles.sketch import Sketch
 
 _OPEN_DECISIONS = 64  # For so many, a player's menus are redrawn as the others become known.
 _MOST_SWEEPS = 3
@@ -39,14 +39,15 @@ class Learner:
     """Each player has a posterior of their own, and sees the others through draws from theirs.
 
     Attributes:
-        units: By party, the typical difference between options when it was first seen.
+        league: Where learning goes on from, if a league was learned before these decisions.
+        units: Those of the first decisions whose options differed.
     """
 
-    def __init__(self, assumptions: Assumptions) -> None:
-        self.assumptions = assumptions
+    def __init__(self, assumptions: Assumptions, league: League[Any] | None = None) -> None:
+        self.assumptions, self.league = assumptions, league
         self.posteriors: dict[Persona, Posterior] = {}
-        self.units: dict[str, float] = {}
-        self._unit: float | None = None
+        self.units = league.units if league else Units(1.0, {})
+        self._has_units = league is not None
         self._open: dict[Persona, _Open] = {}
         self._surprises: dict[Persona, int] = {}
         self._kept = 0
@@ -54,10 +55,8 @@ class Learner:
     def learn(self, matrix: ModelMatrix, eras: Ints | None = None) -> None:
         """Learn from more decisions. ``eras`` has each party's era at each decision."""
         eras = np.zeros(matrix.parties.shape, dtype=np.int64) if eras is None else eras
-        self._measure(matrix)
-        if not self.posteriors and len(np.unique(matrix.player)) >= FEWEST_PLAYERS:
-            self.posteriors = learn_league(matrix, eras, self.assumptions, self.units, self.unit)
-            return
+        if not self._has_units and matrix.spreads.any():
+            self.units, self._has_units = Units.of(matrix), True
         waiting = [self._prepare(matrix, *some) for some in by_persona(matrix, eras)]
         while waiting := [entry for entry in waiting if len(entry[1])]:
             # Each round doubles what a player has seen, which keeps the whole work linear.
@@ -66,25 +65,20 @@ class Learner:
             self._round(matrix, eras, [(who, at[:n], slots[:n]) for (who, at, slots), n in both])
             waiting = [(who, at[n:], slots[n:]) for (who, at, slots), n in both]
 
-    def units_of(self, posterior: Posterior) -> Floats:
-        return np.array([self.units.get(name, self.unit) for name in posterior.parties])
-
-    @property
-    def unit(self) -> float:
-        """The typical difference in any player's score."""
-        return self._unit or 1.0
-
-    def _measure(self, matrix: ModelMatrix) -> None:
-        if self._unit is None and matrix.spreads.any():
-            self._unit = float(matrix.units[0])
-            columns = zip(matrix.columns, matrix.roles, matrix.units.tolist(), strict=True)
-            self.units = {name: unit for name, role, unit in columns if role is not Role.PARTY}
+    def belief(self, persona: Persona) -> Posterior | Sketch | None:
+        """Return what is known of a player, if they have moved."""
+        if persona in self.posteriors or self.league is None:
+            return self.posteriors.get(persona)
+        sketches = self.league.sketches.get(persona.name, [])
+        return sketches[persona.era] if persona.era < len(sketches) else None
 
     def _prepare(
         self, matrix: ModelMatrix, persona: Persona, decisions: Ints
     ) -> tuple[Persona, Ints, Ints]:
         """Introduce a player to their parties. Returns the free decisions, and their slots."""
-        if persona not in self.posteriors:
+        if self.league and isinstance(self.belief(persona), Sketch):
+            self.posteriors[persona] = self.league.posterior(persona.name)
+        elif persona not in self.posteriors:
             self.posteriors[persona] = Posterior(persona.name, self.assumptions)
             if max(self.assumptions.depths) > 1:
                 self._open[persona] = _Open()
@@ -101,7 +95,7 @@ class Learner:
         for persona, decisions, slots in work:
             posterior = self.posteriors[persona]
             if 1 in posterior.by_depth:
-                menus = MenuGaps.plain(matrix, decisions, slots, self.units_of(posterior))
+                menus = MenuGaps.plain(matrix, decisions, slots, self.units.over(posterior.parties))
                 self._surprises[persona] += posterior.by_depth[1].extend(menus) > 0
         for persona, decisions, slots in work:
             posterior = self.posteriors[persona]
@@ -150,7 +144,7 @@ class Learner:
     def _menus(self, persona: Persona, decisions: Iterable[_Deep]) -> MenuGaps:
         based_on = self._open.get(persona, _Open()).based_on
         table, matrices, guessed = None, np.empty(0), set[int]()
-        menus = []
+        menus, unit = [], self.units.of_scores
         for tree, seated, slots in decisions:
             if seated != table:
                 table, guessed = seated, set()
@@ -162,13 +156,13 @@ class Learner:
                 drawn = matrices[int(tree.guesses > 1) :, seat, : len(seated)]
                 drawn[:] = self._guess(seated[seat], [other.name for other in seated], len(drawn))
             values = tree.values(matrices)
-            menus.append(MenuGaps.uncertain(values, tree.counts, tree.chosen, slots, self.unit))
+            menus.append(MenuGaps.uncertain(values, tree.counts, tree.chosen, slots, unit))
         return MenuGaps.join(menus)
 
     def _guess(self, persona: Persona, parties: list[str], count: int) -> Floats:
-        posterior = self.posteriors.get(persona)
-        posterior = posterior or Posterior.of_stranger(persona.name, parties, self.assumptions)
-        return posterior.draw_over(parties, count, self.assumptions.rng)[0]
+        belief = self.belief(persona)
+        belief = belief or Posterior.of_stranger(persona.name, parties, self.assumptions)
+        return belief.draw_over(parties, count, self.assumptions.rng)[0]
 
 
 def _deep(

@@ -1,6 +1,6 @@
 """All that ``bayes`` believes of one player: a posterior for each depth, and odds between them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,22 @@ class Assumptions(NamedTuple):
     depths: tuple[int, ...]
     centred: bool
     rng: np.random.Generator
+
+
+class Units(NamedTuple):
+    """The typical difference between options: in any player's score, and in other columns."""
+
+    of_scores: float
+    by_column: Mapping[str, float]
+
+    @classmethod
+    def of(cls, matrix: ModelMatrix) -> "Units":
+        columns = zip(matrix.columns, matrix.roles, matrix.units.tolist(), strict=True)
+        others = {name: unit for name, role, unit in columns if role is not Role.PARTY}
+        return cls(float(matrix.units[0]), others)
+
+    def over(self, parties: Iterable[str]) -> Floats:
+        return np.array([self.by_column.get(name, self.of_scores) for name in parties])
 
 
 class Posterior:
@@ -86,11 +102,6 @@ class Posterior:
         free = matrix.is_free[decisions]
         return decisions[free], entries[np.searchsorted(met, parties[free])]
 
-    def work_out(self) -> None:
-        """Compute the covariance now, so that a worker does it and not the main process."""
-        if isinstance(likeliest := self.by_depth[self._likeliest_depth], Laplace):
-            _ = likeliest.covariance
-
     @property
     def is_crowded(self) -> bool:
         return len(self.parties) > MOST_FOR_PARTICLES
@@ -98,7 +109,7 @@ class Posterior:
     @property
     def menus(self) -> MenuGaps:
         """The decisions seen, valued at the likeliest depth."""
-        return self.by_depth[self._likeliest_depth].menus
+        return self.by_depth[self.likeliest_depth].menus
 
     @property
     def basis(self) -> Floats:
@@ -138,19 +149,15 @@ class Posterior:
     def draw_over(
         self, parties: Sequence[str], count: int, rng: np.random.Generator
     ) -> tuple[Floats, Floats, Ints]:
-        """As :meth:`draw`, over any parties. A stranger's weight is drawn as large as the rest."""
+        """As :meth:`draw`, over any parties."""
         thetas, slips, depths = self.draw(count, rng)
-        slots = np.array([self.parties.get(name, -1) for name in parties])
-        picked = thetas[:, slots]
-        if strangers := int(np.sum(slots < 0)):
-            typical = np.sqrt(np.mean(thetas**2, axis=1, keepdims=True))
-            picked[:, slots < 0] = typical * rng.standard_normal((count, strangers))
-        return picked, slips, depths
+        return weights_on(parties, thetas, self.parties, rng), slips, depths
 
-    def estimate(self, units: Floats) -> Estimate:
-        """Summarise the posterior, given the typical difference in each party's score."""
-        likeliest, draws = self.by_depth[self._likeliest_depth], None
-        evidence = self.menus.evidence(len(units)) if self.seen else np.zeros(len(units), np.int64)
+    def estimate(self, units: Units) -> Estimate:
+        """Summarise the posterior."""
+        size = len(self.parties)
+        likeliest, draws = self.by_depth[self.likeliest_depth], None
+        evidence = self.menus.evidence(size) if self.seen else np.zeros(size, np.int64)
         if isinstance(likeliest, Laplace):
             mean, slip, covariance = likeliest.mode.theta, likeliest.mode.slip, likeliest.covariance
         else:
@@ -160,7 +167,7 @@ class Posterior:
             slip = float(np.median(slips))
         depth = sum(depth * share for depth, share in self.shares.items())
         return Estimate(
-            self._layout._replace(units=units),
+            self._layout._replace(units=units.over(self.parties)),
             evidence,
             mean,
             covariance,
@@ -170,5 +177,17 @@ class Posterior:
         )
 
     @property
-    def _likeliest_depth(self) -> int:
+    def likeliest_depth(self) -> int:
         return max(self.shares, key=self.shares.__getitem__)
+
+
+def weights_on(
+    parties: Sequence[str], thetas: Floats, entries: Mapping[str, int], rng: np.random.Generator
+) -> Floats:
+    """Pick some parties' weights out of draws of θ. A stranger's is drawn as large as the rest."""
+    slots = np.array([entries.get(name, -1) for name in parties])
+    picked = thetas[:, slots]
+    if strangers := int(np.sum(slots < 0)):
+        typical = np.sqrt(np.mean(thetas**2, axis=1, keepdims=True))
+        picked[:, slots < 0] = typical * rng.standard_normal((len(thetas), strangers))
+    return picked

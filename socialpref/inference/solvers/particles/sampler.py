@@ -1,8 +1,9 @@
 """The solver that keeps a posterior for each player, and updates it as moves arrive."""
 
+import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,18 +15,21 @@ from socialpref.inference.data.shards import Shards
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.priors import Prior, Weak
+from socialpref.inference.model.priors import Weak
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
-from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.figures import PlayerModels
 from socialpref.inference.results.fit import Fit
 from socialpref.inference.results.report import Report
 from socialpref.inference.results.rows import central_direction
 from socialpref.inference.results.sections import Sections
 from socialpref.inference.solvers.particles.drift import ChangeTracker
+from socialpref.inference.solvers.particles.league import FEWEST_PLAYERS, League
 from socialpref.inference.solvers.particles.learner import Learner
 from socialpref.inference.solvers.particles.personas import Persona
-from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior
+from socialpref.inference.solvers.particles.posterior import Assumptions, Posterior, Units
+from socialpref.inference.solvers.particles.sketch import Sketch
 from socialpref.inference.solvers.reciprocity import profile_reciprocity
 from socialpref.inference.solvers.solver import Solver
 from socialpref.orientation import unit
@@ -35,7 +39,12 @@ _DRAWS_FOR_A_FORECAST = 64
 
 
 class SequentialMonteCarlo(Solver):
-    """``depth`` is None to weigh one ply against two. ``earlier`` is the fit behind the prior."""
+    """A few players are learned together, as their moves arrive. A league's are learned apart.
+
+    Args:
+        depth: None to weigh one ply against two.
+        earlier: The fit behind the prior.
+    """
 
     def __init__(
         self, model: Model, depth: int | None, seed: int, earlier: Fit | None, *, drifts: bool
@@ -43,7 +52,8 @@ class SequentialMonteCarlo(Solver):
         self._model, self._depth, self._seed = model, depth, seed
         self._earlier, self._drifts = earlier, drifts
         self._first: ModelMatrix | None = None
-        self._unlearned: list[Choices] = []
+        self._unlearned: list[Shards] = []
+        self._movers: set[str] = set()
         self._history: list[Choices] = []
 
     def check(self, choices: Choices) -> None:
@@ -54,27 +64,49 @@ class SequentialMonteCarlo(Solver):
             )
 
     def observe(self, data: Shards) -> None:
-        choices = data.whole()
         if self._first is None:
-            self._first = self._model.matrix(choices)[:0]
-        self._unlearned.append(choices)
+            is_sampled = self._model.is_local and not data.sample.is_table
+            self._first = self._model.matrix(data.sample if is_sampled else data.whole())[:0]
+        if self._model.grouping == "player" and not self._drifts:
+            self._movers.update(data.players[player] for player in data.movers)
+        self._unlearned.append(data)
+
+    @property
+    def awaits_fit(self) -> bool:
+        """Whether to learn all the data as a league.
+
+        A memory spares those whom more logged games do not touch. Other data are learned on top.
+        """
+        if len(self._movers) < FEWEST_PLAYERS or not self._unlearned:
+            return False
+        has_learned = self._learner.league or self._learner.posteriors
+        return not has_learned or (self._model.is_local and all(map(_are_logged, self._unlearned)))
 
     def restarted(self) -> "SequentialMonteCarlo":
         keys = self._model, self._depth, self._seed, self._earlier
         return SequentialMonteCarlo(*keys, drifts=self._drifts)
 
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
-        self._matrix = matrix
-        for name in matrix.players:
-            if (posterior := self._latest(name)) is not None:
-                estimate = posterior.estimate(self._learned.units_of(posterior))
-                layout = estimate.layout._replace(standardiser=matrix.standardiser)
-                yield replace(estimate, layout=layout)
+    def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
+        self._problem = problem
+        matrix, keep = problem.sharded.outline, partial(_fitted, problem.model.family)
+        if self.awaits_fit:
+            self._first, self._unlearned = matrix[:0], []
+            assumptions = self._assumptions(np.random.default_rng(self._seed))
+            self._learner = Learner(assumptions, League(problem.sharded, assumptions, keep))
+        learner, numbers = self._learned, {name: at for at, name in enumerate(matrix.players)}
+        held = {name: each for name in numbers if isinstance(each := self._latest(name), Posterior)}
+        of_league = learner.league.results() if learner.league and not self._drifts else ()
+        return heapq.merge(
+            (keep([posterior], learner.units, matrix) for posterior in held.values()),
+            (player for player in of_league if player.name not in held),
+            key=lambda player: numbers[player.name],
+        )
 
     def report(self, family: Family) -> Report:
-        matrix = self._matrix
-        report = self._changes(matrix) if self._drifts else Report()
-        if matrix.is_table or not matrix.among_players:
+        problem, outline = self._problem, self._problem.sharded.outline
+        report = self._changes(problem.matrix) if self._drifts else Report()
+        if outline.is_table or not outline.among_players:
+            matrix = problem.matrix
             report |= Report(loglik=float(self.log_proba(matrix)[matrix.taken].sum()))
         return report
 
@@ -86,9 +118,9 @@ class SequentialMonteCarlo(Solver):
             own = matrix[decisions]
             met, slots = np.unique(own.parties, return_inverse=True)
             names = [matrix.columns[party] for party in met]
-            posterior = self._belief(matrix.players[player], names, rng)
-            thetas, slips, _ = posterior.draw_over(names, count, rng)
-            thetas /= [self._learned.units.get(name, self._learned.unit) for name in names]
+            belief = self._belief(matrix.players[player], names, rng)
+            thetas, slips, _ = belief.draw_over(names, count, rng)
+            thetas /= self._learned.units.over(names)
             total = np.zeros(len(own.values))
             for theta, slip in zip(thetas, slips, strict=True):
                 total += np.exp(log_probabilities(own, theta[slots], np.full(len(own), slip)))
@@ -118,7 +150,7 @@ class SequentialMonteCarlo(Solver):
             self._belief(name, players, rng).draw_over(players, count, rng) for name in players
         ]
         thetas, slips, depths = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
-        scale = 1 if self._first is None else self._learned.unit
+        scale = 1 if self._first is None else self._learned.units.of_scores
         return PlayerModels(unit(thetas), np.linalg.norm(thetas, axis=2) / scale, slips, depths)
 
     def _changes(self, matrix: ModelMatrix) -> Report:
@@ -135,13 +167,15 @@ class SequentialMonteCarlo(Solver):
             return self._first.among_players
         return self._model.grouping == "player" and self._model.family.features is None
 
-    def _latest(self, name: str) -> Posterior | None:
+    def _latest(self, name: str) -> Posterior | Sketch | None:
         if self._first is None:
             return None
-        posteriors = self._learned.posteriors
-        return posteriors.get(self._drift.latest(name) if self._drifts else Persona(name))
+        learner = self._learned
+        return learner.belief(self._drift.latest(name) if self._drifts else Persona(name))
 
-    def _belief(self, name: str, players: Sequence[str], rng: np.random.Generator) -> Posterior:
+    def _belief(
+        self, name: str, players: Sequence[str], rng: np.random.Generator
+    ) -> Posterior | Sketch:
         return self._latest(name) or Posterior.of_stranger(name, players, self._assumptions(rng))
 
     def _assumptions(self, rng: np.random.Generator) -> Assumptions:
@@ -158,10 +192,10 @@ class SequentialMonteCarlo(Solver):
     @property
     def _learned(self) -> Learner:
         """The learner, once it has caught up."""
-        new, self._unlearned = self._unlearned, []
+        new, self._unlearned = [data.whole() for data in self._unlearned], []
         if new and self._drifts:
             self._history = [Choices.concatenate([*self._history, *new])]
-            self._drift.learn(self._model.matrix(self._history[0]))
+            self._drift.learn(Problem.of(self._history[0], self._model))
         elif new:
             self._learner.learn(self._model.matrix(Choices.concatenate(new)))
         return self._drift.learner if self._drifts else self._learner
@@ -173,3 +207,15 @@ class SequentialMonteCarlo(Solver):
     @cached_property
     def _learner(self) -> Learner:
         return Learner(self._assumptions(np.random.default_rng(self._seed)))
+
+
+def _are_logged(data: Shards) -> bool:
+    return not data.sample.is_table and bool((data.sample.move >= 0).all())
+
+
+def _fitted(
+    family: Family, posteriors: list[Posterior], units: Units, matrix: ModelMatrix
+) -> FittedPlayer:
+    estimate = posteriors[-1].estimate(units)
+    layout = estimate.layout._replace(standardiser=matrix.standardiser)
+    return FittedPlayer.of(replace(estimate, layout=layout), matrix, family)
