@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from socialpref.base.errors import needs_extra
-from socialpref.cli import console
+from socialpref.base.errors import SpecError, needs_extra
+from socialpref.cli import console, options
 from socialpref.cli.inputs import Encoding, Header, Separator, TableName
 
 _MOST_SECONDS = 10
@@ -26,6 +26,7 @@ def serve(
     fit: Annotated[
         Path | None, typer.Option(help="A saved fit of these logs, to show its findings at once.")
     ] = None,
+    cache: options.Cache = None,
     folder: Annotated[Path, typer.Option(help="Where games are saved.")] = Path("socialpref-games"),
     estimator: Annotated[
         str, typer.Option(help="What the agents learn with, and the matrix shows.")
@@ -46,21 +47,28 @@ def serve(
     from socialpref.base.specs import check_range
 
     check_range("--seconds", seconds, 0, _MOST_SECONDS)
+    if cache and not logs:
+        raise SpecError("--cache keeps the work on logs, so name some")
     with server.listen(host, port) as listener:
         from socialpref.inference import load_fit
         from socialpref.logs import read_logs
         from socialpref.web.app import create_app
+        from socialpref.web.logged import LoggedGames
         from socialpref.web.playing import rehearse
-        from socialpref.web.shelves import LoggedGames, SavedGames
+        from socialpref.web.review import view_for
+        from socialpref.web.shelves import SavedGames
 
         saved = None if fit is None else load_fit(fit)
-        with console.progress("Reading the logs"):
+        with console.progress("Reading the logs") as advance:
             layout: dict[str, Any] = {"table": table, "separator": separator, "header": header}
             opened = read_logs(logs, game=game, encoding=encoding, **layout) if logs else None
-            shelves = SavedGames(folder), LoggedGames(opened)
+            played = SavedGames(folder)
+            logged = LoggedGames(
+                opened, view=view_for(saved), cache=cache, jobs=None, progress=advance
+            )
         rehearse(estimator)
         app = create_app(
-            *shelves, estimator=estimator, seconds=seconds, host=host, fit=saved, sides=sides
+            played, logged, estimator=estimator, seconds=seconds, host=host, fit=saved, sides=sides
         )
         if not server.is_private(listener):
             console.say("warning: there is no login: whoever reaches this port can play", "yellow")

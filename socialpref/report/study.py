@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from socialpref.inference import Estimator, Fit
+from socialpref.inference.data.disk.league import LoggedGames
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.results.figures import Pairs
 from socialpref.inference.results.leanings import leanings
@@ -24,7 +25,9 @@ class Study:
     @cached_property
     def files(self) -> list[str]:
         """Those that the games came from."""
-        sources = self.estimator.fitting_.choices.sources if self.estimator else ()
+        sources = self.estimator.fitting_.problem.data.sample.sources if self.estimator else ()
+        if isinstance(sources, LoggedGames):
+            return sources.files
         places = (it.record.place for it in sources if isinstance(it, LoggedGame))
         return list(dict.fromkeys(place[0] for place in places if place))
 

@@ -19,9 +19,10 @@ from socialpref.report.markup import static_files
 from socialpref.web import playing, views
 from socialpref.web.desk import desk_routes
 from socialpref.web.guard import Guard
+from socialpref.web.logged import LoggedGames
 from socialpref.web.opponents import FIRST_CHOICE, MENU
 from socialpref.web.review import Review
-from socialpref.web.shelves import LoggedGames, NoSuchGameError, SavedGames
+from socialpref.web.shelves import NoSuchGameError, SavedGames
 from socialpref.web.sides import SideReader
 
 _PAGE_LENGTH = 12
@@ -34,7 +35,7 @@ _MEDIA_TYPES = {
 }
 
 Shelf = Literal["games", "logs"]
-Number = Annotated[int, Path(ge=0, le=10**6)]
+Number = Annotated[int, Path(ge=0, le=10**9)]
 Count = Annotated[int, Query(ge=0)]
 Json = dict[str, Any]
 
@@ -87,7 +88,7 @@ def create_app(
             "opponents": {key: {"label": it.label, "about": it.about} for key, it in MENU.items()},
             "chosen": FIRST_CHOICE,
             "folder": printable(str(saved.folder)),
-            "logs": len(logged.records),
+            "logs": len(logged.catalogue),
         }
 
     @app.get("/api/{shelf}")
@@ -135,7 +136,7 @@ def create_app(
             number, turn, lambda played: playing.after_agents_move(played, estimator, seconds)
         )
 
-    if logged.records:
+    if len(logged.catalogue):
         review.start()
         app.include_router(desk_routes(logged, review))
     _add_static_files(app)

@@ -1,15 +1,21 @@
 """What a list says of each game, and finding games by it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from socialpref.base.arrays import Bools, Ints
 from socialpref.display.wording import some
 from socialpref.files.spelling import tidy
 from socialpref.inference.data.names import one_name_a_seat
+from socialpref.inference.data.ragged import starts_of
+from socialpref.inference.data.renumbering import in_order_of_appearance
 from socialpref.logs.replay import Replay
 from socialpref.report.roster import in_natural_order
 
@@ -51,8 +57,7 @@ def listing_of(played: Replay) -> Listing:
     sheet = {"contract": "", "result": result, "remark": ""}
     setup = record.setup if isinstance(record.setup, dict) else {}
     sheet |= game._score_sheet(end, {**record.extra, **setup})
-    labels = {key: _label(record.extra.get(key)) for key in ("event", "date", "board", "room")}
-    labels["date"] = re.sub(r"(\.(00|\?\?))+$", "", labels["date"])  # PBN's unknown month and day
+    labels = _labels(record.extra)
     file, line = record.place or ("", 0)
     name, moves = Path(file).name, len(played.codes)
     return Listing(str(game), game.seat_names, players, moves, name, line, **labels, **sheet)
@@ -76,6 +81,33 @@ class Search:
     date: str = ""
 
 
+class Games(NamedTuple):
+    """N games, from 0. Only these columns are in memory, so N may be millions.
+
+    Attributes:
+        seats: Who played, as indices into ``names``, or -1: ``(N, m)``.
+        file: Indices into ``files``, or -1: ``(N,)``.
+        labels: Gives the further keys of a game's record, without replaying it.
+    """
+
+    names: Sequence[str]
+    seats: NDArray[np.int32]
+    files: Sequence[str]
+    file: NDArray[np.int32]
+    labels: Callable[[int], Mapping[str, Any]]
+    replay: Callable[[int], Replay]
+
+
+class _Column(NamedTuple):
+    """A text for each game, as an index into the distinct ones."""
+
+    texts: Collection[str]
+    codes: NDArray[np.int32]
+
+    def where(self, matches: Callable[[str], bool]) -> Bools:
+        return np.fromiter(map(matches, self.texts), np.bool_, len(self.texts))[self.codes]
+
+
 class Catalogue:
     """Games by number, from 1.
 
@@ -83,48 +115,85 @@ class Catalogue:
         players: Every name, in order. A player's number in an address is their place here.
     """
 
-    def __init__(self, listings: Sequence[Listing]) -> None:
-        self._listings = listings
-        games = defaultdict(list)
-        for number, listing in enumerate(listings, 1):
-            for name in listing.players:
-                games[name].append(number)
-        self.games_of: Mapping[str, Sequence[int]] = dict(games)
-        self.players = in_natural_order(games)
+    def __init__(self, games: Games) -> None:
+        self._games = games
+        self.players = in_natural_order(games.names)
         self.number_of = {name: number for number, name in enumerate(self.players)}
-        self.files = list(dict.fromkeys(listing.file for listing in listings))
+        self._seats = np.array([*map(self.number_of.get, games.names), -1], np.int32)[games.seats]
+        self._files = _Column([*(Path(file).name for file in games.files), ""], games.file)
+        self.files = self.files_of(np.arange(len(self)) + 1)
+        game, seat = np.nonzero(self._seats >= 0)
+        player = self._seats[game, seat]
+        self._starts = starts_of(np.bincount(player))
+        self._by_player = (game[np.argsort(player, kind="stable")] + 1).astype(np.int32)
 
     def __len__(self) -> int:
-        return len(self._listings)
+        return len(self._seats)
 
     def __getitem__(self, number: int) -> Listing:
-        return self._listings[number - 1]
+        return listing_of(self._games.replay(number - 1))
 
     def named(self, text: str) -> list[str]:
         """The players with this in their names."""
         wanted = tidy(text).casefold()
         return [name for name in self.players if wanted in name.casefold()]
 
-    def shared(self, one: str, other: str) -> list[int]:
-        return sorted(set(self.games_of[one]).intersection(self.games_of[other]))
+    def games_of(self, name: str) -> Ints:
+        player = self.number_of[name]
+        return self._by_player[self._starts[player] : self._starts[player + 1]].astype(np.int64)
 
-    def find(self, search: Search) -> list[int]:
-        numbers = set(range(1, len(self) + 1))
+    def shared(self, one: str, other: str) -> Ints:
+        fewer, more = sorted((one, other), key=lambda name: len(self.games_of(name)))
+        games = self.games_of(fewer)
+        return games[np.flatnonzero((self._seats[games - 1] == self.number_of[more]).any(axis=1))]
+
+    def met(self, name: str) -> dict[str, int]:
+        """How many games a player shared with each of the others."""
+        seats = self._seats[self.games_of(name) - 1]
+        others = seats[(seats >= 0) & (seats != self.number_of[name])]
+        players, games = (each.tolist() for each in np.unique(others, return_counts=True))
+        return {self.players[player]: count for player, count in zip(players, games, strict=True)}
+
+    def files_of(self, numbers: Ints) -> list[str]:
+        names, codes = [*self._files.texts], self._files.codes[numbers - 1].astype(np.int64)
+        return [*dict.fromkeys(names[code] for code in in_order_of_appearance(codes))]
+
+    def find(self, search: Search) -> Ints:
+        is_found = np.ones(len(self), np.bool_)
         for text in filter(None, (search.player.strip(), search.other.strip())):
             alike = self.named(text)
             names = [name for name in alike if name.casefold() == tidy(text).casefold()] or alike
-            numbers &= {number for name in names for number in self.games_of[name]}
-        board, event = _board(search.board), search.event.strip().casefold()
-        date = _date(search.date)
+            is_theirs = np.zeros(len(self), np.bool_)
+            for name in names:
+                is_theirs[self.games_of(name) - 1] = True
+            is_found &= is_theirs
+        if board := _board(search.board):
+            is_found &= self._labels["board"].where(lambda it: board in (it, it.lstrip("oc")))
+        if event := search.event.strip().casefold():
+            in_file = self._files.where(lambda name: event in name.casefold())
+            is_found &= in_file | self._labels["event"].where(lambda it: event in it)
+        if date := _date(search.date):
+            is_found &= self._labels["date"].where(lambda it: it.startswith(date))
+        return np.flatnonzero(is_found) + 1
 
-        def matches(it: Listing) -> bool:
-            return (
-                (not board or board in (_board(it.board), _board(it.board).lstrip("oc")))
-                and (not event or event in it.event.casefold() or event in it.file.casefold())
-                and (not date or _date(it.date)[: len(date)] == date)
-            )
+    @cached_property
+    def _labels(self) -> dict[str, _Column]:
+        """Each in the form in which it is compared. They are read for the first search by one."""
+        forms = {"board": _board, "event": str.casefold, "date": _date}
+        texts = {key: {"": 0} for key in forms}
+        codes = {key: np.zeros(len(self), np.int32) for key in forms}
+        for game in range(len(self)):
+            if extra := self._games.labels(game):
+                labels = _labels(extra)
+                for key, form in forms.items():
+                    codes[key][game] = texts[key].setdefault(form(labels[key]), len(texts[key]))
+        return {key: _Column(texts[key], codes[key]) for key in forms}
 
-        return [number for number in sorted(numbers) if matches(self[number])]
+
+def _labels(extra: Mapping[str, Any]) -> dict[str, str]:
+    labels = {key: _label(extra.get(key)) for key in ("event", "date", "board", "room")}
+    labels["date"] = re.sub(r"(\.(00|\?\?))+$", "", labels["date"])  # PBN's unknown month and day
+    return labels
 
 
 def _label(value: Any) -> str:
@@ -138,5 +207,7 @@ def _board(text: str) -> str:
     return text.strip().casefold().lstrip("0") or text.strip()
 
 
-def _date(text: str) -> list[str]:
-    return [part.lstrip("0") for part in re.findall(r"[0-9]+|[^\W0-9]+", text.casefold())]
+def _date(text: str) -> str:
+    """Each part ends in a space, so that one date starts another only by whole parts."""
+    parts = re.findall(r"[0-9]+|[^\W0-9]+", text.casefold())
+    return "".join(f"{part.lstrip('0')} " for part in parts)

@@ -4,12 +4,13 @@ import re
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
+from socialpref.base.arrays import Ints
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.reading import doubts, popularity, reading
 from socialpref.inference.results.summary import figure
@@ -19,9 +20,9 @@ from socialpref.report.markup import templates
 from socialpref.report.page import self_contained
 from socialpref.report.relations import by_pair, effect, is_flagged, tally, verdict
 from socialpref.web.catalogue import Search
+from socialpref.web.logged import LoggedGames
 from socialpref.web.review import Review
 from socialpref.web.rivals import rivals_of
-from socialpref.web.shelves import LoggedGames
 
 _PAGE_LENGTH, _LATEST_GAMES = 50, 5
 _WORDING = {
@@ -30,14 +31,13 @@ _WORDING = {
 }
 _PATIENCE = 1  # seconds to wait for the fit, before showing its progress instead
 
-Item = TypeVar("Item")
 PageNumber = Annotated[int, Query(ge=1)]
 
 
-class Listed(NamedTuple, Generic[Item]):
+class Listed(NamedTuple):
     """One page of a long list. ``query`` is what the other pages' addresses keep."""
 
-    items: Sequence[Item]
+    items: Sequence[Any] | Ints
     total: int
     page: int
     pages: int
@@ -47,7 +47,7 @@ class Listed(NamedTuple, Generic[Item]):
         return "?" + urlencode({**self.query, "page": page}, errors="replace")
 
 
-def paged(items: Sequence[Item], page: int, **query: str) -> Listed[Item]:
+def paged(items: Sequence[Any] | Ints, page: int, **query: str) -> Listed:
     pages = max(-(-len(items) // _PAGE_LENGTH), 1)
     page = min(page, pages)
     shown = items[(page - 1) * _PAGE_LENGTH : page * _PAGE_LENGTH]
@@ -69,7 +69,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
 
     def pair_of(one: int, other: int) -> tuple[str, str]:
         names = name_of(one), name_of(other)
-        if one == other or not catalogue.shared(*names):
+        if one == other or not len(catalogue.shared(*names)):
             raise HTTPException(404, f"players {one} and {other} shared no game")
         return names
 
@@ -111,7 +111,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
         if review.screening is None:
             raise HTTPException(409, review.failure or "the moves are still being weighed")
         with weighing:
-            files = [*dict.fromkeys(catalogue[game].file for game in catalogue.shared(*names))]
+            files = catalogue.files_of(catalogue.shared(*names))
             text = self_contained(review.case(*names).page(files))
         saved_as = re.sub("[^A-Za-z0-9]+", "-", " ".join(["case", *names]))[:80].strip("-")
         disposition = {"Content-Disposition": f'attachment; filename="{saved_as}.html"'}
@@ -124,7 +124,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
 
     @router.get("/players")
     def players(name: str = "", page: PageNumber = 1) -> HTMLResponse:
-        pairs = by_pair(review.fit.findings if review.fit else ())
+        pairs = by_pair(review.findings)
         flagged = {player for ways in pairs if is_flagged(ways) for player in ways[0][:2]}
         listed = paged(catalogue.named(name), page, name=name)
         return show("players", name=name, players=listed, flagged=flagged)
@@ -132,8 +132,8 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
     @router.get("/players/{number}")
     def player(number: int, page: PageNumber = 1) -> HTMLResponse:
         name = name_of(number)
-        rivals = paged(rivals_of(name, catalogue, review), page)
-        latest = paged(catalogue.games_of[name][-_LATEST_GAMES:], 1)
+        rivals = paged(rivals_of(name, catalogue, review.findings), page)
+        latest = paged(catalogue.games_of(name)[-_LATEST_GAMES:], 1)
         return show("player", name=name, rivals=rivals, games=latest)
 
     return router

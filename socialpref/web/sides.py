@@ -1,8 +1,8 @@
 """The sides of logged games, move by move. How partners play is learned when first asked."""
 
 import threading
-from collections import defaultdict
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,10 +13,14 @@ from socialpref.inference import Choices, Sides, make_estimator
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.results.sides import GameSides
 from socialpref.logs import GameRecord
+from socialpref.logs.replay import Replay
 from socialpref.rules.game import Game
-from socialpref.web.shelves import LoggedGames
+from socialpref.web.logged import LoggedGames
+
+Item = TypeVar("Item")
 
 _GAMES_TO_LEARN_FROM = 300
+_GAMES_TO_LOOK_AT = 3_000  # for those that have the same rules
 
 
 class SideReader:
@@ -29,10 +33,6 @@ class SideReader:
             estimator.new_fitting()
         self._logged, self._spec, self._lock = logged, spec, threading.Lock()
         self._learned: dict[str, Sides] = {}
-        self._numbers = defaultdict(list)  # by kind of game
-        for number in logged.numbers():
-            if logged.catalogue[number].moves:
-                self._numbers[logged.catalogue[number].game].append(number)
 
     def applies_to(self, game: Game) -> bool:
         return self._spec is not None or game._has_sides
@@ -44,7 +44,7 @@ class SideReader:
             return {"splits": [], "steps": [], "note": ""}
         try:
             with self._lock:
-                estimator = self._estimator(self._logged.catalogue[number].game)
+                estimator = self._estimator(played)
                 sides, fit = self._sides(estimator, played.record), estimator.estimate_
         except InputError as error:
             return {"splits": [], "steps": [], "note": printable(f"No sides were read: {error}.")}
@@ -62,13 +62,13 @@ class SideReader:
             "note": printable(" ".join([note, *(f"Beware: {doubt}." for doubt in fit.warnings)])),
         }
 
-    def _estimator(self, kind: str) -> Sides:
-        if kind not in self._learned:
-            numbers = self._numbers[kind]
-            spread = numbers[:: -(-len(numbers) // _GAMES_TO_LEARN_FROM)]
+    def _estimator(self, opened: Replay) -> Sides:
+        if (kind := str(opened.game)) not in self._learned:
+            games = map(self._logged.open, _spread(self._logged.numbers(), _GAMES_TO_LOOK_AT))
+            alike = [it.record for it in games if str(it.game) == kind and len(it.codes)]
             estimator = make_estimator(self._spec or Sides.name)
             assert isinstance(estimator, Sides)
-            records = [self._logged.records[number - 1] for number in spread]
+            records = [*_spread(alike or [opened.record], _GAMES_TO_LEARN_FROM)]
             self._learned[kind] = estimator.partial_fit(self._choices(records, estimator))
         return self._learned[kind]
 
@@ -83,3 +83,7 @@ class SideReader:
     def _choices(self, records: list[GameRecord], estimator: Sides) -> Choices:
         view = estimator.new_fitting().view
         return Choices.from_logs(records, game=self._logged.game, view=view)
+
+
+def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    return items[:: -(-len(items) // most)]

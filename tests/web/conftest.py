@@ -7,7 +7,8 @@ from playwright.sync_api import sync_playwright
 
 from socialpref.logs import read_logs
 from socialpref.web.app import create_app
-from socialpref.web.shelves import LoggedGames, SavedGames
+from socialpref.web.logged import LoggedGames
+from socialpref.web.shelves import SavedGames
 from tests.report.conftest import log  # noqa: F401  (a fixture)
 
 
@@ -34,8 +35,8 @@ def folder(tmp_path):
 def make_app(folder):
     """Each call is a restart of the server."""
 
-    def make(*logs, host="127.0.0.1", estimator="logit", seconds=0.01, **more):
-        logged = LoggedGames(read_logs(*logs) if logs else None)
+    def make(*logs, host="127.0.0.1", estimator="logit", seconds=0.01, cache=None, **more):
+        logged = LoggedGames(read_logs(*logs) if logs else None, cache=cache)
         settings = {"estimator": estimator, "seconds": seconds, "host": host}
         return create_app(SavedGames(folder), logged, **settings, **more)
 

@@ -1,9 +1,10 @@
+import warnings
+
 import pytest
 
 import socialpref as sp
-from socialpref.logs.replay import replay
-from socialpref.web.catalogue import Catalogue, Search, listing_of
-from socialpref.web.shelves import LoggedGames
+from socialpref.web.catalogue import Search
+from socialpref.web.logged import LoggedGames
 
 GAMES = [
     (["P1", "Ann"], {"board": "7", "event": "Open Teams", "date": "2004.06.20"}),
@@ -13,10 +14,29 @@ GAMES = [
 ]
 
 
-@pytest.fixture(scope="module")
-def catalogue():
-    records = (sp.GameRecord("quoridor", [], {"players": 2}, who, extra=it) for who, it in GAMES)
-    return Catalogue([listing_of(replay(record)) for record in records])
+@pytest.fixture(params=["in memory", "on disk"])
+def open_logs(request, tmp_path):
+    cache = tmp_path / "cache" if request.param == "on disk" else None
+    return lambda path: LoggedGames(sp.read_logs(path), view="full", cache=cache)
+
+
+@pytest.fixture
+def catalogue_of(open_logs, tmp_path):
+    def make(games):
+        """Every other game has no move, so that no fit would keep it."""
+        records = [
+            sp.GameRecord("quoridor", ["e2"][: number % 2], {"players": 2}, who, extra=extra)
+            for number, (who, extra) in enumerate(games)
+        ]
+        sp.write_logs(records, path := tmp_path / "club.jsonl", overwrite=True)
+        return open_logs(path).catalogue
+
+    return make
+
+
+@pytest.fixture
+def catalogue(catalogue_of):
+    return catalogue_of(GAMES)
 
 
 @pytest.mark.parametrize(
@@ -30,21 +50,50 @@ def catalogue():
         (Search(board="07"), [1, 3]),
         (Search(board="0"), []),
         (Search(event="teams"), [1]),
+        (Search(event="CLUB"), [1, 2, 3, 4]),
         (Search(date="2004"), [1, 2, 4]),
         (Search(date="2004/1"), [4]),
         (Search(date="2004-06-20", board="17"), []),
     ],
 )
 def test_a_search_finds_its_games_and_no_others(catalogue, search, numbers):
-    assert catalogue.find(search) == numbers
+    assert catalogue.find(search).tolist() == numbers
 
 
-def test_ten_thousand_games_are_searched_whole(catalogue):
-    listings = [
-        catalogue[1]._replace(players=[f"P{n % 500}", "Ann"], board=str(n % 32 + 1))
+def test_a_log_too_long_for_memory_is_searched_whole(tmp_path):
+    records = (
+        sp.GameRecord(
+            "quoridor", ["e2"], {"players": 2}, [f"P{n % 500}", "Ann"], extra={"board": n % 32 + 1}
+        )
         for n in range(10_000)
+    )
+    sp.write_logs(records, path := tmp_path / "long.jsonl")
+    logged = LoggedGames(sp.read_logs(path))
+    assert not logged.records
+    assert logged.catalogue.find(Search(player="P7", board="8")).tolist() == [8, 4008, 8008]
+    assert logged.catalogue.met("P7") == {"Ann": 20}
+    assert logged.catalogue[8008].place == "long.jsonl, line 8008"
+
+
+def test_a_label_that_was_edited_is_not_remembered(catalogue_of):
+    for event in ("Open", "Seniors"):
+        catalogue = catalogue_of([(["Ann", "Ben"], {"event": event})] * 2)
+        assert [catalogue[1].event, catalogue[2].event] == [event, event]
+
+
+def test_games_that_two_files_hold_are_listed_once(open_logs, tmp_path):
+    records = [
+        sp.GameRecord("quoridor", moves, extra={"board": board})
+        for board, moves in enumerate([["e2"], [], ["d1"], ["f1"]], 1)
     ]
-    assert Catalogue(listings).find(Search(player="P7", board="8")) == [8, 4008, 8008]
+    (logs := tmp_path / "logs").mkdir()
+    sp.write_logs(records[:3], logs / "a.jsonl")
+    sp.write_logs(records[1:], logs / "b.jsonl")
+    with warnings.catch_warnings(action="ignore"):
+        catalogue = open_logs(logs).catalogue
+    listed = [(catalogue[n + 1].board, catalogue[n + 1].file) for n in range(len(catalogue))]
+    assert listed == [("1", "a.jsonl"), ("2", "a.jsonl"), ("3", "a.jsonl"), ("4", "b.jsonl")]
+    assert catalogue.find(Search(event="b.jsonl")).tolist() == [4]
 
 
 def test_a_title_does_not_repeat_the_year_of_its_event(catalogue):
@@ -57,10 +106,10 @@ def test_players_are_in_natural_order(catalogue):
     assert catalogue.players == ["Ann", "Ben", "P1", "P2", "P10"]
 
 
-def test_bridge_results_agree_between_formats_and_with_the_files_own(data):
+def test_bridge_results_agree_between_formats_and_with_the_files_own(data, open_logs):
     def listings(path):
-        logged = LoggedGames(sp.read_logs(data / "bridge" / path))
-        return [(logged.catalogue[n], logged.records[n - 1]) for n in logged.numbers()]
+        logged = open_logs(data / "bridge" / path)
+        return [(logged.catalogue[n], logged.open(n).record) for n in logged.numbers()]
 
     from_pbn, from_lin = listings("online-club.pbn"), listings("lin")
     sheets = [sorted((it.board, it.contract) for it, _ in each) for each in (from_pbn, from_lin)]

@@ -4,14 +4,19 @@ import html
 import re
 import threading
 from dataclasses import replace
+from unittest.mock import Mock
 from urllib.parse import unquote
 
 import pytest
+from fastapi.testclient import TestClient
 
 import socialpref as sp
 from socialpref.inference import Choices
+from socialpref.inference.data.disk import replaying
+from socialpref.inference.model import sharded
 from socialpref.inference.results.findings import Popularity
-from socialpref.web import desk
+from socialpref.logs import reading
+from socialpref.web import desk, playing, server
 
 ROUTES = ["", "/games", "/players", "/players/0", "/pairs/0/2", "/pairs/0/2/case.html"]
 
@@ -63,6 +68,42 @@ def test_flagged_pairs_come_first_and_every_move_opens_where_it_was_made(connect
         view = client.get(f"/api/logs/{game}?at={at}&instead={marked}").json()
         assert (view["players"][view["mover"]], view["moves"][int(at)]) == (player, made)
         assert view["instead"] == unquote(marked) == instead
+
+
+def test_the_pages_are_the_same_from_disk_as_from_memory(connect, log, tmp_path):
+    empty = sp.GameRecord("quoridor", [], players=["Ann", "Ben", "Cy", "Zed"])
+    records = [replace(it, extra={"board": n}) for n, it in enumerate(sp.read_logs(log), 1)]
+    sp.write_logs([*records[:3], empty, *records[3:]], path := tmp_path / "games.jsonl")
+    clients = [
+        connect(path, cache=cache) for cache in (None, tmp_path / "cache", tmp_path / "cache")
+    ]
+    for route in (*(f"/desk{it}" for it in ROUTES), "/desk/games?board=7", "/api/logs/5"):
+        in_memory, cold, warm = (client.get(route).text for client in clients)
+        assert in_memory == cold == warm, route
+        assert str(tmp_path) not in cold
+
+
+@pytest.mark.parametrize("with_fit", [False, True])
+def test_after_a_cached_fit_the_desk_does_none_of_its_work_again(
+    cli, log, tmp_path, monkeypatch, with_fit
+):
+    def refuse(*_):
+        raise AssertionError("this work was cached")
+
+    def visit(app):
+        client = TestClient(app, "http://127.0.0.1:8000")
+        pages.extend(client.get(f"/desk{it}").text for it in ("/pairs/0/2", ""))
+        return Mock()
+
+    pages, cache, fit = [], tmp_path / "cache", tmp_path / "fit.json"
+    cli("fit", log, "--cache", cache, "--out", fit)
+    monkeypatch.setattr(reading, "_read_file", refuse)
+    monkeypatch.setattr(replaying, "_replay", refuse)
+    monkeypatch.setattr(sharded, "_on_shard", refuse)
+    monkeypatch.setattr(playing, "rehearse", Mock())
+    monkeypatch.setattr(server, "make_server", visit)
+    cli("serve", log, "--cache", cache, "--port", 0, *["--fit", fit] * with_fit)
+    assert ["Ann and Cy favour each other" in page for page in pages] == [True, True]
 
 
 def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
