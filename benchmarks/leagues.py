@@ -102,12 +102,19 @@ def others(folder: Path) -> None:
         ("fit", "--pairs"),
         ("fit", f"--report={folder / 'page.html'}", "--overwrite"),
         ("fit", "--estimator=logit:pool=true"),
+        ("fit", "--estimator=bayes:depth=1"),
         ("compare", "--estimator=logit"),
     ):
         logs = (League(games).written_in(folder) for games in (SMALL, LARGE))
         growth(
             " ".join(line[:2]).split("=/")[0], *(command(*line, log, "--jobs=1") for log in logs)
         )
+
+
+def play(folder: Path) -> None:
+    line = "play", "quoridor:max_moves=20", *["--agent=random"] * 4, "--jobs=1", "--overwrite"
+    out = f"--out={folder / 'played.jsonl'}"
+    growth("play", *(command(*line, out, f"--games={games}") for games in (SMALL, LARGE)))
 
 
 def million(folder: Path) -> None:
@@ -133,7 +140,9 @@ def _size(path: Path) -> int:
     return path.stat().st_size
 
 
-ROWS = {row.__name__: row for row in (speed, guests, bridge, memory, bot, cores, added, others)}
+ROWS = {
+    row.__name__: row for row in (speed, guests, bridge, memory, bot, cores, added, others, play)
+}
 
 
 def main() -> None:

@@ -61,6 +61,7 @@ def compare(
     out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
     outputs: pictures.Outputs,
     workers: options.Workers,
+    cache: options.Cache = None,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
 ) -> None:
@@ -77,7 +78,7 @@ def compare(
     wanted = pictures.Pictures(outputs, out)
     if flags.given and not files:
         raise SpecError(f"{flags.given}: only for tables, so name a file")
-    source = inputs.Source(files or [], by, game, flags, encoding, strict, workers)
+    source = inputs.Source(files or [], by, game, flags, encoding, strict, workers, cache)
 
     with (
         source.opened() if files else nullcontext() as data,
@@ -95,6 +96,7 @@ def compare(
             split="forward" if split == Split.FORWARD else "random",
             strict=strict,
             seed=seed,
+            cache=cache,
             progress=advance,
             **workers._asdict(),
         )

@@ -11,8 +11,9 @@ from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.fitting.fitting import Fitting
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
-from socialpref.inference.model.priors import Prior
+from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.utilities import Family
+from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
 from socialpref.inference.solvers.solver import Solver
 
@@ -38,7 +39,7 @@ class Selfish(Estimator):
 
 
 class _Nothing(Solver):
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> list[Estimate]:
+    def fit_players(self, problem: Problem) -> list[FittedPlayer]:
         return []
 
     def log_proba(self, matrix: ModelMatrix) -> Floats:
@@ -47,9 +48,10 @@ class _Nothing(Solver):
 
 
 class _OwnScore(Solver):
-    def solve(self, matrix: ModelMatrix, prior: Prior) -> list[Estimate]:
-        both = np.arange(2)
-        return [Estimate(matrix.layout(0, both), np.ones_like(both), np.eye(2)[0], has_scale=False)]
+    def fit_players(self, problem: Problem) -> list[FittedPlayer]:
+        matrix, both = problem.sharded.outline, np.arange(2)
+        row = Estimate(matrix.layout(0, both), np.ones_like(both), np.eye(2)[0], has_scale=False)
+        return [FittedPlayer.of(row, matrix, problem.model.family)]
 
 
 def _own_score(option: Mapping[str, Floats]) -> dict[str, Floats]:

@@ -9,9 +9,10 @@ from sklearn.base import clone
 
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import warn
-from socialpref.comparison.truth import with_sources
+from socialpref.comparison.truth import matched
 from socialpref.inference import Choices, Estimator, Sides, Teams
 from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.data.shards import Shards
 from socialpref.logs import GameRecord, Skipped
 
 NamedSplit: TypeAlias = frozenset[frozenset[str]]
@@ -21,14 +22,13 @@ TrueSides: TypeAlias = Mapping[int, NamedSplit]
 _ROUNDING = 1e-9
 
 
-def read_teams(entries: Iterable[GameRecord | Skipped], choices: Choices) -> TrueSides:
-    """For each game that has the key. ``choices`` were made from ``entries``."""
+def read_teams(entries: Iterable[GameRecord | Skipped], data: Shards) -> TrueSides:
+    """For each game that has the key. The ``data`` were made from ``entries``."""
     found, faults = {}, []
-    for number, record, seats, decisions in with_sources(entries, choices):
+    for number, record, names, *_ in matched(entries, data):
         if (teams := record.extra.get("teams")) is None:
             continue
-        if _parts_the_seats(teams, seats):
-            names = [choices.players[party] for party in choices.parties[decisions.start, :seats]]
+        if _parts_the_seats(teams, seats := len(names)):
             found[number] = _named([names[seat] for seat in team] for team in teams)
         else:
             cause = f"teams must be lists of seats, with each of 0 to {seats - 1} in one"

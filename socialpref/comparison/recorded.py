@@ -4,61 +4,55 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
-import numpy as np
-
-from socialpref.base.arrays import Bools, Ints
 from socialpref.base.errors import InputError, SpecError, warn
+from socialpref.base.parallel import Workers
 from socialpref.comparison.baselines import Uniform
+from socialpref.comparison.folds import Folds
 from socialpref.comparison.partners import TrueSides, read_teams, specialists
 from socialpref.comparison.testbed import ESTIMATORS_FOR_LOGS, Task, Testbed
-from socialpref.comparison.trial import (
-    Outcome,
-    Trial,
-    Views,
-    checkpoints,
-    evaluate,
-    select,
-    views_for,
-)
+from socialpref.comparison.trial import Outcome, Trial, Views, checkpoints, evaluate, views_for
 from socialpref.comparison.truth import GameTruth, read_truth, rows_last
 from socialpref.display.wording import counted
-from socialpref.files import rereadable
+from socialpref.files import PathLike, rereadable
 from socialpref.inference import Choices, Estimator, read_choices
+from socialpref.inference.data import sources
 from socialpref.inference.data.from_games import By
-from socialpref.inference.data.sources import are_choice_tables, as_choices, find_files
+from socialpref.inference.data.shards import InMemory, Shards
 from socialpref.inference.solvers.covariance import ENOUGH_CLUSTERS
 from socialpref.logs import GameRecord, Logs, Skipped
 from socialpref.tables.opening import is_frame
-
-Split: TypeAlias = Literal["random", "forward"]
 
 _ESTIMATORS_FOR_TABLES = ("ridge", "logit", "logit:pool=true", "mixture", "bayes")
 _MANY_UNSEEN = 0.1  # of the held-out moves
 
 
 def read(
-    data: Any, by: By, game: Any, *, strict: bool
-) -> tuple[Choices, list[GameTruth], TrueSides]:
+    data: Any, by: By, game: Any, workers: Workers, *, strict: bool, cache: PathLike | None
+) -> tuple[Shards, list[GameTruth], TrueSides]:
     """The decisions in any kind of data; and apart from them, its true rows and teams."""
+    again = partial(read, by=by, game=game, workers=workers, strict=strict, cache=cache)
     if isinstance(data, str | os.PathLike | GameRecord):
         data = [data]
     elif isinstance(data, Iterator):
         data = list(data)  # Logs are read twice.
     listed = data if isinstance(data, list | tuple) else []
     if listed and all(isinstance(each, str | os.PathLike) for each in listed):
-        with rereadable(find_files(listed, game)) as paths:
-            if are_choice_tables(paths, likely=None if game is None else False):
-                return read(read_choices(*paths, strict=strict), by, game, strict=strict)
-            return read(Logs(paths, game, strict=strict), by, game, strict=strict)
+        with rereadable(sources.find_files(listed, game)) as paths:
+            if sources.are_choice_tables(paths, likely=None if game is None else False):
+                return again(read_choices(*paths, strict=strict))
+            return again(Logs(paths, game, strict=strict))
     if isinstance(data, Choices) or is_frame(data):
         if game is not None or by == "seat":
             raise SpecError("game and by=seat are for game logs, not for tables or Choices")
-        return as_choices(data), [], {}
-    choices = Choices.from_logs(data, by=by, game=game)
+        return InMemory(sources.as_choices(data)), [], {}
+    shards = sources.shards_of_logs(data, by=by, game=game, cache=cache, **workers._asdict())
+    if shards.games <= sources.MOST_GAMES_IN_MEMORY:  # Whole trials can then go to the workers.
+        whole = shards.whole()
+        shards = InMemory(whole.replace(sources=tuple(whole.sources)))
     entries = data.entries if isinstance(data, Logs) else lambda: data
-    return choices, read_truth(entries(), choices), read_teams(entries(), choices)
+    return shards, read_truth(entries(), shards), read_teams(entries(), shards)
 
 
 @dataclass(frozen=True)
@@ -69,41 +63,40 @@ class Recording(Testbed):
         most_games: Where the rows are new in each game, how many games to fit one by one.
     """
 
-    choices: Choices
+    folds: Folds
     truth: Sequence[GameTruth]
     teams: TrueSides
-    folds: int
-    split: Split
     most_games: int
-    seed: int
 
     def __post_init__(self) -> None:
-        if not self.choices.is_free.any():
+        if not self.data.free:
             raise InputError("nothing to compare on: no player ever had more than one option")
-        if self._groups.max() == 0:
-            raise InputError(f"comparing needs at least two {self._group}s, to hold one out")
+        if self.folds.groups < 2:
+            raise InputError(f"comparing needs at least two {self.folds.group}s, to hold one out")
         if self.skipped:
             warn(f"skipped {len(self.skipped):,} of the records, first {self.skipped[0]}")
-        for message in self.choices.warnings:
+        for message in self.data.sample.warnings:
             warn(message)
 
     @property
+    def data(self) -> Shards:
+        return self.folds.data
+
+    @property
     def games(self) -> int:
-        return self.choices.games
+        return self.data.games
 
     @property
     def description(self) -> str:
-        players, folds = len(np.unique(self.choices.player)), len(self._splits)
-        size = (
-            f"{counted(int(self._groups.max()) + 1, self._group)} by {counted(players, 'player')}"
-        )
-        if self.split == "forward":
-            return f"{size}, in {folds + 1} runs, each predicted from those before it."
-        return f"{size}, in {folds} folds, each predicted from the others."
+        folds, count = self.folds, len(self.folds.splits)
+        size = f"{counted(folds.groups, folds.group)} by {counted(len(self.data.movers), 'player')}"
+        if folds.split == "forward":
+            return f"{size}, in {count + 1} runs, each predicted from those before it."
+        return f"{size}, in {count} folds, each predicted from the others."
 
     @property
     def default_estimators(self) -> Sequence[str]:
-        if self.choices.is_table:
+        if self.data.sample.is_table:
             return _ESTIMATORS_FOR_TABLES
         return *ESTIMATORS_FOR_LOGS, *specialists(self.teams)
 
@@ -113,19 +106,19 @@ class Recording(Testbed):
 
     @property
     def skipped(self) -> tuple[Skipped, ...]:
-        return self.choices.skipped
+        return self.data.sample.skipped
+
+    @property
+    def shares_each_fit(self) -> bool:
+        return not isinstance(self.data, InMemory)
 
     def notes(self) -> Iterator[str]:
-        unit, units = self._units
-        if (count := len(np.unique(units))) < ENOUGH_CLUSTERS:
+        unit, count = self.folds.unit, self.folds.units
+        if count < ENOUGH_CLUSTERS:
             yield f"The intervals rest on only {counted(count, unit)}, so they are rough."
-        players, free = self.choices.player, self.choices.is_free
-        unseen = np.concatenate(
-            [~np.isin(players[held & free], players[seen]) for seen, held in self._splits]
-        )
-        if unseen.sum() > _MANY_UNSEEN * len(unseen):
+        if (unseen := self._share_unseen()) > _MANY_UNSEEN:
             yield (
-                f"{unseen.mean():.0%} of the held-out moves are by players whom the fit had not "
+                f"{unseen:.0%} of the held-out moves are by players whom the fit had not "
                 "seen. Only an estimator that pools players can learn anything about those."
             )
         if len(self._spans) > 1:
@@ -139,58 +132,35 @@ class Recording(Testbed):
             yield "There is no selfish baseline, as no payoff column is called self."
 
     def count_tasks(self, estimators: Sequence[Estimator]) -> int:
-        return (len(self._splits) + len(self._spans)) * len(estimators)
+        return (len(self.folds.splits) + len(self._spans)) * len(estimators)
 
     def tasks(self, estimators: Sequence[Estimator]) -> Iterator[Task]:
         """A task is one estimator in one trial, so that a few folds can keep many workers busy."""
-        for trial in self._trials(views_for(estimators, self.choices)):
+        for trial in self._trials(views_for(estimators, self.data)):
             for index, estimator in enumerate(estimators):
                 yield partial(_evaluate_one, trial, index, estimator)
 
     def _trials(self, views: Views) -> Iterator[Trial]:
-        for seen, held in self._splits:
-            scored = held & self.choices.is_free
-            units = self._units[1][scored]
-            yield Trial(select(views, seen), select(views, scored), units, teams=self.teams)
+        for split in self.folds.splits:
+            seen, held_out = (
+                {view: self.folds.part(data, side) for view, data in views.items()}
+                for side in split
+            )
+            yield Trial(seen, held_out, self.folds.units_in(split[1]), teams=self.teams)
         for games, span in self._spans:
-            yield Trial(select(views, span), checkpoints=checkpoints(games, span))
+            within = {view: data.span(span) for view, data in views.items()}
+            yield Trial(within, checkpoints=checkpoints(games, span))
+
+    def _share_unseen(self) -> float:
+        unseen = held_out = 0
+        for split in self.folds.splits:
+            seen, held = (self.folds.part(self.data, side).decisions for side in split)
+            unseen, held_out = unseen + held[seen == 0].sum(), held_out + held.sum()
+        return unseen / held_out
 
     @property
     def _has_own_payoffs(self) -> bool:
-        return bool((self.choices.own >= 0).all())
-
-    @cached_property
-    def _group(self) -> str:
-        """What is never split between the two sides."""
-        return "decision" if self.choices.is_table and self.games < 2 else "game"
-
-    @cached_property
-    def _groups(self) -> Ints:
-        """Each decision's group, numbered in order of appearance."""
-        if self._group == "decision":
-            return np.arange(len(self.choices))
-        _, firsts, groups = np.unique(self.choices.groups, return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(firsts))[groups]
-
-    @cached_property
-    def _units(self) -> tuple[str, Ints]:
-        """What the intervals take to be independent, and each decision's."""
-        players = self.choices.player
-        if self._group == "decision" and len(np.unique(players)) >= ENOUGH_CLUSTERS:
-            return "player", players
-        return self._group, self._groups
-
-    @cached_property
-    def _splits(self) -> list[tuple[Bools, Bools]]:
-        """For each fold, the decisions that are seen and those that are held out."""
-        count = int(self._groups.max()) + 1
-        if self.split == "forward":
-            runs = min(self.folds + 1, count)
-            run = self._groups * runs // count
-            return [(run < number, run == number) for number in range(1, runs)]
-        folds = min(self.folds, count)
-        fold = np.random.default_rng(self.seed).permutation(count)[self._groups] % folds
-        return [(fold != number, fold == number) for number in range(folds)]
+        return not self.data.sample.is_table or bool((self.data.whole().own >= 0).all())
 
     @cached_property
     def _spans(self) -> list[tuple[Sequence[GameTruth], range]]:

@@ -7,8 +7,9 @@ from typing import Any
 from socialpref.base.errors import SpecError, quote, warn
 from socialpref.base.parallel import Workers, ordered_map
 from socialpref.base.specs import check_range, convert
+from socialpref.comparison.folds import Folds, Split
 from socialpref.comparison.honest.audit import AUDITS, Audit
-from socialpref.comparison.recorded import Recording, Split, read
+from socialpref.comparison.recorded import Recording, read
 from socialpref.comparison.result import Comparison
 from socialpref.comparison.scenarios import SCENARIOS
 from socialpref.comparison.simulated import Simulation
@@ -16,6 +17,7 @@ from socialpref.comparison.summary import failures
 from socialpref.comparison.tally import Tally, tally
 from socialpref.comparison.testbed import Testbed
 from socialpref.comparison.trial import Outcome
+from socialpref.files import PathLike
 from socialpref.inference import Estimator, make_estimator
 from socialpref.inference.data.from_games import By
 
@@ -38,6 +40,7 @@ def compare(
     seed: int = 0,
     jobs: int | None = 1,
     scheduler: str | None = None,
+    cache: PathLike | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> Comparison:
     """Try estimators on the same moves. Times apart, the result depends on ``seed``, not ``jobs``.
@@ -58,6 +61,7 @@ def compare(
         strict: Raise ``InputError`` at a broken record, instead of skipping it.
         jobs: Processes to use; None for every core.
         scheduler: The address of a Dask scheduler to use instead.
+        cache: A folder that keeps the replayed games of logs. The fits are timed, so never kept.
         progress: Called with the percent of the work that was just done.
     """
     by, split = convert(by, By, "by"), convert(split, Split, "split")
@@ -65,25 +69,27 @@ def compare(
     folds, seed = _count("folds", folds, 2), _count("seed", seed, 0) or 0
     listed = [estimators] if isinstance(estimators, str | Estimator) else estimators
     entered = [make_estimator(estimator) for estimator in listed]
+    workers = Workers(jobs, scheduler)
 
     testbed: Testbed
     if data is None:
-        if (by, folds, split, strict) != ("name", None, "random", False):
-            raise SpecError("by, folds, split and strict are for your own data, not a simulation")
+        if (by, folds, split, strict, cache) != ("name", None, "random", False, None):
+            raise SpecError(
+                "cache, by, folds, split and strict are for your own data, not a simulation"
+            )
         scenario = _scenario(scenario)
         simulate = Audit.of if scenario in AUDITS else Simulation.of
         testbed = simulate(scenario, game, games, trials, seed)
     else:
         if scenario is not None or games is not None:
             raise SpecError("scenario and games are for a simulation, so they go with no data")
-        choices, truth, teams = read(data, by, game, strict=strict)
-        testbed = Recording(
-            choices, truth, teams, folds or _FOLDS, split, trials or _GAMES_TO_FIT_ALONE, seed
-        )
+        shards, truth, teams = read(data, by, game, workers, strict=strict, cache=cache)
+        parted = Folds(shards, folds or _FOLDS, split, seed)
+        testbed = Recording(parted, truth, teams, trials or _GAMES_TO_FIT_ALONE)
 
     entered = entered or [make_estimator(spec) for spec in testbed.default_estimators]
     with_baselines = _distinct([*entered, *testbed.baselines])
-    totals = _run(testbed, with_baselines, Workers(jobs, scheduler), progress)
+    totals = _run(testbed, with_baselines, workers, progress)
     rows = totals.performances[: len(with_baselines)]
     other_sources = totals.performances[len(with_baselines) :]
     for failure in failures(rows):
@@ -113,12 +119,14 @@ def _run(
     names = [*(estimator.spec for estimator in estimators), *testbed.other_sources]
     outcomes: list[list[Outcome]] = [[] for _ in names]
     count = testbed.count_tasks(estimators)
-    finished = ordered_map(operator.call, testbed.tasks(estimators), **workers._asdict())
-    for done, by_index in enumerate(finished):
-        for index, outcome in by_index.items():
-            outcomes[index].append(outcome)
-        if progress:
-            progress(100 * (done + 1) // count - 100 * done // count)
+    of_fits, of_tasks = (workers, Workers()) if testbed.shares_each_fit else (Workers(), workers)
+    with of_fits.in_use():
+        finished = ordered_map(operator.call, testbed.tasks(estimators), **of_tasks._asdict())
+        for done, by_index in enumerate(finished):
+            for index, outcome in by_index.items():
+                outcomes[index].append(outcome)
+            if progress:
+                progress(100 * (done + 1) // count - 100 * done // count)
     return tally(names, outcomes)
 
 

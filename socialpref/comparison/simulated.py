@@ -10,10 +10,11 @@ import numpy as np
 from socialpref.comparison.playing import choices_in, play_game
 from socialpref.comparison.scenarios import SCENARIOS, Misjudger, PlayerSampler, Scenario
 from socialpref.comparison.testbed import ESTIMATORS_FOR_LOGS, Task, Testbed
-from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, select, views_for
+from socialpref.comparison.trial import Outcome, Trial, checkpoints, evaluate, views_for
 from socialpref.comparison.truth import read_truth
 from socialpref.display.wording import counted
 from socialpref.inference.data.listing import Measure, measures_at
+from socialpref.inference.data.shards import InMemory
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.logs import GameRecord
 from socialpref.rules import Game, make_game
@@ -93,14 +94,14 @@ class Simulation(Testbed):
 
     def _evaluate_all(self, estimators: Sequence[Estimator], table: int) -> dict[int, Outcome]:
         records = list(self.play(table))
-        choices = choices_in(records, self.game)
-        views = views_for(estimators, choices, self._measure(table))
-        is_last = choices.game == self.seen
-        seen, held_out = range(np.count_nonzero(~is_last)), is_last & choices.is_free
+        data = InMemory(choices_in(records, self.game))
+        views = views_for(estimators, data, self._measure(table))
+        seen = range(np.count_nonzero(data.choices.game < self.seen))
+        held_out = range(len(seen), len(data))
         trial = Trial(
-            select(views, ~is_last),
-            select(views, held_out),
-            np.full(held_out.sum(), table),
-            checkpoints(read_truth(records, choices), seen),
+            {view: each.span(seen) for view, each in views.items()},
+            {view: each.span(held_out) for view, each in views.items()},
+            np.full(len(held_out), table),
+            checkpoints(read_truth(records, data), seen),
         )
         return dict(enumerate(evaluate(trial, estimator) for estimator in estimators))

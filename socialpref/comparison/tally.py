@@ -28,15 +28,21 @@ _BIN_EDGES = 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97
 
 
 class Sample(NamedTuple):
-    """Observations, each with its unit. Only the units are taken to be independent."""
+    """Observations, each with its unit. Only the units are taken to be independent.
+
+    Attributes:
+        counts: If each value is a sum of observations, of how many.
+    """
 
     values: Floats
     units: Ints
+    counts: Floats | None = None
 
     def totals(self) -> tuple[Floats, Floats]:
         """For each unit, the sum of its values and their number."""
-        _, units, counts = np.unique(self.units, return_inverse=True, return_counts=True)
-        return np.bincount(units, self.values).astype(np.float64), counts.astype(np.float64)
+        units = np.unique(self.units, return_inverse=True)[1]
+        sums, counts = np.bincount(units, self.values), np.bincount(units, self.counts)
+        return sums.astype(np.float64), counts.astype(np.float64)
 
     def mean(self, lowest: float, highest: float) -> Figure:
         """The mean, with Student's interval from errors clustered by unit."""
@@ -69,15 +75,15 @@ def tally(names: Sequence[str], outcomes: Sequence[Sequence[Outcome]]) -> Tally:
             samples[name] = _samples(own)
             performances.append(_performance(name, own, samples[name]))
             claims += _claim_rates(name, own)
-    decisions = max(sum(len(outcome.predictions) for outcome in own) for own in outcomes)
+    decisions = max(sum(int(each.predictions[:, 1].sum()) for each in own) for own in outcomes)
     return Tally(decisions, tuple(performances), tuple(_differences(samples)), tuple(claims))
 
 
 def _samples(outcomes: Sequence[Outcome]) -> dict[Metric, Sample]:
-    units, logliks, hits = np.concatenate([outcome.predictions for outcome in outcomes]).T
+    units, moves, logliks, hits = np.concatenate([outcome.predictions for outcome in outcomes]).T
     samples: dict[Metric, Sample] = {
-        "loglik": Sample(logliks, units.astype(np.int64)),
-        "accuracy": Sample(hits, units.astype(np.int64)),
+        "loglik": Sample(logliks, units.astype(np.int64), moves),
+        "accuracy": Sample(hits, units.astype(np.int64), moves),
         "angle": _recovered(outcomes, "angle"),
     }
     return {metric: sample for metric, sample in samples.items() if _is_measured(sample)}
@@ -176,5 +182,5 @@ def _differences(samples: Mapping[str, Mapping[Metric, Sample]]) -> Iterator[Dif
         measured = {name: own[metric] for name, own in samples.items() if metric in own}
         for (name, first), (other, second) in combinations(measured.items(), 2):
             with np.errstate(invalid="ignore"):  # Both may have ruled out a move that was made.
-                gaps = Sample(first.values - second.values, first.units)
+                gaps = first._replace(values=first.values - second.values)
             yield Difference(metric, name, other, gaps.mean(lowest - highest, highest - lowest))

@@ -48,6 +48,11 @@ class Testbed(ABC):
         """The records that were left out."""
         return ()
 
+    @property
+    def shares_each_fit(self) -> bool:
+        """Whether the workers share each fit, since the tasks are too large to send to them."""
+        return False
+
     @abstractmethod
     def notes(self) -> Iterator[str]:
         """Sentences on how to read the figures."""

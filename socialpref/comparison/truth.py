@@ -6,10 +6,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError, warn
 from socialpref.base.limits import MAX_SCORE
-from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.from_games import LoggedGame
+from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.data.shards import Shards
 from socialpref.logs import GameRecord, Skipped
 
 Rows: TypeAlias = dict[str, dict[str, float]]
@@ -31,31 +33,49 @@ class GameTruth(NamedTuple):
     later: list[Change]
 
 
-def read_truth(entries: Iterable[GameRecord | Skipped], choices: Choices) -> list[GameTruth]:
-    """The truth about each game that has it. ``choices`` were made from ``entries``."""
+class Matched(NamedTuple):
+    """A game's record as it was logged, with its decisions.
+
+    Attributes:
+        names: Who had each seat.
+        moves: For each of its decisions, how many moves came before.
+    """
+
+    number: int
+    record: GameRecord
+    names: list[str]
+    decisions: range
+    moves: Ints
+
+
+def read_truth(entries: Iterable[GameRecord | Skipped], data: Shards) -> list[GameTruth]:
+    """The truth about each game that has it. The ``data`` were made from ``entries``."""
     games, faults = [], []
-    for _, record, seats, decisions in with_sources(entries, choices):
-        if record.orientations:
+    for game in matched(entries, data):
+        if game.record.orientations:
             try:
-                games.append(_game_truth(record, seats, decisions, choices))
+                games.append(_game_truth(game))
             except InputError as error:
-                faults.append(Skipped(record.place, str(error)))
+                faults.append(Skipped(game.record.place, str(error)))
     if faults:
         warn(f"the true rows of {len(faults):,} games cannot be used, first {faults[0]}")
     return games
 
 
-def with_sources(
-    entries: Iterable[GameRecord | Skipped], choices: Choices
-) -> Iterator[tuple[int, GameRecord, int, range]]:
-    """For each game of ``choices``: its number, its record as logged, its seats and decisions."""
-    bounds = np.searchsorted(choices.game, np.arange(len(choices.sources) + 1)).tolist()
-    records = (entry for entry in entries if isinstance(entry, GameRecord))
-    for number, source in enumerate(choices.sources):
-        assert isinstance(source, LoggedGame)
-        record = next((each for each in records if _is_same_game(each, source.record)), None)
-        if record is not None:
-            yield number, record, source.game.players, range(bounds[number], bounds[number + 1])
+def matched(entries: Iterable[GameRecord | Skipped], data: Shards) -> Iterator[Matched]:
+    """Find the record of each game of the data."""
+    records, before = (entry for entry in entries if isinstance(entry, GameRecord)), 0
+    for run in data.in_runs():
+        parties, moves = run.parties, run.move
+        for number, own in indices_by_label(run.game):
+            source = run.sources[number]
+            assert isinstance(source, LoggedGame)
+            record = next((each for each in records if _is_same_game(each, source.record)), None)
+            if record is not None:
+                names = [run.columns[party] for party in parties[own[0], : source.game.players]]
+                decisions = range(before + own[0], before + own[-1] + 1)
+                yield Matched(number, record, names, decisions, moves[own])
+        before += len(run)
 
 
 def rows_at(games: Sequence[GameTruth], decision: int) -> Rows:
@@ -88,9 +108,9 @@ def _is_same_game(logged: GameRecord, replayed: GameRecord) -> bool:
     return is_same_start and tuple(map(str, logged.moves)) == replayed.moves
 
 
-def _game_truth(record: GameRecord, seats: int, decisions: range, choices: Choices) -> GameTruth:
-    names = [choices.columns[party] for party in choices.parties[decisions.start, :seats]]
-    moves = choices.move[decisions.start : decisions.stop]
+def _game_truth(game: Matched) -> GameTruth:
+    _, record, names, decisions, moves = game
+    seats = len(names)
 
     def changes(listed: Iterable[Sequence[Any]]) -> Iterator[Change]:
         for made, seat, row in listed:

@@ -12,7 +12,6 @@ import pytest
 
 import socialpref as sp
 from socialpref.base.parallel import ordered_map
-from socialpref.inference.solvers.particles import league
 from tests.inference.simulations import reseated
 
 distributed = pytest.importorskip("distributed")
@@ -68,7 +67,6 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, cli, tmp_
     )
     assert here.json == there.json
 
-    monkeypatch.setattr(league, "_BATCH_AHEAD", 3_000)
     names = reseated(sp.Choices.from_logs(alone.records), 36, np.random.default_rng(0))
     fits = (sp.make_estimator("bayes").fit(names, scheduler=at) for at in (None, address))
     assert len({json.dumps(bayes.estimate_.to_json()) for bayes in fits}) == 1

@@ -15,6 +15,7 @@ from socialpref.comparison.testbed import Task, Testbed
 from socialpref.comparison.trial import Claim, Outcome, attempt, view_of, views_for
 from socialpref.display.wording import counted
 from socialpref.inference import Choices, Estimator
+from socialpref.inference.data.shards import InMemory
 from socialpref.rules import Game, make_game
 
 Source: TypeAlias = Callable[[Choices, claims.Pairs], dict[str, bool]]
@@ -95,7 +96,7 @@ class Audit(Testbed):
         seed, allied = [self.seed, _POOLS.index(pool), number], self.name == "allied"
         played = simulate_table(self.game, self.seen, seed, allied=allied, pool=pool)
         choices = choices_in(played.records, self.game)
-        views = views_for(estimators, choices)
+        views = {view: it.whole() for view, it in views_for(estimators, InMemory(choices)).items()}
         sources: list[tuple[Source, Choices]] = [
             *((partial(claims.of_findings, each), views[view_of(each)]) for each in estimators),
             *((source, choices) for source in _OTHER_SOURCES.values()),

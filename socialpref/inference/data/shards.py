@@ -115,6 +115,14 @@ class Shards(ABC):
         """Return all the decisions, for a method that needs them at once."""
 
     @abstractmethod
+    def in_runs(self) -> Iterator[Choices]:
+        """Yield all the decisions in order, some whole games at a time."""
+
+    @abstractmethod
+    def span(self, decisions: range) -> "Shards":
+        """Return a stretch of the decisions. A long one on disk is widened to whole games."""
+
+    @abstractmethod
     def rescored(self, rescore: Rescore) -> "Shards":
         """Return the same decisions with other scores."""
 
@@ -236,6 +244,14 @@ class InMemory(Shards):
 
     def whole(self) -> Choices:
         return self.choices
+
+    def in_runs(self) -> Iterator[Choices]:
+        yield self.choices
+
+    def span(self, decisions: range) -> "InMemory":
+        if len(decisions) == len(self):
+            return self
+        return replace(self, choices=self.choices[decisions.start : decisions.stop])
 
     def rescored(self, rescore: Rescore) -> "InMemory":
         """Every measure after every move would fill the memory, so batches keep only scores."""

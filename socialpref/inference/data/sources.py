@@ -51,7 +51,8 @@ def as_choices(data: Any, view: View = "auto", *, measures: bool = False) -> Cho
 def as_shards(data: Any, view: View = "auto", **keys: Any) -> Shards:
     """As :func:`as_choices`, but logs go through :func:`shards_of_logs`, with these keys."""
     if isinstance(data, Shards):
-        return data
+        none = data.sample[:0]
+        return data if in_view(none, view) is none else data.rescored(partial(in_view, view=view))
     found = _read(data, view, read_choices, partial(shards_of_logs, view=view, **keys))
     return found if isinstance(found, Shards) else InMemory(found)
 

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 import joblib
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.parallel import shared_map, workers_in_use
 from socialpref.files.places import Place, Skipped
 from socialpref.inference.data.choices import Choices
@@ -28,6 +28,7 @@ from socialpref.inference.data.memory import Shelf
 from socialpref.inference.data.ragged import rows_of, starts_of
 from socialpref.inference.data.shards import (
     PIECE_SIZE,
+    SAMPLE_SIZE,
     SHARD_SIZE,
     InMemory,
     Rescore,
@@ -63,6 +64,12 @@ class LoggedGames(Sequence[LoggedGame]):
         self.parts, self._starts = parts, starts_of([len(part.places) for part in parts])
         self._held: WeakValueDictionary[int, LoggedGame] = WeakValueDictionary()
 
+    @property
+    def files(self) -> list[str]:
+        """Those that the games came from."""
+        used = ((part, np.unique(part.places[:, 0])) for part in self.parts)
+        return [*dict.fromkeys(part.files[at] for part, each in used for at in each if at >= 0)]
+
     def __len__(self) -> int:
         return int(self._starts[-1])
 
@@ -89,6 +96,7 @@ class OnDisk(Shards):
 
     Attributes:
         path: The store that it came from, in ``folder``.
+        is_included: Whether each game of the index counts, if only some do.
     """
 
     index: Index
@@ -100,6 +108,7 @@ class OnDisk(Shards):
     shelf: Shelf | None = None
     shard_size: int = SHARD_SIZE
     piece_size: int = PIECE_SIZE
+    is_included: Bools | None = None
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -112,16 +121,16 @@ class OnDisk(Shards):
 
     @property
     def games(self) -> int:
-        return len(self.index.games)
+        return len(self._numbers)
 
     @cached_property
     def free(self) -> int:
-        return int(self.index.games["free"].sum())
+        return int(self.index.games["free"][self._numbers].sum())
 
     @cached_property
     def marks(self) -> Ints:
         """The games' digests. A repeat of a game adds the number of times that it came before."""
-        digests = np.sort(self.index.games["digest"])
+        digests = np.sort(self.index.games["digest"][self._numbers])
         return np.asarray(digests + np.arange(len(digests)) - digests.searchsorted(digests))
 
     @cached_property
@@ -158,7 +167,25 @@ class OnDisk(Shards):
         return Visits(games, decisions, self.index.games["seats"][games].astype(np.int64))
 
     def whole(self) -> Choices:
-        return self._with_records(self.index.of_games(np.arange(self.games)).load())
+        return self._load_games(self._numbers)
+
+    def in_runs(self) -> Iterator[Choices]:
+        run = self._firsts[self._numbers] // self.piece_size
+        return map(self._load_games, np.split(self._numbers, np.flatnonzero(np.diff(run)) + 1))
+
+    def span(self, decisions: range) -> Shards:
+        if len(decisions) == len(self):
+            return self
+        firsts = self._firsts
+        is_touched = (firsts[:-1] < decisions.stop) & (firsts[1:] > decisions.start)
+        games, before = self.of_games(is_touched), firsts[is_touched.argmax()]
+        if len(decisions) > SAMPLE_SIZE:
+            return games
+        return InMemory(games.whole()[decisions.start - before : decisions.stop - before])
+
+    def of_games(self, is_wanted: Bools) -> "OnDisk":
+        """Keep only some games, with their numbers. What is fitted from them is not cached."""
+        return replace(self, is_included=is_wanted & self._moves.any(axis=1), shelf=None)
 
     def rescored(self, rescore: Rescore) -> "OnDisk":
         """The new scores are a store of their own, which lacks at most the games that are new."""
@@ -183,7 +210,8 @@ class OnDisk(Shards):
 
     def followed_by(self, later: Sequence[Shards]) -> Shards:
         parts = [self, *(each for each in later if isinstance(each, OnDisk))]
-        if len(parts) <= len(later):  # Live moves and edited ``Choices`` have no place in a run.
+        # Live moves and edited ``Choices`` have no place in a run.
+        if len(parts) <= len(later) or any(part.is_included is not None for part in parts):
             return InMemory(self.whole(), self.shard_size, self.piece_size).followed_by(later)
         return replace(
             self,
@@ -206,10 +234,24 @@ class OnDisk(Shards):
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self.whole(), self.shard_size, self.piece_size)
 
-    @property
+    @cached_property
     def _moves(self) -> Ints:
         """How many decisions each seat made in each game: ``(G, m)``."""
-        return np.asarray(self.index.games["count"][:, :, 0])
+        moves = np.asarray(self.index.games["count"][:, :, 0])
+        return moves if self.is_included is None else moves * self.is_included[:, None]
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        """Those of the games that count."""
+        return np.flatnonzero(self._moves.any(axis=1))
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        """How many decisions come before each game, and last how many there are."""
+        return starts_of(self._moves.sum(axis=1))
+
+    def _load_games(self, games: Ints) -> Choices:
+        return self._with_records(self.index.of_games(games).load())
 
     @cached_property
     def _by_player(self) -> tuple[Ints, Ints]:

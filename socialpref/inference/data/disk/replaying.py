@@ -66,8 +66,8 @@ def replayed_into(
 ) -> OnDisk:
     """With ``prunes``, these are all the games that the folder need keep."""
     replayer = reading.replayer
-    way = digest(library_digest(), replayer.by, replayer.view, replayer.measures)
-    store = Store(folder, folder.path / f"{STORES}{way}")
+    way = digest(replayer.by, replayer.view, replayer.measures)
+    store = Store(folder, folder.path / f"{STORES}{library_digest()}-{way}")
     intake = _Intake(store, reading, Rules(replayer.game), progress or (lambda _: None))
     intake.replay(workers)
     digests, places, files, roll, skipped, notes = intake.outcome()

@@ -14,7 +14,7 @@ from socialpref.inference.data.disk import listings, runs
 from socialpref.inference.data.disk.league import MIXES
 from socialpref.inference.data.disk.store import Store
 
-STORES = "games-"  # The folder of each way of replaying starts with this.
+STORES = "games-"  # Then come the digests of the library and of the way of replaying.
 GAMES_PER_RUN = 1_000
 
 _SMALL_RUN = 100  # games
@@ -37,8 +37,10 @@ def tidy(store: Store, digests: Ints, listed: Collection[Path]) -> None:
             if is_ours and path not in needed and path not in listed:
                 path.unlink()
         unused = sorted(store.path.glob(f"{MIXES}*"), key=_last_used)[:-_MIXES_KEPT]
+        version = store.path.name.rpartition("-")[0]
         for other in store.folder.path.glob(f"{STORES}*"):
-            if other != store.path and time.time() - _last_used(other) > _IDLE_SECONDS:
+            is_idle = other != store.path and time.time() - _last_used(other) > _IDLE_SECONDS
+            if is_idle or not other.name.startswith(version):
                 unused.append(other)
         for folder in unused:
             shutil.rmtree(folder, ignore_errors=True)
