@@ -11,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-import socialpref as sp
 from benchmarks.harness import data_folder, report
 from benchmarks.league_logs import League
 from benchmarks.processes import Run, command, python
+from socialpref.inference import load_fit
 
 SMALL, LARGE = 10_000, 100_000  # games
 OPEN_A_FIT = """
-import sys, socialpref as sp
-pairs = sp.load_fit(sys.argv[1]).details["ranking"]["pairs"]
+import sys
+from socialpref.inference import load_fit
+pairs = load_fit(sys.argv[1]).details["ranking"]["pairs"]
 print(*(" ".join(sorted(pair["players"])) for pair in pairs if pair["flagged"]), sep=",")
 """
 
@@ -30,9 +31,10 @@ def fit(folder: Path, league: League, *flags: str) -> Run:
 
 
 def beside_the_release(work: str, target: float, log: Path, *flags: str) -> None:
-    then, now = (command("fit", log, "--jobs=1", *flags, released=old) for old in (True, False))
-    detail = f"{then.processor_seconds:.1f} → {now.processor_seconds:.1f} s"
-    report(work, then.processor_seconds / now.processor_seconds, at_least=target, detail=detail)
+    """Take the better of two runs each, in turns."""
+    runs = [command("fit", log, "--jobs=1", *flags, released=old) for old in (True, False) * 2]
+    then, now = (min(run.processor_seconds for run in runs[first::2]) for first in (0, 1))
+    report(work, then / now, at_least=target, detail=f"{then:.1f} → {now:.1f} s")
 
 
 def growth(work: str, small: Run, large: Run) -> None:
@@ -83,7 +85,7 @@ def added(folder: Path) -> None:
     again = command("fit", *logs, f"--out={paths[1]}", kept)
     detail = f"{whole.seconds:.0f} → {again.seconds:.0f} s"
     report("1,000 games added", again.seconds / whole.seconds, at_most=0.25, detail=detail)
-    fresh, cached = map(sp.load_fit, paths)
+    fresh, cached = map(load_fit, paths)
     errors = (fresh.pairs.high - fresh.pairs.low) / (2 * 1.96)
     shifts = abs(cached.pairs.weight - fresh.pairs.weight) / errors
     usual, rare = np.nanpercentile(shifts, [50, 99.9])

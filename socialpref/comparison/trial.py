@@ -134,11 +134,12 @@ def attempt(work: Callable[[], Outcome]) -> Outcome:
 def _outcome(trial: Trial, template: Estimator) -> Outcome:
     view, workers = view_of(template), workers_in_use()
     seen, recoveries = trial.seen[view], []
-    clock = time.process_time if workers == Workers() else time.perf_counter
+    is_shared = workers != Workers()
+    clock, keys = (time.perf_counter, workers._asdict()) if is_shared else (time.process_time, {})
     for moves, rows in trial.checkpoints or [Checkpoint(len(seen), {})]:
         estimator, so_far = clone(template), seen.span(range(moves))
         start = clock()
-        fit = estimator.fit(so_far, **workers._asdict()).estimate_
+        fit = estimator.fit(so_far, **keys).estimate_
         seconds, centre = clock() - start, seen.sample.constant_sum
         recoveries.append([recovery(fit, *each, centre=centre) for each in rows.items()])
     outcome = Outcome(

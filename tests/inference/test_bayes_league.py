@@ -92,13 +92,14 @@ def test_live_moves_are_learned_on_top_of_a_league(learned):
     before, state = bayes.estimate_, sp.make_game(GAME).start()
     learned.clear()
     for _ in range(8):
-        move = state.legal_moves()[-1]
+        move = state.moves()[-1]
         bayes.partial_fit(Choices.from_move(state, move, table)).rows(table)
         state = state.play(move)
     after = bayes.estimate_
     assert sorted(learned) == table[:3]
     assert after.decisions == before.decisions + 8
-    assert not np.isnan(after.matrix[[0, -1], [-1, 0]]).any()
+    p0 = after.players.index("p0")
+    assert not np.isnan(after.matrix[[p0, -1], [-1, p0]]).any()
     np.testing.assert_array_equal(after.matrix[4:32, :32], before.matrix[4:])
 
 

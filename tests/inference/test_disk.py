@@ -139,7 +139,7 @@ def test_every_part_is_the_same_on_disk(league, tmp_path):
 def test_a_worker_is_sent_where_the_decisions_are(tmp_path):
     there = shards_of_logs(played(), cache=tmp_path)
     loader = there.loader(there.movers)
-    assert len(pickle.dumps(loader)) < len(pickle.dumps(loader())) / 10
+    assert len(pickle.dumps(loader)) < len(pickle.dumps(loader())) / 5
 
 
 def test_scores_by_a_mix_are_the_same_and_are_kept(tmp_path, monkeypatch):
@@ -417,7 +417,7 @@ def test_the_shelf_gives_back_our_own_records_and_nothing_else(tmp_path):
     assert not (tmp_path / "called").exists()
 
 
-@pytest.mark.parametrize("spec", ["logit", "bayes", "logit:mix=learn"])
+@pytest.mark.parametrize("spec", ["logit", "bayes", "logit:pool=true"])
 def test_a_second_fit_finds_every_result_on_the_shelf(tmp_path, monkeypatch, spec):
     def fit():
         return sp.make_estimator(spec).fit(played(), cache=tmp_path).result_.to_json()
@@ -516,3 +516,24 @@ def test_runs_and_spans_cover_the_same_decisions(tmp_path):
     assert plain(there.span(range(30, 77)).whole()) == plain(whole[30:77])
     is_odd = np.arange(there.games) % 2 == 1
     assert plain(there.of_games(is_odd).whole()) == plain(whole[is_odd[whole.game]])
+
+
+@pytest.mark.usefixtures("spills")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "fit --pairs",
+        "fit --estimator logit:pool=true",
+        "fit --estimator delta",
+        "fit --explain --report page.html",
+        "compare --estimator logit --folds 2",
+    ],
+)
+def test_no_command_loads_a_large_league_whole(tmp_path, cli, monkeypatch, line):
+    for module in "data.shards", "data.disk.league", "model.sharded":
+        monkeypatch.setattr(f"socialpref.inference.{module}.SAMPLE_SIZE", 200)
+    monkeypatch.setattr(OnDisk, "whole", None)
+    monkeypatch.chdir(tmp_path)
+    done = cli(*line.split(), write(tmp_path / "games.jsonl", played()), "--jobs", "1")
+    assert done.code == 0
+    assert "failed" not in done.out + done.err

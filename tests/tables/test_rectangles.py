@@ -229,12 +229,12 @@ def test_spss_takes_an_encoding(read, tmp_path, encoding):
 
 
 def test_serve_takes_an_encoding(cli, tmp_path, monkeypatch):
-    from socialpref.web import shelves
+    from socialpref.web import logged
 
-    def stop_with_the_names(logs):
+    def stop_with_the_names(_, logs, **__):
         raise InputError(" ".join(next(iter(logs)).players))
 
-    monkeypatch.setattr(shelves, "_read", stop_with_the_names)
+    monkeypatch.setattr(logged.LoggedGames, "__init__", stop_with_the_names)
     text = "\n".join(";".join(map(str, row)) for row in MOVES).replace("Ann", "Ольга")
     (tmp_path / "moves.csv").write_bytes(text.encode("cp1251"))
     flags = ["--encoding", "cp1251", "--port", "0", "--folder", tmp_path]

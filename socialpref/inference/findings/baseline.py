@@ -56,7 +56,7 @@ class Baseline(Stack):
         decisions = self.decisions[cells]
         return replace(self, decisions=decisions, lengths=np.array([len(decisions)]))
 
-    def with_situation(self, situation: Floats) -> Self:
+    def with_situation(self, situation: Floats | Bools) -> Self:
         """Add a situation, given for each cell. Its coefficient follows those of the others."""
         added = np.zeros(self.situations.shape[:2], self.situations.dtype)
         added[self.decisions] = situation

@@ -43,7 +43,9 @@ def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:
     pairs = PairTests.of(screening.tests, len(screening.players))
     members = pairs.members()
     games = screening.shared_games(*members)
-    columns = PairColumns(*members, games, pairs.z, *pairs.each_way, pairs.p, pairs.q, pairs.place)
+    columns = PairColumns._make(
+        [*members, games, pairs.z, *pairs.each_way, pairs.p, pairs.q, pairs.place]
+    )
     # Beyond even odds, q says more of a pair's class than of the pair.
     order = np.lexsort((-columns.z, columns.p, np.minimum(columns.q, max(fdr, 0.5))))
     for column in columns:

@@ -97,7 +97,7 @@ class Scores:
     def sharpness(self) -> Floats:
         return self.baseline.sharpness(self.mode.theta)[self.owners]
 
-    def _squares(self, direct: Any, nuisance: Floats, players: Ints) -> Floats:
+    def _squares(self, direct: Any, nuisance: Any, players: Ints) -> Floats:
         """Sum the squares of ``direct`` less its projection, over rows that belong to ``players``.
 
         The products are ordered so that the cost never grows as rows times names.

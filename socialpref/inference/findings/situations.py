@@ -55,7 +55,7 @@ def _situations(encounters: Encounters, present: Bools) -> Iterator[Any]:
     yield from (_most(-gap, ahead), _most(gap, behind))
     # A seat that one rival always has would stand for their name.
     moving = present & ~encounters.is_fixed.T
-    yield _centred(np.eye(len(present))[..., None] * moving, moving)
+    yield _centred(np.eye(len(present), dtype=np.float32)[..., None] * moving, moving)
 
 
 def _most(values: Situations, among: Bools) -> Situations:

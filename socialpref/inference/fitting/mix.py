@@ -170,7 +170,7 @@ def _is_worth_learning(choices: Choices, model: Model) -> bool:
     # Where `chosen` was replaced, as in a simulation, the moves and their measures are unknown.
     if (context.options[context.starts[:-1] + context.chosen] != choices.chosen).any():
         return False
-    games = (choices.sources[at] for at in np.unique(choices.game))
+    games = (choices.sources[at] for at in np.unique(_sample(choices).game))
     has_measures = (isinstance(each, LoggedGame) and each.game.measure_names for each in games)
     return is_measured(choices) or all(has_measures)
 

@@ -17,7 +17,7 @@ from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior, Weak, slip_prior
 from socialpref.inference.model.standardising import Standardiser
 from socialpref.inference.model.terms import Controls, Slopes, Term, stacked
-from socialpref.inference.model.utilities import FAMILIES, Family, Utility
+from socialpref.inference.model.utilities import Family, Utility
 
 Grouping: TypeAlias = Literal["player", "anonymous", "everyone"]
 
@@ -78,7 +78,7 @@ class Model:
     @property
     def is_local(self) -> bool:
         """Whether a decision's rows of the matrix are sure to depend on no other decision."""
-        return self.family in FAMILIES.values() and not (self.terms or self.covariates)
+        return self.family.is_local and not (self.terms or self.covariates)
 
     def matrix(self, choices: Choices, like: ModelMatrix | None = None) -> ModelMatrix:
         """Build the model's columns. For data to predict, pass the fitted matrix as ``like``."""

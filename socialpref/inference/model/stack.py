@@ -116,7 +116,7 @@ class DesignStack(Stack):
         return self.design.at_cells(self.scatter(theta))
 
     def scatter(self, theta: Floats) -> Floats:
-        return self.by_slot(theta)
+        return np.asarray(self.by_slot(theta))
 
     def by_slot(self, by_coefficient: Any) -> Any:
         """Give each cell its entries of a ``(P, n)`` array."""

@@ -34,12 +34,14 @@ class Family:
         ratios: By feature, the name of its weight where the weight on the first is 1.
         curve: How those parameters give the utility, on their own scale.
         needs: What the options must offer for them to be told apart.
+        is_local: Whether the features of a decision are sure to depend on no other.
     """
 
     features: Features | None = field(default=None, repr=False)  # Its address differs by run.
     ratios: Mapping[str, str] = field(default_factory=dict)
     curve: type[Curve] = Curve
     needs: str = ""
+    is_local: bool = True
 
     @staticmethod
     def named(utility: Utility) -> "Family":
@@ -54,7 +56,7 @@ class Family:
                 f"unknown utility {quote(utility)}; valid: {', '.join(FAMILIES)}, "
                 "or your own function as MODULE_OR_FILE.function"
             )
-        return Family(utility)
+        return Family(utility, is_local=False)
 
     def apply(self, choices: Choices) -> Choices:
         if self.features is None:

@@ -155,7 +155,8 @@ class PairRanking:
         return len(self._columns.q)
 
     def _table(self, rows: Bools | slice) -> dict[str, Any]:
-        a, b, games, *figures, place = (column[rows] for column in self._columns)
+        picked: list[Any] = [column[rows] for column in self._columns]
+        a, b, games, *figures, place = picked
         names, labels = np.array(self._players, dtype=object), PairColumns._fields[3:-1]
         return {
             "a": names[a],

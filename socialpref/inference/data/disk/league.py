@@ -83,7 +83,7 @@ class LoggedGames(Sequence[LoggedGame]):
         return tuple, (self[:],)
 
     def _read(self, game: int) -> LoggedGame:
-        number = self._starts.searchsorted(game, side="right") - 1
+        number = int(self._starts.searchsorted(game, side="right")) - 1
         part, game = self.parts[number], game - self._starts[number]
         file, line = part.places[game].tolist()
         place = None if file < 0 else Place(part.files[file], line)

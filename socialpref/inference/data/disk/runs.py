@@ -299,7 +299,7 @@ def _choices(layout: Layout, tables: Sequence[Table], with_history: bool) -> Cho
         measures,
         outcomes,
     )
-    nobody = np.full(decisions["before"].shape, NOBODY, np.int8)
+    nobody: Any = np.full(decisions["before"].shape, NOBODY, np.int8)
     fields: dict[str, Any] = {
         **{name: kind[name] for name in _SHARED},
         **{name: decisions[name] for name in ("chosen", "before", "move", "code")},

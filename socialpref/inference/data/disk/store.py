@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
@@ -36,7 +37,7 @@ class Index:
     """
 
     games: Table
-    run: Ints
+    run: NDArray[np.integer]
     runs: Sequence[Run]
     players: tuple[str, ...]
 
@@ -77,10 +78,11 @@ class Index:
 
     @cached_property
     def layouts(self) -> list[Layout]:
-        return [*dict.fromkeys(self.runs[at].layout for at in in_order_of_appearance(self.run))]
+        runs_used = self.run.astype(np.int64)
+        return [*dict.fromkeys(self.runs[at].layout for at in in_order_of_appearance(runs_used))]
 
     def extract(self, game: Ints, seat: Ints) -> Extract:
-        run, games = self.run[game], self.games
+        run, games = self.run[game].astype(np.int64), self.games
         return Extract(
             self.layouts,
             {at: self.runs[at] for at in np.unique(run).tolist()},
@@ -109,7 +111,7 @@ class _Part(NamedTuple):
     games: Table
     names: Sequence[str]
     runs: Sequence[Run]
-    run: Ints | int
+    run: NDArray[np.integer] | int
 
 
 class Store:

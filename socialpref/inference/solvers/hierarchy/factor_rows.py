@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -51,10 +51,10 @@ class FactorRows(DesignStack):
 
     def coefficients(self, theta: Floats) -> Floats:
         parts, factors = theta[:, : self.size], theta[:, self.size :]
-        return parts + _times(self.loadings, factors)
+        return np.asarray(parts + _times(self.loadings, factors))
 
     def scatter(self, theta: Floats) -> Floats:
-        return self.by_slot(self.coefficients(theta))
+        return np.asarray(self.by_slot(self.coefficients(theta)))
 
     def gather(self, by_cell: Floats) -> Floats:
         sums = self.by_coefficient(by_cell)
@@ -80,7 +80,7 @@ class FactorRows(DesignStack):
         solved, variances = given_factors.solve(sides, with_variances=with_variances)
         follow = solved[..., 1:]
         resisted = loadings - follow
-        covariance = np.linalg.inv(
+        covariance: Any = np.linalg.inv(
             pulls.mT @ resisted + of_factors[..., None] * np.eye(of_factors.shape[1])
         )
         in_factors = _times(covariance, slope[:, size:] - _times(resisted.mT, slope[:, :size]))

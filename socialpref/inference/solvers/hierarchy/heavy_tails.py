@@ -60,7 +60,8 @@ class Exceptions:
         """Return the added variances under which a normal prior gives the same posterior means."""
         chances = self.chances
         extra = chances / (chances / WEAK_SD**2 + (1 - chances) / self.variances)
-        return np.where(chances > _WORTH_WIDENING, extra, 0)
+        # It sets in gradually, so that no estimate jumps when the league changes a little.
+        return np.asarray(extra * (chances / _WORTH_WIDENING - 1).clip(0, 1))
 
     def doubt(self) -> Floats:
         """Return the variances to add to those posteriors, so that intervals span both cases."""

@@ -108,7 +108,7 @@ class LeaguePrior(Prior):
 
     @cached_property
     def _places(self) -> Ints:
-        places = np.full(self.people.max() + 2, -1)
+        places = np.full(self.people.max(initial=0) + 2, -1)
         places[self.people] = np.arange(len(self.people))
         return places
 
@@ -124,7 +124,7 @@ class LeaguePrior(Prior):
             )
         )
 
-    def evidence(self, evidence: Ints, is_own: Bools) -> Ints:
+    def evidence(self, evidence: Any, is_own: Bools) -> Ints:
         """Return the decisions that bear on each coefficient, with none for a hidden one."""
         return np.where(is_own & self.hides_own, 0, evidence)
 
@@ -147,7 +147,7 @@ class LeaguePrior(Prior):
             found = Exceptions.of(scores, informations, priors.extra, priors.shares)
             wanted, evidence = found.extra(), found.log_bayes_factors
             is_due = (wanted > 2 * priors.extra) & (refits_left > 0)
-            if (is_done := ~is_due.any(axis=1)).any():
+            if (is_done := np.asarray(~is_due.any(axis=1))).any():
                 tests = scores[is_done], informations[is_done]
                 yield from self._finished(designs, *part_of(rows, priors, mode, is_done), *tests)
             if is_done.all():

@@ -7,7 +7,7 @@ decisions under the prior that those give, so the cost is that of fitting them a
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class _League(NamedTuple):
     """What a sample says of a league. Its people are named, as their numbers may change.
 
     Attributes:
+        names: Those whose own effects are known. None are, if the sample is a small part of all.
         generosity: As in ``LeagueForecast``.
     """
 
@@ -81,6 +82,8 @@ class ShrunkRows(Solver):
     """Fits each player under the league's prior. Each has slopes of their own."""
 
     cluster: Cluster | None
+
+    _share_for_names: ClassVar[float] = 0.25
 
     def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
         league = problem.sharded.shared("league", partial(self._learn, problem.sharded))
@@ -100,14 +103,16 @@ class ShrunkRows(Solver):
         return self._forecast.log_proba(matrix)
 
     def _learn(self, sharded: ShardedMatrix) -> _League:
-        sample, people = self._sample(sharded)
+        (sample, people), decisions = self._sample(sharded), len(sharded.data)
         fit = self._fit_network(sample)
-        generosity = fit.generosity() if len(sample) == len(sharded.data) else None
-        return _League(fit.league_prior(people), sample.players, generosity)
+        generosity = fit.generosity() if len(sample) == decisions else None
+        # Otherwise a player's row would depend on whose games happened to be drawn.
+        names = sample.players if len(sample) >= self._share_for_names * decisions else ()
+        return _League(fit.league_prior(people), names, generosity)
 
     def _take_on(self, league: _League, outline: ModelMatrix) -> None:
         numbers = {name: number for number, name in enumerate(outline.players)}
-        people = np.array([numbers[name] for name in league.names])
+        people = np.array([numbers[name] for name in league.names], dtype=np.int64)
         self._prior = replace(league.prior, people=people)
         self._forecast = LeagueForecast(outline, self._prior, league.generosity)
 
@@ -131,6 +136,8 @@ class ShrunkRows(Solver):
 
 class SocialRelations(ShrunkRows):
     """Also reports the league's figures, from a far larger sample. Slopes are shared."""
+
+    _share_for_names = 0
 
     def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
         """The league's figures are the result here, so they are always learned anew."""
