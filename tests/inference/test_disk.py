@@ -191,7 +191,7 @@ def test_games_can_be_added_to_a_spilled_fit(as_given, spilled):
     data = model.fitting_.logged.data
     assert plain(data.whole()) == plain(Choices.from_logs([*played(), *more]))
     assert isinstance(data, OnDisk) == (as_given is list)
-    assert len(spilled()) <= 1
+    assert len(spilled()) <= 2  # the games, and the results
 
 
 def test_only_unseen_games_are_replayed_and_nothing_is_stale(tmp_path, replayed):
@@ -398,9 +398,11 @@ def test_a_temporary_folder_in_use_is_no_leftover():
 
 
 def test_the_shelf_gives_back_our_own_records_and_nothing_else(tmp_path):
-    folder, path = Folder.cache(tmp_path), tmp_path / "shelf"
+    folder, path = Folder.cache(tmp_path), tmp_path / "results.sqlite"
     ours = {"a": [Role.OWN, np.float32(2), {1}], "b": Pairs(*np.arange(12).reshape(6, 2))}
-    DiskShelf(folder, path).update(ours | {"function": len, "path": tmp_path, "local": lambda: 0})
+    DiskShelf(folder, tmp_path).update(
+        ours | {"function": len, "path": tmp_path, "local": lambda: 0}
+    )
 
     class Call:
         def __reduce__(self):
@@ -411,7 +413,7 @@ def test_the_shelf_gives_back_our_own_records_and_nothing_else(tmp_path):
         database.execute(
             "INSERT INTO shelf VALUES (?, ?, ?)", (b"c", data, zlib.crc32(b"c" + data))
         )
-    shelf = DiskShelf(folder, path)
+    shelf = DiskShelf(folder, tmp_path)
     assert repr({key: shelf.get(key) for key in ours}) == repr(ours)
     assert [*map(shelf.get, ["function", "path", "local", "c"])] == [None] * 4
     assert not (tmp_path / "called").exists()

@@ -48,7 +48,7 @@ class Shards(ABC):
     Attributes:
         shard_size: About how many decisions make a shard. No result depends on it.
         piece_size: Likewise for a piece of a giant. Its tests of names depend on it slightly.
-        shelf: Where results are kept beside the decisions, if those are on disk.
+        shelf: Where results are kept beside the decisions, if those are in a cache.
     """
 
     shard_size: int = SHARD_SIZE
@@ -133,6 +133,10 @@ class Shards(ABC):
     @abstractmethod
     def shared_games(self, first: Ints, second: Ints) -> Ints:
         """Count the games that each of some pairs shared. They must all have met."""
+
+    def new_shelf(self) -> Shelf:
+        """Make room for the results of one fit, which has no cache."""
+        return {}
 
     def __len__(self) -> int:
         return int(self.decisions.sum())

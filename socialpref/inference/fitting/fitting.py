@@ -58,7 +58,7 @@ class Fitting:
     keys: dict[str, Any] = field(default_factory=dict)
     parts: list[Shards] = field(default_factory=list)
     workers: Workers = field(default_factory=Workers)
-    shelf: Shelf = field(default_factory=dict[str, Any])
+    shelf: Shelf | None = None
 
     @property
     def needs_measures(self) -> bool:
@@ -101,7 +101,8 @@ class Fitting:
             return Problem(data, self.model)
         controls = sample.context and (*sample.context.controls,)
         kind = sample.scoring, sample.view, sample.constant_sum, sample.width, controls
-        shelf = self.shelf if data.shelf is None else data.shelf
+        if (shelf := self.shelf if data.shelf is None else data.shelf) is None:
+            shelf = self.shelf = data.new_shelf()
         return Problem(data, self.model, memory=Memory.resumed(shelf, kind, data.marks))
 
     @cached_property

@@ -20,6 +20,7 @@ from socialpref.inference.data.disk.digests import Rules, digest
 from socialpref.inference.data.disk.folder import Folder
 from socialpref.inference.data.disk.roll import Roll
 from socialpref.inference.data.disk.runs import Extract, packed
+from socialpref.inference.data.disk.shelf import DiskShelf
 from socialpref.inference.data.disk.store import Index, Store
 from socialpref.inference.data.drawing import chances
 from socialpref.inference.data.from_games import LoggedGame
@@ -230,6 +231,10 @@ class OnDisk(Shards):
             keys = np.sort(pair_keys(seats[met, one].astype(np.int64), seats[met, other], count))
             games += keys.searchsorted(wanted, side="right") - keys.searchsorted(wanted)
         return games[back]
+
+    def new_shelf(self) -> Shelf:
+        folder = Folder.temporary()
+        return DiskShelf(folder, folder.path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InMemory, (self.whole(), self.shard_size, self.piece_size)

@@ -80,7 +80,7 @@ def replayed_into(
     warned = digests[np.isin(digests, [*about])].tolist()
     warnings = dict.fromkeys([*notes, *(line for game in warned for line in about[game])])
     sources = LoggedGames([Records(index, intake.rules, files, places, folder, roll)])
-    shelf = DiskShelf(folder, store.path / "results.sqlite") if folder.is_kept else None
+    shelf = DiskShelf(folder, store.path) if folder.is_kept else None
     return OnDisk(index, sources, folder, store.path, tuple(skipped), tuple(warnings), shelf)
 
 
