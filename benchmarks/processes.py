@@ -1,6 +1,7 @@
 """Timing the command, as it is now and as it was released."""
 
 import io
+import itertools
 import os
 import subprocess
 import sys
@@ -16,6 +17,8 @@ import psutil
 RELEASE = "a9709a9"
 ROOT = Path(__file__).parent.parent
 UNPACKED = ROOT / "build" / f"release-{RELEASE}"
+
+_POLLS_PER_SEARCH = 20  # Looking for workers at each would take a tenth of a core.
 
 
 class Run(NamedTuple):
@@ -36,13 +39,14 @@ def python(*arguments: object, released: bool = False) -> Run:
     # Python looks in the working folder first, so that picks the code.
     folder, line = _release() if released else ROOT, [sys.executable, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
-        started, peak = time.perf_counter(), 0
+        started, peak, polls = time.perf_counter(), 0, itertools.count()
         process = psutil.Popen(line, stdout=out, stderr=errors, cwd=folder, env=environment)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             with suppress(psutil.Error):
-                family = process, *process.children(recursive=True)
+                if next(polls) % _POLLS_PER_SEARCH == 0:
+                    family = process, *process.children(recursive=True)
                 peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
+            time.sleep(0.1)
         seconds, (_, status, usage) = time.perf_counter() - started, ended
         out.seek(0)
         errors.seek(0)

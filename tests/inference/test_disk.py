@@ -140,6 +140,7 @@ def test_a_worker_is_sent_where_the_decisions_are(tmp_path):
     there = shards_of_logs(played(), cache=tmp_path)
     loader = there.loader(there.movers)
     assert len(pickle.dumps(loader)) < len(pickle.dumps(loader())) / 5
+    assert pickle.dumps(loader).count(b"history 5") == 1
 
 
 def test_scores_by_a_mix_are_the_same_and_are_kept(tmp_path, monkeypatch):

@@ -30,7 +30,9 @@ from socialpref.inference.results.findings import ModelCheck, Stance
 
 LEVEL = 0.05  # for all the tests of a fit together
 
-_MATERIAL = 0.3  # A player is tested again if what the others show would move a z by this much.
+# A player is tested again if what the others show would move a z by so much: any z, or one that is
+# already half way to a finding.
+_LARGE, _MATERIAL = 1.0, 0.3
 _NEGLIGIBLE = 0.1  # A remembered test stands if what has changed would move a z by less.
 
 
@@ -200,7 +202,8 @@ class Screening:
 
         # A ring's members are no witnesses to each other's popularity.
         receivers = ReceiverEffects(tests, ~fellows, players)
-        popularity, swayed = receivers.by_name(), _note_popularity(receivers, known)
+        popularity = receivers.by_name()
+        swayed = _note_popularity(receivers, known, _bonferroni(pairs))
         decides = np.zeros(pairs, np.bool_)
         for rows, adjusted in test_again("net of popularity", swayed, known, starts):
             decides[rows] = _keep_weaker(tests, rows, adjusted)
@@ -300,14 +303,15 @@ def _bonferroni(tests: float) -> float:
     return -NormalDist().inv_cdf(LEVEL / 2 / max(tests, 1))
 
 
-def _note_popularity(receivers: ReceiverEffects, known: Background) -> Ints:
+def _note_popularity(receivers: ReceiverEffects, known: Background, critical: float) -> Ints:
     """Fill in a background's popularity. Return the players for whose tests it matters."""
     tests, is_swayed = receivers.tests, np.zeros(receivers.players, np.bool_)
     for rows in blocks(len(tests.z)):
         effect, error = receivers.expected(rows)
         known.popularity[rows] = effect * tests.scale[rows]
         known.error[rows] = error * tests.scale[rows]
-        matters = np.hypot(effect, error) > _MATERIAL * tests.error[rows]
+        shift = np.where(np.abs(tests.z[rows]) > critical / 2, _MATERIAL, _LARGE)
+        matters = np.hypot(effect, error) > shift * tests.error[rows]
         is_swayed[tests.source[rows][matters]] = True
     return np.flatnonzero(is_swayed)
 

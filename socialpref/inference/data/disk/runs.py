@@ -10,6 +10,7 @@ import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias
@@ -150,9 +151,15 @@ def read_contents(path: Path) -> Contents:
     with path.open("rb") as file:
         header, games = json.loads(np.load(file).tobytes()), np.load(file)
         dtypes, offsets = zip(*(_skip_array(file) for _ in range(4)), strict=True)
-    layout = Layout(header["kind"], tuple(header["history"]), dtypes[:3])
+    layout = _shared(Layout(header["kind"], tuple(header["history"]), dtypes[:3]))
     run = Run(str(path), layout, offsets)
     return Contents(run, games, header["names"], dict(header["warnings"]))
+
+
+@lru_cache(maxsize=256)
+def _shared(layout: Layout) -> Layout:
+    """Let equal layouts be one object, since a task that names many runs then pickles only one."""
+    return layout
 
 
 def read_record(run: Run, span: Sequence[int]) -> bytes:
