@@ -15,6 +15,7 @@ from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.newton import Optimum
 
 _MOST_CLEAR_NAMES = 6  # that join one player's baseline
+_DOUBTFUL = 2.0  # a z
 # A player follows popularity about as a typical one does, from not at all to twice as much.
 _FOLLOWING_POPULARITY = 1.0, 0.5
 
@@ -219,7 +220,8 @@ class NameTester:
         yardsticks = np.bincount(source, is_open & ~background.in_ring)[source]
         treatment = effect * (1 - is_open / yardsticks.clip(2))
         # Only differences between rivals are known, so the median rival is taken for neutral.
-        treatment -= _medians(treatment, information > 0, source)
+        # Doubtful treatments count as 0 there, since the median of skewed noise is not.
+        treatment -= _medians(treatment * (np.abs(z) > _DOUBTFUL), information > 0, source)
         place = np.zeros_like(source)
         place[names[encounters.is_fixed]] = np.nonzero(encounters.is_fixed)[1] + 1
         return Tests(

@@ -14,6 +14,7 @@ from scipy.special import softmax
 from socialpref.base.arrays import Bools, Floats
 from socialpref.base.columns import blocks
 from socialpref.inference.findings.name_tests import Tests
+from socialpref.inference.findings.scores import misfit
 
 _OUTLIER = 2.5  # Standard errors from the mean, beyond which a witness counts for less and less.
 _REWEIGHTINGS = 9
@@ -48,11 +49,14 @@ class ReceiverEffects:
     players: int
 
     def by_name(self) -> Receivers:
+        """The baselines' misfit is shared by the witnesses, so it does not average out."""
         effect, error = _mean(*self._sums)
+        error = np.hypot(error, floor := self._misfits)
         signs, sizes = np.sign(effect), np.abs(effect) / error
         for rows in blocks(len(self.is_witness)):
             target, others = self.tests.target[rows], self._by_others(rows)
-            np.minimum.at(sizes, target, (others.effect / others.error * signs[target]).clip(0))
+            z = others.effect / np.hypot(others.error, floor[target])
+            np.minimum.at(sizes, target, (z * signs[target]).clip(0))
         return Receivers(effect, error, signs * sizes)
 
     def expected(self, rows: slice) -> Mean:
@@ -76,6 +80,14 @@ class ReceiverEffects:
 
     def _by_others(self, rows: slice) -> Mean:
         return _mean(*(self._sums[:, self.tests.target[rows]] - self._terms(rows, self._means)))
+
+    @property
+    def _misfits(self) -> Floats:
+        sums = np.zeros(self.players)
+        for rows in blocks(len(self.is_witness)):
+            weights, scale = self._terms(rows, self._means)[0], self.tests.scale[rows]
+            np.add.at(sums, self.tests.target[rows], weights * misfit(scale) / scale)
+        return np.divide(sums, self._sums[0], out=sums, where=self._sums[0] > 0)
 
     @cached_property
     def _prior(self) -> tuple[Floats, Floats]:

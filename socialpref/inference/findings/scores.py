@@ -18,9 +18,13 @@ from socialpref.inference.findings.baseline import Baseline, divided
 from socialpref.inference.model.priors import Normal
 from socialpref.inference.solvers.newton import Optimum
 
-# How far off the baseline's weight on a name may be: in log odds, and in lengths of the row.
-_MISFIT, _RELATIVE_MISFIT = 0.05, 0.02
+_MISFIT, _RELATIVE_MISFIT = 0.05, 0.02  # in log odds, and in lengths of the row
 _NOTHING = 1e-9
+
+
+def misfit(sharpness: Floats) -> Floats:
+    """How far off a baseline's weight on a name may be, in log odds, however many the games."""
+    return np.asarray(np.maximum(_MISFIT, _RELATIVE_MISFIT * sharpness))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +90,8 @@ class Scores:
     @cached_property
     def deviation(self) -> Floats:
         """The favours' standard error, with room for a baseline that is a little wrong."""
-        misfit = np.maximum(_MISFIT, _RELATIVE_MISFIT * self.sharpness) * self.information
-        return np.asarray(np.sqrt(self.variance + misfit**2 + _NOTHING))
+        bias = misfit(self.sharpness) * self.information
+        return np.asarray(np.sqrt(self.variance + bias**2 + _NOTHING))
 
     @property
     def is_tested(self) -> Bools:

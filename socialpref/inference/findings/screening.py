@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import islice
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -13,20 +12,21 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.columns import blocks
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.inference.data.choices import Choices
-from socialpref.inference.data.ragged import indices_by_label
+from socialpref.inference.findings import shard_tests
 from socialpref.inference.findings.model_check import check_model
 from socialpref.inference.findings.name_tests import Background, Fitted, NameTester, Tests
 from socialpref.inference.findings.popularity import ReceiverEffects, Receivers
 from socialpref.inference.findings.rings import in_ring
+from socialpref.inference.findings.shard_tests import Given, Shared, Tested
 from socialpref.inference.findings.shrinkage import population_of
 from socialpref.inference.findings.situations import adjusted_for
-from socialpref.inference.findings.stances import stances
 from socialpref.inference.findings.survey import Survey, surveyed
+from socialpref.inference.findings.thinning import panels
 from socialpref.inference.findings.verdicts import Verdicts, first_rows, league_tests
-from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.pieces import Giant
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.sharded import ShardedMatrix
-from socialpref.inference.results.findings import ModelCheck, Stance
+from socialpref.inference.results.findings import Stance
 
 LEVEL = 0.05  # for all the tests of a fit together
 
@@ -34,39 +34,6 @@ LEVEL = 0.05  # for all the tests of a fit together
 # already half way to a finding.
 _LARGE, _MATERIAL = 1.0, 0.3
 _NEGLIGIBLE = 0.1  # A remembered test stands if what has changed would move a z by less.
-
-
-class Shared(NamedTuple):
-    """What a sample gives the tests of all the players.
-
-    Attributes:
-        is_social: Whether any of its options differ in a rival's score.
-        has_stances: False if the scores have a constant sum, as a stance is then not identified.
-        adjusted_for: What the baseline allows for, in words.
-    """
-
-    survey: Survey
-    tester: NameTester
-    is_social: bool
-    has_stances: bool
-    adjusted_for: tuple[str, ...]
-    check: ModelCheck | None
-
-
-class _Tested(NamedTuple):
-    """One player's tests, against some background. The rivals are named, as numbers may change."""
-
-    rivals: list[str]
-    tests: Tests
-    background: Background
-
-
-class _Alone(NamedTuple):
-    """All that one player's own decisions show. Without two rivals, they have no baseline."""
-
-    tested: _Tested
-    fitted: Fitted | None
-    stance: Stance | None
 
 
 class _Numbered(NamedTuple):
@@ -77,9 +44,10 @@ class _Numbered(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    """What is kept of a league's tests. The last three are about every pair, tested or not.
+    """What is kept of a league's tests. The last four are about every pair, tested or not.
 
     Attributes:
+        rivals: The other player of each.
         starts: Where each player's pairs start, and last where they all end.
         popularity_decides: Whether a pair's weaker test is the one that is net of popularity.
     """
@@ -87,6 +55,7 @@ class _Outcome(NamedTuple):
     tests: Verdicts
     popularity: Receivers
     stances: dict[str, Stance]
+    rivals: Ints
     starts: Ints
     background: Background
     popularity_decides: Bools
@@ -153,19 +122,25 @@ class Screening:
 
         A decision without that rival has a small share too, since it shaped the baseline.
         """
-        outcome, only = self._outcome, np.array([player])
+        outcome, only, games = self._outcome, np.array([player]), None
         rows = np.arange(*outcome.starts[player : player + 2])
-        background = _widened(outcome.background.take(rows))
+        given = Given(outcome.rivals[rows], _widened(outcome.background.take(rows)), None)
+        if self._sharded.is_giant(player):
+            cut = panels(Giant.of(self._sharded.pieces(player)))
+            games = next(panel.games for panel in cut if toward in panel.rivals)
         with one_thread():
-            telling = self.shared.survey.encounters(self._sharded.of(only)).telling()
-            name = int(np.searchsorted(telling.pairs.target, toward))
-            if not outcome.popularity_decides[rows[name]]:
-                background = Background.blank(len(rows))._replace(in_ring=background.in_ring)
-            shares = self.shared.tester.shares(telling, background, name)
+            telling = self.shared.survey.encounters(self._sharded.of(only, games)).telling()
+            rivals = telling.pairs.target
+            background = given.toward(rivals)
+            if not outcome.popularity_decides[rows[given.rivals.searchsorted(toward)]]:
+                background = Background.blank(len(rivals))._replace(in_ring=background.in_ring)
+            shares = self.shared.tester.shares(
+                telling, background, int(rivals.searchsorted(toward))
+            )
         if self._sharded.outline.is_table:  # A table's decisions are known by their place in it.
             table = self.problem.choices
             return table, np.flatnonzero(table.player == player)[telling.decisions], shares
-        return self.problem.data.load(only), telling.decisions, shares
+        return self.problem.data.load(only, games=games), telling.decisions, shares
 
     @cached_property
     def _sharded(self) -> ShardedMatrix:
@@ -193,7 +168,7 @@ class Screening:
         fitted: dict[int, Fitted | None] = {}
         stance: dict[str, Stance] = {}
         tests = league_tests(self._first_pass(fitted, stance))
-        test_again = partial(self._test_again, fitted)
+        test_again = partial(self._test_again, fitted, tests.target)
         players, pairs = len(self.players), len(tests.z)
         starts, fellows = first_rows(tests.source, players), in_ring(tests, players)
         known = Background.blank(pairs, np.float32)._replace(in_ring=fellows)
@@ -208,14 +183,16 @@ class Screening:
         for rows, adjusted in test_again("net of popularity", swayed, known, starts):
             decides[rows] = _keep_weaker(tests, rows, adjusted)
         tests.effect[tests.z == 0] = 0
-        return _Outcome(Verdicts.out_of(tests), popularity, stance, starts, known, decides)
+        rivals = tests.target.copy()
+        return _Outcome(Verdicts.out_of(tests), popularity, stance, rivals, starts, known, decides)
 
     def _first_pass(
         self, fitted: dict[int, Fitted | None], stance: dict[str, Stance]
     ) -> Iterator[Tests]:
         """Yield each player's tests, and note their baseline and their stance."""
+        work = partial(shard_tests.alone, self.shared)
         with one_thread(), self.workers.in_use():
-            found = self._sharded.each_player("alone", partial(_test_alone, self.shared))
+            found = self._sharded.each_player("alone", work, takes_giants=True)
         for player, alone in found:
             fitted[player] = alone.fitted
             if alone.stance:
@@ -225,6 +202,7 @@ class Screening:
     def _test_again(
         self,
         fitted: dict[int, Fitted | None],
+        rivals: Ints,
         step: str,
         players: Ints,
         known: Background,
@@ -238,65 +216,33 @@ class Screening:
         def background_of(player: int) -> Background:
             return _widened(known.take(rows_of(player)))
 
-        def still_holds(player: int, tested: _Tested) -> bool:
+        def still_holds(player: int, tested: Tested) -> bool:
             (tests, then), now = self._numbered(player, tested), background_of(player)
             shift = np.hypot(now.popularity - then.popularity, now.error - then.error)
             is_close = shift <= _NEGLIGIBLE * tests.error * tests.scale
             return bool((is_close & (now.in_ring == then.in_ring)).all())
 
-        def given(player: int) -> tuple[Background, Fitted | None]:
-            return background_of(player), fitted[player]
+        def given(player: int) -> Given:
+            return Given(rivals[rows_of(player)], background_of(player), fitted[player])
 
-        work = partial(_retest, self.shared)
+        work = partial(shard_tests.again, self.shared)
         with one_thread(), self.workers.in_use():
             tested = self._sharded.each_player(
-                step, work, np.unique(players), given=given, still_holds=still_holds
+                step,
+                work,
+                np.unique(players),
+                given=given,
+                still_holds=still_holds,
+                takes_giants=True,
             )
         return ((rows_of(player), self._numbered(player, each).tests) for player, each in tested)
 
-    def _numbered(self, player: int, tested: _Tested) -> _Numbered:
+    def _numbered(self, player: int, tested: Tested) -> _Numbered:
         """Give one player's tests today's numbers, and put them in that order."""
         targets = np.array([self.numbers[name] for name in tested.rivals], dtype=np.int64)
         tests = tested.tests._replace(source=np.full(len(targets), player), target=targets)
         order = np.argsort(targets)
         return _Numbered(tests.take(order), tested.background.take(order))
-
-
-def _test_alone(shared: Shared, matrix: ModelMatrix) -> list[_Alone]:
-    """Find the stance of each player of a shard, and test those with two rivals to tell apart."""
-    encounters = shared.survey.encounters(matrix).in_order()
-    telling = encounters.telling()
-    stance = stances(encounters) if shared.has_stances and len(telling) else {}
-    untested = _Tested([], Tests.joined([]), Background.blank(0))
-    found = {at: _Alone(untested, None, stance.get(at)) for at in np.unique(matrix.player).tolist()}
-    rivals_met = np.bincount(telling.pairs.source)[telling.player]
-    for batch in telling[np.flatnonzero(rivals_met > 1)].batches():
-        tests, fitted = shared.tester.test(batch)
-        tested = _by_player(matrix, tests, Background.blank(len(tests.z)))
-        for (player, own), start in zip(tested.items(), map(Fitted, *fitted), strict=True):
-            found[player] = _Alone(own, start, stance.get(player))
-    return [*found.values()]
-
-
-def _retest(
-    shared: Shared, matrix: ModelMatrix, given: list[tuple[Background, Fitted]]
-) -> Iterator[_Tested]:
-    """Test each player of a shard again, given their background and their first baseline."""
-    remaining = iter(given)
-    for batch in shared.survey.encounters(matrix).telling().in_order().batches():
-        backgrounds, starts = zip(*islice(remaining, len(batch.lengths)), strict=True)
-        background = Background._make(map(np.concatenate, zip(*backgrounds, strict=True)))
-        fitted = Fitted._make(map(np.array, zip(*starts, strict=True)))
-        tests = shared.tester.retest(batch, background, fitted)
-        yield from _by_player(matrix, tests, background).values()
-
-
-def _by_player(matrix: ModelMatrix, tests: Tests, background: Background) -> dict[int, _Tested]:
-    names = [matrix.players[rival] for rival in tests.target.tolist()]
-    return {
-        player: _Tested(names[rows[0] : rows[-1] + 1], tests.take(rows), background.take(rows))
-        for player, rows in indices_by_label(tests.source)
-    }
 
 
 def _bonferroni(tests: float) -> float:

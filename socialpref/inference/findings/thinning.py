@@ -1,13 +1,24 @@
-"""Which of a player's games are worth a look, when they have very many with the same rivals."""
+"""Which of a player's games are worth a look, when they have very many."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.base.arrays import Bools
+from socialpref.base.arrays import Bools, Ints
 from socialpref.inference.data.drawing import chances
+from socialpref.inference.data.ragged import indices_by_label
 from socialpref.inference.model.matrix import ModelMatrix
+from socialpref.inference.model.pieces import Giant
 
 # Beyond this, a test is limited by the baseline's misfit and no longer by chance.
 _ENOUGH_GAMES = 1000
+
+
+class Panel(NamedTuple):
+    """Some rivals of a giant, who are tested together, and the games for their tests."""
+
+    rivals: Ints
+    games: Ints
 
 
 def thinned(matrix: ModelMatrix) -> Bools:
@@ -18,11 +29,40 @@ def thinned(matrix: ModelMatrix) -> Bools:
             continue
         labels = np.where(matrix.game[own] < 0, -1 - np.arange(len(own)), matrix.game[own])
         games, game = np.unique(labels, return_inverse=True)
-        parties = matrix.parties[own, : matrix.row_width]
-        meetings = parties * len(games) + game[:, None]
-        meetings = np.unique(meetings[(parties >= 0) & (parties != player)])
-        rivals, met_in = np.divmod(meetings, len(games))
+        seated, telling = _meetings(matrix, player, own, game)
+        rivals, met_in = np.divmod(seated, len(games))
+        told = np.bincount(telling // len(games), minlength=len(matrix.columns)).clip(1)
         shares = np.zeros(len(games))
-        np.maximum.at(shares, met_in, _ENOUGH_GAMES / np.bincount(rivals)[rivals])
+        np.maximum.at(shares, met_in, _ENOUGH_GAMES / told[rivals])
         is_kept[own] = (chances(games) < shares)[game]
     return is_kept
+
+
+def panels(giant: Giant) -> list[Panel]:
+    """Share a giant's rivals out, so that each panel's games are about a piece's worth."""
+    player, (games, decisions, parties) = int(giant.player[0]), giant.pieces.visits
+    sampled = np.unique(giant.game, return_inverse=True)[1]
+    seated, telling = _meetings(giant, player, np.arange(len(giant)), sampled)
+    visit, seat = np.nonzero((parties >= 0) & (parties != player))
+    rival = parties[visit, seat]
+    told = np.bincount(rival) * max(len(telling), 1) / len(seated)
+    is_kept = chances(games)[visit] * told[rival] < _ENOUGH_GAMES
+    visit, rival = visit[is_kept], rival[is_kept]
+    costs = np.bincount(rival, decisions[visit])
+    panel = ((costs.cumsum() - costs) // giant.pieces.shards.piece_size).astype(np.int64)
+    return [
+        Panel(np.unique(rival[rows]), games[np.unique(visit[rows])])
+        for _, rows in indices_by_label(panel[rival])
+    ]
+
+
+def _meetings(matrix: ModelMatrix, player: int, own: Ints, game: Ints) -> tuple[Ints, Ints]:
+    """List each rival × games + game: all that were shared, and those that can tell of the rival.
+
+    A game can tell of a rival only if the player's options in it touched them.
+    """
+    parties = matrix.parties[own, : matrix.row_width]
+    meetings = parties * (game.max() + 1) + game[:, None]
+    is_rival = (parties >= 0) & (parties != player)
+    is_touched = matrix.spreads[own, : matrix.row_width] > 0
+    return np.unique(meetings[is_rival]), np.unique(meetings[is_rival & is_touched])

@@ -65,6 +65,12 @@ class Pieces:
     ) -> Iterator[Result]:
         """Run ``work`` on the workers, with each piece's matrix and its item of all ``given``."""
         cut = self.cut if only is None else [self.cut[piece] for piece in only]
+        return self.map_games(work, cut, *given)
+
+    def map_games(
+        self, work: Callable[..., Result], cut: list[Ints], *given: Iterable[Any]
+    ) -> Iterator[Result]:
+        """As :meth:`map`, over any sets of games."""
         loader = partial(self.shards.loader, self.players, standings=self.standings)
         tasks = zip((loader(games=games) for games in cut), *given, strict=True)
         return shared_map(partial(_on_piece, self.build, work), tasks, len(cut))

@@ -70,9 +70,10 @@ class ShardedMatrix:
         is_at_hand = size == SAMPLE_SIZE if self.whole is None else size >= len(self.whole)
         return self.outline if is_at_hand else self._drawn(size).in_units(self.outline.units)
 
-    def of(self, players: Ints) -> ModelMatrix:
-        """Return the matrix of some players' decisions."""
-        return self._build(self.shards.load(self._members(players), standings=self.standings))
+    def of(self, players: Ints, games: Ints | None = None) -> ModelMatrix:
+        """Return the matrix of some players' decisions, in all their games or only some."""
+        members = self._members(players)
+        return self._build(self.shards.load(members, standings=self.standings, games=games))
 
     def is_giant(self, player: int) -> bool:
         """Whether a group has too many decisions to be loaded at once."""
