@@ -16,7 +16,7 @@ verify: $(VENV)/.installed-dev
 
 fuzz: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet atheris
-	for target in pbn lin json lists moves specs tables experiments formulas fits; do \
+	for target in pbn lin acpc phh sites json lists moves specs tables experiments formulas fits; do \
 	  $(BIN)/python -m tests.fuzz $$target -max_total_time=$(SECONDS_EACH) || exit; \
 	done
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..palette import SEAT_COLOURS
-from .faces import HEIGHT, INK, WIDTH, Card, face, outline
+from .faces import CHALK, FAINT_CHALK, FELT, HEIGHT, INK, WELL, WIDTH, Card, face, outline
 
-_FELT, _WELL, _CHALK, _FAINT_CHALK = "#1f4d3a", "#173b2c", "#fff", "#cfe3d8"
 _TABLE_WIDTH, _MARGIN, _LINE, _NAME_LINE, _GAP = 420, 8, 15, 24, 2
 _ROW = HEIGHT + _GAP
 _ROUND = _TABLE_WIDTH - 2 * _MARGIN
@@ -49,8 +48,8 @@ def draw_svg(table: CardTable, marks: Mapping[str, str]) -> str:
 
     parts = [
         f'<rect x="{-_TABLE_WIDTH // 2}" width="{_TABLE_WIDTH}" height="{height}" rx="14" '
-        f'fill="{_FELT}"/><circle cy="{middle}" r="{_WELL_SIZE // 2}" fill="{_WELL}"/>',
-        f'<text y="20" font-size="14" fill="{_CHALK}">{table.heading}</text>',
+        f'fill="{FELT}"/><circle cy="{middle}" r="{_WELL_SIZE // 2}" fill="{WELL}"/>',
+        f'<text y="20" font-size="14" fill="{CHALK}">{table.heading}</text>',
     ]
     for number, (east, south) in enumerate(_BEARINGS[len(table.seats)]):
         top = (sides_top, bottom_top, 2 * _LINE)[south]
@@ -72,18 +71,18 @@ def _seat(
 ) -> Iterator[str]:
     """A name, notes and a hand, hanging from the origin. A page may put in the player's name."""
     seat, left = table.seats[number], -_SIDE // 2
-    ring = f' stroke="{_CHALK}" stroke-width="2.5"' if number == table.mover else ""
+    ring = f' stroke="{CHALK}" stroke-width="2.5"' if number == table.mover else ""
     yield (
         f'<circle cx="{left + 11}" cy="12" r="10" fill="{SEAT_COLOURS[number]}"{ring}/>'
         f'<g font-size="14" font-weight="bold"><text x="{left + 11}" y="17" fill="{INK}">'
         f"{seat.name.split()[-1]}</text>"
-        f'<text x="{left + 26}" y="17" text-anchor="start" fill="{_CHALK}" data-name="{number}">'
+        f'<text x="{left + 26}" y="17" text-anchor="start" fill="{CHALK}" data-name="{number}">'
         "</text></g>"
     )
     notes = textwrap.wrap(seat.notes, _SIDE_LETTERS) if is_side else [seat.notes]
     for line, note in enumerate(notes):
         place = f'x="{left + 1}" y="{_NAME_LINE + 11 + line * _LINE}" text-anchor="start"'
-        yield f'<text {place} font-size="13" fill="{_FAINT_CHALK}">{note}</text>'
+        yield f'<text {place} font-size="13" fill="{FAINT_CHALK}">{note}</text>'
     columns = _SIDE_COLUMNS if is_side else max(len(seat.hand), 1)
     pitch = min(WIDTH + _GAP, _ROUND / columns)
     top = _NAME_LINE + _LINE * len(notes) + _ROW // 2

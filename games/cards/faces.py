@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 WIDTH, HEIGHT = 24, 34
 INK = "#20242c"
+FELT, WELL, CHALK, FAINT_CHALK = "#1f4d3a", "#173b2c", "#fff", "#cfe3d8"  # of the table
 
 _RED, _PAPER, _TRUMP_PAPER = "#c0261c", "#fff", "#ffefb8"
 _HEART = "M0 6C-9 0-6-6-3-6Q-1-6 0-3Q1-6 3-6C6-6 9 0 0 6Z"

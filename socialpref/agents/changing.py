@@ -189,5 +189,5 @@ def _deed(state: State, move: str, seat: int) -> int:
     """Whether ``move`` was better (1) or worse (-1) for ``seat`` than the average legal move."""
     moves, scores = state.options()
     mine = scores[:, seat]
-    gain = mine[moves.index(state.game.move_name(state.code(move)))] - mine.mean()
+    gain = mine[moves.index(state.nearest_move(move))] - mine.mean()
     return int(np.sign(gain)) if abs(gain) > _ROUNDING * np.abs(mine).max() else 0

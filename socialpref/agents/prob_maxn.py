@@ -81,7 +81,7 @@ class ProbMaxnSearch(TypedSearch):
         method = self._present_method()
         for state, move in moves:
             analysis = self._searcher.run([state], method, every_move=True)
-            made = analysis.codes.tolist().index(state.code(move))
+            made = analysis.codes.tolist().index(state.code(state.nearest_move(move)))
             likelihoods = method.likelihoods(state.mover, analysis.values, made)
             if np.ptp(likelihoods) > 0:
                 posterior = self._probabilities(len(likelihoods))[state.mover] * likelihoods

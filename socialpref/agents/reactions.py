@@ -75,7 +75,7 @@ class ReactionFilter:
         moves, scores = state.options()
         scores = scores[:, np.argsort(self._by_seat)]
         game, mover = state.game, self._by_seat[state.mover]
-        made = moves.index(game.move_name(state.code(move)))
+        made = moves.index(state.nearest_move(move))
         if np.ptp(scores, axis=0).any() and game.is_evidence(state.words[None])[0]:
             self._unit = self._unit or float(scores.std(axis=0).mean())
             self._logliks[mover] += self._log_probability(mover, scores - scores[made])

@@ -49,7 +49,7 @@ class Witness:
         for number, (state, move) in enumerate(self._held[first:], start=first):
             seeds = range(number * _DEALS_TO_TRY, (number + 1) * _DEALS_TO_TRY)
             deals = (state.sample_hidden(self._seat, seed) for seed in seeds)
-            name = state.game.move_name(state.code(move))
+            name = state.nearest_move(move)
             deal = next((each for each in deals if name in each.moves()), None)
             if deal is not None and not self._is_face_down(deal, name):
                 moves.append((deal, name))
@@ -57,7 +57,7 @@ class Witness:
 
     def _is_face_down(self, state: State, move: str) -> bool:
         """Whether another move would have looked the same, as one card passed does to another."""
-        name = state.game.move_name(state.code(move))
+        name = state.nearest_move(move)
         seen = self._view(state.play(name))
         return any(self._view(state.play(each)) == seen for each in state.moves() if each != name)
 

@@ -5,7 +5,7 @@ import errno
 import glob
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import TypeAlias
 
@@ -24,8 +24,12 @@ class PipeCopy(str):
     original: str
 
 
-def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str]:
-    """Resolve folders and globs to files. A folder gives those with one of ``suffixes``."""
+def expand(
+    paths: Iterable[PathLike],
+    suffixes: Collection[str],
+    also: Callable[[str], bool] = lambda _: False,
+) -> Iterator[str]:
+    """Resolve folders and globs. A folder gives those with ``suffixes``, and ``also`` more."""
     for path in map(possible, paths):
         if path == STANDARD_INPUT or os.path.lexists(path):
             matches = [path]
@@ -35,7 +39,7 @@ def expand(paths: Iterable[PathLike], suffixes: Collection[str]) -> Iterator[str
         if not matches:
             raise InputError(f"{path}: no such file")
         for match in matches:
-            yield from _files_in(match, suffixes) if Path(match).is_dir() else [match]
+            yield from _files_in(match, suffixes, also) if Path(match).is_dir() else [match]
 
 
 def suffix_of(path: str) -> str:
@@ -63,13 +67,13 @@ def possible(path: PathLike) -> str:
     return os.fspath(path)
 
 
-def _files_in(folder: str, suffixes: Collection[str]) -> list[str]:
+def _files_in(folder: str, suffixes: Collection[str], also: Callable[[str], bool]) -> list[str]:
     found = [
         str(path)
         for path in sorted(Path(folder).rglob("*"))
         if path.is_file()
-        and suffix_of(path.name) in suffixes
         and not is_litter(path.relative_to(folder))
+        and (suffix_of(path.name) in suffixes or also(str(path)))
         and not _is_result(path)
     ]
     if not found:

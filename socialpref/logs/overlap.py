@@ -22,7 +22,7 @@ Identity: TypeAlias = tuple[int, str, int]  # A digest of the play, and the key 
 # The keys that tell two playings of the same moves apart, the most telling first. Each is written
 # in lower case and without punctuation.
 _LABEL_KEYS = (
-    *("gameid", "id", "uuid", "matchid", "arena"),
+    *("gameid", "id", "uuid", "matchid", "arena", "hand"),
     *("timestamp", "startedat", "starttime", "playedat", "createdat", "datetime", "date", "time"),
 )
 _PUNCTUATION = re.compile(r"[\W_]+")
@@ -93,12 +93,14 @@ class Overlap:
     def _play(self, record: GameRecord) -> list[Any]:
         """What every export of a game agrees on, whatever its format."""
         rules: Any = record.game, record.options
+        play: object = record.setup, " ".join(map(str, record.moves)).casefold()
         with suppress(InputError):  # The replay will report it.
-            rules = str(self._rulebook.game_of(record))
+            rules = str(game := self._rulebook.game_of(record))
+            play = game._identity(record.setup, record.moves) or play
         names = [name for name in map(tidy, record.players or record.moved_by or ()) if name]
         if record.setup is not None:  # A table of moves then names the players, but not by seat.
             names = sorted(set(names))
-        return [rules, names, record.setup, " ".join(map(str, record.moves)).casefold()]
+        return [rules, names, play]
 
 
 def _label(record: GameRecord) -> tuple[str, int]:

@@ -3,7 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +119,19 @@ def read_logs(
     ]
     suffixes = READERS.names() + [_MOVE_LIST_SUFFIX] * (game is not None)
     layout = {"table": table, "separator": separator, "header": header}
-    return Logs(distinct(expand(given, suffixes)), game, strict=strict, encoding=encoding, **layout)
+    found = distinct(expand(given, suffixes, _is_recognised))
+    return Logs(found, game, strict=strict, encoding=encoding, **layout)
+
+
+def _is_recognised(path: str) -> bool:
+    """Whether a file with a common extension is in a format that is often saved so."""
+    known = map(READERS.load, READERS.names())
+    if readers := [reader for reader in known if suffix_of(path) in reader.also_in]:
+        with suppress(InputError), open_bytes(path) as stream:
+            lines = decode_lines(stream, path, None, lambda _: None)
+            start = "".join(first_lines(lines, move_tables.WANTED))
+            return any(reader.recognises(start) for reader in readers)
+    return False
 
 
 def _read_file(path: str, wanted: Wanted, note: Note) -> Iterator[GameRecord | Skipped]:

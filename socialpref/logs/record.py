@@ -51,7 +51,10 @@ class Reader(NamedTuple):
         recognises: Whether a file that starts with this text is in the format. It is asked when
             the extension does not tell.
         read: From a file's lines and its name, one result for each record, as they are read.
+        also_in: Extensions that many formats share, such as ``txt``. In a folder, such a file is
+            read if it is recognised.
     """
 
     recognises: Callable[[str], bool]
     read: Callable[[Iterable[str], str], Iterator[GameRecord | Skipped]]
+    also_in: tuple[str, ...] = ()

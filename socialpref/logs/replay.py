@@ -31,6 +31,7 @@ class Replay:
         states: The position before each move, and the last: ``(moves + 1, state_size)``.
         codes: Each move's code.
         movers: Who made each move: a seat, or ``CHANCE``.
+        nearest: The code of the listed move that each counts as.
     """
 
     record: GameRecord
@@ -38,6 +39,7 @@ class Replay:
     states: Ints
     codes: Ints
     movers: Ints
+    nearest: Ints
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -91,17 +93,17 @@ def _replay_or_skip(record: GameRecord, game_of: Callable[[GameRecord], Game]) -
 
     read = map(game.move_code, map(str, record.moves))
     codes = np.array([_UNREADABLE if code is None else code for code in read], dtype=np.int64)
-    movers = np.empty_like(codes)
+    movers, nearest = np.empty((2, len(codes)), dtype=np.int64)
     legal = np.empty(game.max_branching, dtype=np.int64)
     played = 0
     while True:
         with game.running():
-            played = _play_while_legal(game.kernels, states, codes, played, movers, legal)
+            played = _play_while_legal(game.kernels, states, codes, played, movers, nearest, legal)
         if played == len(codes):
             seated = _seat_players(record, game, movers) if record.moved_by else record
             if isinstance(seated, Skipped):
                 return seated
-            return Replay(seated, game, states, codes, movers)
+            return Replay(seated, game, states, codes, movers, nearest)
         try:  # The move may only be spelled oddly. If not, this says what is wrong with it.
             codes[played] = State._wrap(game, states[played]).code(record.moves[played])
         except IllegalMoveError as error:
@@ -110,14 +112,19 @@ def _replay_or_skip(record: GameRecord, game_of: Callable[[GameRecord], Game]) -
 
 def _seat_players(record: GameRecord, game: Game, movers: Ints) -> GameRecord | Skipped:
     """Work out who sits where from who made each move."""
-    players = [""] * game.players
+    is_seated = len(record.players or ()) == game.players
+    players = [*(record.players or ())] if is_seated else [""] * game.players
     for move, (seat, name) in enumerate(zip(movers.tolist(), record.moved_by or (), strict=False)):
         if seat >= 0 and name:
             players[seat] = players[seat] or name
-            if tidy(name).casefold().split() != tidy(players[seat]).casefold().split():
+            if name != players[seat] and _loosely(name) != _loosely(players[seat]):
                 cause = f"{quote(name)} moves, but it is the turn of {quote(players[seat])}"
                 return Skipped(record.place, cause, move=move + 1)
     return replace(record, players=players)
+
+
+def _loosely(name: str) -> list[str]:
+    return tidy(name).casefold().split()
 
 
 def _room_with_start(record: GameRecord, game: Game) -> Ints:
@@ -135,15 +142,16 @@ def _room_with_start(record: GameRecord, game: Game) -> Ints:
 
 @kernel
 def _play_while_legal(
-    game: Kernels, states: Ints, codes: Ints, played: int, movers: Ints, legal: Ints
+    game: Kernels, states: Ints, codes: Ints, played: int, movers: Ints, nearest: Ints, legal: Ints
 ) -> int:
-    """Go on from move ``played``, filling in states and movers. Returns how many are now made."""
+    """Go on from move ``played``, filling in the arrays. Returns how many moves are now made."""
     for index in range(played, len(codes)):
         movers[index] = calls.mover(game, states[index])
         found = False
         if movers[index] != OVER:
+            nearest[index] = calls.nearest_move(game, states[index], codes[index])
             for option in range(calls.moves(game, states[index], legal)):
-                found |= legal[option] == codes[index]
+                found |= legal[option] == nearest[index]
         if not found:
             return index
         calls.play(game, states[index], codes[index], states[index + 1])

@@ -37,6 +37,10 @@ _EXHIBITS = (
     " weigh by what they did to other rivals. They were picked for that, so no one of them proves"
     " anything. On a board, the move made is in the player's colour, and the other is dashed."
 )
+_SPOTS = (
+    "These are plain counts of the moves that were tested. They allow for less than the test does,"
+    " and small counts differ by chance."
+)
 _HIDDEN_CARDS = (
     "What they could see. Moves are valued with every hidden card in view, and one move ahead. A"
     " player saw less, and may have looked further."
@@ -80,6 +84,7 @@ class Case:
             return [Section("In short", points=[f"{untested} So nothing can be tested."])]
         return [
             Section("In short", points=[*self._in_short()]),
+            self._spots(),
             self._effects(),
             Section("Game by game", _GROWTH, [self._growth()]),
             Section("What could innocently explain it", points=[*self._innocent_explanations()]),
@@ -104,6 +109,13 @@ class Case:
         for sentence in popularity(self._fit, among=self._names):
             yield f"{sentence} The figures here allow for that."
         yield from doubts(self._fit)
+
+    def _spots(self) -> Section:
+        rows = [row for way in self._tests for row in way.spots()]
+        header = ["how often", "against them", "in like spots against the others"]
+        return Section(
+            "Counted plainly", _SPOTS, table=[header, *rows] if rows else (), is_wordy=True
+        )
 
     def _effects(self) -> Section:
         lines, rows = [], [["", self._words.label, "z", "p", "finding"]]

@@ -13,6 +13,7 @@ from socialpref.inference.data.choices import Choices
 from socialpref.inference.findings.screening import Screening
 from socialpref.report.exhibits import Favour
 from socialpref.report.options import best, exhibit_of, own_rows, place_of, utilities
+from socialpref.report.spots import spot_rows
 
 
 class Test(NamedTuple):
@@ -67,6 +68,10 @@ class Favours:
         _, decisions, shares = self._shares
         is_wanted = shares > 0 if helping else shares < 0
         return decisions[is_wanted], shares[is_wanted]
+
+    def spots(self) -> Iterator[list[str]]:
+        choices, decisions, _ = self._shares
+        return spot_rows(choices, decisions, self._numbers[1])
 
     def exhibits(self, *, helping: bool) -> Iterator[Favour]:
         """The moves that weigh most one way and did something to the rival, with no two alike."""

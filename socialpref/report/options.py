@@ -78,4 +78,7 @@ def _move_names(
         alone = scored(Choices.from_move(state, move, view=choices.view))
         for option in np.flatnonzero((listed == alone.values[alone.taken]).all(axis=1)):
             names.setdefault(int(option), move)
-    return names | {int(choices.chosen[at]): state.game.move_name(int(choices.code[at]))}
+    source, code = choices.sources[choices.game[at]], int(choices.code[at])
+    if isinstance(source, LoggedGame):  # The move as it was logged may not be a listed one.
+        code = state.code(source.record.moves[choices.move[at]])
+    return names | {int(choices.chosen[at]): state.game.move_name(code)}

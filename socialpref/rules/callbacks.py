@@ -22,6 +22,7 @@ _OPTIONAL_METHODS = {
     "bounds": "bounds",
     "wins": "winners",
     "give_turn": "give_turn",
+    "nearest_move": "nearest_move",
 }
 _Word = ctypes.c_int64
 
@@ -98,6 +99,13 @@ class Callbacks:
     def load(self, address: int) -> Any:
         return self._position(address).state
 
+    def code(self, name: str) -> int:
+        """A hash, so that a move has the same code in every process."""
+        if name not in self.codes:
+            self.codes[name] = _digest(name)
+            self.names[self.codes[name]] = name
+        return self.codes[name]
+
     def _mover(self, state: int) -> int:
         seat = self._rules.mover(self.load(state))
         if seat is None:
@@ -122,7 +130,8 @@ class Callbacks:
 
     def _play(self, state: int, code: int, child: int) -> None:
         position = self._position(state)
-        following = self._rules.play(position.state, self._legal(position)[code])
+        move = self._legal(position).get(code, self.names[code])  # An unlisted one is its text.
+        following = self._rules.play(position.state, move)
         if following is None:
             raise self._fault("play() returned None; it must return the next state")
         self.store(following, child)
@@ -160,6 +169,13 @@ class Callbacks:
     def _give_turn(self, state: int, seat: int, child: int) -> None:
         self.store(self._rules.give_turn(self.load(state), seat), child)
 
+    def _nearest_move(self, state: int, code: int) -> int:
+        position = self._position(state)
+        if code in self._legal(position) or code not in self.names:
+            return code
+        nearest = self._rules.nearest_move(position.state, self.names[code])
+        return code if nearest is None else self.code(str(nearest))
+
     def _measures(self, state: int, count: int, out: int) -> None:
         found = self._rules.measures(self.load(state))
         self._write_named("measures", found, out, (self._players,))
@@ -196,7 +212,7 @@ class Callbacks:
         if position.moves is None:
             by_chance = self._rules.mover(position.state) == "chance"
             moves = list((self._rules.chances if by_chance else self._rules.moves)(position.state))
-            legal = {self._code(str(move)): move for move in moves}
+            legal = {self.code(str(move)): move for move in moves}
             if not moves:
                 raise self._fault("moves() returned nothing, though mover() says the game goes on")
             if len(legal) < len(moves):
@@ -207,13 +223,6 @@ class Callbacks:
                 )
             position.moves = legal
         return position.moves
-
-    def _code(self, name: str) -> int:
-        """A hash, so that a move has the same code in every process."""
-        if name not in self.codes:
-            self.codes[name] = _digest(name)
-            self.names[self.codes[name]] = name
-        return self.codes[name]
 
     def _write(self, method: str, numbers: Sequence[float], address: int, count: int) -> None:
         write_numbers(numbers, address, count, f"{class_name(self._rules)}.{method}")

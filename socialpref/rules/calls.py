@@ -57,6 +57,13 @@ def moves(game: Kernels, state: Ints, found: Ints) -> int:
 
 
 @helper
+def nearest_move(game: Kernels, state: Ints, move: int) -> int:
+    if game.nearest_move:
+        move = call_for_word(game.nearest_move, (game.rules, state, move))
+    return move
+
+
+@helper
 def play(game: Kernels, state: Ints, move: int, child: Ints) -> None:
     """Write the next state. A copy of a state is good only until its original is overwritten."""
     call(game.play, (game.rules, state, move, child))

@@ -96,6 +96,8 @@ def _measure_faults(state: State) -> Iterator[str]:
 def _control_faults(state: State, move: str) -> Iterator[str]:
     if state.is_chance:
         return
+    if not (stakes := state.game.stakes(state.words[None])[0]) > 0:
+        yield f"stakes() gave {stakes}, but must be above 0"
     if not np.array_equal(pair_measures_of(state), pair_measures_of(state)):
         yield "pair_measures() gave two answers for one state"
     if not np.array_equal(controls_of(state, move), controls_of(state, move)):
@@ -144,6 +146,8 @@ def _move_faults(state: State, moves_made: int) -> Iterator[str]:
         yield f"moves() lists a move twice: {quote(moves)}"
     if [game.move_code(move) for move in moves] != found[:count].tolist():
         yield "move_code() does not undo move_name(), or moves() changes its order"
+    if [*map(state.nearest_move, moves)] != moves:
+        yield "nearest_move() must return a listed move as it is"
     chances = state.chances()
     if chances and (list(chances) != moves or not np.isclose(sum(chances.values()), 1)):
         yield f"chance must list the legal moves with probabilities adding to 1: {quote(chances)}"

@@ -4,12 +4,12 @@ import dataclasses
 import inspect
 import threading
 from abc import ABCMeta, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from types import MethodType, ModuleType
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,21 @@ _SIZES = ("players", "state_size", "max_branching", "max_length")
 _LINKING = threading.RLock()
 _LARGEST_REPERTOIRE = 24  # distinct moves
 _PROBED_GAMES, _PROBED_MOVES = 4, 50
+
+
+class Spot(NamedTuple):
+    """A chance to do something to some rivals, of the sort that a game's reviewers count.
+
+    Attributes:
+        deed: What could be done, with ``{}`` for a rival's name, as in "folds to a bet by {}".
+        kind: It is equal for like spots.
+        rivals: The seats that it would be done to.
+    """
+
+    deed: str
+    kind: Hashable
+    rivals: Collection[int]
+    is_done: bool
 
 
 class _FixedOnceMade(ABCMeta):
@@ -170,6 +185,14 @@ class Game(metaclass=_FixedOnceMade):
         """For each row of ``states``, whether the seat to move makes the choice itself."""
         return np.ones(len(states), dtype=np.bool_)
 
+    def stakes(self, states: Ints) -> Floats:
+        """For each row of ``states``, what is at stake in the decision.
+
+        A fit divides the scores by it, so that large and small stakes weigh alike. Where it is
+        infinite, the scores are not weighed at all. Such a game is fitted without looking ahead.
+        """
+        return np.ones(len(states))
+
     def is_mid_stage(self, state: State) -> bool:
         """Whether ``state`` holds a sealed move."""
         return False
@@ -210,6 +233,14 @@ class Game(metaclass=_FixedOnceMade):
             logged: The record's setup and further keys.
         """
         return {}
+
+    def _spots(self, state: State, code: int) -> Iterable[Spot]:
+        """What a pair's case should count about a move: something of each that touches a rival."""
+        return ()
+
+    def _identity(self, setup: Any, moves: Sequence[str]) -> object:
+        """What every export of one game agrees on, as JSON values. It may raise ``InputError``."""
+        return None
 
     def why_illegal(self, state: State, code: int) -> str | None:
         """The rule that forbids a move, if the game can name it."""

@@ -28,6 +28,9 @@ The rest are optional.
     draw if all tie.
 ``give_turn(rules, state, seat, child)``
     The same position with ``seat`` to move, for games that survive a broken turn order.
+``nearest_move(rules, state, move)``
+    For a game with more legal moves than it can list, such as bets of any size: the listed move
+    that ``move`` counts as. It returns any other move as it is. ``play`` gets the move as logged.
 
 Three more describe play to a fit. The ``Game`` names what each writes, and a kernel is linked only
 if it has names. None may know who the partners are, nor single out the seat opposite.
@@ -70,6 +73,7 @@ SIGNATURES = {
     "key": _WORD(_WORDS, _WORDS),
     "wins": types.void(_WORDS, _WORDS, _FLOATS),
     "give_turn": types.void(_WORDS, _WORDS, _WORD, _WORDS),
+    "nearest_move": _WORD(_WORDS, _WORDS, _WORD),
     "measures": types.void(_WORDS, _WORDS, _WORD, _FLOATS),
     "pair_measures": types.void(_WORDS, _WORDS, _FLOATS),
     "controls": types.void(_WORDS, _WORDS, _WORD, _FLOATS),
@@ -101,6 +105,7 @@ class Kernels(NamedTuple):
     key: int = 0
     wins: int = 0
     give_turn: int = 0
+    nearest_move: int = 0
     measures: int = 0
     pair_measures: int = 0
     controls: int = 0

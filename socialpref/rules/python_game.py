@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.base.arrays import Ints
+from socialpref.base.arrays import Floats, Ints
 from socialpref.base.errors import InputError, quote
 from socialpref.base.limits import MAX_GAME_LENGTH, MAX_OPTIONS, MAX_SEATS
 from socialpref.base.specs import Spec, check_range, convert
@@ -41,8 +41,9 @@ class PythonGame(Game):
     ``"chance"``; ``sample_hidden(state, seat, rng)``; ``give_turn(state, seat)``;
     ``draw_setup(rng)``, whose result ``start`` then takes; ``max_branching``; ``max_length``;
     ``measures(state)``, ``pair_measures(state)`` and ``controls(state, move)``, each a dict by
-    name; ``default_mix``, the weights of the measures in the scores, by name; ``simultaneous``,
-    which ``Staged`` describes.
+    name; ``nearest_move(state, text)``, the listed move that an unlisted one counts as, or None if
+    it is illegal; ``stakes(state)``; ``default_mix``, the weights of the measures in the scores,
+    by name; ``simultaneous``, which ``Staged`` describes.
     """
 
     state_size = 1
@@ -63,6 +64,8 @@ class PythonGame(Game):
             "python", {"class": f"{type(rules).__module__}.{title}", **_options(rules)}
         )
         self.rules, self.simultaneous = rules, getattr(rules, "simultaneous", False) is True
+        if self.simultaneous and hasattr(rules, "nearest_move"):
+            raise InputError(f"{title} is simultaneous, so it must list all its moves")
         self._in_turns = Staged(rules) if self.simultaneous else rules
         self.name = spec.name  # type: ignore[misc]
         self.options = dict(spec.options)
@@ -141,7 +144,15 @@ class PythonGame(Game):
         return self._callbacks.names[code]
 
     def move_code(self, name: str) -> int | None:
+        if hasattr(self.rules, "nearest_move"):  # Any text may then be a move.
+            return self._callbacks.code(name)
         return self._callbacks.codes.get(name)
+
+    def stakes(self, states: Ints) -> Floats:
+        if not hasattr(self.rules, "stakes"):
+            return super().stakes(states)
+        each = [self.rules.stakes(self.unwrap(State._wrap(self, words))) for words in states]
+        return np.array(each, dtype=np.float64)
 
     def draw(self, state: State) -> str:
         return str(getattr(self._in_turns, "draw", str)(self._load(state)))

@@ -2,14 +2,14 @@
 
 import ctypes
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from socialpref.base.arrays import Bools, Ints
-from socialpref.rules.game import Game, Setup
+from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.rules.game import Game, Setup, Spot
 from socialpref.rules.guard import Guard, write_numbers
 from socialpref.rules.kernels import Kernels
 from socialpref.rules.state import State
@@ -80,6 +80,9 @@ class RescoredGame(Game):
     def is_evidence(self, states: Ints) -> Bools:
         return self.base.is_evidence(states)
 
+    def stakes(self, states: Ints) -> Floats:
+        return self.base.stakes(states)
+
     def is_mid_stage(self, state: State) -> bool:
         return self.base.is_mid_stage(self._in_base(state))
 
@@ -105,6 +108,12 @@ class RescoredGame(Game):
 
     def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
         return self.base._score_sheet(self._in_base(end), logged)
+
+    def _spots(self, state: State, code: int) -> Iterable[Spot]:
+        return self.base._spots(self._in_base(state), code)
+
+    def _identity(self, setup: Any, moves: Sequence[str]) -> object:
+        return self.base._identity(setup, moves)
 
     def why_illegal(self, state: State, code: int) -> str | None:
         return self.base.why_illegal(self._in_base(state), code)

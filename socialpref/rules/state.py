@@ -95,7 +95,7 @@ class State:
             raise IllegalMoveError(f"{quote(move)} comes after the end of the game")
         legal = self._legal_codes()
         code = self._game.move_code(str(move).strip())
-        if code is not None and code in legal:
+        if code is not None and self._nearest_code(code) in legal:
             return code
         names = self.moves()
         alike = [at for at, name in enumerate(names) if _loosely(name) == _loosely(str(move))]
@@ -106,6 +106,10 @@ class State:
             raise IllegalMoveError(f"{quote(move)} is no move here; legal moves: {listed}")
         reason = self._game.why_illegal(self, code) or f"legal moves: {listed}"
         raise IllegalMoveError(f"{quote(move)} is illegal: {reason}")
+
+    def nearest_move(self, move: str) -> str:
+        """The one of ``moves()`` that a legal move counts as: itself, if it is listed."""
+        return self._game.move_name(self._nearest_code(self.code(move)))
 
     def scores(self) -> Floats:
         """Everyone's score, ``(width,)``."""
@@ -175,6 +179,9 @@ class State:
             count = 0 if self.is_over else self._call("moves", codes.ctypes.data)
             self._codes = codes[:count].tolist()
         return self._codes
+
+    def _nearest_code(self, code: int) -> int:
+        return int(self._call("nearest_move", code)) if self._game.kernels.nearest_move else code
 
     def _listed(self, kernel: str, columns: int) -> tuple[list[str], Floats]:
         """Call a kernel that lists the moves with some numbers for each."""

@@ -49,7 +49,8 @@ def _changes(state: State, moves: Iterable[str]) -> Iterator[dict[int, float]]:
     """By seat, for those whose score changes."""
     (legal, after), before = state.options(), state.scores()
     for move in moves:
-        changes = (after[legal.index(move)] - before)[: state.game.players].round(_DECIMALS)
+        scores = after[legal.index(move)] if move in legal else state.play(move).scores()
+        changes = (scores - before)[: state.game.players].round(_DECIMALS)
         yield {seat: change for seat, change in enumerate(changes.tolist()) if change}
 
 

@@ -23,7 +23,7 @@ from socialpref.logs import Skipped
 from socialpref.logs.notation import split_moves
 from socialpref.logs.replay import replay_all
 from socialpref.rules.registry import GAMES
-from tests.games.samples import LIN, PBN
+from tests.games.samples import ACPC, LIN, PBN, PHH, STARS
 
 STORED = Path(__file__).parent.parent / "promises" / "format-1"
 OPENINGS = {
@@ -32,6 +32,7 @@ OPENINGS = {
     "spades:bidding=players": "nil 3 4 2",
     "chinese-checkers": "c1-e5 j10-i9",
     "pig": "roll 4 hold roll 1",
+    "poker": "fold call fold fold fold check",
 }
 SPECS = [
     "quoridor:players=2,size=5,walls=3,evaluation=lead",
@@ -39,6 +40,7 @@ SPECS = [
     "spades:cards=3,hands=open,bidding=players,playouts=2",
     "chinese-checkers:pieces=6,players=6",
     "pig:sides=4,target=10",
+    "poker:players=3,stack=20.5,small_blind=1,big_blind=2,ante=0.5",
     "sos:depth=2,table=1,belief=(bayes:depth=1,drift=auto),row=(self=1,others=-0.5)",
     "prob-maxn:types=2,slip=0.5,row=1 0 0 0,merge=true",
     "mcts:exploration=1e-3,greed=0.5,noise=0.1",
@@ -152,6 +154,9 @@ LOG_LINES = (STORED / "games.jsonl").read_text(encoding="utf-8").splitlines(keep
 TARGETS = {
     "pbn": Target(partial(read_log, ".pbn"), [PBN]),
     "lin": Target(partial(read_log, ".lin"), [LIN]),
+    "acpc": Target(partial(read_log, ".acpc"), [ACPC]),
+    "phh": Target(partial(read_log, ".phhs"), [PHH, f"[1]\n{PHH}[2]\n{PHH}"]),
+    "sites": Target(partial(read_log, ".hh"), [STARS]),
     "json": Target(partial(read_log, ".jsonl"), [*LOG_LINES, f"[{','.join(LOG_LINES[:2])}]"]),
     "lists": Target(
         partial(read_log, "", game="quoridor"),

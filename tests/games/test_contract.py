@@ -31,6 +31,9 @@ SPECS = [
     "matrix:preset=public-goods,endowment=3,rounds=3",
     "matrix:preset=rock-paper-scissors,players=3,rounds=4",
     "matrix:payoffs=(2 0 / 0 1),column_payoffs=(1 0 / 0 2)",
+    "poker",
+    "poker:players=2,stack=12.5,small_blind=0.25,big_blind=0.5",
+    "poker:players=10,ante=25,stack=900",
     "pig:target=20",
     "pig:players=2,sides=2,target=8,evaluation=points,max_moves=25",
 ]
@@ -72,6 +75,8 @@ def test_a_game_draws_and_pickles(spec):
         ("matrix:preset=public-goods,endowment=101", "from 1 to 100"),
         ("pig:players=11", "from 2 to 10"),
         ("pig:sides=1", "sides"),
+        ("poker:players=11", "from 2 to 10"),
+        ("poker:small_blind=200", "no less than the small_blind"),
     ],
 )
 def test_bad_options_are_refused(spec, cause):

@@ -116,3 +116,40 @@ def test_an_evaluation_of_the_wrong_length_never_reaches_a_kernel():
     game = sp.with_evaluation("quoridor", lambda state: [0.0] * 400)
     with pytest.raises(sp.InputError, match="not 4 finite numbers"):
         sp.make_agent("maxn:depth=2").choose(game.start())
+
+
+class Auction:
+    """Each seat bids any whole number up to 100, of which three are listed."""
+
+    players = 2
+
+    def start(self):
+        return ()
+
+    def mover(self, state):
+        return len(state) if len(state) < 2 else None
+
+    def moves(self, state):
+        return [0, 50, 100]
+
+    def nearest_move(self, state, text):
+        return round(int(text) / 50) * 50 if text.isdigit() and int(text) <= 100 else None
+
+    def play(self, state, move):
+        return (*state, int(move))
+
+    def evaluate(self, state):
+        return [-bid for bid in (*state, 0, 0)[:2]]
+
+    def stakes(self, state):
+        return 100
+
+
+def test_an_unlisted_move_is_played_as_it_is_and_fitted_as_the_nearest():
+    game = sp.make_game(Auction)
+    sp.check_game(game)
+    assert game.start().play("40", "100").scores().tolist() == [-40, -100]
+    choices = sp.Choices.from_logs([sp.GameRecord("", ["40", "90"])], game=game)
+    assert choices.values[choices.taken].tolist() == [[-0.5, 0], [-0.4, -1]]
+    with pytest.raises(sp.InputError, match="'101' is illegal"):
+        game.start().play("101")

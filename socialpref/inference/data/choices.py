@@ -55,7 +55,7 @@ class Choices:
         parties: Whose score each column is, as an index into ``columns``, or -1: ``(D, m)``.
         game: An index into ``sources``, or -1 in a table without games: ``(D,)``.
         move: How many moves of its game came before, or -1 for a live move: ``(D,)``.
-        code: The game's code for the move: ``(D,)``.
+        code: The game's code for the move, or for the listed one nearest to it: ``(D,)``.
         positions: The ``State`` of each live move, and None for any other: ``(D,)``.
         players: The names of the matrix's rows.
         columns: The names of its columns: the players again, or a table's own.
@@ -68,6 +68,7 @@ class Choices:
         scoring: What the scores mean; None for a table.
         mix: If the scores are not the game's own, their weight on each of its measures.
         constant_sum: Whether all the options of a decision have the same total.
+        stakes_vary: Whether the scores were divided by what was at stake in each decision.
         hidden: Whether any of the games hides something from a player.
         view: Whether the options of such games were valued from the ``full`` state, or from what
             the ``player`` saw.
@@ -96,6 +97,7 @@ class Choices:
     scoring: str | None = None
     mix: Mapping[str, float] = field(default_factory=dict)
     constant_sum: bool = False
+    stakes_vary: bool = False
     hidden: bool = False
     view: Literal["full", "player"] = "full"
     skipped: tuple[Skipped, ...] = ()
@@ -391,6 +393,7 @@ def _concatenated(parts: Sequence[Choices]) -> Choices:
         context=Context.concatenate(contexts, width) if len(contexts) == len(parts) else None,
         scoring=" + ".join(sorted(scorings)) or None,
         constant_sum=all(part.constant_sum for part in parts),
+        stakes_vary=any(part.stakes_vary for part in parts),
         hidden=any(part.hidden for part in parts),
         view=next((part.view for part in parts if part.hidden), "full"),
         skipped=tuple({id(entry): entry for part in parts for entry in part.skipped}.values()),

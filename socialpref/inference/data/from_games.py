@@ -156,7 +156,8 @@ def fields_of_move(
     names = game.seat_names if players is None else tuple(tidy(str(name)) for name in players)
     if len(names) != game.players:
         raise InputError(f"{len(names)} players are named, but {game} has {game.players} seats")
-    states, codes, movers = state.words[None], np.array([state.code(move)]), np.array([state.mover])
+    code = state.code(state.nearest_move(move))
+    states, codes, movers = state.words[None], np.array([code]), np.array([state.mover])
     played = _Played.of(game, states, codes, movers, names, game_index)
     fields = _fields_of_run([played], convert(view, View, "view"))
     fields["positions"][:], fields["move"][:] = state, -1
@@ -184,7 +185,7 @@ def _from_replay(played: Replay, by: By) -> _Played:
     moves = tuple(map(sys.intern, map(str, record.moves)))
     source = LoggedGame(game, replace(record, moves=moves, orientations=None, extra={}))
     names = game.seat_names if by == "seat" else played.players
-    return _Played.of(game, played.states[:-1], played.codes, played.movers, names, source)
+    return _Played.of(game, played.states[:-1], played.nearest, played.movers, names, source)
 
 
 def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:

@@ -43,13 +43,15 @@ def options_at(
     further, seats = np.empty((0, 0)), game.players
     if outcomes and outcomes.names:
         further = outcomes.after.reshape(-1, len(outcomes.names) * seats)
-    listing = _listing(game, states, codes, scores, before, further)
+    stakes = game.stakes(states)
+    listing = _listing(game, (states, codes, stakes), scores, before, further)
     values, counts, variants, variant_counts, sizes, chosen, _, situations = listing
     controls, measures = control_names(game), _cheap_measure_names(game)
     habits, after = np.split(variants[:, 1:], [len(controls)], axis=1)
     if outcomes:
         outcomes = outcomes._replace(
-            after=after.reshape(len(after), len(outcomes.names), seats).copy()
+            after=after.reshape(len(after), len(outcomes.names), seats).copy(),
+            before=outcomes.before / stakes[:, None, None],
         )
     context = Context(
         starts_of(sizes[:, 1]),
@@ -67,6 +69,7 @@ def options_at(
         "chosen": chosen[:, 0].copy(),
         "before": before[:, :seats],
         "context": context,
+        "stakes_vary": bool((stakes != 1).any()),
         "hidden": game.hidden,
         "view": "player" if is_sampled else "full",
     }
@@ -108,9 +111,14 @@ def _known_outcomes(
 
 
 def _listing(
-    game: Game, states: Ints, codes: Ints, scores: Floats, before: Floats, further: Floats
+    game: Game,
+    decisions: tuple[Ints, Ints, Floats],
+    scores: Floats,
+    before: Floats,
+    further: Floats,
 ) -> Listing:
     """Call ``list_options`` on a few states at a time, and join the options that it lists."""
+    states, codes, stakes = decisions
     repertoire, seats = np.array([*game.repertoire.values()], dtype=np.int64), game.players
     width = 1 + len(control_names(game)) + further.shape[1]
     scratch = _scratch(game, width)
@@ -122,9 +130,8 @@ def _listing(
     for some in _calls(game, states):
         out = Listing._make([*buffers, sizes[some], chosen[some], before[some], situations[some]])
         with game.running():
-            moves = list_options(
-                game.kernels, states[some], codes[some], repertoire, scores, further, scratch, out
-            )
+            made = states[some], codes[some], stakes[some]
+            moves = list_options(game.kernels, *made, repertoire, scores, further, scratch, out)
         scores, further = scores[moves:], further[moves:]
         ends = sizes[some].sum(axis=0).repeat(2)  # Two buffers hold options, and two variants.
         for kept, buffer, end in zip(found, buffers, ends, strict=True):

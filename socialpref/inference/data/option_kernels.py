@@ -57,6 +57,7 @@ def list_options(
     game: Kernels,
     states: Ints,
     codes: Ints,
+    stakes: Floats,
     repertoire: Ints,
     known_scores: Floats,
     further: Floats,
@@ -66,7 +67,8 @@ def list_options(
     """List the options of each state, in which move ``codes[d]`` was made.
 
     ``known_scores`` and ``further`` have a row for each move in turn, unless they have no columns.
-    If the scores are known, so is ``out.before``. Returns how many moves there were.
+    If the scores are known, so is ``out.before``. All these are divided by the ``stakes``. Returns
+    how many moves there were.
     """
     found, latest_kind = scratch.moves[0], scratch.moves[1]
     scores, variant = scratch.scores, scratch.variant
@@ -80,6 +82,10 @@ def list_options(
         else:
             calls.evaluate(game, state, out.before[decision])
             count = calls.options(game, state, found, scores, scratch.states[0])
+        if stakes[decision] != 1:
+            _divide(scores[:count], stakes[decision])
+            _divide(further[listed : listed + count], stakes[decision])
+            _divide(out.before[decision : decision + 1], stakes[decision])
         start, option, first = end, end, last
         for move in range(count):
             option = tally(scores[move], game.players, out.values, out.counts, start, end, option)
@@ -141,6 +147,13 @@ def add_outcomes(
 def _add(outcome: Floats, sums: Floats) -> None:
     for cell in range(len(sums)):
         sums[cell] += outcome[cell]
+
+
+@helper
+def _divide(rows: Floats, divisor: float) -> None:
+    for row in range(len(rows)):
+        for column in range(rows.shape[1]):
+            rows[row, column] /= divisor
 
 
 @helper

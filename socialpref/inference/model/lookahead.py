@@ -162,6 +162,8 @@ def keep_trees(choices: Choices, depth: int, by_controls: bool) -> list[Lookahea
 def _states(choices: Choices, decisions: Ints) -> Iterator[State]:
     if choices.view == "player":
         raise InputError("looking ahead needs the whole position, which view=player does not give")
+    if choices.stakes_vary:
+        raise InputError("looking ahead does not allow for stakes that vary; use depth=1")
     states = states_to_search(choices, decisions, "looking ahead")
     return _under_mix(states, choices.mix) if choices.mix else states
 

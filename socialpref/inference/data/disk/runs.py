@@ -33,7 +33,7 @@ Table: TypeAlias = NDArray[np.void]
 
 SUFFIX = ".run"
 
-_SHARED = ("scoring", "mix", "constant_sum", "hidden", "view")
+_SHARED = ("scoring", "mix", "constant_sum", "stakes_vary", "hidden", "view")
 _HISTORY = "history: "  # A standing with this prefix is joined and picked among the measures.
 
 

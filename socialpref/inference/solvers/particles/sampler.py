@@ -184,7 +184,8 @@ class SequentialMonteCarlo(Solver):
             roles, centred = {}, False
         else:
             # A learned mix is that of players who look one ply ahead.
-            can_look &= not (first.is_table or first.mix) and first.view == "full"
+            can_look &= not (first.is_table or first.mix or first.stakes_vary)
+            can_look &= first.view == "full"
             roles, centred = dict(zip(first.columns, first.roles, strict=True)), first.constant_sum
         depths = (self._depth,) if self._depth else (1, 2) if can_look else (1,)
         return Assumptions(self._model.prior, roles, depths, centred, rng)
