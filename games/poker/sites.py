@@ -93,7 +93,7 @@ def _parser_class(name: str) -> Any:
     class Parser(base):  # type: ignore[misc, valid-type]
         # Of a hand's further fields, only these are used.
         VARIABLES = {key: value for key, value in base.VARIABLES.items() if key in _LABELS}  # noqa: RUF012
-        PLAYER_VARIABLES = {}  # noqa: RUF012
+        PLAYER_VARIABLES: dict[str, Any] = {}  # noqa: RUF012
 
         def _parse_actions(self, *arguments: Any) -> list[str]:
             self.actions = super()._parse_actions(*arguments)

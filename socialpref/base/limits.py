@@ -13,6 +13,7 @@ MAX_BROKEN_ROWS = 100_000  # in one table
 MAX_BROKEN_RECORDS = 1_000_000  # in the logs of one fit
 MAX_SEATS = 32
 MAX_PLAYERS = 1_000_000  # names in one fit
+MAX_GROUPS = 100
 MAX_OPTIONS = 100_000  # in one decision
 MAX_MADE_OPTIONS = 50_000_000  # by actions, from one table
 MAX_MADE_CELLS = 500_000_000  # those options times the table's columns, which each option keeps

@@ -14,7 +14,7 @@ from socialpref.cli import console, inputs, options, pictures
 from socialpref.files import check_can_write, replacing
 
 if TYPE_CHECKING:
-    from socialpref.inference import Choices, Estimator, Fit, PairRanking
+    from socialpref.inference import Choices, Estimator, Fit, GroupBias, PairRanking
     from socialpref.inference.data.shards import Shards
     from socialpref.logs import Skipped
 
@@ -36,6 +36,10 @@ def fit(
     fdr: Annotated[
         float, typer.Option(help="The share of false flags that --pairs allows.")
     ] = 0.05,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Names and their groups: do players favour their own?"),
+    ] = None,
     game: Annotated[
         str | None, typer.Option(help="The game, for logs that do not or may not name it.")
     ] = None,
@@ -64,8 +68,9 @@ def fit(
     from socialpref.inference.results.fit_file import json_text
     from socialpref.inference.results.publishing import WRITERS
 
-    if per_game and pairs:
-        raise SpecError("--pairs compares many games, so it does not go with --per-game")
+    if per_game and (pairs or groups):
+        flag = "--pairs" if pairs else "--groups"
+        raise SpecError(f"{flag} compares many games, so it does not go with --per-game")
     wanted = pictures.Pictures(outputs, out)
     if per_game and (wanted or explain):
         raise SpecError("--report, --plot and --explain show one fit, so not with --per-game")
@@ -79,11 +84,12 @@ def fit(
     cluster_alike([model, *rivals])
     if out is not None:
         check_can_write(out, overwrite=outputs.overwrite)
+    group_of = groups and _read_groups(groups)
     source = inputs.Source(files, by, game, flags, encoding, strict, workers, cache)
     data = source.read(model)
     _report_skipped(data.sample.skipped)
 
-    if pairs and not (as_json or out or wanted or explain or test or against):
+    if pairs and not (as_json or out or wanted or explain or test or against or groups):
         _show_pairs(model.partial_fit(data, **workers._asdict()), data.sample, fdr)
         return
     with ExitStack() as stack:
@@ -96,6 +102,8 @@ def fit(
             else [_fit(model, data, workers)]
         ):
             result = result.with_tests(test or (), others)
+            if group_of:
+                result = result.with_groups(_group_bias(model, group_of))
             if pairs:
                 result = result.with_ranking(_ranking(model, fdr))
             if wanted or explain:
@@ -163,10 +171,13 @@ def _fit_each_game(
 def _show_pairs(model: "Estimator", choices: "Choices", fdr: float) -> None:
     from socialpref.inference.analyses.collusion import findings_alone
     from socialpref.inference.data.names import lookalikes
+    from socialpref.inference.results import notices
     from socialpref.inference.results.reading import beside_a_ranking
 
     for message in (*choices.warnings, *lookalikes(choices.players)):
         warn(message)
+    if choices.votes:
+        console.show(f"{notices.candidates(choices.votes)}\n")
     console.show(_ranking(model, fdr).summary())
     with console.progress("Testing each direction"):
         lines = beside_a_ranking(findings_alone(model))
@@ -179,3 +190,16 @@ def _ranking(model: "Estimator", fdr: float) -> "PairRanking":
 
     with console.progress("Ranking pairs"):
         return rank_pairs(model, fdr)
+
+
+def _read_groups(path: Path) -> dict[str, str]:
+    from socialpref.tables.groups import read_groups
+
+    return read_groups(path)
+
+
+def _group_bias(model: "Estimator", group_of: dict[str, str]) -> "GroupBias":
+    from socialpref.inference import group_bias
+
+    with console.progress("Comparing groups"):
+        return group_bias(model, group_of)

@@ -71,6 +71,10 @@ class TableFlags(NamedTuple):
     where: Annotated[
         str | None, typer.Option(metavar="FORMULA", help="A table's rows to keep.")
     ] = None
+    votes: Annotated[
+        str | None,
+        typer.Option(metavar="for|against", help="Read each row as a vote on its partner."),
+    ] = None
     table: TableName = None
     separator: Separator = None
     header: Header = None

@@ -41,3 +41,14 @@ def aligned(rows: Sequence[Sequence[str]], labels: int = 1) -> list[str]:
         return cell + gap if column < labels else gap + cell
 
     return ["  ".join(map(padded, range(len(row)), row)).rstrip() for row in cells]
+
+
+def figure(value: float, low: float, high: float) -> str:
+    """A signed figure with its interval, if it has one."""
+    if math.isnan(value):
+        return "unknown"
+    return f"{value:+z.2f}" + ("" if math.isnan(low) else f" [{low:+z.2f}, {high:+z.2f}]")
+
+
+def p_value(p: float) -> str:
+    return "under 0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,4 +1,5 @@
 from .analyses.collusion import rank_pairs as rank_pairs
+from .analyses.groups import group_bias as group_bias
 from .analyses.power import check_design as check_design
 from .data.choices import Choices as Choices
 from .data.from_tables import read_choices as read_choices
@@ -15,6 +16,7 @@ from .estimators.teams import Teams as Teams
 from .model.terms import Term as Term
 from .results.figures import PlayerModels as PlayerModels
 from .results.fit import Fit as Fit, load_fit as load_fit
+from .results.groups import GroupBias as GroupBias
 from .results.pair_ranking import PairRanking as PairRanking
 from .results.sides import GameSides as GameSides
 from .results.slider import SliderScore as SliderScore, score_slider as score_slider

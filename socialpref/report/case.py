@@ -9,13 +9,12 @@ from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from socialpref.base.arrays import Ints
-from socialpref.display.wording import counted, some
+from socialpref.display.wording import counted, figure, p_value, some
 from socialpref.inference import Fit
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.pair_ranking import CAUTION
 from socialpref.inference.results.reading import doubts, popularity
-from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.favours import Favours
@@ -23,7 +22,7 @@ from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.matrix_charts import pair_name, tint
 from socialpref.report.page import Moves, Page, Section
-from socialpref.report.relations import claim, effect, is_flagged, p_value, verdict
+from socialpref.report.relations import effect, is_flagged, pair_title, verdict
 
 _MOVES = 3  # for, and as many against
 _FEW_GAMES, _HEAVIEST_GAMES, _MOST_MARKERS = 10, 5, 60
@@ -53,7 +52,9 @@ _ONE_MOVE_AHEAD = (
 class Case:
     def __init__(self, fit: Fit, screening: Screening, one: str, other: str) -> None:
         self._fit, self._screening, self._names = fit, screening, (one, other)
-        self._ways = Favours(screening, one, other), Favours(screening, other, one)
+        self._ways = [
+            Favours(screening, *way) for way in dict.fromkeys([(one, other), (other, one)])
+        ]
         self._tests = {way: way.test for way in self._ways if way.test}
         self._found = {it.player: it for it in fit.findings if {*it[:2]} == {one, other}}
         self._words = EFFECT_WORDS[fit.effect_unit]
@@ -61,7 +62,7 @@ class Case:
     @cached_property
     def games(self) -> Ints:
         """Those that the tests rest on, as indices into the data's ``sources``."""
-        return np.union1d(*(way.games for way in self._ways))
+        return np.unique(np.concatenate([way.games for way in self._ways]))
 
     def heaviest_games(self) -> list[tuple[int, dict[str, float]]]:
         """Those with the largest shares in z, each share by the player who made the moves."""
@@ -75,7 +76,7 @@ class Case:
 
     def page(self, files: list[str]) -> Page:
         facts = f"The tests of this pair rest on {counted(len(self.games), 'shared game')}."
-        return Page(some(self._names), facts, (), lambda: self.sections, files)
+        return Page(pair_title(*self._names), facts, (), lambda: self.sections, files)
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -97,7 +98,7 @@ class Case:
         if self._found:
             yield f"{verdict([*self._found.values()])}."
         for way in self._ways:
-            whom = f"how {way.player} treats {way.toward}"
+            whom = f"how {way.player} treats {way.whom}"
             if way.test is None:
                 yield f"No move tested {whom}."
             elif way.player not in self._found:
@@ -177,7 +178,7 @@ class Case:
             half = int(np.argmax(shares.cumsum() >= 0.5)) + 1
             against = f"{np.sum(shares < 0):,}" if shares[-1] < 0 else "none"
             yield (
-                f"A few odd games. Half the evidence that {claim(found)} comes from {half:,} of "
+                f"A few odd games. Half the evidence that {found.claim} comes from {half:,} of "
                 f"the {len(shares):,} games tested. It points the other way in {against}."
             )
         rest = (it for it in self._fit.findings if it.player == way.player)
@@ -189,17 +190,17 @@ class Case:
 
     def _moves(self, way: Favours) -> Section:
         found, leaning = self._found.get(way.player), self._tests[way].z > 0
-        titles = {True: f"Moves for {way.toward}", False: f"Moves against {way.toward}"}
+        titles = {True: f"Moves for {way.whom}", False: f"Moves against {way.whom}"}
         if found:
-            titles = {leaning: f"For “{claim(found)}”", not leaning: "Against that finding"}
+            titles = {leaning: f"For “{found.claim}”", not leaning: "Against that finding"}
 
         def group(title: str, helping: bool) -> Moves:
             shares = way.weighing(helping=helping)[1]
             tally = f"{counted(len(shares), 'move')} in all, adding {shares.sum():+z.1f} to z."
             exhibits = (*islice(way.exhibits(helping=helping), _MOVES),)
-            indirect = f"Each weighs only by what it did to rivals other than {way.toward}."
+            indirect = f"Each weighs only by what it did to rivals other than {way.whom}."
             return Moves(title, exhibits, tally, indirect if len(shares) else "")
 
         groups = [group(title, helping) for helping, title in titles.items()]
-        about = _EXHIBITS.format(toward=way.toward)
-        return Section(f"How {way.player} treats {way.toward}", about, evidence=groups)
+        about = _EXHIBITS.format(toward=way.whom)
+        return Section(f"How {way.player} treats {way.whom}", about, evidence=groups)

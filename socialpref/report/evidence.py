@@ -10,6 +10,7 @@ from socialpref.base.errors import InputError, quote
 from socialpref.base.specs import check_range
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.options import split_by_controls
+from socialpref.inference.data.roles import COPY
 from socialpref.inference.data.shards import SAMPLE_SIZE
 from socialpref.inference.estimators.estimator import Estimator
 from socialpref.inference.model.matrix import ModelMatrix
@@ -68,8 +69,9 @@ def explain(
 
 def _of_finding(estimator: Estimator, finding: Finding, moves: int) -> Evidence:
     fit, (player, toward) = estimator.result_, finding[:2]
+    column = COPY if toward == player else toward
     favours = Favours(estimator.fitting_.screening, player, toward)
-    figures = weights_at(fit, fit.player_indices([player]), fit.column_indices([toward]))
+    figures = weights_at(fit, fit.player_indices([player]), fit.column_indices([column]))
     weight, low, high = figures[0].tolist()
     exhibits = islice(favours.exhibits(helping=finding.z > 0), moves)
     return Evidence(player, toward, weight, low, high, (*exhibits,), finding, fit.effect_unit)

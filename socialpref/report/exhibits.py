@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from socialpref.base.text import printable
-from socialpref.display.wording import aligned
+from socialpref.display.wording import aligned, figure
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.findings import EffectUnit, Finding
 from socialpref.inference.results.fit_file import plain
-from socialpref.inference.results.summary import figure
 from socialpref.report.markup import templates
 from socialpref.report.position import Drawing, draw_position
-from socialpref.report.relations import claim, effect
+from socialpref.report.relations import effect
 from socialpref.rules.state import State
 
 DECIMALS = 9  # to which scores count as tied
+_MOST_TO_LIST_ALL = 4  # parties; of more, those whom neither option touches are left out
 
 
 class Option(NamedTuple):
@@ -38,6 +38,7 @@ class Exhibit:
         support: The log of how many times likelier the weight makes the choice.
         state: The position; None in a table.
         is_unselfish: Whether the selfish option would have left the weight unserved.
+        is_vote: Whether the options are votes, each named as in "against Ann".
     """
 
     place: str
@@ -49,6 +50,7 @@ class Exhibit:
     support: float
     state: State | None
     is_unselfish: bool = True
+    is_vote: bool = False
 
     @property
     def instead(self) -> Option:
@@ -81,17 +83,19 @@ class Exhibit:
         return "; ".join(f"{seat}: {name}" for seat, name in self.seats() if seat != name)
 
     def table(self) -> list[list[str]]:
-        """The scores of the choice and of what it is held against, under a header."""
-        heading, sign = ("payoffs", "") if self.state is None else ("change in score", "+")
+        """Under a header, each party's score after the choice and after what it is held against."""
+        heading, sign = ("payoff", "") if self.state is None else ("change in score", "+")
         scores = np.round([self.made.scores, self.instead.scores], DECIMALS)
         largest = np.abs(scores).max()
         form = ",.0f" if not (scores % 1).any() else ",.2f" if largest > 0.1 else ".2g"
 
         def cell(score: float) -> str:
-            return f"{score:{sign}z{form}}" if round(score, DECIMALS) else "0"
+            return f"{score:{sign}z{form}}" if score else "0"
 
-        return [[heading, *self.parties]] + [
-            [option.name, *map(cell, option.scores)] for option in (self.made, self.instead)
+        rows = zip(self.parties, scores.T, strict=True)
+        is_short = len(self.parties) <= _MOST_TO_LIST_ALL
+        return [[heading, self.made.name, self.instead.name]] + [
+            [name, *map(cell, row)] for name, row in rows if is_short or row.any()
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -128,6 +132,10 @@ class Favour(Exhibit):
         return self.otherwise
 
     def sentence(self) -> str:
+        if self.is_vote:
+            return (
+                f"{self.player} voted {self.made.name}, and could have voted {self.otherwise.name}."
+            )
         rival = self.parties.index(self.toward)
         way = "worse" if self.otherwise.scores[rival] < self.made.scores[rival] else "better"
         did, doing = ("chose", "Choosing") if self.state is None else ("played", "Playing")
@@ -156,7 +164,7 @@ class Evidence:
     def title(self) -> str:
         if found := self.finding:
             size = EFFECT_WORDS[self.effect_unit].phrase.format(figure(*effect(found)))
-            return f"{claim(found)}: {size}"
+            return f"{found.claim}: {size}"
         doubt = ", which may be chance" * (self.low <= 0 <= self.high)
         interval = figure(self.weight, self.low, self.high)
         return f"The weight of {self.player} on {self.toward}: {interval}{doubt}"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialpref.base.arrays import Floats, Ints
+from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.findings.screening import Screening
 from socialpref.report.exhibits import Favour
@@ -50,11 +50,15 @@ class Favours:
     def test(self) -> Test | None:
         return look_up_test(self.screening, self.player, self.toward)
 
+    @property
+    def whom(self) -> str:
+        return "its copies" if self.toward == self.player else self.toward
+
     @cached_property
     def games(self) -> Ints:
         """Those of the test's games that the two shared, in order, as indices into ``sources``."""
         choices, decisions, _ = self._shares
-        is_met = (choices.parties[decisions] == self._numbers[1]).any(axis=1)
+        is_met = self._is_rival(choices)[decisions].any(axis=1)
         return np.unique(choices.groups[decisions[is_met]])
 
     def by_game(self, games: Ints) -> Floats:
@@ -80,7 +84,8 @@ class Favours:
         if not len(decisions):
             return
         choices = everything[decisions]
-        gift = sign * utilities(choices, (choices.parties == self._numbers[1]) * 1.0)
+        is_rival = self._is_rival(choices)
+        gift = sign * utilities(choices, is_rival * 1.0)
         is_opposite = gift < gift[choices.taken].repeat(choices.sizes)
         gain = utilities(choices, own_rows(choices))
         otherwise = best(choices, np.where(is_opposite, gain, -np.inf), -gift)
@@ -97,7 +102,13 @@ class Favours:
                     choices, at, *rivals, place, share, self.screening.problem.scored
                 )
                 game, move = int(choices.game[at]), int(choices.move[at])
-                yield Favour(**vars(shown), toward=self.toward, game=game, move=move)
+                # Of several seats with that name, it is about the one whose score differs most.
+                gaps = np.abs(np.subtract(shown.made.scores, shown.otherwise.scores))
+                toward = shown.parties[np.argmax(gaps * is_rival[at, choices.parties[at] >= 0])]
+                yield Favour(**vars(shown), toward=toward, game=game, move=move)
+
+    def _is_rival(self, choices: Choices) -> Bools:
+        return np.asarray((choices.parties == self._numbers[1]) & (own_rows(choices) == 0))
 
     @cached_property
     def _numbers(self) -> tuple[int, int]:

@@ -9,6 +9,7 @@ import numpy as np
 from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
+from socialpref.inference.data.roles import COPY
 from socialpref.inference.results.figures import Pairs, among_players
 from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
@@ -16,6 +17,7 @@ from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
 from socialpref.report.chart import Chart
 from socialpref.report.figures import SERIES
+from socialpref.report.groups import groups_section
 from socialpref.report.heat_map import heat_map
 from socialpref.report.page import Moves, Page, Section
 from socialpref.report.relations import in_order
@@ -66,7 +68,8 @@ def fit_page(study: Study) -> Page:
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
     if among_players(fit):
-        return [heat_map(fit, players, players), matrix_charts.graph(fit)]
+        columns = np.append(players, np.arange(len(fit.players), len(fit.columns)))  # The copies'.
+        return [heat_map(fit, players, columns), matrix_charts.graph(fit)]
     if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
         return [matrix_charts.whole_matrix(fit)]
     columns = _first_few(ranked.target.tolist(), len(fit.columns))
@@ -78,6 +81,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     is_square, is_large = among_players(fit), len(fit.players) > MOST_IN_A_GRID
     lines = [*in_short.of_findings(fit), *(() if is_square else in_short.of_table(fit))]
     yield Section("In short", points=[*lines, *doubts(fit)])
+    yield groups_section(fit)
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
     yield from grounds.grounds(fit)
     about = _MATRIX + _DOUBT * (fit.pairs.has_intervals and (is_square or not is_large))
@@ -141,7 +145,9 @@ def _over_time(study: Study, ranked: Pairs) -> Iterator[Section]:
     elif fit.findings:
         shown = defaultdict(list)
         for finding in in_order(fit.findings)[:_PANELS_OF_A_LEAGUE]:
-            shown[finding.player].append(finding.toward)
+            shown[finding.player].append(
+                COPY if finding.toward == finding.player else finding.toward
+            )
     else:
         shown = {
             fit.players[source]: [
@@ -167,7 +173,8 @@ def _in_focus(study: Study, ranked: Pairs) -> Ints:
     fit = study.fit
     found = fit.player_indices([name for it in in_order(fit.findings) for name in it[:2]])
     ends = [ranked.source, ranked.target] if among_players(fit) else [ranked.source]
-    return _first_few([*found, *np.column_stack(ends).ravel().tolist()], len(fit.players))
+    surest = np.column_stack(ends).ravel()
+    return _first_few([*found, *surest[surest < len(fit.players)].tolist()], len(fit.players))
 
 
 def _first_few(preferred: list[int], count: int) -> Ints:

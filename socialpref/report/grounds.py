@@ -4,22 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from socialpref.display.labels import short
-from socialpref.display.wording import counted
+from socialpref.display.wording import counted, figure, p_value
 from socialpref.inference import Fit
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.reading import doubts
-from socialpref.inference.results.summary import MOST_IN_A_GRID, figure
+from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.page import Section, without_folder
-from socialpref.report.relations import (
-    Effect,
-    by_pair,
-    claim,
-    effect,
-    in_order,
-    is_flagged,
-    p_value,
-)
+from socialpref.report.relations import Effect, by_pair, effect, in_order, is_flagged
 
 _FIGURES = (
     " Each has its 95% interval. z is the evidence in standard errors, and p allows for the number"
@@ -65,7 +57,7 @@ def about_effects(fit: Fit, effects: Iterable[Effect], *, flagged: bool) -> str:
 def findings_table(fit: Fit) -> Section:
     shown = in_order(fit.findings)[:_MOST_FINDINGS]
     rows = [
-        [claim(it), figure(*effect(it)), f"{it.z:+.1f}", p_value(it.p), it.caveat or ""]
+        [it.claim, figure(*effect(it)), f"{it.z:+.1f}", p_value(it.p), it.caveat or ""]
         for it in shown
     ]
     table = [["finding", EFFECT_WORDS[fit.effect_unit].label, "z", "p", "caveat"], *rows]

@@ -23,19 +23,26 @@ _SMALLEST_SCALE = 0.8  # at which a chart that is shrunk to fit can still be rea
 
 
 def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
-    """Each cell has its weight, and its interval as a bar on a scale from -1 to 1.
-
-    On a phone, it is cut into blocks of a few columns, one under another.
-    """
     figures = weights_at(fit, players[:, None], columns[None])
     names, headings = [fit.players[at] for at in players], [fit.columns[at] for at in columns]
     meaning = "weight of row on column" + "; bars: 95%" * fit.pairs.has_intervals
+    title = "The matrix" if len(players) == len(fit.players) else "Part of the matrix"
+    return cell_chart(title, names, headings, figures, meaning)
+
+
+def cell_chart(
+    title: str, names: Sequence[str], headings: Sequence[str], figures: Floats, meaning: str
+) -> Chart:
+    """Each cell has its figure, and its interval as a bar on a scale from -1 to 1.
+
+    On a phone, it is cut into blocks of a few columns, one under another.
+    """
     if any(is_open(low, high) for _, low, high in figures.reshape(-1, 3)):
         meaning += "\n? after a weight: the moves leave it open"
     whole = _Grid([*map(short, names)], [*map(short, headings)], figures)
-    whole = whole._replace(cell=_LARGE_CELL) if len(columns) <= 6 else whole
+    whole = whole._replace(cell=_LARGE_CELL) if len(headings) <= 6 else whole
     names, headings = ([short(it, _PHONE_LETTERS) for it in each] for each in (names, headings))
-    cuts = np.array_split(np.arange(len(columns)), -(-len(columns) // _PHONE_COLUMNS) or 1)
+    cuts = np.array_split(np.arange(len(headings)), -(-len(headings) // _PHONE_COLUMNS) or 1)
     blocks = [_Grid(names, headings, figures).block(cut) for cut in cuts]
     fits_a_phone = whole.width < PHONE_INCHES / _SMALLEST_SCALE
 
@@ -47,7 +54,6 @@ def heat_map(fit: Fit, players: Ints, columns: Ints) -> Chart:
             grid.draw(axes)
         panels[-1].set_xlabel(meaning)
 
-    title = "The matrix" if len(players) == len(fit.players) else "Part of the matrix"
     phone_height = None if fits_a_phone else sum(block.height for block in blocks)
     return Chart(title, max(whole.width, 3.4), whole.height, draw, phone_height)
 
@@ -114,5 +120,5 @@ def _cell(axes: Axes, x: int, y: int, weight: float, low: float, high: float) ->
         level, reach = y + 0.26, 0.4
         scale = [x - reach, x + reach, np.nan, x, x], [level, level, np.nan, y + 0.18, y + 0.34]
         axes.plot(*scale, color=INK_ON_COLOUR, lw=0.6, alpha=0.4)
-        bar = [x + reach * low, x + reach * high]
+        bar = x + reach * np.clip([low, high], -1, 1)
         axes.plot(bar, [level, level], color=INK_ON_COLOUR, lw=2.4, marker="o", ms=2.4, mew=0)

@@ -12,7 +12,7 @@ from socialpref.comparison.result import Comparison
 from socialpref.display.wording import counted, percent, some
 from socialpref.inference import Fit
 from socialpref.inference.data.roles import EVERYONE, Role
-from socialpref.inference.results.reading import popularity, reading
+from socialpref.inference.results.reading import own_group, popularity, reading
 from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.relations import by_pair, tally, verdict
 
@@ -37,7 +37,7 @@ def of_findings(fit: Fit) -> list[str]:
             f"In {share} {len(pairs):,} pairs it may be an effect of the seats: the two nearly "
             "always sit in the same places."
         )
-    return [*lines, *popularity(fit)]
+    return [*own_group(fit), *lines, *popularity(fit)]
 
 
 def of_table(fit: Fit) -> list[str]:

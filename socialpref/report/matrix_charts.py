@@ -13,6 +13,7 @@ from matplotlib.patches import FancyArrowPatch
 from socialpref.base.arrays import Floats
 from socialpref.display.heat_map import SCALE, shade
 from socialpref.display.labels import short
+from socialpref.inference.data.roles import COPY
 from socialpref.inference.results.figures import Pairs, among_players, weights_at
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
@@ -61,9 +62,12 @@ def whole_matrix(fit: Fit) -> Chart:
 def graph(fit: Fit) -> Chart:
     """An arrow for each finding; the first, if there are many."""
     is_crowded = len(fit.players) > MOST_IN_A_GRID
-    links = in_order(fit.findings)[:_MOST_LINKS]
+    links = [
+        link._replace(toward=f"copy of {link.player}") if link.toward == link.player else link
+        for link in in_order(fit.findings)[:_MOST_LINKS]
+    ]
     linked = dict.fromkeys(name for link in links for name in (link.player, link.toward))
-    nodes = list(linked if is_crowded else fit.players)
+    nodes = list(linked if is_crowded else dict.fromkeys([*fit.players, *linked]))
     turns = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) - 0.5) / max(len(nodes), 1)
     places = dict(zip(nodes, np.column_stack([np.cos(turns), np.sin(turns)]), strict=True))
 
@@ -100,7 +104,7 @@ def surest_weights(fit: Fit, ranked: Pairs) -> Chart:
 
 
 def pair_name(player: str, toward: str) -> str:
-    return f"{short(player)} → {short(toward)}"
+    return f"{short(player)} → {COPY if toward == player else short(toward)}"
 
 
 def tint(weight: float) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from socialpref.base.arrays import Floats, Ints
 from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.from_games import LoggedGame
+from socialpref.inference.data.names import one_name_a_seat
 from socialpref.report.exhibits import DECIMALS, Exhibit, Option
 from socialpref.rules.state import State
 
@@ -51,20 +52,28 @@ def exhibit_of(
     seated = choices.parties[at] >= 0
     names = {} if state is None else _move_names(choices, at, state, scored)
 
+    for number, row in enumerate(choices[at].values if choices.votes else ()):
+        candidate = choices.columns[choices.parties[at, np.abs(row).argmax()]]
+        names[number] = f"{'for' if row.sum() > 0 else 'against'} {candidate}"
+
     def option(row: int) -> Option:
         number = row - choices.starts[at]
         scores = (choices.values[row] - np.nan_to_num(choices.before[at]))[seated]
         return Option(names.get(number, f"option {number + 1}"), tuple(scores.tolist()))
 
+    given = [choices.columns[party] for party in choices.parties[at][seated]]
+    seats = state.game.seat_names if state else [str(seat + 1) for seat in range(len(given))]
+    parties, player = one_name_a_seat(given, seats), choices.players[choices.player[at]]
     return Exhibit(
         place=place,
-        player=choices.players[choices.player[at]],
-        parties=tuple(choices.columns[party] for party in choices.parties[at][seated]),
+        player=parties[choices.own[at]] if given.count(player) > 1 else player,
+        parties=parties,
         made=option(choices.taken[at]),
         selfish=option(selfish) if choices.own[at] >= 0 else None,
         otherwise=option(otherwise),
         support=support,
         state=state,
+        is_vote=bool(choices.votes),
     )
 
 

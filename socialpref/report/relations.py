@@ -30,18 +30,19 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
 def is_flagged(ways: Sequence[Finding]) -> bool:
     """Whether a pair's members favour each other."""
-    return [finding.kind for finding in ways] == ["favours", "favours"]
-
-
-def claim(finding: Finding) -> str:
-    return f"{finding.player} {finding.kind} {finding.toward}"
+    favours = {finding[:2] for finding in ways if finding.kind == "favours"}
+    return any(way[::-1] in favours for way in favours)
 
 
 def verdict(ways: Sequence[Finding]) -> str:
     """What was found of one pair."""
-    if is_flagged(ways):
+    if is_flagged(ways) and ways[1:]:
         return f"{some(sorted(ways[0][:2]))} favour each other"
-    return ", and ".join(map(claim, ways))
+    return ", and ".join(way.claim for way in ways)
+
+
+def pair_title(one: str, other: str) -> str:
+    return f"Copies of {one}" if one == other else f"{one} and {other}"
 
 
 def tally(pairs: Sequence[Sequence[Finding]]) -> str:
@@ -53,7 +54,3 @@ def tally(pairs: Sequence[Sequence[Finding]]) -> str:
 def effect(test: Effect) -> tuple[float, float, float]:
     """The effect, and the ends of its 95% interval."""
     return test.effect, test.effect - Z_95 * test.error, test.effect + Z_95 * test.error
-
-
-def p_value(p: float) -> str:
-    return "under 0.001" if p < 0.001 else f"{p:.3f}"

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from socialpref.display.wording import figure
 from socialpref.inference import Fit
 from socialpref.inference.results.figures import among_players, weights_at
 from socialpref.inference.results.spectrum import place_on_spectrum
-from socialpref.inference.results.summary import MOST_IN_A_GRID, figure, weight_figure
+from socialpref.inference.results.summary import MOST_IN_A_GRID, weight_figure
 
 _PASSIVE = {"favours": "favoured by", "opposes": "opposed by"}
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from socialpref.base.arrays import Bools
+from socialpref.base.arrays import Bools, Ints
 from socialpref.base.errors import InputError
 from socialpref.base.hints import argument
 from socialpref.base.limits import MAX_BROKEN_ROWS, MAX_OPTIONS
 from socialpref.files.places import Skipped
 from socialpref.tables.menus import Menus
+from socialpref.tables.recipe import Recipe
 from socialpref.tables.turns import off_turn
 
 _MOST_SKIPPED = 0.05  # of the rows
@@ -29,14 +30,22 @@ def sound_decisions(menus: Menus, *, strict: bool) -> tuple[Bools, tuple[Skipped
     waiting = _waiting(menus) if broken else np.zeros_like(sound)
     faults = sorted(fault for decision, fault in broken.items() if not waiting[decision])
     skipped = tuple(Skipped(menus.table.place(row), why) for row, why in faults)
-    if skipped and strict:
-        raise InputError(str(skipped[0]))
-    if skipped and (not sound.any() or len(skipped) > MAX_BROKEN_ROWS):
-        raise InputError(f"{skipped[0]}; in all, {len(skipped):,} decisions cannot be used")
-    if skipped and not menus.columns.recipe.skip_broken:
-        rows = menus.sizes if menus.is_long else np.ones_like(menus.sizes)
-        _check_share(skipped, int(rows[~sound & ~waiting].sum()), int(rows[~waiting].sum()))
+    if skipped:
+        rows = (menus.sizes if menus.is_long else np.ones_like(menus.sizes))[~waiting]
+        check_skipped(skipped, rows, sound[~waiting], menus.columns.recipe, strict=strict)
     return sound & ~waiting, skipped
+
+
+def check_skipped(
+    skipped: tuple[Skipped, ...], rows: Ints, sound: Bools, recipe: Recipe, *, strict: bool
+) -> None:
+    """Raise ``InputError`` if too much is skipped, given each decision's number of ``rows``."""
+    if strict:
+        raise InputError(str(skipped[0]))
+    if not sound.any() or len(skipped) > MAX_BROKEN_ROWS:
+        raise InputError(f"{skipped[0]}; in all, {len(skipped):,} decisions cannot be used")
+    if not recipe.skip_broken:
+        _check_share(skipped, int(rows[~sound].sum()), int(rows.sum()))
 
 
 def _waiting(menus: Menus) -> Bools:

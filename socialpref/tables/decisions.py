@@ -43,6 +43,8 @@ class ChoiceTable:
         codebook: The levels of those that have any, and their codes for missing values.
         columns_used: The part that each column played.
         sound: For each decision in the file, whether it is among the D.
+        votes: If the decisions are votes, who the candidates were taken to be.
+        rounds: And then the round of each, by number, or -1: ``(D,)``.
     """
 
     name: str
@@ -58,6 +60,8 @@ class ChoiceTable:
     sound: Bools
     skipped: tuple[Skipped, ...]
     warnings: tuple[str, ...]
+    votes: str = ""
+    rounds: Ints | None = None
 
 
 def decisions_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:

@@ -17,6 +17,7 @@ from socialpref.tables.header import Wanted, key_of, text_of
 from socialpref.tables.identity import Source, with_sessions_apart, without_repeats
 from socialpref.tables.opening import SUFFIXES, is_frame, open_table
 from socialpref.tables.recipe import Recipe
+from socialpref.tables.votes import votes_in
 
 
 def read_choice_tables(
@@ -45,7 +46,8 @@ def read_choice_tables(
     opened = with_sessions_apart(opened)
     if recipe.needs_answers:
         opened = without_repeats(opened)
-    first, *others = (decisions_in(*source, strict=strict) for source in opened)
+    read = votes_in if recipe.votes else decisions_in
+    first, *others = (read(*source, strict=strict) for source in opened)
     if not others:
         return [first]
     return _with_all_extras([first, *(_like(first, other) for other in others)])

@@ -1,7 +1,7 @@
 """What a user says about how to read a choice table, checked before any file is opened."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from socialpref.base.errors import SpecError, quote
 from socialpref.base.hints import argument
 from socialpref.tables.formulas import Formula
 from socialpref.tables.header import Wanted, key_of, text_of
-from socialpref.tables.roles import KNOWN, NAMING, USUAL_PLAYERS
+from socialpref.tables.roles import KNOWN, NAMING, USUAL_PLAYERS, VOTING
 
 _RANGE = re.compile(r"(.+?)\.\.(.+?)(?:\s+by\s+(.+)|\s+in\s+([1-9]\d{0,8})(?:\s+steps)?)?")
 
@@ -39,19 +39,32 @@ class Recipe:
     actions: list[str] | Steps | None
     definitions: list[tuple[str, Formula]]
     where: Formula | None
+    votes: str | None = None
     needs_answers: bool = True
     skip_broken: bool = False
 
     @classmethod
     def parse(
-        cls, payoffs: Any, columns: Mapping[str, str] | None, actions: Any, define: Any, where: Any
+        cls,
+        payoffs: Any,
+        columns: Mapping[str, str] | None,
+        actions: Any,
+        define: Any,
+        where: Any,
+        votes: str | None = None,
     ) -> "Recipe":
+        if votes not in (None, "for", "against"):
+            raise SpecError(f"{argument('votes')} takes for or against, not {quote(votes)}")
+        if votes and (payoffs is not None or actions is not None):
+            flags = f"{argument('payoffs')} or {argument('actions')}"
+            raise SpecError(f"a vote is a choice among people, so it takes no {flags}")
         return cls(
             None if payoffs is None else _payoffs(payoffs),
-            _columns(columns or {}),
+            _columns(columns or {}, {*NAMING, *VOTING} if votes else KNOWN),
             None if actions is None else _actions(actions),
             _definitions(define or {}),
             None if where is None else Formula(str(where), argument("where")),
+            votes,
         )
 
     @property
@@ -67,7 +80,7 @@ class Recipe:
         theirs = {role: [name, *name.split("+")] for role, name in self.columns.items()}
         given = [*(self.payoffs or ()), *read, *(name for each in theirs.values() for name in each)]
         names = [name for role in NAMING for name in theirs.get(role, [role])]
-        known = KNOWN.union(map(key_of, given))
+        known = KNOWN.union(map(key_of, given), VOTING if self.votes else ())
         return Wanted(known, {*map(key_of, names), *USUAL_PLAYERS})
 
 
@@ -78,11 +91,12 @@ def _payoffs(payoffs: Iterable[str] | str) -> list[str]:
     return names
 
 
-def _columns(columns: Mapping[str, str]) -> dict[str, str]:
+def _columns(columns: Mapping[str, str], roles: Collection[str]) -> dict[str, str]:
     for name in columns:
-        if key_of(name) not in KNOWN:
-            known = ", ".join(sorted(KNOWN))
-            raise SpecError(f"{argument('columns')} renames {known}; not {quote(name)}")
+        if key_of(name) not in roles:
+            known = ", ".join(sorted(roles))
+            hint = f", which needs {argument('votes')}" if key_of(name) in VOTING else ""
+            raise SpecError(f"{argument('columns')} renames {known}; not {quote(name)}{hint}")
     if len({*map(key_of, columns.values())}) < len(columns):
         raise SpecError(f"{argument('columns')} gives one column two meanings")
     return {key_of(ours): text_of(theirs).strip("`") for ours, theirs in columns.items()}

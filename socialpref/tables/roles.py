@@ -4,6 +4,7 @@ SELF, OTHER = "self", "other"
 NAMING = ("player", "partner", "game")
 ROLES = (*NAMING, "decision", "chosen", "choice", "available")
 CIRCUMSTANCES = ("kind", "unkind")  # Numbers that utility families read, but nobody's payoff.
+VOTING = ("round", "candidates", "points")
 KNOWN = frozenset({*ROLES, *CIRCUMSTANCES, SELF, OTHER})
 EXPORTED_PLAYERS = ("participant_code", "responseid")  # These are oTree's and Qualtrics'.
 _PEOPLE = ("subject", "subj", "participant", "person", "respondent")

@@ -51,8 +51,8 @@ class Listing(NamedTuple):
 
 def listing_of(played: Replay) -> Listing:
     record, game, end = played.record, played.game, played.state(len(played.codes))
-    players = one_name_a_seat(played.players, game.seat_names)[0]
-    winners = some([players[seat] for seat in end.winners()])
+    players, by_seat = played.players, one_name_a_seat(played.players, game.seat_names)
+    winners = some([by_seat[seat] for seat in end.winners()])
     result = f"won by {winners}" if winners else "no winner" if end.is_over else "unfinished"
     sheet = {"contract": "", "result": result, "remark": ""}
     setup = record.setup if isinstance(record.setup, dict) else {}
@@ -122,7 +122,9 @@ class Catalogue:
         self._seats = np.array([*map(self.number_of.get, games.names), -1], np.int32)[games.seats]
         self._files = _Column([*(Path(file).name for file in games.files), ""], games.file)
         self.files = self.files_of(np.arange(len(self)) + 1)
-        game, seat = np.nonzero(self._seats >= 0)
+        self._seats.sort(axis=1)
+        self._is_first = np.diff(self._seats, prepend=-1) > 0  # Not a later seat of the same name.
+        game, seat = np.nonzero(self._is_first)
         player = self._seats[game, seat]
         self._starts = starts_of(np.bincount(player))
         self._by_player = (game[np.argsort(player, kind="stable")] + 1).astype(np.int32)
@@ -145,14 +147,18 @@ class Catalogue:
     def shared(self, one: str, other: str) -> Ints:
         fewer, more = sorted((one, other), key=lambda name: len(self.games_of(name)))
         games = self.games_of(fewer)
-        return games[np.flatnonzero((self._seats[games - 1] == self.number_of[more]).any(axis=1))]
+        seats = (self._seats[games - 1] == self.number_of[more]).sum(axis=1)
+        return games[seats > (one == other)]
 
     def met(self, name: str) -> dict[str, int]:
-        """How many games a player shared with each of the others."""
-        seats = self._seats[self.games_of(name) - 1]
-        others = seats[(seats >= 0) & (seats != self.number_of[name])]
-        players, games = (each.tolist() for each in np.unique(others, return_counts=True))
-        return {self.players[player]: count for player, count in zip(players, games, strict=True)}
+        """How many games a player shared with each of the others, and with their copies."""
+        rows = self.games_of(name) - 1
+        players, games = np.unique(self._seats[rows][self._is_first[rows]], return_counts=True)
+        met = {
+            self.players[player]: int(count) for player, count in zip(players, games, strict=True)
+        }
+        met[name] = len(self.shared(name, name))
+        return {other: count for other, count in met.items() if count}
 
     def files_of(self, numbers: Ints) -> list[str]:
         names, codes = [*self._files.texts], self._files.codes[numbers - 1].astype(np.int64)

@@ -11,14 +11,14 @@ from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.responses import HTMLResponse
 
 from socialpref.base.arrays import Ints
+from socialpref.display.wording import figure
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.reading import doubts, popularity, reading
-from socialpref.inference.results.summary import figure
 from socialpref.report import grounds
 from socialpref.report.exhibits import Favour
 from socialpref.report.markup import templates
 from socialpref.report.page import self_contained
-from socialpref.report.relations import by_pair, effect, is_flagged, tally, verdict
+from socialpref.report.relations import by_pair, effect, is_flagged, pair_title, tally, verdict
 from socialpref.web.catalogue import Search
 from socialpref.web.logged import LoggedGames
 from socialpref.web.review import Review
@@ -26,7 +26,7 @@ from socialpref.web.rivals import rivals_of
 
 _PAGE_LENGTH, _LATEST_GAMES = 50, 5
 _WORDING = {
-    **{it.__name__: it for it in (effect, figure, is_flagged, popularity, verdict)},
+    **{it.__name__: it for it in (effect, figure, is_flagged, pair_title, popularity, verdict)},
     "effect_words": EFFECT_WORDS,
 }
 _PATIENCE = 1  # seconds to wait for the fit, before showing its progress instead
@@ -69,7 +69,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
 
     def pair_of(one: int, other: int) -> tuple[str, str]:
         names = name_of(one), name_of(other)
-        if one == other or not len(catalogue.shared(*names)):
+        if not len(catalogue.shared(*names)):
             raise HTTPException(404, f"players {one} and {other} shared no game")
         return names
 

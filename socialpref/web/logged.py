@@ -14,7 +14,6 @@ from socialpref.inference.data import sources
 from socialpref.inference.data.disk.league import OnDisk
 from socialpref.inference.data.from_games import NO_CHOICE
 from socialpref.inference.data.listing import View
-from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.renumbering import NOBODY, numbered
 from socialpref.logs import GameRecord, Logs, Skipped
 from socialpref.logs.replay import Replay, replay, replay_again, replay_all
@@ -119,10 +118,7 @@ def _listed(
     names, files = dict[str, int](), dict[str, int]()
     tables, file = [], []
     for played in games:
-        players, place = (
-            one_name_a_seat(played.players, played.game.seat_names)[0],
-            played.record.place,
-        )
+        players, place = played.players, played.record.place
         tables.append([names.setdefault(name, len(names)) for name in players])
         file.append(files.setdefault(place.file, len(files)) if place else NOBODY)
     seats = np.full((len(tables), max(map(len, tables), default=0)), NOBODY, np.int32)

@@ -108,4 +108,4 @@ def _cell(weight: float, low: float, high: float) -> dict[str, Any]:
 
 
 def _names(played: Replay) -> list[str]:
-    return list(map(printable, one_name_a_seat(played.players, played.game.seat_names)[0]))
+    return list(map(printable, one_name_a_seat(played.players, played.game.seat_names)))

@@ -105,9 +105,8 @@ def test_games_of_two_and_of_four_share_a_fit():
 def test_seats_names_and_their_warnings():
     assert Choices.from_logs([OPENING], by="seat").players[0] == "seat 0"
     robots = Choices.from_logs([replace(OPENING, players=["Bot", "Ann", "Bot", "ann "])])
-    assert robots.players == ("Bot (seat 0)", "Ann", "Bot (seat 2)", "ann")
+    assert robots.players == ("Bot", "Ann", "ann")
     warnings = " ".join(ConditionalLogit().fit(robots).result_.warnings)
-    assert "'Bot' fills several seats" in warnings
     assert "'Ann' / 'ann'" in warnings
 
 

@@ -54,7 +54,8 @@ class Choices:
         own: The column of the chooser's own score, or -1: ``(D,)``.
         parties: Whose score each column is, as an index into ``columns``, or -1: ``(D, m)``.
         game: An index into ``sources``, or -1 in a table without games: ``(D,)``.
-        move: How many moves of its game came before, or -1 for a live move: ``(D,)``.
+        move: How many moves of its game came before, or -1 for a live move. For a vote, the
+            number of its round, or -1: ``(D,)``.
         code: The game's code for the move, or for the listed one nearest to it: ``(D,)``.
         positions: The ``State`` of each live move, and None for any other: ``(D,)``.
         players: The names of the matrix's rows.
@@ -65,6 +66,7 @@ class Choices:
         columns_used: The part that each column of a table played, by its heading.
         context: A game's own controls and measures.
         standings: For the tests of names, how each party stood before the move: each ``(D, m)``.
+        votes: If the decisions are votes, who the candidates were taken to be.
         scoring: What the scores mean; None for a table.
         mix: If the scores are not the game's own, their weight on each of its measures.
         constant_sum: Whether all the options of a decision have the same total.
@@ -94,6 +96,7 @@ class Choices:
     columns_used: Mapping[str, str] = field(default_factory=dict)
     context: Context | None = None
     standings: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    votes: str = ""
     scoring: str | None = None
     mix: Mapping[str, float] = field(default_factory=dict)
     constant_sum: bool = False

@@ -16,7 +16,6 @@ from socialpref.base.specs import convert
 from socialpref.files.places import Skipped
 from socialpref.files.spelling import tidy
 from socialpref.inference.data.listing import STATES_PER_RUN, Measure, View, measures_at, options_at
-from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.storage import narrowest
 from socialpref.logs import GameRecord, Logs, read_logs
 from socialpref.logs.replay import Replay, replay_again, replay_all
@@ -128,7 +127,7 @@ class Reading(NamedTuple):
                 progress(len(left_out) + sum(len(run["sources"]) for run in listed))
         if not runs:
             raise self.no_game(skipped)
-        runs[0] |= {"skipped": tuple(skipped), "warnings": (*self.notes, *runs[0]["warnings"])}
+        runs[0] |= {"skipped": tuple(skipped), "warnings": tuple(self.notes)}
         return runs
 
     def no_game(self, skipped: Sequence[Skipped]) -> InputError:
@@ -204,8 +203,7 @@ def _runs(games: Iterable[_Played]) -> Iterator[list[_Played]]:
 
 def _fields_of_run(run: list[_Played], view: View, measure: Measure | None = None) -> Fields:
     game, numbers = run[0].game, dict[str, int]()
-    named = [one_name_a_seat(played.names, game.seat_names) for played in run]
-    tables = [[numbers.setdefault(name, len(numbers)) for name in names] for names, _ in named]
+    tables = [[numbers.setdefault(name, len(numbers)) for name in each.names] for each in run]
     states, codes, seats = (
         np.concatenate([getattr(played, name)[played.moves] for played in run])
         for name in ("states", "codes", "movers")
@@ -226,5 +224,4 @@ def _fields_of_run(run: list[_Played], view: View, measure: Measure | None = Non
         sources=tuple(played.source for played in run),
         scoring=game.scoring,
         constant_sum=game.constant_sum is not None,
-        warnings=tuple(dict.fromkeys(line for _, lines in named for line in lines)),
     )

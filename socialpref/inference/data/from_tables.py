@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ def read_choices(
     actions: Iterable[float | str] | str | None = None,
     define: Mapping[str, str] | Iterable[str] | None = None,
     where: str | None = None,
+    votes: Literal["for", "against"] | None = None,
     table: str | None = None,
     separator: str | None = None,
     header: int | str | None = None,
@@ -44,6 +45,8 @@ def read_choices(
         actions: What ``choice`` could have been: a list, or a range such as ``"0..endowment"``.
         define: Formulas for further columns, as in ``{"self": "10 - action", "other": "action"}``.
         where: A formula for the rows to keep.
+        votes: Read each row as one vote ``for`` or ``against`` its ``partner``. The table may also
+            have a ``round``, the ``candidates``, and ``points`` that rank a ballot.
         table: Which sheet, R data frame, z-Tree table or oTree app to read.
         separator: What parts the cells, where the file's shape does not show it.
         header: The header's line or row, counted from 1. With ``"none"``, the columns are called
@@ -58,7 +61,7 @@ def read_choices(
     from socialpref.tables.recipe import Recipe
 
     recipe = replace(
-        Recipe.parse(payoffs, columns, actions, define, where), skip_broken=skip_broken
+        Recipe.parse(payoffs, columns, actions, define, where, votes), skip_broken=skip_broken
     )
     wanted = recipe.wanted().told(
         table=table, separator=separator, header=header, decimal=decimal, encoding=encoding
@@ -129,6 +132,8 @@ def _as_choices(table: "ChoiceTable") -> Choices:
             before=np.broadcast_to(np.nan, parties.shape),
             own=own,
         )
+    if table.rounds is not None:
+        choices = choices.replace(votes=table.votes, move=table.rounds)
     return choices.replace(
         extras=table.extras,
         codebook=table.codebook,

@@ -33,7 +33,7 @@ def _pairs_by_game(choices: Choices) -> tuple[Ints, Ints]:
     at = np.arange(len(choices)) if choices.is_table else _first_moves(choices)
     mover, parties = choices.player[at, None], choices.parties[at]
     keys = pair_keys(mover, parties, count)
-    is_rival = (parties >= 0) & (parties != mover)
+    is_rival = (parties >= 0) & (np.arange(parties.shape[1]) != choices.own[at, None])
     games, keys = np.broadcast_to(groups[at, None], keys.shape)[is_rival], keys[is_rival]
     order = np.lexsort((keys, games))
     games, keys = games[order], keys[order]

@@ -7,20 +7,14 @@ from socialpref.base.errors import quote
 from socialpref.display.wording import some
 
 
-def one_name_a_seat(
-    names: Sequence[str], seats: Sequence[str]
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Add its seat to any name that fills several. Returns the names, and warnings."""
-    warnings: dict[str, str] = {}
+def one_name_a_seat(names: Sequence[str], seats: Sequence[str]) -> tuple[str, ...]:
+    """Add its seat to any name that fills several."""
     while len(set(names)) < len(names):
-        repeated = {name for name in names if names.count(name) > 1}
-        for name in sorted(repeated):
-            warnings[name] = f"{quote(name)} fills several seats, so it counts as one player a seat"
         names = [
-            f"{name} ({seat})" if name in repeated else name
+            f"{name} ({seat})" if names.count(name) > 1 else name
             for name, seat in zip(names, seats, strict=True)
         ]
-    return tuple(names), tuple(warnings.values())
+    return tuple(names)
 
 
 def lookalikes(names: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 EVERYONE, SELF, OTHER = "everyone", "self", "other"
+COPY = "own copy"  # the column for any other seat that has the chooser's name
 
 _OWN_NAMES = (SELF, "own", "me", "mine")
 

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from socialpref.base.arrays import Floats, Ints
 from socialpref.base.parallel import shared_map
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.copies import repeat_a_name
 from socialpref.inference.data.drawing import chances, name_keys
 from socialpref.inference.data.history import standings_at
 from socialpref.inference.data.meetings import shared_games
@@ -133,6 +134,12 @@ class Shards(ABC):
     @abstractmethod
     def shared_games(self, first: Ints, second: Ints) -> Ints:
         """Count the games that each of some pairs shared. They must all have met."""
+
+    @cached_property
+    def has_copies(self) -> bool:
+        """Whether a name fills several seats of some game."""
+        whole = self.whole()
+        return whole.among_players and repeat_a_name(whole.stored("parties"))
 
     def new_shelf(self) -> Shelf:
         """Make room for the results of one fit, which has no cache."""

@@ -105,7 +105,7 @@ def teams(found: Iterable[Finding], players: tuple[str, ...]) -> tuple[tuple[str
     favours = {(places[f.player], places[f.toward]) for f in found if f.kind == "favours"}
     circles: dict[int, set[int]] = defaultdict(set)
     for player, toward in favours:
-        if (toward, player) in favours:
+        if player != toward and (toward, player) in favours:
             circles[player] |= {player, toward}
 
     def groups(player: int, circle: set[int]) -> Iterator[tuple[int, ...]]:

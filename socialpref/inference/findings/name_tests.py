@@ -16,8 +16,6 @@ from socialpref.inference.solvers.newton import Optimum
 
 _MOST_CLEAR_NAMES = 6  # that join one player's baseline
 _DOUBTFUL = 2.0  # a z
-# A player follows popularity about as a typical one does, from not at all to twice as much.
-_FOLLOWING_POPULARITY = 1.0, 0.5
 
 
 class Tests(NamedTuple):
@@ -116,11 +114,14 @@ class NameTester:
     Attributes:
         critical: The z at which a name is clear.
         in_log_odds: Whether effects stay in log odds, as there is no own score to scale them by.
+        leeway: The deviation of the factor by which a player follows their background's popularity.
+            By default they may do so from not at all to twice as much as the others.
     """
 
     population: Shrinkage
     critical: float
     in_log_odds: bool
+    leeway: float = 0.5
 
     def test(self, encounters: Encounters) -> tuple[Tests, Fitted]:
         """Test each rival whom each player met. The encounters must be in order of player."""
@@ -153,7 +154,7 @@ class NameTester:
         prior = prior_of(baseline, self.population)._replace(sd=fitted.prior_sd)
         popularity = background.popularity[encounters.pairs.names] * encounters.is_present
         baseline = baseline.with_situation(popularity)
-        prior, mode = refit(baseline, prior, fitted.theta, *_FOLLOWING_POPULARITY)
+        prior, mode = refit(baseline, prior, fitted.theta, 1.0, self.leeway)
         return self._rounds(encounters, background, baseline, prior, mode)
 
     def _rounds(

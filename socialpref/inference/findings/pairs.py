@@ -45,7 +45,10 @@ class PairTests(NamedTuple):
             source, target = tests.source[rows], tests.target[rows]
             way, pair = (source > target) * 1, keys.searchsorted(pair_keys(source, target, players))
             each_way[way, pair], places[way, pair] = tests.z[rows], tests.place[rows]
-        inflation, place = _inflation(_together(each_way)), places.min(axis=0)
+        # Copies are one player, so the one test is that of both directions.
+        is_own = keys % (players + 1) == 0
+        each_way[1, is_own], places[1, is_own] = each_way[0, is_own], places[0, is_own]
+        inflation, place = _inflation(_together(each_way)[~is_own]), places.min(axis=0)
         each_way /= inflation
         return cls(keys, players, each_way, place, q_values(each_way, place), inflation)
 
@@ -58,7 +61,8 @@ class PairTests(NamedTuple):
 
     @property
     def z(self) -> Floats:
-        return _together(self.each_way)
+        is_own = self.keys % (self.players + 1) == 0
+        return np.where(is_own, self.each_way[0], _together(self.each_way))
 
     @property
     def p(self) -> Floats:

@@ -87,7 +87,7 @@ class ReceiverEffects:
         for rows in blocks(len(self.is_witness)):
             weights, scale = self._terms(rows, self._means)[0], self.tests.scale[rows]
             np.add.at(sums, self.tests.target[rows], weights * misfit(scale) / scale)
-        return np.divide(sums, self._sums[0], out=sums, where=self._sums[0] > 0)
+        return np.asarray(sums / np.where(self._sums[0] > 0, self._sums[0], 1))
 
     @cached_property
     def _prior(self) -> tuple[Floats, Floats]:

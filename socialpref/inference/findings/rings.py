@@ -23,7 +23,8 @@ def in_ring(tests: Tests, players: int) -> Bools:
     rivals = np.diff(starts)
     z = sparse.csr_array((tests.first_z, tests.target, starts.astype(np.int32)), (players, players))
     least = _REGULAR * sums_by(tests.source, tests.information, players)
-    regulars = np.flatnonzero((tests.information > 0) & (tests.information >= least.repeat(rivals)))
+    is_regular = (tests.information > 0) & (tests.information >= least.repeat(rivals))
+    regulars = np.flatnonzero(is_regular & (tests.source != tests.target))
     found = np.zeros(len(tests.source), dtype=np.bool_)
     for lag in range(1, np.bincount(tests.source[regulars], minlength=1).max()):
         first, second = regulars[:-lag], regulars[lag:]

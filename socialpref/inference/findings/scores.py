@@ -120,13 +120,17 @@ class Scores:
 
     @cached_property
     def _contrasts(self) -> Floats:
-        """Each rival, less the mean of themselves and the reference rivals: ``(D, R, R)``."""
-        themselves = np.eye(self.baseline.rivals)
-        compared = np.maximum(themselves, self.is_reference[:, None])
-        mean = compared / np.einsum("drs->dr", compared)[..., None]
+        """Each rival, less the mean of themselves and the reference rivals: ``(D, R, R)``.
+
+        A name in several seats has its whole contrast in the first of them.
+        """
+        themselves = self.names[:, :, None] == self.names[:, None]
+        is_first = themselves.argmax(axis=2) == np.arange(self.baseline.rivals)
+        compared = themselves | self.is_reference[:, None]
+        mean = compared * (themselves.sum(axis=2) / compared.sum(axis=2))[..., None]
         # A lone rival is compared with those of other decisions, through the stance.
-        mean[(self.names >= 0).sum(axis=1) == 1] = 0
-        return np.asarray((themselves - mean) * self.is_open[..., None])
+        mean[(is_first & (self.names >= 0)).sum(axis=1) == 1] = 0
+        return np.asarray((themselves - mean) * (self.is_open & is_first)[..., None])
 
     @cached_property
     def _cross(self) -> Floats:

@@ -1,7 +1,7 @@
 """Testing every name that each player met, against that player's baseline and the other players."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from statistics import NormalDist
 from typing import NamedTuple
@@ -12,11 +12,13 @@ from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.columns import blocks
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.shards import InMemory
 from socialpref.inference.findings import shard_tests
 from socialpref.inference.findings.model_check import check_model
 from socialpref.inference.findings.name_tests import Background, Fitted, NameTester, Tests
 from socialpref.inference.findings.popularity import ReceiverEffects, Receivers
 from socialpref.inference.findings.rings import in_ring
+from socialpref.inference.findings.rounds import errors_by_round, has_rounds
 from socialpref.inference.findings.shard_tests import Given, Shared, Tested
 from socialpref.inference.findings.shrinkage import population_of
 from socialpref.inference.findings.situations import adjusted_for
@@ -24,6 +26,7 @@ from socialpref.inference.findings.survey import Survey, surveyed
 from socialpref.inference.findings.thinning import panels
 from socialpref.inference.findings.verdicts import Verdicts, first_rows, league_tests
 from socialpref.inference.model.pieces import Giant
+from socialpref.inference.model.priors import FIXED_SD
 from socialpref.inference.model.problem import Problem
 from socialpref.inference.model.sharded import ShardedMatrix
 from socialpref.inference.results.findings import Stance
@@ -33,6 +36,7 @@ LEVEL = 0.05  # for all the tests of a fit together
 # A player is tested again if what the others show would move a z by so much: any z, or one that is
 # already half way to a finding.
 _LARGE, _MATERIAL = 1.0, 0.3
+_NO_SLIPS = -12.0  # a logit
 _NEGLIGIBLE = 0.1  # A remembered test stands if what has changed would move a z by less.
 
 
@@ -47,6 +51,7 @@ class _Outcome(NamedTuple):
     """What is kept of a league's tests. The last four are about every pair, tested or not.
 
     Attributes:
+        fitted: Each player's baseline, as first fitted.
         rivals: The other player of each.
         starts: Where each player's pairs start, and last where they all end.
         popularity_decides: Whether a pair's weaker test is the one that is net of popularity.
@@ -55,6 +60,7 @@ class _Outcome(NamedTuple):
     tests: Verdicts
     popularity: Receivers
     stances: dict[str, Stance]
+    fitted: dict[int, Fitted | None]
     rivals: Ints
     starts: Ints
     background: Background
@@ -94,9 +100,20 @@ class Screening:
         """
         return self._outcome.tests
 
-    @property
+    @cached_property
+    def without_rounds(self) -> "Screening":
+        """The tests of votes allow for each round's consensus, which hides what holds in general."""
+        votes = self.problem.choices
+        blind = InMemory(votes.replace(move=np.full(len(votes), -1)))
+        return replace(self, problem=Problem(blind, self.problem.model))
+
+    @cached_property
     def popularity(self) -> Receivers:
-        return self._outcome.popularity
+        if not has_rounds(self.problem.data.sample):
+            return self._outcome.popularity
+        effect, error, z = self.without_rounds.popularity
+        error = np.maximum(error, errors_by_round(self.problem.choices))
+        return Receivers(effect, error, np.sign(z) * np.minimum(np.abs(z), np.abs(effect) / error))
 
     @property
     def stances(self) -> dict[str, Stance]:
@@ -142,6 +159,31 @@ class Screening:
             return table, np.flatnonzero(table.player == player)[telling.decisions], shares
         return self.problem.data.load(only, games=games), telling.decisions, shares
 
+    def left_over(self, offsets: Floats | None = None) -> Tests:
+        """Test every pair in one round, with these ``offsets`` in log odds fixed in the baselines."""
+        outcome, sizes = self._outcome, np.diff(self._outcome.starts)
+        known = Background.blank(self.count)
+        known.popularity[:] = 0 if offsets is None else offsets
+        tester = replace(self.shared.tester, critical=np.inf, leeway=FIXED_SD)
+        if tester.in_log_odds:  # Beside slips, log odds would be larger than a plain logit's.
+            tester = replace(tester, population=tester.population._replace(slip=_NO_SLIPS))
+
+        def given(player: int) -> Given:
+            rows = np.arange(*outcome.starts[player : player + 2])
+            return Given(outcome.rivals[rows], known.take(rows), outcome.fitted[player])
+
+        work = partial(shard_tests.again, self.shared._replace(tester=tester))
+        with one_thread(), self.workers.in_use():
+            tested = self._sharded.each_player(
+                "left over",
+                work,
+                np.flatnonzero(sizes),
+                given=given,
+                still_holds=lambda *_: False,
+                takes_giants=True,
+            )
+        return Tests.joined(self._numbered(*each).tests for each in tested)
+
     @cached_property
     def _sharded(self) -> ShardedMatrix:
         return surveyed(self.problem)
@@ -175,8 +217,8 @@ class Screening:
         for rows, again in test_again("in a ring", tests.source[fellows], known, starts):
             tests.put(rows, again)
 
-        # A ring's members are no witnesses to each other's popularity.
-        receivers = ReceiverEffects(tests, ~fellows, players)
+        # A ring's members are no witnesses to each other's popularity, nor is a player's copy.
+        receivers = ReceiverEffects(tests, ~fellows & (tests.source != tests.target), players)
         popularity = receivers.by_name()
         swayed = _note_popularity(receivers, known, _bonferroni(pairs))
         decides = np.zeros(pairs, np.bool_)
@@ -184,7 +226,9 @@ class Screening:
             decides[rows] = _keep_weaker(tests, rows, adjusted)
         tests.effect[tests.z == 0] = 0
         rivals = tests.target.copy()
-        return _Outcome(Verdicts.out_of(tests), popularity, stance, rivals, starts, known, decides)
+        return _Outcome(
+            Verdicts.out_of(tests), popularity, stance, fitted, rivals, starts, known, decides
+        )
 
     def _first_pass(
         self, fitted: dict[int, Fitted | None], stance: dict[str, Stance]

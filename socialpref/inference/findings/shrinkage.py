@@ -19,10 +19,15 @@ _STEPS, _LAST_GAIN = 8, 0.1  # The tests' projection makes up for what is left.
 
 
 class Shrinkage(NamedTuple):
-    """The baseline of everyone together, and how far each player's situations depart from it."""
+    """The baseline of everyone together, and how far each player's situations depart from it.
+
+    Attributes:
+        slip: The prior mean of the logit of the slip rate.
+    """
 
     mean: Floats | float = 0.0
     sd: float = _PERSONAL_SD
+    slip: float = LOGIT_SLIP[0]
 
 
 def population_of(telling: Encounters) -> Shrinkage:
@@ -70,8 +75,8 @@ def refit(
 def prior_of(baseline: Baseline, population: Shrinkage) -> Normal:
     """Give each player of a baseline the population's prior."""
     prior = Normal.weak(baseline.size)
-    prior.mean[:], prior.sd[1 : baseline.own] = population
-    prior.mean[-1], prior.sd[-1] = LOGIT_SLIP
+    prior.mean[:], prior.sd[1 : baseline.own] = population.mean, population.sd
+    prior.mean[-1], prior.sd[-1] = population.slip, LOGIT_SLIP[1]
     return Normal(*(np.tile(part, (len(baseline.lengths), 1)) for part in prior))
 
 

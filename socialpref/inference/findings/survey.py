@@ -11,6 +11,7 @@ from socialpref.inference.data.choices import Choices
 from socialpref.inference.data.renumbering import NOBODY
 from socialpref.inference.data.shards import InMemory
 from socialpref.inference.findings.encounters import GAP, Encounters, Scale
+from socialpref.inference.findings.rounds import CONSENSUS, consensus, has_rounds
 from socialpref.inference.findings.thinning import thinned
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.model import Model
@@ -25,7 +26,8 @@ _ENOUGH_TO_TELL = 8  # games
 def surveyed(problem: Problem) -> ShardedMatrix:
     """Return the matrix that the tests look at, whatever the estimator.
 
-    A game brings all its controls. A table has those that the model names.
+    A game brings all its controls. A table has those that the model names. Votes are judged
+    beside the others of their round.
     """
     data, model, context = problem.data, problem.model, problem.data.sample.context
     if model.covariates:  # Whoever is met only in a generous treatment is not favoured.
@@ -33,8 +35,12 @@ def surveyed(problem: Problem) -> ShardedMatrix:
         covariates = model.covariates.encode(table).values
         standings = {name: _toward(table, each) for name, each in covariates.items()}
         data = InMemory(table.replace(standings=standings), data.shard_size)
+    if has_rounds(data.sample):
+        table = data.whole()
+        standings = {**table.standings, CONSENSUS: consensus(table)}
+        data = InMemory(table.replace(standings=standings), data.shard_size)
     controls = Controls((*context.controls,)) if context else model.controls
-    name_blind = Model(controls=controls, terms=model.terms)
+    name_blind = Model(controls=controls, terms=model.terms, weighs_copies=False)
     return ShardedMatrix(data, name_blind, problem.memory, standings=True)
 
 

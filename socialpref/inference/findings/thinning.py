@@ -24,12 +24,12 @@ class Panel(NamedTuple):
 def thinned(matrix: ModelMatrix) -> Bools:
     """Draw games so that each player keeps about as many with each rival as a test can use."""
     is_kept = np.ones(len(matrix), dtype=np.bool_)
-    for player, own in matrix.by_player():
+    for _, own in matrix.by_player():
         if len(own) <= _ENOUGH_GAMES:
             continue
         labels = np.where(matrix.game[own] < 0, -1 - np.arange(len(own)), matrix.game[own])
         games, game = np.unique(labels, return_inverse=True)
-        seated, telling = _meetings(matrix, player, own, game)
+        seated, telling = _meetings(matrix, own, game)
         rivals, met_in = np.divmod(seated, len(games))
         told = np.bincount(telling // len(games), minlength=len(matrix.columns)).clip(1)
         shares = np.zeros(len(games))
@@ -42,8 +42,9 @@ def panels(giant: Giant) -> list[Panel]:
     """Share a giant's rivals out, so that each panel's games are about a piece's worth."""
     player, (games, decisions, parties) = int(giant.player[0]), giant.pieces.visits
     sampled = np.unique(giant.game, return_inverse=True)[1]
-    seated, telling = _meetings(giant, player, np.arange(len(giant)), sampled)
-    visit, seat = np.nonzero((parties >= 0) & (parties != player))
+    seated, telling = _meetings(giant, np.arange(len(giant)), sampled)
+    is_own = parties == player
+    visit, seat = np.nonzero((parties >= 0) & ~(is_own & (is_own.cumsum(axis=1) == 1)))
     rival = parties[visit, seat]
     told = np.bincount(rival) * max(len(telling), 1) / len(seated)
     is_kept = chances(games)[visit] * told[rival] < _ENOUGH_GAMES
@@ -56,13 +57,13 @@ def panels(giant: Giant) -> list[Panel]:
     ]
 
 
-def _meetings(matrix: ModelMatrix, player: int, own: Ints, game: Ints) -> tuple[Ints, Ints]:
+def _meetings(matrix: ModelMatrix, own: Ints, game: Ints) -> tuple[Ints, Ints]:
     """List each rival × games + game: all that were shared, and those that can tell of the rival.
 
     A game can tell of a rival only if the player's options in it touched them.
     """
     parties = matrix.parties[own, : matrix.row_width]
     meetings = parties * (game.max() + 1) + game[:, None]
-    is_rival = (parties >= 0) & (parties != player)
+    is_rival = (parties >= 0) & (np.arange(matrix.row_width) != matrix.own[own, None])
     is_touched = matrix.spreads[own, : matrix.row_width] > 0
     return np.unique(meetings[is_rival]), np.unique(meetings[is_rival & is_touched])

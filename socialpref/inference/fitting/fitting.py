@@ -13,6 +13,7 @@ from socialpref.base.errors import InputError
 from socialpref.base.parallel import Workers, one_thread
 from socialpref.display.wording import some
 from socialpref.inference.data.choices import Choices, check_alike
+from socialpref.inference.data.copies import with_seats_apart
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.memory import Memory, Shelf
 from socialpref.inference.data.options import measured
@@ -73,6 +74,8 @@ class Fitting:
     def add(self, data: Choices | Shards) -> None:
         """Take in more data, or raise ``InputError`` and stay as it was."""
         shards = data if isinstance(data, Shards) else InMemory(data)
+        if self.solver.splits_seats and shards.has_copies:
+            shards = InMemory(with_seats_apart(shards.whole()), shards.shard_size)
         sample = shards.sample
         for stage in self.stages:
             stage.check(sample)
@@ -99,11 +102,13 @@ class Fitting:
         sample = data.sample
         if sample.is_table or (sample.move < 0).any():  # Only logged games are worth remembering.
             return Problem(data, self.model)
+        # Every shard must have the same columns, though only some may have copies.
+        model = replace(self.model, weighs_copies=True) if data.has_copies else self.model
         controls = sample.context and (*sample.context.controls,)
         kind = sample.scoring, sample.view, sample.constant_sum, sample.width, controls
         if (shelf := self.shelf if data.shelf is None else data.shelf) is None:
             shelf = self.shelf = data.new_shelf()
-        return Problem(data, self.model, memory=Memory.resumed(shelf, kind, data.marks))
+        return Problem(data, model, memory=Memory.resumed(shelf, kind, data.marks))
 
     @cached_property
     def problem(self) -> Problem:

@@ -9,8 +9,9 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, SpecError, quote
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.copies import has_copies, with_copy_column
 from socialpref.inference.data.options import split_by_controls
-from socialpref.inference.data.roles import Role, roles_of
+from socialpref.inference.data.roles import Role, are_players, roles_of
 from socialpref.inference.model.covariates import Covariates, marked
 from socialpref.inference.model.curves import kept_as
 from socialpref.inference.model.matrix import ModelMatrix
@@ -36,6 +37,8 @@ class Model:
         own_scale: Whether θ holds a family's parameters, even where it could be linear.
         has_types: Whether a covariate that is fixed for each person is kept to explain their type.
         shares_slopes: Whether players who have a θ each still have their slopes in common.
+        weighs_copies: Whether there is a column for the chooser's other copies. By default there is
+            one where the decisions at hand have copies.
     """
 
     family: Family = field(default_factory=Family)
@@ -48,6 +51,7 @@ class Model:
     own_scale: bool = False
     has_types: bool = False
     shares_slopes: bool = False
+    weighs_copies: bool | None = None
 
     @staticmethod
     def of(
@@ -90,6 +94,10 @@ class Model:
             pooled = row.pooled()
             is_shared = self.grouping == "everyone"
             row = pooled if is_shared else pooled.replace(players=row.players, player=row.player)
+        if are_players(row.columns, row.players) and (
+            has_copies(row) if self.weighs_copies is None else self.weighs_copies
+        ):
+            row = with_copy_column(row)
         stored = {each.name: row.stored(each.name) for each in fields(Choices)}
         stored["context"] = None
         stored["columns_used"] = marked(choices.columns_used, self.controls.names, "control")

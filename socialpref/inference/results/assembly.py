@@ -12,6 +12,7 @@ from socialpref.base.columns import GrowingColumns
 from socialpref.base.limits import MAX_SEATS
 from socialpref.display.wording import MOST_TO_LIST
 from socialpref.inference.data.names import lookalikes
+from socialpref.inference.data.roles import COPY
 from socialpref.inference.model.curves import IDEAL, SIGMA
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.utilities import Family
@@ -92,7 +93,7 @@ def assemble(
 
     ``remedy`` says what would identify the family's parameters, if some prove unknown.
     """
-    sources = {name: at for at, name in enumerate(matrix.players)}
+    sources = {name: at for at, name in enumerate(_players(matrix))}
     targets = {name: at for at, name in enumerate(matrix.row_columns)}
     rows, logliks, warnings = GrowingColumns(PAIR_TYPES), [], _Warnings()
     traits: dict[str, Any] = defaultdict(lambda: np.full(len(sources), np.nan))
@@ -111,7 +112,7 @@ def assemble(
     owned = [each if is_shared else each.owned_by(player) for player, each in parameters.items()]
     return Fit(
         estimator="",
-        players=matrix.players,
+        players=(*sources,),
         columns=matrix.row_columns,
         roles=dict(zip(matrix.columns, matrix.roles, strict=True)),
         pairs=Pairs(*rows.arrays()),
@@ -128,6 +129,11 @@ def assemble(
         parameter_table={label: each for own in owned for label, each in own.table.items()},
         covariance=tuple(block for own in owned for block in own.blocks),
     )
+
+
+def _players(matrix: ModelMatrix) -> tuple[str, ...]:
+    """The copies have a column, but no row."""
+    return matrix.players[:-1] if matrix.players[-1:] == (COPY,) else matrix.players
 
 
 def _family_warnings(
@@ -178,7 +184,10 @@ class _Warnings:
         if (scoring := matrix.scoring) and " + " in scoring:
             yield notices.mixed_scorings(scoring)
         yield from map(notices.twin_seats, matrix.twin_seats)
-        if idle := [name for name in matrix.players if name not in fitted]:
+        if matrix.votes:  # Many are only voted on, and no vote bears on a voter's own score.
+            yield notices.candidates(matrix.votes)
+            return
+        if idle := [name for name in _players(matrix) if name not in fitted]:
             yield concerning(notices.no_choice(), idle)
         if self._untested:
             yield notices.untested_weights(self._first_untested, self._untested)

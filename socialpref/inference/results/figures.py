@@ -13,6 +13,7 @@ from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
 from socialpref.files.places import Skipped
 from socialpref.files.spelling import NameIndex
+from socialpref.inference.data.copies import as_seen_from
 from socialpref.inference.data.roles import EVERYONE, Role, roles_of
 from socialpref.inference.results.findings import (
     EffectUnit,
@@ -87,7 +88,8 @@ class Figures:
     Attributes:
         estimator: Its spec.
         players: The matrix's rows.
-        columns: Its columns: the players again, or a table's payoffs.
+        columns: Its columns: the players again, or a table's payoffs. Where a name fills several
+            seats of a game, a last column has each player's weight on their ``own copy``.
         roles: What each column means, and each coefficient outside the row, by name.
         traits: By name, a number for each player, such as ``precision``, ``slip`` and ``depth``.
         teams: Groups whose members clearly favour one another.
@@ -246,7 +248,10 @@ class Figures:
         """
         sources = self.player_indices(players)[:, None]
         if among_players(self) or not len(others := columns_with(self, Role.OTHERS)):
-            return self.look_up(figures, sources, self.column_indices(players)[None])
+            columns = [self.column_indices(as_seen_from(at, players)) for at in range(len(players))]
+            return self.look_up(
+                figures, sources, np.reshape(columns, (len(players),) * 2).astype(int)
+            )
         own = self.look_up(figures, sources, np.append(columns_with(self, Role.OWN), -1)[:1])
         on_others = self.look_up(figures, sources, others).mean(axis=1, keepdims=True)
         return np.where(np.eye(len(players)), own, on_others)

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     """One player treats another better or worse than the rest, whatever their situations.
 
     Attributes:
+        toward: The other's name. It is the player's own for their copies in other seats.
         z: The evidence, in standard errors.
         p: The p-value, corrected for the number of tests.
         caveat: ``seating`` if the two always sit alike, so that it may be the seat that matters.
@@ -30,6 +31,13 @@ class Finding(NamedTuple):
     caveat: Literal["seating"] | None = None
     effect: Number = math.nan
     error: Number = math.nan
+
+    @property
+    def claim(self) -> str:
+        """The finding in words."""
+        if self.player == self.toward:
+            return f"Copies of {self.player} {self.kind.removesuffix('s')} each other"
+        return f"{self.player} {self.kind} {self.toward}"
 
 
 class Popularity(NamedTuple):

@@ -11,6 +11,7 @@ from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, read_long_json, replacing
 from socialpref.inference.results import fit_file, section_notes
 from socialpref.inference.results.figures import Figures
+from socialpref.inference.results.groups import GroupBias
 from socialpref.inference.results.hypotheses import likelihood_ratio, wald
 from socialpref.inference.results.pair_list import PairReader
 from socialpref.inference.results.pair_ranking import PairRanking
@@ -57,6 +58,11 @@ class Fit(Figures):
         return amended(
             self, Report([section_notes.ranking(ranking)], Sections(ranking=ranking.top()))
         )
+
+    def with_groups(self, bias: GroupBias) -> "Fit":
+        """Return the fit with the figures of some groups in it, as ``--groups`` gives it."""
+        sections = Sections(own_group=bias.own_group, groups=bias.groups)
+        return amended(self, Report([section_notes.groups(bias)], sections))
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a table, if the name ends in ``.csv`` or ``.tex``; else JSON, for ``load_fit``."""

@@ -21,6 +21,11 @@ def from_reading(sentences: Iterable[str]) -> list[Notice]:
     return [Notice("reading", True, (sentence,)) for sentence in sentences]
 
 
+@note
+def candidates(who: str) -> str:
+    return f"The candidates in each vote were taken to be {who}."
+
+
 @warning
 def mixed_scorings(scoring: str) -> str:
     return f"the games are not scored alike ({scoring}), but are fitted as if they were"

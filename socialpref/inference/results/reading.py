@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from socialpref.display.wording import counted, some
-from socialpref.inference.results import notices
+from socialpref.inference.results import groups, notices
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players
 from socialpref.inference.results.findings import WEAK_FIT, EffectUnit, Finding, ModelCheck
@@ -20,8 +20,15 @@ def reading(fit: Figures) -> list[str]:
     if not among_players(fit):
         return []
     if fit.findings:
-        return [*_in_words(fit.findings, fit.teams), *popularity(fit)]
-    return [*popularity(fit), *_nothing_found(fit)] if fit.adjusted_for else [_UNTESTED]
+        return [*own_group(fit), *_in_words(fit.findings, fit.teams), *popularity(fit)]
+    if not fit.adjusted_for:
+        return [_UNTESTED]
+    return [*own_group(fit), *popularity(fit), *_nothing_found(fit)]
+
+
+def own_group(fit: Figures) -> list[str]:
+    own = fit.sections.own_group
+    return [groups.conclusion(own, fit.effect_unit)] if own else []
 
 
 def beside_a_ranking(fit: Figures) -> list[str]:
@@ -100,7 +107,9 @@ def _claims(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> It
             yield f"{some(team)} favour each other."
     feelings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for finding in findings:
-        if (finding.player, finding.toward) not in said:
+        if finding.player == finding.toward:
+            yield f"{finding.claim}."
+        elif (finding.player, finding.toward) not in said:
             feelings[finding.player][finding.kind].append(finding.toward)
     for player, by_kind in feelings.items():
         clauses = (f"{kind} {some(whom)}" for kind, whom in sorted(by_kind.items()))
@@ -111,7 +120,7 @@ def _nothing_found(fit: Figures) -> Iterator[str]:
     if fit.detectable is None:
         yield "Nobody's options set one rival against another, so no favour could be tested."
         return
-    no_one = "Beyond that, no one" if fit.popularity else "No one"
+    no_one = "Beyond that, no one" if fit.popularity or fit.sections.own_group else "No one"
     yield f"{no_one} clearly favours or opposes anyone."
     words = EFFECT_WORDS[fit.effect_unit]
     if fit.detectable < words.largest:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from socialpref.display.wording import aligned, counted, some
+from socialpref.inference.results.groups import GroupBias
 from socialpref.inference.results.notice import section_note
 from socialpref.inference.results.notices import SURE
 from socialpref.inference.results.pair_ranking import PairRanking
@@ -110,6 +111,11 @@ def tests(outcomes: Sequence[Hypothesis]) -> list[str]:
 @section_note
 def ranking(ranked: PairRanking) -> list[str]:
     return ranked.summary().split("\n")
+
+
+@section_note
+def groups(bias: GroupBias) -> list[str]:
+    return bias.matrix_lines()
 
 
 def split_in_words(teams: Teams) -> str:

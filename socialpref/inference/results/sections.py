@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import ConfigDict, with_config
 
+from socialpref.inference.results.groups import BetweenGroups, OwnGroup
 from socialpref.inference.results.pair_ranking import TopPairs
 from socialpref.inference.results.parameters import Parameter
 from socialpref.inference.results.slider import SliderScore
@@ -185,6 +186,8 @@ class Sections:
     slider: Mapping[str, Annotated[SliderScore, AsObject()]] | None = None
     tests: Sequence[Annotated[Hypothesis, AsObject()]] | None = None
     ranking: TopPairs | None = None
+    own_group: Annotated[OwnGroup, AsObject()] | None = None
+    groups: Sequence[Annotated[BetweenGroups, AsObject(giver="from", receiver="to")]] | None = None
     evidence: Sequence[Mapping[str, Any]] | None = None
     source: str | None = None
 

@@ -7,7 +7,7 @@ import numpy as np
 from socialpref.base.columns import GrowingColumns
 from socialpref.base.text import printable
 from socialpref.display.heat_map import is_open
-from socialpref.display.wording import aligned, counted
+from socialpref.display.wording import aligned, counted, figure
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import (
     PAIR_TYPES,
@@ -52,12 +52,6 @@ def _is_a_study(fit: Figures) -> bool:
     """Whether this is a table of many people, where parameters say more than single rows."""
     is_crowd = len(fit.players) > MOST_IN_A_GRID and not among_players(fit)
     return is_crowd and fit.scoring is None and bool(fit.parameters)
-
-
-def figure(weight: float, low: float, high: float) -> str:
-    if np.isnan(weight):
-        return "unknown"
-    return f"{weight:+z.2f}" + ("" if np.isnan(low) else f" [{low:+z.2f}, {high:+z.2f}]")
 
 
 def weight_figure(weight: float, low: float, high: float) -> str:

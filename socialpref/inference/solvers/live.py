@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from socialpref.base.arrays import Floats
+from socialpref.inference.data.copies import as_seen_from
 from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.objective import solve
@@ -33,8 +34,10 @@ class LiveModes:
         priors = [design.normal(Weak()) for design in designs]
         modes = maximise_each(designs, priors, last_gain=NEGLIGIBLE_GAIN)
         self._fitted = {
-            self._players.index(design.layout.player): (design, prior, mode)
+            seat: (design, prior, mode)
             for design, prior, mode in zip(designs, priors, modes, strict=True)
+            for seat, name in enumerate(players)
+            if name == design.layout.player
         }
 
     def rows(self) -> Floats:
@@ -42,7 +45,7 @@ class LiveModes:
         rows = np.full((len(self._players),) * 2, np.nan)
         for seat, (design, prior, mode) in self._fitted.items():
             rows[seat] = self._by_seat(
-                design, unit(_weights(design, best_guess(design, prior, mode)))
+                seat, design, unit(_weights(design, best_guess(design, prior, mode)))
             )
         return usable_rows(rows)
 
@@ -54,17 +57,19 @@ class LiveModes:
         for seat, (design, prior, mode) in self._fitted.items():
             centre = best_guess(design, prior, mode)
             noise = _noise(design, prior, mode, count, rng)
-            rows[:, seat] = self._by_seat(design, unit(_weights(design, centre + noise[:, :-1])))
+            rows[:, seat] = self._by_seat(
+                seat, design, unit(_weights(design, centre + noise[:, :-1]))
+            )
             if design.evidence[design.layout.in_row].any():
-                weights = self._by_seat(design, _weights(design, centre))
+                weights = self._by_seat(seat, design, _weights(design, centre))
                 precision[:, seat] = np.sqrt(np.nansum(weights**2))
             slip[:, seat] = expit(mode.theta[-1])
         return PlayerModels(usable_rows(rows), precision, slip, np.ones(shape, np.int64))
 
-    def _by_seat(self, design: Design, weights: Floats) -> Floats:
+    def _by_seat(self, seat: int, design: Design, weights: Floats) -> Floats:
         """Rearrange weights by the players' seats, with NaN for those whom the player never met."""
-        names = design.layout.names
-        places = [names.index(name) if name in names else -1 for name in self._players]
+        names, wanted = design.layout.names, as_seen_from(seat, self._players)
+        places = [names.index(name) if name in names else -1 for name in wanted]
         return np.where(np.less(places, 0), np.nan, weights[..., places])
 
 

@@ -58,9 +58,11 @@ class Solver:
 
     Attributes:
         needs_measures: Whether the decisions must carry every measure after each move.
+        splits_seats: Whether it puts seats on sides, and so takes each copy for a player.
     """
 
     fits_curves: ClassVar[bool] = False
+    splits_seats: ClassVar[bool] = False
     needs_measures = False
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterable[Estimate]:

@@ -4,7 +4,6 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -13,9 +12,11 @@ import joblib
 import numpy as np
 
 from socialpref.base.arrays import Bools, Floats, Ints
+from socialpref.base.columns import blocks
 from socialpref.base.parallel import shared_map, workers_in_use
 from socialpref.files.places import Place, Skipped
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.copies import repeat_a_name
 from socialpref.inference.data.disk.digests import Rules, digest
 from socialpref.inference.data.disk.folder import Folder
 from socialpref.inference.data.disk.roll import Roll
@@ -223,14 +224,21 @@ class OnDisk(Shards):
         )
 
     def shared_games(self, first: Ints, second: Ints) -> Ints:
-        count, seats, moved = len(self.players), self.index.games["seats"], self._moves > 0
+        count, width = len(self.players), self.index.width
         wanted, back = np.unique(pair_keys(first, second, count), return_inverse=True)
-        games = np.zeros(len(wanted), np.int64)
-        for one, other in combinations(range(self.index.width), 2):
+        games, (one, other) = np.zeros(len(wanted), np.int64), np.triu_indices(width, 1)
+        for rows in blocks(len(self._moves)):
+            seats, moved = self.index.games["seats"][rows], self._moves[rows] > 0
             met = (seats[:, other] >= 0) & (moved[:, one] | moved[:, other])
-            keys = np.sort(pair_keys(seats[met, one].astype(np.int64), seats[met, other], count))
-            games += keys.searchsorted(wanted, side="right") - keys.searchsorted(wanted)
+            keys = np.sort(np.where(met, pair_keys(seats[:, one], seats[:, other], count), -1))
+            keys = keys[np.diff(keys, prepend=-1) > 0]  # With copies, a pair meets twice in a game.
+            places = wanted.searchsorted(keys).clip(max=len(wanted) - 1)
+            np.add.at(games, places[wanted[places] == keys], 1)
         return games[back]
+
+    @cached_property
+    def has_copies(self) -> bool:
+        return repeat_a_name(self.index.games["seats"])
 
     def new_shelf(self) -> Shelf:
         folder = Folder.temporary()

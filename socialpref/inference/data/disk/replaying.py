@@ -39,7 +39,6 @@ from socialpref.inference.data.from_games import (
     Replayer,
     check_skipped,
 )
-from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.renumbering import numbered
 from socialpref.logs import GameRecord, Logs
 from socialpref.logs.overlap import Overlap
@@ -76,9 +75,7 @@ def replayed_into(
         tidy(store, np.concatenate(listed), intake.listed)
     store.note_as_checked()
 
-    index, about = store.index(digests), store.warnings()
-    warned = digests[np.isin(digests, [*about])].tolist()
-    warnings = dict.fromkeys([*notes, *(line for game in warned for line in about[game])])
+    index, warnings = store.index(digests), dict.fromkeys(notes)
     sources = LoggedGames([Records(index, intake.rules, files, places, folder, roll)])
     shelf = DiskShelf(folder, store.path) if folder.is_kept else None
     return OnDisk(index, sources, folder, store.path, tuple(skipped), tuple(warnings), shelf)
@@ -226,13 +223,8 @@ def _replay(
         sources = cast(list[LoggedGame], choices.sources)
         games = [(source, due_at(source.record.place)) for source in sources]
         records = [record_text(source.record, due.rules) for source, due in games]
-        warnings = {
-            due.digest: [*lines]
-            for source, due in (games if choices.warnings else ())
-            if (lines := one_name_a_seat(source.replay().players, source.game.seat_names)[1])
-        }
         digests = np.array([due.digest for _, due in games])
-        saved.append(save(packed(choices, digests, records, warnings)))
+        saved.append(save(packed(choices, digests, records)))
     broken = [(due_at(entry.place), entry) for entry in skipped]
     placed = {due.digest: replace(entry, place=due.record.place) for due, entry in broken}
     unplayed = {

@@ -63,13 +63,11 @@ class Contents(NamedTuple):
 
     Attributes:
         games: A row of :func:`index_dtype` for each. Its ``seats`` are indices into ``names``.
-        warnings: By the digest of the game that they are about.
     """
 
     run: Run
     games: Table
     names: list[str]
-    warnings: dict[int, list[str]]
 
 
 def index_dtype(width: int) -> np.dtype[np.void]:
@@ -98,9 +96,7 @@ def kind_of(choices: Choices) -> str:
     )
 
 
-def packed(
-    choices: Choices, digests: Ints, records: Sequence[bytes], warnings: Mapping[int, list[str]]
-) -> bytes:
+def packed(choices: Choices, digests: Ints, records: Sequence[bytes]) -> bytes:
     """Make a run of whole games, which are in order and numbered from 0."""
     context, width = choices.context, choices.width
     assert context is not None
@@ -127,7 +123,6 @@ def packed(
         "kind": kind_of(choices),
         "history": [*history],
         "names": choices.players,
-        "warnings": [*warnings.items()],
     }
     tables = _tables(choices.replace(standings=history)[order])
     file = io.BytesIO()
@@ -153,7 +148,7 @@ def read_contents(path: Path) -> Contents:
         dtypes, offsets = zip(*(_skip_array(file) for _ in range(4)), strict=True)
     layout = _shared(Layout(header["kind"], tuple(header["history"]), dtypes[:3]))
     run = Run(str(path), layout, offsets)
-    return Contents(run, games, header["names"], dict(header["warnings"]))
+    return Contents(run, games, header["names"])
 
 
 @lru_cache(maxsize=256)

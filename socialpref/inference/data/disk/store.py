@@ -172,11 +172,6 @@ class Store:
         )
         return Index.gathered(len(digests), parts, width)
 
-    def warnings(self) -> dict[int, list[str]]:
-        return {
-            game: lines for each in self.contents.values() for game, lines in each.warnings.items()
-        }
-
 
 def _digests(contents: Iterable[Contents]) -> Ints:
     return np.concatenate([np.empty(0, np.int64), *(each.games["digest"] for each in contents)])

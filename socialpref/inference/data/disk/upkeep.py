@@ -54,14 +54,13 @@ def _merge_scraps(store: Store, digests: Ints) -> None:
     for contents, places, _ in located:
         if 2 * len(places) < len(contents.games) or (has_too_many and len(places) < _SMALL_RUN):
             scraps[contents.run.layout.kind].append((Path(contents.run.path), digests[places]))
-    warnings, merged = store.warnings(), []
+    merged = []
     for alike in scraps.values():
         games = np.concatenate([each for _, each in alike])
         for some in np.array_split(games, -(-len(games) // GAMES_PER_RUN)):
             index, numbers = store.index(some), np.arange(len(some))
             records = [*map(index.record, numbers.tolist())]
-            about = {game: warnings[game] for game in some.tolist() if game in warnings}
-            data = runs.packed(index.of_games(numbers).load(), some, records, about)
+            data = runs.packed(index.of_games(numbers).load(), some, records)
             merged.append(runs.save_run(store.path, data))
     for alike in scraps.values():
         for path, _ in alike:

@@ -53,6 +53,8 @@ class HiddenSides(Solver):
     model: Model
     view: View
     needs_measures: bool
+
+    splits_seats = True
     all_controls: bool
     kinds: Kinds | None
     by_move: bool

@@ -73,6 +73,8 @@ class SplitGrid(Solver):
     size: int | None
     support: Callable[[], Support] = field(init=False)
 
+    splits_seats = True
+
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         if not matrix.among_players:
             raise InputError("teams needs a payoff column for each player, named after them")

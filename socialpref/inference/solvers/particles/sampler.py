@@ -10,7 +10,9 @@ import numpy as np
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
 from socialpref.inference.data.choices import Choices
+from socialpref.inference.data.copies import as_seen_from
 from socialpref.inference.data.ragged import rows_of
+from socialpref.inference.data.roles import COPY
 from socialpref.inference.data.shards import Shards
 from socialpref.inference.model.likelihood import log_probabilities
 from socialpref.inference.model.matrix import ModelMatrix
@@ -135,7 +137,7 @@ class SequentialMonteCarlo(Solver):
         for seat, name in enumerate(players):
             posterior = self._latest(name)
             if posterior is not None and posterior.seen:
-                thetas = posterior.draw_over(players, _DRAWS_FOR_A_ROW, rng)[0]
+                thetas = posterior.draw_over(as_seen_from(seat, players), _DRAWS_FOR_A_ROW, rng)[0]
                 rows[seat] = central_direction(unit(thetas))
             elif self._earlier is not None:
                 rows[seat] = self._earlier.rows(players)[seat]
@@ -147,7 +149,9 @@ class SequentialMonteCarlo(Solver):
         if not self._weighs_players:
             return None
         drawn = [
-            self._belief(name, players, rng).draw_over(players, count, rng) for name in players
+            self._belief(name, parties, rng).draw_over(parties, count, rng)
+            for seat, name in enumerate(players)
+            for parties in [as_seen_from(seat, players)]
         ]
         thetas, slips, depths = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
         scale = 1 if self._first is None else self._learned.units.of_scores
@@ -185,7 +189,7 @@ class SequentialMonteCarlo(Solver):
         else:
             # A learned mix is that of players who look one ply ahead.
             can_look &= not (first.is_table or first.mix or first.stakes_vary)
-            can_look &= first.view == "full"
+            can_look &= first.view == "full" and COPY not in first.columns
             roles, centred = dict(zip(first.columns, first.roles, strict=True)), first.constant_sum
         depths = (self._depth,) if self._depth else (1, 2) if can_look else (1,)
         return Assumptions(self._model.prior, roles, depths, centred, rng)
