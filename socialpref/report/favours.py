@@ -85,7 +85,7 @@ class Favours:
             return
         choices = everything[decisions]
         is_rival = self._is_rival(choices)
-        gift = sign * utilities(choices, is_rival * 1.0)
+        gift = sign * utilities(choices, is_rival.astype(np.float64))
         is_opposite = gift < gift[choices.taken].repeat(choices.sizes)
         gain = utilities(choices, own_rows(choices))
         otherwise = best(choices, np.where(is_opposite, gain, -np.inf), -gift)

@@ -41,7 +41,7 @@ class Votes(NamedTuple):
 
 
 class Candidates(NamedTuple):
-    """An entry for each candidate of each ballot, in order of ballot; and who they are, in words."""
+    """An entry for each candidate of each ballot, in order; and who they are, in words."""
 
     ballot: Ints
     person: Ints
@@ -79,8 +79,8 @@ def of_the_round(votes: Votes, *, has_rounds: bool) -> Candidates:
         )
     if np.median(turns) > 1 and not has_rounds:
         raise InputError(
-            f"{table.name}: people vote several times and there is no round, so it is not clear who "
-            f"the candidates were; pass {argument('columns', ('round', 'NAME'))}, or {ask}"
+            f"{table.name}: people vote several times and there is no round, so it is not clear "
+            f"who the candidates were; pass {argument('columns', ('round', 'NAME'))}, or {ask}"
         )
     seated = np.append(voters if has_copies else present, np.unique(targets[is_outsider]))
     ballot, person = _spread(votes, votes.round, *np.divmod(np.sort(seated), len(votes.numbers)))

@@ -35,5 +35,7 @@ def read_groups(source: Any) -> dict[str, str]:
     for row, (name, group) in enumerate(zip(*map(table.texts, columns), strict=True)):
         if name and group and group not in MISSING and groups.setdefault(name, group) != group:
             both = f"{quote(groups[name])} and {quote(group)}"
-            raise InputError(f"{table.place(row)}: {quote(name)} is in two groups, {both}; names come first")
+            raise InputError(
+                f"{table.place(row)}: {quote(name)} is in two groups, {both}; names come first"
+            )
     return groups

@@ -86,7 +86,7 @@ def votes_in(table: Table, recipe: Recipe, *, strict: bool) -> ChoiceTable:
 
 def _roles(columns: Columns) -> dict[str, int]:
     """Find the column that plays each part."""
-    table, recipe, roles = columns.table, columns.recipe, {}
+    table, recipe, roles = columns.table, columns.recipe, dict[str, int]()
     if columns.pending:
         formula = columns.pending[0][1]
         raise InputError(f"{table.name}: {formula.label} needs a column that the table lacks")

@@ -148,7 +148,7 @@ class Catalogue:
         fewer, more = sorted((one, other), key=lambda name: len(self.games_of(name)))
         games = self.games_of(fewer)
         seats = (self._seats[games - 1] == self.number_of[more]).sum(axis=1)
-        return games[seats > (one == other)]
+        return games[np.flatnonzero(seats > (one == other))]
 
     def met(self, name: str) -> dict[str, int]:
         """How many games a player shared with each of the others, and with their copies."""

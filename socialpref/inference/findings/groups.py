@@ -91,7 +91,9 @@ class GroupRegression:
         kept, shares = self._freedom / len(dyads), influence * self._residuals
         # The variance of the pairs' own likings, by DerSimonian and Laird's moments.
         liking = (
-            max(self.weights @ self._residuals**2 - self._freedom, 0) / kept / self.weights.sum()
+            max(float(self.weights @ self._residuals**2) - self._freedom, 0)
+            / kept
+            / self.weights.sum()
         )
         pairs, givers = (
             np.bincount(np.unique(labels, return_inverse=True)[1], shares)

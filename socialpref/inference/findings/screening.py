@@ -102,7 +102,7 @@ class Screening:
 
     @cached_property
     def without_rounds(self) -> "Screening":
-        """The tests of votes allow for each round's consensus, which hides what holds in general."""
+        """The tests of votes, without the rounds' consensus, which hides what holds in general."""
         votes = self.problem.choices
         blind = InMemory(votes.replace(move=np.full(len(votes), -1)))
         return replace(self, problem=Problem(blind, self.problem.model))
@@ -160,7 +160,7 @@ class Screening:
         return self.problem.data.load(only, games=games), telling.decisions, shares
 
     def left_over(self, offsets: Floats | None = None) -> Tests:
-        """Test every pair in one round, with these ``offsets`` in log odds fixed in the baselines."""
+        """Test every pair once, with these ``offsets`` in log odds fixed in the baselines."""
         outcome, sizes = self._outcome, np.diff(self._outcome.starts)
         known = Background.blank(self.count)
         known.popularity[:] = 0 if offsets is None else offsets

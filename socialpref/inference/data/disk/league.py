@@ -302,4 +302,4 @@ def _rescored_run(
     load, sources, digests = task
     choices = load()
     choices = choices.replace(game=np.unique(choices.game, return_inverse=True)[1], sources=sources)
-    return save(packed(rescore(choices), digests, [b""] * len(digests), {}))
+    return save(packed(rescore(choices), digests, [b""] * len(digests)))
