@@ -1,4 +1,4 @@
-"""Play games between players whose rows are known, and see what two estimators make of them."""
+"""Play games between players whose rows are known, and see what some estimators make of them."""
 
 import logging
 
@@ -14,6 +14,12 @@ ROWS = {
     "Cy": {"Ann": -1, "Ben": 0, "Cy": 0.6, "Di": 0},
     "Di": {"Ann": 0, "Ben": 0, "Cy": 0, "Di": 1},
 }
+# The paper's learner, as published and over the whole record; and the default estimator.
+ESTIMATORS = {
+    "delta": "each player's last 5 moves",
+    "delta:window=all": "every move",
+    "logit": "every move",
+}
 
 
 def main() -> None:
@@ -22,18 +28,17 @@ def main() -> None:
     games = sp.play("quoridor", agents, games=100).records
 
     truth = unit([list(row.values()) for row in ROWS.values()])
-    matrices = {"true": truth} | {
-        name: sp.make_estimator(name).fit(games).rows(list(ROWS)) for name in ("delta", "logit")
-    }
-    print(f"Weight of each player (row) on each score (column), from {len(games)} games\n")
-    print("     " + "".join(f"{title:>7}{'':24}" for title in matrices).rstrip())
-    print("     " + "   ".join("".join(f"{name:>7}" for name in ROWS) for _ in matrices))
-    for index, name in enumerate(ROWS):
-        rows = ("".join(f"{w:>+7.2f}" for w in matrix[index]) for matrix in matrices.values())
-        print(f"{name:<5}" + "   ".join(rows))
-    print()
-    for name in ("delta", "logit"):
-        print(f"{name}: {np.mean(angle(matrices[name], truth)):.1f}° from the truth, on average")
+    print(f"How much each player (row) cares about each score (column), in {len(games)} games")
+    show("true", truth)
+    for spec, moves in ESTIMATORS.items():
+        rows = sp.make_estimator(spec).fit(games).rows(list(ROWS))
+        show(f"{spec}: {np.mean(angle(rows, truth)):.1f}° from the truth, from {moves}", rows)
+
+
+def show(title: str, matrix: np.ndarray) -> None:
+    print(f"\n{title}\n     " + "".join(f"{name:>7}" for name in ROWS))
+    for name, row in zip(ROWS, matrix, strict=True):
+        print(f"{name:<5}" + "".join(f"{weight:>+7.2f}" for weight in row))
 
 
 if __name__ == "__main__":

@@ -41,5 +41,5 @@ def test_the_api_reference_is_current():
 
 def test_the_demo_recovers_the_rows(capsys):
     runpy.run_path(str(ROOT / "examples" / "demo.py"), run_name="__main__")
-    angles = dict(re.findall(r"(\w+): ([\d.]+)°", capsys.readouterr().out))
-    assert float(angles["logit"]) < 5 < float(angles["delta"])
+    angles = dict(re.findall(r"(\S+): ([\d.]+)°", capsys.readouterr().out))
+    assert float(angles["logit"]) < 5 < float(angles["delta:window=all"])

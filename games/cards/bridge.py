@@ -13,7 +13,7 @@ from socialpref.rules.state import State
 
 from ..lanes import LANES
 from . import bridge_kernels
-from .bridge_kernels import DUMMY, SEATS, TRICKS_NEEDED
+from .bridge_kernels import DOUBLES, DUMMY, SEATS, TRICKS_NEEDED
 from .bridge_playouts import draws_in_lanes
 from .contracts import SEAT_NAMES, Contract, read_seat
 from .deck import RANKS, SUIT_CARDS, SUIT_WORDS, SUITS, read_hand
@@ -39,6 +39,7 @@ class Bridge(TrickGame):
     players = SEATS
     state_size = bridge_kernels.STATE_SIZE
     control_names = CONTROLS + TRUMP_CONTROLS
+    score_unit = "tricks"
 
     playouts: int = 128
 
@@ -80,7 +81,7 @@ class Bridge(TrickGame):
         leader = setup.get("leader", SEAT_NAMES[(declarer + 1) % SEATS])
         state[MOVER] = state[LEADER] = read_seat(leader, "the leader")
         state[DUMMY] = (declarer + 2) % SEATS
-        state[TRUMPS] = contract.trumps
+        state[TRUMPS], state[DOUBLES] = contract.trumps, len(contract.doubled)
         state[TRICKS_NEEDED] = _BOOK + contract.level if contract.level else self.hand_size // 2 + 1
 
     def is_evidence(self, states: Ints) -> Bools:
@@ -107,7 +108,15 @@ class Bridge(TrickGame):
         if self.hand_size < len(RANKS):
             return super()._heading(state)
         strain = dict(zip(SUIT_CARDS, SUITS, strict=True)).get(words[TRUMPS], "NT")
-        return f"{words[TRICKS_NEEDED] - _BOOK}{strain}: {self._describe(state)}"
+        contract = Contract(words[TRICKS_NEEDED] - _BOOK, strain, "X" * int(words[DOUBLES]))
+        return f"{contract}: {self._describe(state)}"
+
+    @property
+    def _partners_by_rule(self) -> tuple[tuple[int, ...], ...]:
+        return (0, 2), (1, 3)
+
+    def _chooser(self, state: State) -> int:
+        return (state.mover + 2) % SEATS if state.mover == state.words[DUMMY] else state.mover
 
     def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
         """The contract and its result. Most deals stop at a claim, so the log gives the tricks."""
@@ -116,7 +125,7 @@ class Bridge(TrickGame):
         dummy, player = SEAT_NAMES[words[DUMMY]], SEAT_NAMES[declarer]
         sheet = {
             "contract": f"{Contract.read(logged['contract'])} by {player}",
-            "remark": f"{dummy} is dummy, and {player} picks its cards, so {dummy}'s row is empty.",
+            "remark": f"{dummy} is dummy, and {player} picks its cards.",
         }
         claimed = str(logged.get("result", ""))
         if end.is_over:

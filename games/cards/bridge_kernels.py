@@ -31,7 +31,7 @@ from .tricks import (
 )
 
 SEATS = MAX_PLAYERS
-DUMMY, TRICKS_NEEDED, STATE_SIZE = range(OWN_STATE, OWN_STATE + 3)
+DUMMY, TRICKS_NEEDED, DOUBLES, STATE_SIZE = range(OWN_STATE, OWN_STATE + 4)
 
 
 def moves(rules: Any, state: Any, found: Any) -> int:

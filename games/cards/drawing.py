@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..palette import SEAT_COLOURS
-from .faces import CHALK, FAINT_CHALK, FELT, HEIGHT, INK, WELL, WIDTH, Card, face, outline
+from .faces import CHALK, FAINT_CHALK, FELT, HEIGHT, INK, WELL, WIDTH, Card, Suit, face, outline
 
 _TABLE_WIDTH, _MARGIN, _LINE, _NAME_LINE, _GAP = 420, 8, 15, 24, 2
 _ROW = HEIGHT + _GAP
@@ -34,6 +34,7 @@ class CardTable(NamedTuple):
     hand_size: int
     mover: int
     taker: int | None
+    suits: Mapping[str, Suit]
 
 
 def draw_svg(table: CardTable, marks: Mapping[str, str]) -> str:
@@ -44,12 +45,15 @@ def draw_svg(table: CardTable, marks: Mapping[str, str]) -> str:
     sides_top = 2 * _LINE + end_height + _MARGIN
     bottom_top = sides_top + side_height + _GAP
     height = bottom_top + _MARGIN + (end_height if len(table.seats) == 4 else 0)
+    key = {letter: suit for letter, suit in table.suits.items() if suit.word}
+    height += _NAME_LINE * bool(key)
     middle = sides_top + side_height // 2
 
     parts = [
         f'<rect x="{-_TABLE_WIDTH // 2}" width="{_TABLE_WIDTH}" height="{height}" rx="14" '
         f'fill="{FELT}"/><circle cy="{middle}" r="{_WELL_SIZE // 2}" fill="{WELL}"/>',
         f'<text y="20" font-size="14" fill="{CHALK}">{table.heading}</text>',
+        *_key(key, height - _LINE),
     ]
     for number, (east, south) in enumerate(_BEARINGS[len(table.seats)]):
         top = (sides_top, bottom_top, 2 * _LINE)[south]
@@ -91,6 +95,17 @@ def _seat(
         shapes = face(card) + _mark(marks.get(card.name), number)
         x = (column - (columns - 1) / 2) * pitch
         yield _at(x, top + row * _ROW, shapes, f'data-held="{card.name}"')
+
+
+def _key(suits: Mapping[str, Suit], y: int) -> Iterator[str]:
+    """Each suit's shape, with the letter that it has in a move, and its name."""
+    for at, (letter, suit) in enumerate(suits.items()):
+        shapes = (
+            f'<circle r="10" fill="{CHALK}"/><path d="{suit.path}" fill="{suit.colour}"/>'
+            f'<text x="14" y="4" text-anchor="start" font-size="13" fill="{FAINT_CHALK}">'
+            f"{letter} {suit.word}</text>"
+        )
+        yield _at(_ROUND * (at / len(suits) - 0.5) + 2 * _MARGIN, y, shapes, 'data-key=""')
 
 
 def _mark(kind: str | None, seat: int) -> str:

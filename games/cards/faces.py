@@ -10,13 +10,18 @@ _RED, _PAPER, _TRUMP_PAPER = "#c0261c", "#fff", "#ffefb8"
 _HEART = "M0 6C-9 0-6-6-3-6Q-1-6 0-3Q1-6 3-6C6-6 9 0 0 6Z"
 _SPADE = "M0-6C9 0 5 6 1 3L2 6H-2L-1 3C-5 6-9 0 0-6Z"
 _CLUB = "M-2-1A3 3 0 1 1 2-1A3 3 0 1 1 .8 2.6L2 6H-2L-.8 2.6A3 3 0 1 1-2-1Z"
-_ACORN = "M-3.5 0C-4-8 4-8 3.5 0ZM-5 1H5Q4 5 1 5V7H-1V5Q-4 5-5 1Z"
-_BELL = "M-5.5-1A5.5 5.5 0 0 1 5.5-1ZM-5.5.5H5.5A5.5 5 0 0 1 1.5 5L0 7L-1.5 5A5.5 5 0 0 1-5.5.5Z"
+_ACORN = (
+    "M-2.6 1V-2Q-2.6-6 0-7.5Q2.6-6 2.6-2V1ZM-3.6 1.8H3.6Q3.2 5 .7 5.3V8H-.7V5.3Q-3.2 5-3.6 1.8Z"
+)
+_BELL = "M0-6Q4-6 4.2-1Q4.4 2 7 4H-7Q-4.4 2-4.2-1Q-4-6 0-6ZM-2 4.8H2A2 2 0 0 1-2 4.8Z"
 
 
 class Suit(NamedTuple):
+    """A suit that not everyone knows has a ``word`` for the key under the table."""
+
     path: str
     colour: str
+    word: str = ""
 
 
 # By the letter in a card's name.
@@ -27,10 +32,10 @@ FRENCH_SUITS = {
     "C": Suit(_CLUB, INK),
 }
 GERMAN_SUITS = {
-    "E": Suit(_ACORN, "#6b4420"),
-    "G": Suit(_SPADE, "#17753a"),
-    "H": Suit(_HEART, _RED),
-    "S": Suit(_BELL, "#a36200"),
+    "E": Suit(_ACORN, INK, "acorns"),
+    "G": Suit(_SPADE, "#17753a", "leaves"),
+    "H": Suit(_HEART, _RED, "hearts"),
+    "S": Suit(_BELL, "#b35c00", "bells"),
 }
 
 

@@ -22,6 +22,7 @@ from . import deck, layout
 from .deck import FRENCH, FULL_DECK, SUIT_STRIDE, SUIT_WORDS, Pack
 from .drawing import CardTable, Seat, draw_svg
 from .faces import FRENCH_SUITS, Card, Suit
+from .labels import LABELS
 from .layout import GONE, HANDS, HANDS_LEFT, LEADER, LED, PLAYED, TABLE, TAKEN, TRUMPS
 from .measures import CHEAP_MEASURES, FORECASTS, PAIR_MEASURES, PLAYOUT_MEASURES
 from .playouts import draw_table
@@ -47,6 +48,7 @@ class TrickGame(Game):
     whole_scores = "at the end"
     cheap_measures = len(CHEAP_MEASURES)
     pair_measure_names = PAIR_MEASURES
+    labels = LABELS
 
     cards: int | None = None
     hands: Literal["hidden", "open"] = "hidden"
@@ -165,7 +167,8 @@ class TrickGame(Game):
         ]
         best = max(trick, key=lambda card: (card & trumps, card & earlier[LED]))
         taker = trick.index(best) if all(trick) and shown is not before else None
-        return CardTable(self._heading(shown), seats, self.hand_size, shown.mover, taker)
+        heading = self._heading(shown)
+        return CardTable(heading, seats, self.hand_size, shown.mover, taker, self._suits)
 
     def _sorted(self, cards: int, trumps: int) -> list[Card]:
         """Trumps first, then suit by suit, each from the top."""

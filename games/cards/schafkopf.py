@@ -51,6 +51,7 @@ class Schafkopf(TrickGame):
     state_size = kernels.STATE_SIZE
     constant_sum = kernels.ALL_POINTS
     control_names = CONTROLS + TRUMP_CONTROLS + kernels.POINT_CONTROLS
+    score_unit = "card points"
     _pack = GERMAN
     _suits = GERMAN_SUITS
 

@@ -82,6 +82,10 @@ class Spades(SeriesGame):
         row[self._blocks.index(wants) * self.players + seat] = 1
         return row
 
+    @property
+    def _partners_by_rule(self) -> tuple[tuple[int, ...], ...]:
+        return ((0, 2), (1, 3)) if self.players == 4 else ()
+
     def link(self) -> Kernels:
         constants = {
             layout.GUARDED: SPADES * self.must_break,

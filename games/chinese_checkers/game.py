@@ -25,6 +25,18 @@ _SIDES = {10: 4, 6: 3}
 _HOMES = {2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 6: (0, 1, 2, 3, 4, 5)}
 _MOVE = re.compile(r"([a-q]\d\d?)\s?-?\s?([a-q]\d\d?)")
 
+_LABELS = {
+    "short_route": "steps to the target",
+    "won": "having won",
+    "best_move": "the length of the best move",
+    "arrived": "pieces in the target",
+    "last_piece": "steps left for the last piece",
+    "contact": "pieces that touch",
+    "hop": "hopping",
+    "backward": "moving backward",
+    "moves_last_piece": "moving the last piece",
+}
+
 
 @dataclass(kw_only=True)
 class ChineseCheckers(Game):
@@ -49,6 +61,7 @@ class ChineseCheckers(Game):
     measure_names = ("short_route", "won", "best_move", "arrived", "last_piece")
     pair_measure_names = ("contact",)
     control_names = ("hop", "backward", "moves_last_piece")
+    labels, score_unit = _LABELS, "steps"
 
     players: Literal[2, 3, 4, 6] = 3
     pieces: Literal[6, 10] = 10

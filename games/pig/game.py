@@ -21,6 +21,13 @@ _MAX_TARGET = 100_000
 _NAMES = {ROLL: "roll", HOLD: "hold"} | {face: str(face) for face in range(1, _MAX_SIDES + 1)}
 _CODES = {name: code for code, name in _NAMES.items()} | {"stop": HOLD}
 
+_LABELS = {
+    "share": "the chance of winning",
+    "banked": "points banked",
+    "at_stake": "points at stake",
+    "roll": "rolling again",
+}
+
 
 @dataclass(kw_only=True)
 class Pig(Game):
@@ -38,6 +45,7 @@ class Pig(Game):
     state_size = kernels.STATE_SIZE
     measure_names = ("share", "banked", "at_stake")
     control_names = ("roll",)
+    labels = _LABELS
 
     players: int = 3
     target: int = 100

@@ -44,6 +44,7 @@ class Poker(Game):
     default_mix = (1,)
     pair_measure_names = spots.PAIR_MEASURE_NAMES
     control_names = spots.CONTROL_NAMES
+    labels, score_unit = spots.LABELS, "chips"
 
     players: int = 6
     stack: float = 10_000

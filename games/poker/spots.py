@@ -40,22 +40,47 @@ from .layout import (
 )
 from .scores import win_chance
 
-_OF_BETS = (
-    *("bet", "bet_by_strength", "bet_very_strong", "bet_with_draw"),
-    *("bet_with_initiative", "bet_into_initiative", "bet_in_position", "bet_multiway"),
-    *("bet_turn", "bet_river", "bet_after_checks", "bet_limped_pot", "bet_reraised_pot"),
-    *("bet_paired_board", "bet_high_board", "bet_from_blinds"),
-)
-_OF_FOLDS = (
-    *("fold", "fold_by_strength", "fold_with_draw", "fold_by_price"),
-    *("fold_multiway", "fold_river", "fold_to_raise"),
-)
-_OF_RAISES = "raise", "raise_very_strong"
-CONTROL_NAMES = (*_OF_BETS, *_OF_FOLDS, *_OF_RAISES, "smallest_size", "pot_size", "all_in")
-PAIR_MEASURE_NAMES = (
-    *("acts_later", "in_the_blinds", "has_initiative"),
-    *("has_checked", "bets_made", "stack_to_pot"),
-)
+# Each name, with what people are shown for it.
+_OF_BETS = {
+    "bet": "betting",
+    "bet_by_strength": "betting a stronger hand",
+    "bet_very_strong": "betting a very strong hand",
+    "bet_with_draw": "betting a draw",
+    "bet_with_initiative": "betting as the last aggressor",
+    "bet_into_initiative": "betting into the last aggressor",
+    "bet_in_position": "betting when last to act",
+    "bet_multiway": "betting into several players",
+    "bet_turn": "betting the turn",
+    "bet_river": "betting the river",
+    "bet_after_checks": "betting after a round of checks",
+    "bet_limped_pot": "betting in a limped pot",
+    "bet_reraised_pot": "betting in a re-raised pot",
+    "bet_paired_board": "betting a paired board",
+    "bet_high_board": "betting a board with an ace or king",
+    "bet_from_blinds": "betting from the blinds",
+}
+_OF_FOLDS = {
+    "fold": "folding",
+    "fold_by_strength": "folding a stronger hand",
+    "fold_with_draw": "folding a draw",
+    "fold_by_price": "folding to a larger bet",
+    "fold_multiway": "folding against several players",
+    "fold_river": "folding on the river",
+    "fold_to_raise": "folding to a raise",
+}
+_OF_RAISES = {"raise": "raising", "raise_very_strong": "raising a very strong hand"}
+_OF_SIZES = {"smallest_size": "the least bet", "pot_size": "a pot-sized bet", "all_in": "all-in"}
+_OF_RIVALS = {
+    "acts_later": "the rival acting later",
+    "in_the_blinds": "the rival being in the blinds",
+    "has_initiative": "the rival being the last aggressor",
+    "has_checked": "the rival having checked",
+    "bets_made": "the rival's bets in this hand",
+    "stack_to_pot": "the stacks against the pot",
+}
+CONTROL_NAMES = (*_OF_BETS, *_OF_FOLDS, *_OF_RAISES, *_OF_SIZES)
+PAIR_MEASURE_NAMES = (*_OF_RIVALS,)
+LABELS = _OF_BETS | _OF_FOLDS | _OF_RAISES | _OF_SIZES | _OF_RIVALS
 
 _FOLDS = len(_OF_BETS)
 _RAISES = _FOLDS + len(_OF_FOLDS)

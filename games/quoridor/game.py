@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from socialpref.base.arrays import Ints
-from socialpref.base.hints import argument
+from socialpref.base.hints import argument, can_pass_arguments
 from socialpref.base.limits import MAX_GAME_LENGTH
 from socialpref.base.specs import Spec, check_range
 from socialpref.rules.game import Game, Setup
@@ -25,6 +25,17 @@ from .drawing import Board, draw_board, draw_svg
 from .layout import CELL_BITS, HORIZONTAL, PASS, PAWN, STRIDE, VERTICAL
 
 _WALLS_IN_THE_BOX = 20
+
+_LABELS = {
+    "short_route": "steps to the goal",
+    "won": "having won",
+    "walls_left": "walls left",
+    "advance": "rows from the goal",
+    "open_sides": "open sides around the pawn",
+    "distance": "distance between the pawns",
+    "wall": "placing a wall",
+    "forward": "stepping forward",
+}
 
 
 @dataclass(kw_only=True)
@@ -51,6 +62,7 @@ class Quoridor(Game):
     measure_names = ("short_route", "won", "walls_left", "advance", "open_sides")
     pair_measure_names = ("distance",)
     control_names = ("wall", "forward")
+    labels, score_unit = _LABELS, "steps"
 
     players: Literal[2, 4] = 4
     size: int = 9
@@ -123,7 +135,8 @@ class Quoridor(Game):
             reason = f"the pawn on {self.board(state).pawns[seat]} can reach {', '.join(squares)}"
             row, column = divmod(code, STRIDE)
             mirrored = self._names[(self.size - 1 - row) * STRIDE + column]
-            if mirrored in squares and words[race.MOVES_MADE] < 2 * self.players:
+            is_early = words[race.MOVES_MADE] < 2 * self.players
+            if mirrored in squares and is_early and can_pass_arguments():
                 flipped = argument("game", Spec(self.name, {"flipped": not self.flipped}))
                 reason += f"; if the board is upside down, pass {flipped}"
             return reason

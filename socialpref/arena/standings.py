@@ -1,12 +1,16 @@
 """The result of a match."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from socialpref.base.text import printable
+from socialpref.display import notebook
 from socialpref.display.wording import aligned, percent
 from socialpref.logs import GameRecord
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -77,21 +81,41 @@ class Tournament:
         }
 
     def summary(self) -> str:
-        lines, first = aligned(standings_table(self.standings)), self.standings[0].agent
-        if leads := [_lead(row) for row in self.differences if row.agent == first]:
-            lines += [
-                "",
-                f"Lead of {printable(first)}, in points, paired by round:",
-                *aligned(leads),
-            ]
-        counts = f"{self.games:,} games: {self.draws:,} drawn, {self.capped:,} at the move limit"
-        broken_off = f", {len(self.failures):,} broken off" if self.failures else ""
-        lines += ["", f"{counts}{broken_off}."]
-        if self.stopped_early:
-            lines.append("Stopped early at a clear difference. The intervals allow for that.")
-        return "\n".join(lines)
+        lines = aligned(standings_table(self.standings))
+        if leads := self._leads():
+            lines += ["", self._title_of_leads(), *aligned(leads)]
+        return "\n".join([*lines, "", *self._counts()])
 
     __str__ = summary
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each agent: ``agent``, ``games``, ``wins``, ``rate``, ``low`` and ``high``."""
+        import pandas as pd
+
+        frame = pd.DataFrame(map(asdict, self.standings))
+        frame.insert(3, "rate", [row.rate for row in self.standings])
+        return frame
+
+    def _repr_html_(self) -> str:
+        leads = [[self._title_of_leads(), "", "95% interval"], *self._leads()]
+        return notebook.notebook(
+            notebook.table(standings_table(self.standings)),
+            notebook.table(leads) if leads[1:] else "",
+            notebook.sentences(self._counts()),
+        )
+
+    def _leads(self) -> list[list[str]]:
+        return [_lead(row) for row in self.differences if row.agent == self.standings[0].agent]
+
+    def _title_of_leads(self) -> str:
+        first = printable(self.standings[0].agent)
+        return f"Lead of {first}, in percentage points, paired by round:"
+
+    def _counts(self) -> Iterator[str]:
+        counts = f"{self.games:,} games: {self.draws:,} drawn, {self.capped:,} at the move limit"
+        yield counts + (f", {len(self.failures):,} broken off." if self.failures else ".")
+        if self.stopped_early:
+            yield "Stopped early at a clear difference. The intervals allow for that."
 
 
 def standings_table(standings: Iterable[Standing]) -> list[list[str]]:

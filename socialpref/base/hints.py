@@ -1,23 +1,37 @@
 """Naming an argument in a message as its reader would write it: as a flag, or in Python."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 _in_command = ContextVar("in_command", default=False)
+_in_browser = ContextVar("in_browser", default=False)
 
 
 def in_command() -> bool:
     return _in_command.get()
 
 
+def can_pass_arguments() -> bool:
+    """Whether advice about an argument is of any use to the reader."""
+    return not _in_browser.get()
+
+
+def as_flags(flags: bool = True) -> AbstractContextManager[None]:
+    return _setting(_in_command, flags)
+
+
+def in_browser() -> AbstractContextManager[None]:
+    return _setting(_in_browser, value=True)
+
+
 @contextmanager
-def as_flags(flags: bool = True) -> Iterator[None]:
-    token = _in_command.set(flags)
+def _setting(variable: ContextVar[bool], value: bool) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _in_command.reset(token)
+        variable.reset(token)
 
 
 def argument(name: str, value: object = None) -> str:

@@ -51,11 +51,19 @@ def workers_in_use() -> Workers:
 
 
 def shared_map(
-    function: Callable[[Item], Result], items: Iterable[Item], count: int
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    count: int,
+    *,
+    are_brief: bool = False,
 ) -> Iterator[Result]:
-    """:func:`ordered_map` of ``count`` items on the workers in use, if the work is worth it."""
+    """:func:`ordered_map` of ``count`` items on the workers in use, if the work is worth it.
+
+    Workers that the user asked for are always used. Others are not, for few or brief tasks.
+    """
     jobs, scheduler = _WORKERS.get()
-    if count < 2 or (jobs is None and scheduler is None and count < _TASKS_WORTH_WORKERS):
+    is_little = are_brief or count < _TASKS_WORTH_WORKERS
+    if count < 2 or (jobs is None and scheduler is None and is_little):
         return map(function, items)
     return ordered_map(partial(_alone, function), items, jobs=jobs, scheduler=scheduler)
 

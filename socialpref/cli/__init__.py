@@ -11,10 +11,12 @@ from socialpref.base.hints import as_flags
 from socialpref.base.parallel import collect_rarely
 from socialpref.cli import compare, console, design, experiment, fit, move, perft, play, serve
 from socialpref.cli.groups import with_groups
+from socialpref.cli.help import Command, Group
 
 BAD_INPUT, BAD_USAGE, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
+    cls=Group,
     help="Work out from game logs how much each player cares about the others' scores.",
     no_args_is_help=True,
     add_completion=False,
@@ -25,7 +27,7 @@ for command in (
     *(fit.fit, compare.compare, design.design, play.play, experiment.experiment),
     *(move.move, perft.perft, serve.serve),
 ):
-    app.command()(with_groups(command))
+    app.command(cls=Command)(with_groups(command))
 
 
 def run() -> None:

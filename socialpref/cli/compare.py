@@ -21,7 +21,7 @@ def compare(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FILE…]",
+            metavar="FILE…",
             help="Game logs or choice tables. Without any, players are simulated.",
         ),
     ] = None,
@@ -52,13 +52,19 @@ def compare(
     ] = None,
     split: Annotated[
         Split,
-        typer.Option(case_sensitive=False, help="forward predicts games only from earlier ones."),
+        typer.Option(
+            metavar="random|forward",
+            case_sensitive=False,
+            help="forward predicts games only from earlier ones.",
+        ),
     ] = Split.RANDOM,
     flags: inputs.TableFlags,
     encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
     seed: options.Seed = 0,
-    out: Annotated[Path | None, typer.Option(help="Save the result: .csv, .json or .txt.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the result: .csv, .json or .txt.")
+    ] = None,
     outputs: pictures.Outputs,
     workers: options.Workers,
     cache: options.Cache = None,

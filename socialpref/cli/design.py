@@ -34,6 +34,9 @@ def design(
 
     if not all(each.strip().isdecimal() for each in people.split(",")):
         raise SpecError(f"--people takes whole numbers such as 50,100; not {quote(people)}")
+    keywords = flags.keywords()
+    if keywords.pop("votes"):
+        raise SpecError("--votes reads votes that were cast, so it does not go with design")
     sizes = [*map(int, people.split(","))]
     with console.progress("Simulating studies", trials * len(sizes)) as advance:
         check = check_design(
@@ -47,7 +50,7 @@ def design(
             seed=seed,
             progress=advance,
             encoding=encoding,
-            **flags.keywords(),
+            **keywords,
         )
     if as_json:
         console.write(json_line(check.to_json()))

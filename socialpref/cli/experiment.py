@@ -15,7 +15,9 @@ def experiment(
     games: Annotated[int | None, typer.Option(min=1, help="Games in each match.")] = None,
     only: Annotated[str, typer.Option(help="Run just the groups whose name holds this.")] = "",
     seed: options.Seed = 0,
-    out: Annotated[Path | None, typer.Option(help="A folder for the matches' logs.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="A folder for the matches' logs.")
+    ] = None,
     outputs: pictures.Outputs,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the logs in --out.")] = False,
     workers: options.Workers,

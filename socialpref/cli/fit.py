@@ -27,7 +27,9 @@ def fit(
         list[str],
         typer.Argument(metavar="FILE…", help="Game logs or choice tables; folders, globs or -."),
     ],
-    estimator: Annotated[str, typer.Option(help="Such as bayes:drift=auto.")] = "logit",
+    estimator: Annotated[
+        str, typer.Option(help="How to estimate, such as bayes:drift=auto.")
+    ] = "logit",
     by: inputs.Player = inputs.By.NAME,
     per_game: Annotated[bool, typer.Option("--per-game", help="Fit each game alone.")] = False,
     pairs: Annotated[
@@ -46,6 +48,9 @@ def fit(
     flags: inputs.TableFlags,
     encoding: inputs.Encoding = None,
     strict: inputs.Strict = False,
+    details: Annotated[
+        bool, typer.Option("--details", help="Add what was allowed for, and the model's check.")
+    ] = False,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the moves that most support the weights.")
     ] = False,
@@ -55,7 +60,8 @@ def fit(
         typer.Option(metavar="SPEC", help="Another estimator, for a likelihood ratio."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="Save the fit here: a table if .csv or .tex, else JSON.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the fit here: a table if .csv or .tex, else JSON."),
     ] = None,
     outputs: pictures.Outputs,
     workers: options.Workers,
@@ -89,7 +95,7 @@ def fit(
     data = source.read(model)
     _report_skipped(data.sample.skipped)
 
-    if pairs and not (as_json or out or wanted or explain or test or against or groups):
+    if pairs and not any([as_json, out, wanted, details, explain, test, against, groups]):
         _show_pairs(model.partial_fit(data, **workers._asdict()), data.sample, fdr)
         return
     with ExitStack() as stack:
@@ -121,7 +127,7 @@ def fit(
                     console.write(piece)
             if not as_json:
                 title = f"{result.sections.source}\n" if per_game else ""
-                console.show(title + result.summary() + "\n" * per_game)
+                console.show(title + result.summary(details=details) + "\n" * per_game)
                 if explain:
                     console.show(study.explanation())
             if saved is None and not console.is_read():

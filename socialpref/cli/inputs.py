@@ -27,7 +27,9 @@ class By(StrEnum):
     SEAT = "seat"
 
 
-Player = Annotated[By, typer.Option(case_sensitive=False, help="What a player is.")]
+Player = Annotated[
+    By, typer.Option(metavar="name|seat", case_sensitive=False, help="What a player is.")
+]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="For text that is not UTF or Windows-1252.")
 ]

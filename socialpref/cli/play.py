@@ -27,7 +27,9 @@ def play(
             "--stop-early", help="Stop once the first agent and its rival clearly differ."
         ),
     ] = False,
-    out: Annotated[Path | None, typer.Option(help="Log each game here as it ends.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Log each game here as it ends.")
+    ] = None,
     outputs: pictures.Outputs,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the match in --out.")

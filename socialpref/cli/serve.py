@@ -14,7 +14,8 @@ _MOST_SECONDS = 10
 
 def serve(
     logs: Annotated[
-        list[str] | None, typer.Argument(help="Logs to review.", show_default=False)
+        list[str] | None,
+        typer.Argument(metavar="FILE…", help="Logs to review.", show_default=False),
     ] = None,
     game: Annotated[
         str | None, typer.Option(help="The game of logs that cannot name their own.")
@@ -67,11 +68,11 @@ def serve(
                 opened, view=view_for(saved), cache=cache, jobs=None, progress=advance
             )
         rehearse(estimator)
-        app = create_app(
-            played, logged, estimator=estimator, seconds=seconds, host=host, fit=saved, sides=sides
-        )
-        if not server.is_private(listener):
-            console.say("warning: there is no login: whoever reaches this port can play", "yellow")
+        token = server.token_for(listener)
+        keys: dict[str, Any] = {"fit": saved, "sides": sides, "token": token}
+        app = create_app(played, logged, estimator=estimator, seconds=seconds, host=host, **keys)
+        if token:
+            console.say("warning: the traffic is not encrypted; keep the token secret", "yellow")
         purpose = "for the findings" if logs else "to play"
-        print(f"Open {server.address_of(listener)} {purpose}. Ctrl-C stops.", flush=True)
+        print(f"Open {server.address_of(listener, token)} {purpose}. Ctrl-C stops.", flush=True)
         server.make_server(app).run([listener])

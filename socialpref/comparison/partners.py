@@ -28,7 +28,7 @@ def read_teams(entries: Iterable[GameRecord | Skipped], data: Shards) -> TrueSid
     for number, record, names, *_ in matched(entries, data):
         if (teams := record.extra.get("teams")) is None:
             continue
-        if _parts_the_seats(teams, seats := len(names)):
+        if parts_the_seats(teams, seats := len(names)):
             found[number] = _named([names[seat] for seat in team] for team in teams)
         else:
             cause = f"teams must be lists of seats, with each of 0 to {seats - 1} in one"
@@ -81,7 +81,7 @@ def _named(teams: Iterable[Iterable[str]]) -> NamedSplit:
     return frozenset(map(frozenset, teams))
 
 
-def _parts_the_seats(teams: Any, seats: int) -> bool:
+def parts_the_seats(teams: Any, seats: int) -> bool:
     if not isinstance(teams, list | tuple):
         return False
     if not all(isinstance(team, list | tuple) and team for team in teams):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from socialpref.base.errors import SpecError, quote
 from socialpref.base.text import inert_cell
+from socialpref.comparison.advice import advice
 from socialpref.comparison.figures import (
     METRICS,
     ClaimRate,
@@ -27,6 +28,7 @@ from socialpref.comparison.summary import (
     recovery_table,
     sides_table,
 )
+from socialpref.display import notebook
 from socialpref.files import PathLike, check_can_write, json_line, write_text
 from socialpref.logs import Skipped
 
@@ -90,9 +92,15 @@ class Comparison:
         return None if best is None else self.difference(metric, estimator, best.estimator)
 
     def summary(self) -> str:
-        """The figures as text tables."""
+        """Which estimator suits which purpose, and then the figures as text tables."""
         tables = (table.lines() for table in self.tables())
-        return paragraphs([self.description], *tables, failures(self.rows), self.notes)
+        return paragraphs(
+            [self.description],
+            advice(self.estimators, self),
+            *tables,
+            failures(self.rows),
+            self.notes,
+        )
 
     __str__ = summary
 
@@ -105,6 +113,17 @@ class Comparison:
             *recovery_table(self.rows, self),
             *curve_table(self.estimators),
         ]
+
+    def _repr_html_(self) -> str:
+        tables = (
+            notebook.sentences([table.heading]) + notebook.table(table.rows)
+            for table in self.tables()
+        )
+        return notebook.notebook(
+            notebook.sentences([self.description, *advice(self.estimators, self)]),
+            *tables,
+            notebook.sentences([*failures(self.rows), *self.notes]),
+        )
 
     def __repr__(self) -> str:
         return f"<Comparison: {', '.join(row.estimator for row in self.estimators)}>"

@@ -41,9 +41,12 @@ class FigureTable(NamedTuple):
     rows: list[list[str]]
     labels: int = 1
 
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.hint}):" if self.hint else f"{self.title}:"
+
     def lines(self) -> list[str]:
-        heading = f"{self.title} ({self.hint}):" if self.hint else f"{self.title}:"
-        return [heading, *aligned(self.rows, self.labels)]
+        return [self.heading, *aligned(self.rows, self.labels)]
 
 
 def paragraphs(*sections: Iterable[str]) -> str:
@@ -71,7 +74,7 @@ def prediction_table(
         if not row.error
     ]
     title = f"Predicting {decisions:,} held-out moves"
-    hint = "higher is better; 95% intervals"
+    hint = "per move; higher is better; 95% intervals"
     yield FigureTable(title, hint, [["", *headings], *cells])
 
 

@@ -12,7 +12,7 @@ from socialpref.logs import Skipped
 Task: TypeAlias = Callable[[], dict[int, Outcome]]
 """Work that any process can do. It returns outcomes by the index of the estimator."""
 
-ESTIMATORS_FOR_LOGS = ("delta", "ridge", "pairwise", "logit", "bayes")
+ESTIMATORS_FOR_LOGS = ("delta", "delta:window=all", "ridge", "pairwise", "logit", "bayes")
 
 
 class Testbed(ABC):

@@ -1,12 +1,8 @@
-"""The colours of weights, and a fit as a coloured table for notebooks."""
-
-from collections.abc import Sequence
-from html import escape
+"""The colours of weights."""
 
 import numpy as np
 
 from socialpref.base.arrays import Floats
-from socialpref.base.text import printable
 
 # ColorBrewer's red to blue, which colour-blind readers can tell apart, short of its dark ends.
 SCALE = ("#d6604d", "#f4a582", "#f7f7f7", "#92c5de", "#4393c3")
@@ -29,36 +25,3 @@ def colour(weight: float, low: float, high: float) -> str:
     stops = np.array([list(bytes.fromhex(stop[1:])) for stop in SCALE])
     channels = (np.interp(place, np.linspace(-1, 1, len(SCALE)), stop) for stop in stops.T)
     return "#" + bytes(round(float(channel)) for channel in channels).hex()
-
-
-def notebook_html(
-    summary: str, players: Sequence[str], columns: Sequence[str], grid: Sequence[Floats] | None
-) -> str:
-    """A fit's summary, with its ``grid`` of weights, lows and highs as a heat map if it has one."""
-    if grid is None:
-        return f"<pre>{escape(summary)}</pre>"
-    rows = ["<th></th>" + "".join(f"<th>{_text(name)}</th>" for name in columns)]
-    rows += [
-        f"<th>{_text(name)}</th>{''.join(map(_cell, *figures))}"
-        for name, *figures in zip(players, *grid, strict=True)
-    ]
-    table = "".join(f"<tr>{row}</tr>" for row in rows)
-    heading, _, *rest = escape(summary).split("\n\n")
-    below = "\n\n".join(rest)
-    # The classes keep MathJax from taking the dollars in a name for a formula.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore">'
-        f"<pre>{heading}</pre><table>{table}</table><pre>{below}</pre></div>"
-    )
-
-
-def _cell(weight: float, low: float, high: float) -> str:
-    figure = "unknown" if np.isnan(weight) else f"<b>{weight:+z.2f}</b>"
-    interval = "" if np.isnan(low) else f"<br><small>{low:+z.2f} to {high:+z.2f}</small>"
-    interval += "<br><small>open</small>" * is_open(low, high)
-    style = f"background:{colour(weight, low, high)};color:#111;text-align:center"
-    return f'<td style="{style}">{figure}{interval}</td>'
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))

@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, PercentFormatter
 
 from socialpref.arena.experiments.lab import ExperimentResult, WinRate, further_columns, rates_table
 from socialpref.arena.standings import Tournament, standings_table
+from socialpref.comparison.advice import advice
 from socialpref.comparison.figures import Performance
 from socialpref.comparison.result import Comparison
 from socialpref.comparison.summary import failures
@@ -129,7 +130,7 @@ def comparison_page(result: Comparison) -> Page:
         "Lines are 95% intervals, and baselines are grey. The figures below pair the differences."
     )
     sections = [
-        Section("In short", points=[*in_short.of_comparison(result)]),
+        Section("In short", points=[*advice(result.estimators, result)]),
         Section("Side by side", about, plot[:1]),
     ]
     if curved := [row for row in result.estimators if len(row.curve) > 1]:

@@ -1,6 +1,7 @@
 """The case of one pair: what was found, what it rests on, and what speaks against it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -13,6 +14,7 @@ from socialpref.display.wording import counted, figure, p_value, some
 from socialpref.inference import Fit
 from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.effect_words import EFFECT_WORDS
+from socialpref.inference.results.findings import effect
 from socialpref.inference.results.pair_ranking import CAUTION
 from socialpref.inference.results.reading import doubts, popularity
 from socialpref.report import grounds
@@ -22,7 +24,7 @@ from socialpref.report.figures import ACCENT, MARKERS, MUTED, SERIES
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.matrix_charts import pair_name, tint
 from socialpref.report.page import Moves, Page, Section
-from socialpref.report.relations import effect, is_flagged, pair_title, verdict
+from socialpref.report.relations import is_flagged, pair_title, verdict
 
 _MOVES = 3  # for, and as many against
 _FEW_GAMES, _HEAVIEST_GAMES, _MOST_MARKERS = 10, 5, 60
@@ -50,7 +52,17 @@ _ONE_MOVE_AHEAD = (
 
 
 class Case:
-    def __init__(self, fit: Fit, screening: Screening, one: str, other: str) -> None:
+    """``title_of`` gives what people call a game, by its index into the data's ``sources``."""
+
+    def __init__(
+        self,
+        fit: Fit,
+        screening: Screening,
+        one: str,
+        other: str,
+        title_of: Callable[[int], str] = lambda _: "",
+    ) -> None:
+        self._title_of = title_of
         self._fit, self._screening, self._names = fit, screening, (one, other)
         self._ways = [
             Favours(screening, *way) for way in dict.fromkeys([(one, other), (other, one)])
@@ -197,7 +209,8 @@ class Case:
         def group(title: str, helping: bool) -> Moves:
             shares = way.weighing(helping=helping)[1]
             tally = f"{counted(len(shares), 'move')} in all, adding {shares.sum():+z.1f} to z."
-            exhibits = (*islice(way.exhibits(helping=helping), _MOVES),)
+            heaviest = islice(way.exhibits(helping=helping), _MOVES)
+            exhibits = [replace(it, game_title=self._title_of(it.game)) for it in heaviest]
             indirect = f"Each weighs only by what it did to rivals other than {way.whom}."
             return Moves(title, exhibits, tally, indirect if len(shares) else "")
 

@@ -5,10 +5,9 @@ from pathlib import PurePath
 
 import numpy as np
 
-from socialpref.display.wording import chance, counted
+from socialpref.display.wording import chance
 from socialpref.inference import Fit, Sides
 from socialpref.inference.data.from_games import LoggedGame
-from socialpref.inference.results.notices import SURE
 from socialpref.inference.results.section_notes import split_in_words
 from socialpref.inference.results.sides import GameSides
 from socialpref.report.page import Deal, Section
@@ -20,15 +19,6 @@ _DEALS = (
     "The first games. The position is that of the move which did most for the likeliest split, and"
     " the chart has each split's probability as the game went on."
 )
-
-
-def in_short(fit: Fit) -> list[str]:
-    claimed = np.array([game.probability for game in fit.sections.sides or ()])
-    sure = f"In {np.sum(claimed > SURE):,} of {counted(len(claimed), 'game')}"
-    return [
-        f"{sure}, one split into sides has a probability above {SURE:.0%}.",
-        f"The likeliest split has a mean probability of {chance(claimed.mean())}.",
-    ]
 
 
 def drawn(study: Study) -> Section:

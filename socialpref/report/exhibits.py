@@ -8,11 +8,10 @@ import numpy as np
 from socialpref.base.text import printable
 from socialpref.display.wording import aligned, figure
 from socialpref.inference.results.effect_words import EFFECT_WORDS
-from socialpref.inference.results.findings import EffectUnit, Finding
+from socialpref.inference.results.findings import EffectUnit, Finding, effect
 from socialpref.inference.results.fit_file import plain
 from socialpref.report.markup import templates
 from socialpref.report.position import Drawing, draw_position
-from socialpref.report.relations import effect
 from socialpref.rules.state import State
 
 DECIMALS = 9  # to which scores count as tied
@@ -121,11 +120,13 @@ class Favour(Exhibit):
     Attributes:
         game: An index into the ``sources`` of the data.
         move: How many moves of that game came before.
+        game_title: Its event, date and id, where those are known.
     """
 
     toward: str
     game: int
     move: int
+    game_title: str = ""
 
     @property
     def instead(self) -> Option:

@@ -10,10 +10,16 @@ from socialpref.base.arrays import Ints
 from socialpref.base.errors import InputError
 from socialpref.inference import Fit
 from socialpref.inference.data.roles import COPY
-from socialpref.inference.results.figures import Pairs, among_players
+from socialpref.inference.results.figures import (
+    MOST_IN_A_GRID,
+    Pairs,
+    among_players,
+    in_display_order,
+)
+from socialpref.inference.results.notice import Standing, notes_that_are
 from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
-from socialpref.inference.results.summary import MOST_IN_A_GRID
+from socialpref.inference.results.summary import extent
 from socialpref.report import deals, grounds, history, in_short, matrix_charts
 from socialpref.report.chart import Chart
 from socialpref.report.figures import SERIES
@@ -49,6 +55,10 @@ _EVIDENCE = (
     "The choices that weigh most for each. They were picked for that, so they illustrate it and do"
     " not test it; and poor play can look like kindness or spite."
 )
+_ONLY_THE_FIRST = (
+    "These are the moves behind the first {} of {:,} findings. The command serve has those of every"
+    " pair."
+)
 _ON_A_BOARD = " On a board, the move made is in the player's colour, and the other is dashed."
 
 
@@ -56,7 +66,7 @@ def fit_page(study: Study) -> Page:
     fit, ranked = study.fit, study.leanings
     if not len(fit.pairs.source):
         raise InputError("the fit has no weights to draw")
-    facts = fit.summary().partition("\n")[0]
+    facts = f"From {extent(fit)}, by {fit.estimator}."
     plot = _main_charts(fit, ranked, _in_focus(study, ranked))
     title = "What players care about" if fit.scoring is None else "Who cares about whom"
     if fit.sections.sides:
@@ -67,8 +77,8 @@ def fit_page(study: Study) -> Page:
 
 
 def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
+    players, columns = in_display_order(fit, players)
     if among_players(fit):
-        columns = np.append(players, np.arange(len(fit.players), len(fit.columns)))  # The copies'.
         return [heat_map(fit, players, columns), matrix_charts.graph(fit)]
     if len(fit.players) > MOST_IN_A_GRID and _fits_an_image(fit):
         return [matrix_charts.whole_matrix(fit)]
@@ -79,8 +89,10 @@ def _main_charts(fit: Fit, ranked: Pairs, players: Ints) -> list[Chart]:
 def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Section]:
     fit = study.fit
     is_square, is_large = among_players(fit), len(fit.players) > MOST_IN_A_GRID
-    lines = [*in_short.of_findings(fit), *(() if is_square else in_short.of_table(fit))]
-    yield Section("In short", points=[*lines, *doubts(fit)])
+    lines = [*in_short.of_fit(fit), *in_short.of_partners(study), *in_short.left_out(fit)]
+    yield Section(
+        "In short", points=[*lines, *notes_that_are(Standing.TRUST, fit.notices), *doubts(fit)]
+    )
     yield groups_section(fit)
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
     yield from grounds.grounds(fit)
@@ -106,11 +118,12 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
         )
     yield from _over_time(study, ranked)
     shown = [Moves(each.title(), each.exhibits) for each in study.evidence]
-    yield Section(
-        "The evidence", _EVIDENCE + ("" if fit.scoring is None else _ON_A_BOARD), evidence=shown
-    )
+    about = _EVIDENCE + ("" if fit.scoring is None else _ON_A_BOARD)
+    if len(shown) < len(fit.findings):
+        about = f"{_ONLY_THE_FIRST.format(len(shown), len(fit.findings))} {about}"
+    yield Section("The evidence", about, evidence=shown)
     weights = () if is_large else roster_of_weights(fit)
-    yield Section("The figures", table=weights, text=fit.summary())
+    yield Section("The figures", table=weights, text=fit.summary(details=True))
     yield grounds.warnings(fit)
     if is_square:
         yield Section("Every player", _ROSTER, table=roster_of_players(fit), is_wordy=True)
@@ -121,7 +134,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
 def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
     fit = study.fit
     return [
-        Section("In short", points=deals.in_short(fit)),
+        Section("In short", points=[*in_short.of_fit(fit), *in_short.left_out(fit)]),
         deals.drawn(study),
         Section("How partners play", _MATRIX + _DOUBT, main),
         _parameters(fit, len(fit.parameters)),

@@ -6,12 +6,14 @@ from dataclasses import replace
 from socialpref.display.labels import short
 from socialpref.display.wording import counted, figure, p_value
 from socialpref.inference import Fit
+from socialpref.inference.results import reading
 from socialpref.inference.results.effect_words import EFFECT_WORDS
-from socialpref.inference.results.reading import doubts
-from socialpref.inference.results.summary import MOST_IN_A_GRID
+from socialpref.inference.results.figures import MOST_IN_A_GRID
+from socialpref.inference.results.findings import Effect, effect
+from socialpref.inference.results.game_words import labels
 from socialpref.report.intervals import Line, interval_chart
 from socialpref.report.page import Section, without_folder
-from socialpref.report.relations import Effect, by_pair, effect, in_order, is_flagged
+from socialpref.report.relations import by_pair, in_order, is_flagged
 
 _FIGURES = (
     " Each has its 95% interval. z is the evidence in standard errors, and p allows for the number"
@@ -19,7 +21,8 @@ _FIGURES = (
 )
 _FLAGGED = " In a flagged pair, p may be that of the pair as a whole."
 _OVERSIZED = (
-    " An extra weight far above 1 means that the scores explain little else of that player's moves."
+    " An extra weight above 1 means that the rival's score counts for more than the player's own,"
+    " or that the scores explain little else of their moves."
 )
 _POPULARITY = (
     "How the others as a whole treat one player, beyond that player's situation. It is a fact about"
@@ -31,6 +34,8 @@ _ADJUSTED = (
     " needs a rival's name to matter once all these are known. What is not listed could still"
     " explain it."
 )
+_MISSED = "What could have been missed"
+_SELDOM_MET = "That is for a typical pair. Where two players seldom met, more could be missed."
 _UNSEEN = (
     "Help that does not show in the scores, such as a signal or a shared secret, is not tested. So"
     " the lack of a finding clears no one."
@@ -81,23 +86,14 @@ def popularity(fit: Fit) -> Section:
 
 
 def adjusted_for(fit: Fit) -> Section:
-    return Section("What was adjusted for", _ADJUSTED, tags=fit.adjusted_for)
+    return Section("What was adjusted for", _ADJUSTED, tags=labels(fit.scoring, fit.adjusted_for))
 
 
 def missed(fit: Fit) -> Section:
-    """Beside findings; without any, the reading says this."""
-    title = "What could have been missed"
-    if not fit.findings or fit.detectable is None:
-        return Section(title)
-    words = EFFECT_WORDS[fit.effect_unit]
-    found = words.phrase.format(f"{fit.detectable:.2f}")
-    size = (
-        f"A typical test here finds {found} four times in five. A smaller one could well have been "
-        "missed, and more so where two players seldom met."
-        if fit.detectable < words.largest
-        else "A typical pair shared so few telling moves that any favour could have been missed."
-    )
-    return Section(title, points=[size, _UNSEEN])
+    if fit.detectable is None:
+        return Section(_MISSED)
+    size = reading.missed(fit, fit.detectable)
+    return Section(_MISSED, points=[size, _SELDOM_MET, _UNSEEN])
 
 
 def stances(fit: Fit) -> Section:
@@ -123,7 +119,7 @@ def model_check(fit: Fit) -> Section:
     )
     rows = [[account, f"{getattr(check, key):.2f}"] for key, account in _ACCOUNTS.items()]
     table = [["account", "log probability per move"], *rows]
-    return Section(title, about, table=table, points=doubts(fit))
+    return Section(title, about, table=table, points=reading.doubts(fit))
 
 
 def warnings(fit: Fit) -> Section:

@@ -4,9 +4,9 @@ import numpy as np
 
 from socialpref.inference import Fit
 from socialpref.inference.results.effect_words import EFFECT_WORDS
+from socialpref.inference.results.figures import MOST_IN_A_GRID
 from socialpref.inference.results.groups import ABOUT_THE_MATRIX
 from socialpref.inference.results.reading import own_group
-from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.heat_map import cell_chart
 from socialpref.report.page import Section
 

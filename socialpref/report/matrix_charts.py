@@ -13,18 +13,24 @@ from matplotlib.patches import FancyArrowPatch
 from socialpref.base.arrays import Floats
 from socialpref.display.heat_map import SCALE, shade
 from socialpref.display.labels import short
+from socialpref.display.order import in_natural_order
 from socialpref.inference.data.roles import COPY
-from socialpref.inference.results.figures import Pairs, among_players, weights_at
+from socialpref.inference.results.figures import (
+    MOST_IN_A_GRID,
+    Pairs,
+    among_players,
+    in_display_order,
+    weights_at,
+)
 from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.fit import Fit
-from socialpref.inference.results.summary import MOST_IN_A_GRID
 from socialpref.report.chart import Chart, is_narrow
 from socialpref.report.figures import FAVOURS, INK, LETTER_INCHES, MUTED, OPPOSES
 from socialpref.report.intervals import Line, height_for, interval_chart, label_row
 from socialpref.report.relations import in_order
 
 _MOST_LINKS, _FEW_NODES = 24, 6
-_MOST_LINES = 20
+_MOST_LINES, _MOST_NAMES = 20, 48
 _PHONE_LETTERS = 10
 # Doubt fades into the page, where white would be the brightest speck of a dark theme.
 _FADING = (SCALE[0], f"{SCALE[0]}90", "#99999920", f"{SCALE[-1]}90", SCALE[-1])
@@ -35,12 +41,13 @@ def whole_matrix(fit: Fit) -> Chart:
     """A speck for each weight. A table's players are sorted by their last column."""
     shades = shade(fit.matrix, fit.low, fit.high)
     is_square = among_players(fit)
-    order = np.arange(len(shades)) if is_square else np.argsort(-shades[:, -1])
+    rows, columns = in_display_order(fit, np.arange(len(shades)))
+    rows = rows if is_square else np.argsort(-shades[:, -1])
 
     def draw(figure: FigureBase) -> None:
         axes = figure.subplots()
         colours = LinearSegmentedColormap.from_list("weights", _FADING).with_extremes(bad="none")
-        known = np.where(np.isnan(fit.matrix), np.nan, shades)[order]
+        known = np.where(np.isnan(fit.matrix), np.nan, shades)[np.ix_(rows, columns)]
         image = axes.imshow(
             known if is_square else known.T, colours, vmin=-1, vmax=1, interpolation="none"
         )
@@ -51,12 +58,27 @@ def whole_matrix(fit: Fit) -> Chart:
             aspect="auto",
             xlabel=f"all {len(shades):,} players, one to a column",
         )
+        if is_square:
+            _name_the_axes(axes, [fit.players[at] for at in rows])
         axes.spines[:].set_visible(True)
-        for at, name in enumerate(fit.columns if len(fit.columns) <= _MOST_LINES else ()):
+        for at, name in enumerate(
+            () if is_square or len(fit.columns) > _MOST_LINES else fit.columns
+        ):
             label_row(axes, at, short(name))
 
     height = 6.2 if is_square else height_for(min(len(fit.columns), _MOST_LINES)) + 0.6
     return Chart("Every weight", 7.4, height, draw, 3.6 if is_square else height)
+
+
+def _name_the_axes(axes: Axes, names: Sequence[str]) -> None:
+    """Name as many of the players as there is room for, evenly spread."""
+    step = -(-len(names) // (_MOST_LINES if is_narrow(axes.figure) else _MOST_NAMES))
+    places = range(0, len(names), step)
+    labels = [short(names[at], _PHONE_LETTERS) for at in places]
+    axes.set_xticks(places, labels, rotation=90, size=7)
+    axes.set_yticks(places, labels, size=7)
+    named = "" if step == 1 else f"; 1 in {step:,} is named"
+    axes.set(xlabel=f"whose score it is{named}", ylabel="who cares")
 
 
 def graph(fit: Fit) -> Chart:
@@ -67,7 +89,7 @@ def graph(fit: Fit) -> Chart:
         for link in in_order(fit.findings)[:_MOST_LINKS]
     ]
     linked = dict.fromkeys(name for link in links for name in (link.player, link.toward))
-    nodes = list(linked if is_crowded else dict.fromkeys([*fit.players, *linked]))
+    nodes = list(linked if is_crowded else dict.fromkeys([*in_natural_order(fit.players), *linked]))
     turns = np.pi / 2 - 2 * np.pi * (np.arange(len(nodes)) - 0.5) / max(len(nodes), 1)
     places = dict(zip(nodes, np.column_stack([np.cos(turns), np.sin(turns)]), strict=True))
 

@@ -1,19 +1,10 @@
 """A fit's findings, arranged and worded for pages."""
 
 from collections.abc import Iterable, Sequence
-from typing import Protocol
 
-from socialpref.base.confidence import Z_95
+from socialpref.display.order import in_natural_order
 from socialpref.display.wording import counted, some
 from socialpref.inference.results.findings import Finding
-
-
-class Effect(Protocol):
-    @property
-    def effect(self) -> float: ...
-
-    @property
-    def error(self) -> float: ...
 
 
 def by_pair(findings: Iterable[Finding]) -> list[list[Finding]]:
@@ -37,7 +28,7 @@ def is_flagged(ways: Sequence[Finding]) -> bool:
 def verdict(ways: Sequence[Finding]) -> str:
     """What was found of one pair."""
     if is_flagged(ways) and ways[1:]:
-        return f"{some(sorted(ways[0][:2]))} favour each other"
+        return f"{some(in_natural_order(ways[0][:2]))} favour each other"
     return ", and ".join(way.claim for way in ways)
 
 
@@ -49,8 +40,3 @@ def tally(pairs: Sequence[Sequence[Finding]]) -> str:
     flagged = sum(map(is_flagged, pairs))
     rest = f", and {counted(len(pairs) - flagged, 'other pair')} with a finding"
     return counted(flagged, "flagged pair") + (rest if len(pairs) > flagged else "")
-
-
-def effect(test: Effect) -> tuple[float, float, float]:
-    """The effect, and the ends of its 95% interval."""
-    return test.effect, test.effect - Z_95 * test.error, test.effect + Z_95 * test.error

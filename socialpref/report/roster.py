@@ -1,28 +1,18 @@
 """A line for every player, so that anyone can be looked up however many there are."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
+from socialpref.display.order import in_natural_order
 from socialpref.display.wording import figure
 from socialpref.inference import Fit
-from socialpref.inference.results.figures import among_players, weights_at
+from socialpref.inference.results.figures import MOST_IN_A_GRID, among_players, weights_at
 from socialpref.inference.results.spectrum import place_on_spectrum
-from socialpref.inference.results.summary import MOST_IN_A_GRID, weight_figure
+from socialpref.inference.results.summary import weight_figure
 
 _PASSIVE = {"favours": "favoured by", "opposes": "opposed by"}
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Whatever the case, and with P2 before P10."""
-
-    def key(name: str) -> tuple[list[str], str]:
-        parts = re.split("([0-9]+)", name.casefold())
-        return [part.zfill(20) if part.isdigit() else part for part in parts], name
-
-    return sorted(names, key=key)
 
 
 def roster_of_players(fit: Fit) -> list[list[str]]:

@@ -1,12 +1,15 @@
 """A fit together with the estimator that still holds its moves."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, combinations
 
 from socialpref.inference import Estimator, Fit
 from socialpref.inference.data.disk.league import LoggedGames
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.results.figures import Pairs
+from socialpref.inference.results.findings import Finding
 from socialpref.inference.results.leanings import leanings
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.results.sections import Sections
@@ -25,10 +28,9 @@ class Study:
     @cached_property
     def files(self) -> list[str]:
         """Those that the games came from."""
-        sources = self.estimator.fitting_.problem.data.sample.sources if self.estimator else ()
-        if isinstance(sources, LoggedGames):
-            return sources.files
-        places = (it.record.place for it in sources if isinstance(it, LoggedGame))
+        if isinstance(self._sources, LoggedGames):
+            return self._sources.files
+        places = (it.record.place for it in self._sources if isinstance(it, LoggedGame))
         return list(dict.fromkeys(place[0] for place in places if place))
 
     @cached_property
@@ -39,6 +41,20 @@ class Study:
     def evidence(self) -> list[Evidence]:
         return [] if self.estimator is None else explain(self.estimator)
 
+    def partners_by_rule(self, pairs: Sequence[Sequence[Finding]]) -> set[frozenset[str]] | None:
+        """Pick the pairs who sat as partners in most of their games; None if the rules fix none."""
+        games = (it for it in self._sources if isinstance(it, LoggedGame))
+        if (first := next(games, None)) is None or not first.game._partners_by_rule:
+            return None
+        balance = dict.fromkeys((frozenset(ways[0][:2]) for ways in pairs), 0)
+        is_by_seat = {*self.fit.players} <= {*first.game.seat_names}
+        for logged in chain([first], games):
+            names = first.game.seat_names if is_by_seat else logged.record.players or ()
+            for seats in combinations(range(len(names)), 2):
+                if (pair := frozenset(names[seat] for seat in seats)) in balance:
+                    balance[pair] += 1 if seats in logged.game._partners_by_rule else -1
+        return {pair for pair, lead in balance.items() if lead > 0}
+
     def explained(self) -> Fit:
         """The fit, with the evidence among the keys of its JSON."""
         evidence = [each.to_json() for each in self.evidence]
@@ -47,3 +63,7 @@ class Study:
     def explanation(self) -> str:
         nothing = _NO_FINDING if self.fit.adjusted_for else _NO_MOVE
         return "\n" + ("\n\n".join(map(str, self.evidence)) or nothing)
+
+    @property
+    def _sources(self) -> Sequence[Hashable]:
+        return self.estimator.fitting_.problem.data.sample.sources if self.estimator else ()

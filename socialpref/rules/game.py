@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from types import MethodType, ModuleType
+from types import MappingProxyType, MethodType, ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -81,12 +81,16 @@ class Game(metaclass=_FixedOnceMade):
             are divided by it.
         opens_files: Whether its options can name a file or a module. No log may name such a game.
         whole_scores: When the scores are whole numbers, which lets a search cut on a tie.
+        labels: What people are shown for each measure and control, by its name.
+        score_unit: What the scores count, in the plural.
     """
 
     name: ClassVar[str]
     opens_files: ClassVar[bool] = False
     shares_playouts: ClassVar[bool] = False
     whole_scores: ClassVar[Literal["always", "at the end"] | None] = None
+    labels: ClassVar[Mapping[str, str]] = MappingProxyType({})
+    score_unit: ClassVar[str] = "points"
 
     if TYPE_CHECKING:  # Attributes that must not become options.
         players: int = dataclasses.field(init=False)
@@ -225,6 +229,15 @@ class Game(metaclass=_FixedOnceMade):
     def _has_sides(self) -> bool:
         """Whether two may well play against two, so that a replay should ask who they are."""
         return False
+
+    @property
+    def _partners_by_rule(self) -> tuple[tuple[int, ...], ...]:
+        """The seats of each side, if the rules fix them."""
+        return ()
+
+    def _chooser(self, state: State) -> int:
+        """The seat that picks the mover's move, as declarer does for dummy."""
+        return state.mover
 
     def _score_sheet(self, end: State, logged: Mapping[str, Any]) -> dict[str, str]:
         """For a list of games: a ``contract``, a ``result``, and a ``remark`` for who replays it.

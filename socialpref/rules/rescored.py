@@ -103,6 +103,13 @@ class RescoredGame(Game):
     def _has_sides(self) -> bool:
         return self.base._has_sides
 
+    @property
+    def _partners_by_rule(self) -> tuple[tuple[int, ...], ...]:
+        return self.base._partners_by_rule
+
+    def _chooser(self, state: State) -> int:
+        return self.base._chooser(self._in_base(state))
+
     def _picture_after(self, state: State, move: str) -> str | None:
         return self.base._picture_after(self._in_base(state), move)
 

@@ -25,7 +25,8 @@ def read_groups(source: Any) -> dict[str, str]:
     columns = [at for at in range(len(table.header)) if not table.is_empty(at)]
     if len(columns) != 2:
         raise InputError(
-            f"{table.name}: groups take two columns, a name and its group, and this has {len(columns)}"
+            f"{table.name}: groups take two columns, a name and its group, "
+            f"and this has {len(columns)}"
         )
     for row, cause in table.faults.items():
         raise InputError(f"{table.place(row)}: {cause}")

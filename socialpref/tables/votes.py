@@ -120,8 +120,9 @@ def _votes(table: Table, roles: dict[str, int]) -> Votes:
     ballot = _numbered(rounds, voter)
     if ballot.max() + 1 == len(table):
         raise InputError(
-            f"{table.name}: each voter has one row a round, so {quote(table.header[roles['points']])} "
-            f"ranks nothing; leave it out of {argument('columns')}, or give it another heading"
+            f"{table.name}: each voter has one row a round, so "
+            f"{quote(table.header[roles['points']])} ranks nothing; "
+            f"leave it out of {argument('columns')}, or give it another heading"
         )
     points = table.numbers(roles["points"])
     table.blame_cells(np.isnan(points) & (target != voter), roles["points"])

@@ -4,9 +4,8 @@ import threading
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from fastapi import FastAPI, HTTPException, Path, Query, Request, Response
+from fastapi import FastAPI, HTTPException, Path, Query, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException as RefusedError
 
@@ -17,12 +16,14 @@ from socialpref.logs import GameRecord
 from socialpref.logs.replay import Replay
 from socialpref.report.markup import static_files
 from socialpref.web import playing, views
+from socialpref.web.catalogue import key_of
 from socialpref.web.desk import desk_routes
 from socialpref.web.guard import Guard
 from socialpref.web.logged import LoggedGames
 from socialpref.web.opponents import FIRST_CHOICE, MENU
+from socialpref.web.refusals import from_error
 from socialpref.web.review import Review
-from socialpref.web.shelves import NoSuchGameError, SavedGames
+from socialpref.web.shelves import SavedGames
 from socialpref.web.sides import SideReader
 
 _PAGE_LENGTH = 12
@@ -64,11 +65,12 @@ def create_app(
     host: str,
     fit: Fit | None = None,
     sides: str | None = None,
+    token: str | None = None,
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.add_middleware(Guard, host=host)
+    app.add_middleware(Guard, host=host, token=token)
     for kind in (InputError, RequestValidationError, RefusedError):
-        app.add_exception_handler(kind, _one_line)
+        app.add_exception_handler(kind, from_error)
     shelves: dict[Shelf, SavedGames | LoggedGames] = {"games": saved, "logs": logged}
     review, side_reader = Review(logged, fit), SideReader(logged, sides)
     # However many requests come, one game changes and one matrix is fitted at a time.
@@ -110,10 +112,10 @@ def create_app(
         played, is_saved = shelves[shelf].open(number), shelf == "games"
         view = views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
         names = () if is_saved else logged.catalogue[number].players
-        pages = [logged.catalogue.number_of[name] for name in names]
         return view | {
             "sides": not is_saved and side_reader.applies_to(played.game),
-            "pages": pages,
+            "pages": [*map(key_of, names)],
+            "league": None if is_saved else views.in_the_league(names, review.fit),
         }
 
     @app.get("/api/logs/{number}/sides")
@@ -167,13 +169,3 @@ def _listing(shelf: SavedGames | LoggedGames, number: int) -> Json:
 
 def _within(played: Replay, at: int | None) -> int:
     return len(played.codes) if at is None else min(max(at, 0), len(played.codes))
-
-
-def _one_line(_: Request, error: Exception) -> Response:
-    status, message = 404 if isinstance(error, NoSuchGameError) else 400, str(error)
-    if isinstance(error, RefusedError):
-        status, message = error.status_code, error.detail
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        message = f"{first['loc'][-1]}: {first['msg']}"
-    return JSONResponse({"error": printable(message)}, status)

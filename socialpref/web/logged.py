@@ -116,15 +116,17 @@ def _listed(
     replay_of: Callable[[int], Replay],
 ) -> Games:
     names, files = dict[str, int](), dict[str, int]()
-    tables, file = [], []
+    tables, file, line = [], [], []
     for played in games:
         players, place = played.players, played.record.place
         tables.append([names.setdefault(name, len(names)) for name in players])
         file.append(files.setdefault(place.file, len(files)) if place else NOBODY)
+        line.append(place.line if place else 0)
     seats = np.full((len(tables), max(map(len, tables), default=0)), NOBODY, np.int32)
     for row, table in zip(seats, tables, strict=True):
         row[: len(table)] = table
-    return Games([*names], seats, [*files], np.array(file, np.int32), labels, replay_of)
+    places = np.array(file, np.int32), np.array(line, np.int64)
+    return Games([*names], seats, [*files], *places, labels, replay_of)
 
 
 def _on_disk(stored: OnDisk) -> Games:
@@ -149,4 +151,6 @@ def _on_disk(stored: OnDisk) -> Games:
     seats[~is_stored, :rest_width] = numbered(rest.names, names)[rest.seats]
     file = np.empty(len(is_stored), np.int32)
     file[is_stored], file[~is_stored] = records.places[:, 0], numbered(rest.files, files)[rest.file]
-    return Games([*names], seats, [*files], file, roll.labels, replay_of)
+    line = np.empty(len(is_stored), np.int64)
+    line[is_stored], line[~is_stored] = records.places[:, 1], rest.line
+    return Games([*names], seats, [*files], file, line, roll.labels, replay_of)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from socialpref.agents import Agent
 from socialpref.base.arrays import Floats
 from socialpref.base.errors import InputError, quote
+from socialpref.base.hints import in_browser
 from socialpref.base.text import printable
 from socialpref.inference import make_estimator
 from socialpref.logs import GameRecord
@@ -54,7 +55,8 @@ def true_rows(played: Replay) -> dict[int, Floats]:
 def after_persons_move(played: Replay, move: str) -> GameRecord:
     if _mover(played) != PERSON:
         raise InputError("it is not your turn")
-    return _after(played, move)
+    with in_browser():
+        return _after(played, move)
 
 
 def after_agents_move(played: Replay, estimator: str, seconds: float) -> GameRecord:

@@ -10,7 +10,7 @@ import numpy as np
 
 from socialpref.base.errors import InputError
 from socialpref.display.wording import counted, some
-from socialpref.inference import Choices, Fit, make_estimator
+from socialpref.inference import Choices, Estimator, Fit, make_estimator
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.shards import InMemory, Shards
@@ -20,6 +20,7 @@ from socialpref.inference.results.findings import Finding
 from socialpref.logs import GameRecord
 from socialpref.report.case import Case
 from socialpref.report.favours import Test, look_up_test
+from socialpref.report.study import Study
 from socialpref.web.logged import LoggedGames
 
 _CASES_TO_KEEP = 16
@@ -41,6 +42,7 @@ class Review:
             _check_usable(saved, logged)
         self.fit = saved
         self.screening: Screening | None = None
+        self._estimator: Estimator | None = None
         self.numbers = logged.stored_numbers
         self.failure = self.notice = ""
         self.stage, self.done, self.total = "Replaying games", 0, len(logged.catalogue)
@@ -56,6 +58,11 @@ class Review:
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.fit.findings if self.fit else ()
+
+    @property
+    def study(self) -> Study:
+        assert self.fit is not None
+        return Study(self.fit, self._estimator)
 
     def tests(self, one: str, other: str) -> dict[tuple[str, str], Test]:
         """Those of a pair, by who made the moves and toward whom."""
@@ -74,7 +81,11 @@ class Review:
     def _case(self, one: str, other: str) -> Case:
         assert self.fit is not None
         assert self.screening is not None
-        return Case(self.fit, self.screening, one, other)
+        return Case(self.fit, self.screening, one, other, title_of=self._title_of)
+
+    def _title_of(self, game: int) -> str:
+        listing = self._logged.catalogue[self.numbers[game]]
+        return "" if listing.title == listing.place else listing.title
 
     def _run(self) -> None:
         try:
@@ -100,7 +111,7 @@ class Review:
         if self.fit is None:
             fit = estimator.result_
             self.fit = replace(fit, skipped=(*self._logged.skipped, *fit.skipped))
-        self.screening = screening
+        self._estimator, self.screening = estimator, screening
 
     def _value_records(self, view: View) -> Shards:
         records = self._logged.records

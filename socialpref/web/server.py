@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import secrets
 import socket
 
 import uvicorn
@@ -26,13 +27,17 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {quote(host)}, port {port}: {cause}") from None
 
 
-def address_of(listener: socket.socket) -> str:
+def address_of(listener: socket.socket, token: str | None = None) -> str:
     host, port = listener.getsockname()[:2]
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/" + (
+        f"?token={token}" if token else ""
+    )
 
 
-def is_private(listener: socket.socket) -> bool:
-    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+def token_for(listener: socket.socket) -> str | None:
+    """Make a secret for the address, if other machines can reach the port."""
+    is_private = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+    return None if is_private else secrets.token_hex(24)
 
 
 def make_server(app: FastAPI) -> uvicorn.Server:

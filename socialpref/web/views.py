@@ -1,22 +1,27 @@
 """What the page is told about a game, as plain JSON values."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from socialpref.base.text import printable
-from socialpref.display.heat_map import colour, is_open
-from socialpref.inference import Choices, make_estimator
+from socialpref.comparison.partners import parts_the_seats
+from socialpref.display.heat_map import SCALE, colour, is_open
+from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.results.reading import reading
 from socialpref.logs.replay import Replay
 from socialpref.orientation import unit
 from socialpref.report.position import draw_replay
+from socialpref.report.relations import by_pair, verdict
 from socialpref.web import changes
-from socialpref.web.catalogue import listing_of
+from socialpref.web.catalogue import listing_of, pair_address
 from socialpref.web.opponents import PERSON
 from socialpref.web.playing import GAME, opponents_in, true_rows
+
+_TOO_LITTLE = "One game is seldom enough to tell a grudge or a liking from tactics."
 
 
 def listing(played: Replay) -> dict[str, Any]:
@@ -59,6 +64,8 @@ def position(played: Replay, at: int, *, is_saved: bool, instead: str | None) ->
         "movers": played.movers.tolist(),
         "at": at,
         "mover": state.mover,
+        "chooser": game._chooser(state),
+        "true_sides": _true_sides(played),
         "over": state.is_over,
         "winners": state.winners(),
         "person": PERSON if is_live else None,
@@ -80,31 +87,60 @@ def matrix(played: Replay, at: int, estimator: str, *, is_saved: bool) -> dict[s
         if state.mover >= 0 and len(seen := Choices.from_move(state, move, names)):
             learner.partial_fit(seen)
     figures = np.full((len(names), len(names), 3), np.nan)
-    lines = ["No moves yet, so nothing is known."]
-    setbacks = []
+    lines, tally = ["No moves yet, so nothing is known."], changes.Tally.of(played, 0)
+    is_spared = np.zeros((len(names), len(names)), np.bool_)
     if learner.__sklearn_is_fitted__():
         fit = learner.result_
-        by_pair = fit.pairs.weight, fit.pairs.low, fit.pairs.high
-        figures = np.stack([fit.grid(names, each) for each in by_pair], axis=-1)
-        lines = reading(fit)
-        # Where the scores have a constant sum, every gain sets someone back.
-        setbacks = [] if fit.centred else [*changes.setbacks(played, at, names)]
+        by_weight = fit.pairs.weight, fit.pairs.low, fit.pairs.high
+        figures = np.stack([fit.grid(names, each) for each in by_weight], axis=-1)
+        lines = reading(fit) if fit.findings else [_TOO_LITTLE]
+        if not fit.centred:  # Where the scores have a constant sum, every gain sets someone back.
+            tally = changes.Tally.of(played, at)
+            is_spared = (figures[..., 0] > 0) & (tally.given + tally.taken == 0)
+            np.fill_diagonal(is_spared, val=False)
     truth = true_rows(played) if is_saved and played.state(at).is_over else {}
+    facts = (
+        figures.tolist(),
+        is_spared.tolist(),
+        tally.setbacks.tolist(),
+        tally.is_singled_out.tolist(),
+    )
     return {
         "estimator": printable(learner.spec),
         "scoring": played.game._score_in_words,
-        "cells": [[_cell(*cell) for cell in row] for row in figures.tolist()],
+        "cells": [[*map(_cell, *row)] for row in zip(*facts, strict=True)],
         "reading": list(map(printable, lines)),
-        "setbacks": setbacks,
-        "hunches": [],  # Only findings are put in words. The key stays for whoever reads it.
+        "setbacks": [*tally.in_words(names, played.game.score_unit)],
         "truth": {seat: unit(row).tolist() for seat, row in truth.items()},
     }
 
 
-def _cell(weight: float, low: float, high: float) -> dict[str, Any]:
-    figures = {"weight": weight, "low": low, "high": high}
-    known = {key: value if math.isfinite(value) else None for key, value in figures.items()}
-    return {**known, "colour": colour(weight, low, high), "open": is_open(low, high)}
+def in_the_league(names: Sequence[str], fit: Fit | None) -> list[dict[str, str]] | None:
+    """List what all the logs show of the pairs at one table; None until they are fitted."""
+    if fit is None:
+        return None
+    pairs = by_pair(finding for finding in fit.findings if {*finding[:2]} <= {*names})
+    return [{"verdict": printable(verdict(it)), "case": pair_address(*it[0][:2])} for it in pairs]
+
+
+def _cell(
+    figures: Sequence[float], is_spared: bool, setback: float, is_singled_out: bool
+) -> dict[str, Any]:
+    """A rival whom no move touched is ``spared``: their weight is no sign of any kindness."""
+    weight, low, high = figures
+    named = {"weight": weight, "low": low, "high": high}
+    known = {key: value if math.isfinite(value) else None for key, value in named.items()}
+    paint = SCALE[0] if is_singled_out else colour(0 if is_spared else weight, low, high)
+    facts = {"spared": is_spared, "setback": setback, "singled_out": is_singled_out}
+    return {**known, **facts, "colour": paint, "open": is_open(low, high)}
+
+
+def _true_sides(played: Replay) -> dict[str, Any] | None:
+    teams, seats = played.record.extra.get("teams"), played.game.players
+    if parts_the_seats(teams, seats):
+        return {"sides": teams, "source": "the log"}
+    by_rule = played.game._partners_by_rule
+    return {"sides": by_rule, "source": "the rules"} if by_rule else None
 
 
 def _names(played: Replay) -> list[str]:

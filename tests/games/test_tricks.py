@@ -202,11 +202,11 @@ def test_passed_cards_stay_with_their_receiver():
 @pytest.mark.parametrize("spec", ["bridge", "hearts", "hearts:players=3", "spades:cards=7"])
 def test_a_sample_keeps_no_trace_of_the_unseen(spec):
     game = make_game(spec)
-    for seed in range(27):
+    for seed in range(min(27, game.max_length - 2 * game.players)):  # Two cards each stay unseen.
         state, _ = play_at_random(game.start(seed=seed), seed, seed)
         for seat in range(game.players):
-            other = state.sample_hidden(seat, 1)
-            assert hands(other) != hands(state) or seed > 20
+            samples = (state.sample_hidden(seat, draw) for draw in range(100))
+            other = next(each for each in samples if hands(each) != hands(state))
             assert np.array_equal(
                 other.sample_hidden(seat, 2).words, state.sample_hidden(seat, 2).words
             )

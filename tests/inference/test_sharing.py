@@ -1,19 +1,19 @@
 """Sharing a fit among workers, and cutting it into batches, changes no result."""
 
 from functools import cache
+from unittest.mock import Mock
 
+import joblib
 import numpy as np
 import pytest
 
 import socialpref as sp
-from socialpref.base import parallel
 from socialpref.base.parallel import Workers
 from socialpref.inference import Bayes, Choices, make_estimator
 from socialpref.inference.analyses.per_game import fit_each_game
 from socialpref.inference.data.shards import InMemory
 from socialpref.inference.model.lookahead import lookahead_trees, menus_ahead
 from socialpref.inference.model.menus import MenuGaps
-from socialpref.inference.solvers.latent import type_search
 from socialpref.orientation import angle
 from tests.inference.simulations import league, reseated
 
@@ -29,11 +29,9 @@ def many_names():
 )
 def test_two_workers_give_the_same_fit(spec, monkeypatch):
     alone = make_estimator(spec).fit(InMemory(many_names(), shard_size=10**9)).result_.to_json()
-    monkeypatch.setattr(type_search, "_OPTIONS_WORTH_WORKERS", 0)
-    sent, on_cores = [], parallel._on_cores
-    monkeypatch.setattr(parallel, "_on_cores", lambda *each: sent.append(1) or on_cores(*each))
+    monkeypatch.setattr(joblib, "Parallel", pool := Mock(wraps=joblib.Parallel))
     estimator = make_estimator(spec).fit(InMemory(many_names(), shard_size=3_000), jobs=2)
-    assert sent
+    assert pool.called
     assert estimator.result_.to_json() == alone
 
 

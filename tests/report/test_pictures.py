@@ -113,7 +113,7 @@ def test_a_table_gets_a_page(tmp_path, players):
     choices = sp.Choices.from_arrays(payoffs, chosen, players=names, columns=["self", "other"])
     report.save_report(sp.make_estimator("logit").partial_fit(choices), tmp_path / "table.html")
     texts = Page(tmp_path / "table.html").texts
-    assert {"In short", "The orientation spectrum", "payoffs"} <= set(texts)
+    assert {"In short", "The orientation spectrum", "payoff"} <= set(texts)
     assert any("on their own payoff is clearly positive" in text for text in texts)
     assert set(names) <= set(texts)
 

@@ -1,4 +1,4 @@
-"""Simulated votes, with any of popularity, pairs' likings, agreement and a bias toward one's group."""
+"""Simulated votes, with any of popularity, pairs' likings, agreement and a group bias."""
 
 import numpy as np
 import pandas as pd

@@ -1,8 +1,10 @@
 """The page in a real browser, against a server of its own on loopback."""
 
 import asyncio
+import re
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
@@ -169,6 +171,9 @@ def test_a_double_click_starts_one_game(visit, folder):
 def test_a_wall_against_racers_is_told_as_a_setback_and_as_no_favour(visit):
     with visit() as page:
         start_against_racers(page)
+        page.get_by_label("Your move").fill("e8")
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("alert")).to_have_text(re.compile("can reach d1, f1, e2$"))
         for turn, move in enumerate(["e2", "e3", "b4v", "f6v"], 1):
             page.get_by_label("Your move").fill(move)
             page.keyboard.press("Enter")
@@ -192,7 +197,7 @@ def test_a_move_typed_while_looking_back_points_to_the_present(visit):
         await_turn(page, 4)
         page.get_by_role("button", name="Play", exact=True).click()
         await_turn(page, 8)
-        for word in ("score", "diagonal", "bold", "finding"):
+        for word in ("score", "diagonal", "bold", "spared"):
             expect(page.locator("#key")).to_contain_text(word)
 
 
@@ -226,6 +231,8 @@ def test_a_bridge_board_is_found_and_shown_as_a_card_table(visit, data):
         assert set(page.locator("#game .chip").all_inner_texts()) == set("NESW")
         expect(page.locator("#remark")).to_contain_text("is dummy")
         expect(page.locator("#splits li")).to_have_count(3)
+        expect(page.locator("#splits .true")).to_contain_text(re.compile("^NSEW"))
+        expect(page.locator("#matrix")).to_be_hidden()
         page.get_by_label("To the start").click()
         expect(page.locator("#splits li").first).to_contain_text("33%")
         page.go_back()
@@ -236,13 +243,21 @@ def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, t
     with visit(log, viewport={"width": 390, "height": 800}, color_scheme="dark") as page:
         page.get_by_role("link", name="Ann and Cy favour each other").click()
         exhibit = page.locator("article").nth(3)
-        made, instead = texts_of(exhibit.locator("th[scope=row]"), 2)
+        _, made, instead = texts_of(exhibit.locator("th[scope=col]"), 3)
         page.wait_for_load_state()
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 390
         exhibit.get_by_role("link", name="Replay").click()
         expect(page.locator("#status")).to_contain_text(f"plays {made}, not {instead}")
         expect(page.locator("#changes")).to_contain_text(f"With {instead} instead: ")
         page.get_by_label("One move on").click()
+        expect(page.locator("#status")).to_contain_text("Next")
+        page.reload()
+        expect(page.locator("#league")).to_contain_text("Ann and Cy favour each other")
+        expect(page.get_by_role("link", name="Back to the case")).to_be_in_viewport()
+        page.get_by_label("One move back").click()
+        expect(page.locator("#status")).to_contain_text(f"plays {made}, not {instead}")
+        page.get_by_label("One move on").click()
+        expect(page.locator("#status")).to_contain_text("Next")
         page.locator("#players").get_by_role("link", name="Di").click()
         expect(page.get_by_role("heading", name="Di", exact=True)).to_be_visible()
         page.go_back()
@@ -253,3 +268,35 @@ def test_from_a_finding_to_its_move_and_back_and_the_case_is_saved(visit, log, t
             page.get_by_role("link", name="Save this case").click()
         [saved] = download.value.path().parent.iterdir()  # Firefox gives it a name of its own.
         assert "Against that finding" in saved.read_text(encoding="utf-8")
+
+
+def test_on_a_phone_a_doubled_deal_is_stepped_through_with_all_in_view(visit, tmp_path):
+    deal = ["AT64.A64.J7.KJ96", "K982.Q93.AK8.AQ4", "Q5.T852.96543.73", "J73.KJ7.QT2.T852"]
+    setup, names = {"deal": deal, "contract": "4SXX", "declarer": "W"}, [n * 20 for n in "abcd"]
+    record = sp.GameRecord("bridge", ["S4", "S2", "SQ", "S3"], players=names, setup=setup)
+    sp.write_logs([record], log := tmp_path / "deal.jsonl")
+    with visit(log, at="#logs/1/0", viewport={"width": 360, "height": 640}) as page:
+        expect(page.locator("#splits li")).to_have_count(3)
+        page.get_by_label("One move on").click()
+        expect(page.locator("#status")).to_have_text(f"Next: {names[3]} plays S2 from dummy")
+        expect(page.locator("#board")).to_contain_text("4SXX")
+        for part in ("#status", "#sides", "#board", ".steps"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_case_with_long_names_shows_every_column_and_is_saved_under_them(visit, log, tmp_path):
+    names = {"Ann": "Αναστασία_Παπά", "Ben": "Bartholomew99", "Cy": "王小明", "Di": "Wilhelmina_W"}
+    records = [replace(it, players=[*map(names.get, it.players)]) for it in sp.read_logs(log)]
+    sp.write_logs(records, path := tmp_path / "long.jsonl")
+    with visit(path) as page:
+        page.get_by_role("link", name="favour each other").click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Save this case").click()
+        assert download.value.suggested_filename == "case-Αναστασία-Παπά-王小明.html"
+        for media, width in ("screen", 1200), ("screen", 360), ("print", 700):
+            page.emulate_media(media=media)
+            page.set_viewport_size({"width": width, "height": 800})
+            tables = page.locator("article .scrolls")
+            assert set(
+                tables.evaluate_all("all => all.map(it => it.scrollWidth - it.clientWidth)")
+            ) == {0}

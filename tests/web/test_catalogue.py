@@ -3,8 +3,8 @@ import warnings
 import pytest
 
 import socialpref as sp
-from socialpref.web.catalogue import Search
 from socialpref.web.logged import LoggedGames
+from socialpref.web.search import Finder, Search
 
 GAMES = [
     (["P1", "Ann"], {"board": "7", "event": "Open Teams", "date": "2004.06.20"}),
@@ -53,11 +53,35 @@ def catalogue(catalogue_of):
         (Search(event="CLUB"), [1, 2, 3, 4]),
         (Search(date="2004"), [1, 2, 4]),
         (Search(date="2004/1"), [4]),
+        (Search(date="20/06/2004"), [1]),
+        (Search(event="line 2"), [2]),
         (Search(date="2004-06-20", board="17"), []),
     ],
 )
 def test_a_search_finds_its_games_and_no_others(catalogue, search, numbers):
-    assert catalogue.find(search).tolist() == numbers
+    assert Finder(catalogue).games(search).tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    ("search", "advice"),
+    [
+        (Search(player="Anm"), "Did you mean Ann?"),
+        (Search(date="02/11/2004"), "Write 2004-11-02 or 2004-02-11."),
+        (Search(date="June"), "No game has the date"),
+        (Search(event="line 99"), "No event, file, line or id"),
+        (Search(player="Ann", board="3"), "No game has the board"),
+    ],
+)
+def test_a_search_that_finds_nothing_says_what_is_wrong(catalogue, search, advice):
+    assert not len(Finder(catalogue).games(search))
+    [fault] = Finder(catalogue).faults(search)
+    assert advice in fault
+
+
+def test_names_that_differ_only_in_case_are_different_people(catalogue_of):
+    finder = Finder(catalogue_of([(["Ann", "Ben"], {}), (["ann", "Ben"], {})]))
+    found = [finder.games(Search(player=name)).tolist() for name in ("Ann", "ann", "ANN")]
+    assert found == [[1], [2], [1, 2]]
 
 
 def test_a_log_too_long_for_memory_is_searched_whole(tmp_path):
@@ -70,7 +94,11 @@ def test_a_log_too_long_for_memory_is_searched_whole(tmp_path):
     sp.write_logs(records, path := tmp_path / "long.jsonl")
     logged = LoggedGames(sp.read_logs(path))
     assert not logged.records
-    assert logged.catalogue.find(Search(player="P7", board="8")).tolist() == [8, 4008, 8008]
+    assert Finder(logged.catalogue).games(Search(player="P7", board="8")).tolist() == [
+        8,
+        4008,
+        8008,
+    ]
     assert logged.catalogue.met("P7") == {"Ann": 20}
     assert logged.catalogue[8008].place == "long.jsonl, line 8008"
 
@@ -93,7 +121,7 @@ def test_games_that_two_files_hold_are_listed_once(open_logs, tmp_path):
         catalogue = open_logs(logs).catalogue
     listed = [(catalogue[n + 1].board, catalogue[n + 1].file) for n in range(len(catalogue))]
     assert listed == [("1", "a.jsonl"), ("2", "a.jsonl"), ("3", "a.jsonl"), ("4", "b.jsonl")]
-    assert catalogue.find(Search(event="b.jsonl")).tolist() == [4]
+    assert Finder(catalogue).games(Search(event="b.jsonl")).tolist() == [4]
 
 
 def test_a_title_does_not_repeat_the_year_of_its_event(catalogue):

@@ -4,8 +4,9 @@ import html
 import re
 import threading
 from dataclasses import replace
+from itertools import count
 from unittest.mock import Mock
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import pytest
 from fastapi.testclient import TestClient
@@ -17,8 +18,17 @@ from socialpref.inference.model import sharded
 from socialpref.inference.results.findings import Popularity
 from socialpref.logs import reading
 from socialpref.web import desk, playing, server
+from socialpref.web.catalogue import key_of
 
-ROUTES = ["", "/games", "/players", "/players/0", "/pairs/0/2", "/pairs/0/2/case.html"]
+ANN, BEN, CY, DI = map(key_of, ["Ann", "Ben", "Cy", "Di"])
+ROUTES = [
+    "",
+    "/games",
+    "/players",
+    f"/players/{ANN}",
+    f"/pairs/{ANN}/{CY}",
+    f"/pairs/{ANN}/{CY}/case.html",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +74,7 @@ def test_flagged_pairs_come_first_and_every_move_opens_where_it_was_made(connect
     said = re.findall(r"(\w+) played (\w+)\. Playing (\w+)", page.text)
     assert len(moves) > 6
     for address, (player, made, instead) in zip(moves, said, strict=True):
-        _, _, game, at, marked = address.split("/")
+        _, _, game, at, marked = address.partition("?")[0].split("/")
         view = client.get(f"/api/logs/{game}?at={at}&instead={marked}").json()
         assert (view["players"][view["mover"]], view["moves"][int(at)]) == (player, made)
         assert view["instead"] == unquote(marked) == instead
@@ -92,7 +102,7 @@ def test_after_a_cached_fit_the_desk_does_none_of_its_work_again(
 
     def visit(app):
         client = TestClient(app, "http://127.0.0.1:8000")
-        pages.extend(client.get(f"/desk{it}").text for it in ("/pairs/0/2", ""))
+        pages.extend(client.get(f"/desk{it}").text for it in (f"/pairs/{ANN}/{CY}", ""))
         return Mock()
 
     pages, cache, fit = [], tmp_path / "cache", tmp_path / "fit.json"
@@ -108,7 +118,7 @@ def test_after_a_cached_fit_the_desk_does_none_of_its_work_again(
 
 def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
     client = connect(log)
-    rivals = links(client.get("/desk/players/1"), "/desk/pairs")
+    rivals = links(client.get(f"/desk/players/{BEN}"), "/desk/pairs")
     assert [text for _, text in rivals] == ["Ben and Ann", "Ben and Cy", "Ben and Di"]
     assert "Nothing was found in how Ben treats Di" in client.get(rivals[2][0]).text
 
@@ -116,12 +126,12 @@ def test_a_players_page_leads_to_every_pair_that_they_are_in(connect, log):
 def test_the_desk_tells_of_popularity_and_gives_effects_in_their_unit(connect, log, saved):
     popular = Popularity("Ben", 0.6, 0.4, 0.8, 1e-5)
     client = connect(log, fit=replace(saved, popularity=(popular,), effect_unit="log odds"))
-    for route in ("/pairs/0/1", "", "/players/1"):
+    for route in (f"/pairs/{ANN}/{BEN}", "", f"/players/{BEN}"):
         page = client.get(f"/desk{route}").text
         assert "treat Ben better than the rest." in page
         assert "log odds" in page
         assert "extra weight" not in page.lower()
-    assert "better than the rest" not in client.get("/desk/players/0").text
+    assert "better than the rest" not in client.get(f"/desk/players/{ANN}").text
 
 
 def test_the_list_of_players_marks_those_in_a_flagged_pair(connect, log):
@@ -136,7 +146,7 @@ def test_the_end_of_a_replay_says_no_more_than_the_findings(connect, log):
     for number, record in enumerate(list(sp.read_logs(log))[:4], 1):
         found = sp.make_estimator("bayes:depth=1").partial_fit([record]).result_.findings
         matrix = client.get(f"/api/logs/{number}/matrix").json()
-        said = " ".join([*matrix["reading"], *matrix["hunches"]])
+        said = " ".join(matrix["reading"])
         named = {name for name in record.players if name in said}
         assert named == {name for finding in found for name in finding[:2]}
 
@@ -151,22 +161,23 @@ def test_a_saved_case_stands_alone_and_names_stay_text(connect, log, tmp_path):
     client = connect(path)
     [(pair, _), *_] = links(client.get("/desk"), "/desk/pairs")
     case = client.get(f"{pair}/case.html")
-    assert re.fullmatch(r'attachment; filename="[\w-]+\.html"', case.headers["Content-Disposition"])
+    assert case.headers["Content-Disposition"].endswith(quote("case-b-x-1-王.html"))
     assert "Against that finding" in case.text
     assert str(tmp_path) not in case.text
     assert not re.search(r'<script|<link|(href|src)="(?!#|data:)', case.text)
-    for page in (case, client.get(pair), *(client.get(f"/desk{it}") for it in ROUTES[:4])):
+    routes = *ROUTES[:3], f"/players/{key_of(names['Ann'])}", "/players?name=<b x y"
+    for page in (case, client.get(pair), *(client.get(f"/desk{it}") for it in routes)):
         assert page.status_code == 200
         assert not re.search("<b x|\x1b", page.text)
 
 
 def test_games_can_be_searched_while_the_fit_shows_its_progress(connect, log, held):
     client = connect(log)
-    for route in ("/desk", "/desk/pairs/0/2"):
+    for route in ("/desk", f"/desk/pairs/{ANN}/{CY}"):
         assert "<progress" in client.get(route).text
-    assert client.get("/desk/pairs/0/2/case.html").status_code == 409
+    assert client.get(f"/desk/pairs/{ANN}/{CY}/case.html").status_code == 409
     assert "20 games found" in client.get("/desk/games?player=ann").text
-    assert "still being weighed" in client.get("/desk/players/0").text
+    assert "still being weighed" in client.get(f"/desk/players/{ANN}").text
 
 
 def test_a_saved_fit_is_shown_at_once(connect, log, saved, held):
@@ -176,7 +187,7 @@ def test_a_saved_fit_is_shown_at_once(connect, log, saved, held):
 @pytest.mark.parametrize("games", [20, 12])
 def test_a_saved_fit_of_other_games_is_set_aside(connect, log, saved, tmp_path, games):
     sp.write_logs(list(sp.read_logs(log))[:games], path := tmp_path / "some.jsonl")
-    page = connect(path, fit=saved).get("/desk/pairs/0/2")
+    page = connect(path, fit=saved).get(f"/desk/pairs/{ANN}/{CY}")
     assert ("fitted anew" in page.text) == (games != 20)
     assert f"Their {games} games" in page.text
 
@@ -194,7 +205,7 @@ def test_logs_that_cannot_be_fitted_can_still_be_searched(connect, tmp_path):
     sp.write_logs([sp.GameRecord("quoridor", [])], path := tmp_path / "empty.jsonl")
     client = connect(path)
     assert "could not be fitted" in client.get("/desk").text
-    assert client.get("/desk/players/0").status_code == 200
+    assert client.get(f"/desk/players/{key_of('seat 0')}").status_code == 200
 
 
 def test_the_servers_rules_hold_for_the_desk(connect, log):
@@ -203,7 +214,13 @@ def test_the_servers_rules_hold_for_the_desk(connect, log):
         assert "default-src 'none'" in client.get(route).headers["Content-Security-Policy"]
         for headers in ({"Host": "other.test"}, {"Sec-Fetch-Site": "cross-site"}):
             assert client.get(route, headers=headers).status_code == 403
-    for route in ("pairs/0/0", "pairs/0/9", "pairs/-1/0", "pairs/a/b", "players/4", "games?page=0"):
+    for route in (
+        f"pairs/{ANN}/{ANN}",
+        f"pairs/{ANN}/ann",
+        "pairs/a/b",
+        "players/4",
+        "games?page=0",
+    ):
         assert client.get(f"/desk/{route}").status_code in (400, 404)
 
 
@@ -217,5 +234,78 @@ def test_walls_are_told_as_facts_and_nobody_is_called_a_friend(connect, tmp_path
     assert marked == ["With b4v: Di -1", "With e4 instead: Ann +1"]
     matrix = client.get("/api/logs/1/matrix").json()
     assert matrix["cells"][0][3]["weight"] < 0
-    assert matrix["setbacks"] == ["Ann has set back Di by 3."]
+    assert matrix["setbacks"] == ["Ann has set back Di by 3 steps."]
     assert not any("Ann favours" in line for line in matrix["reading"])
+
+
+def test_an_address_means_the_same_people_when_others_join(connect, log, tmp_path):
+    [(address, verdict), *_] = links(connect(log).get("/desk"), "/desk/pairs")
+    newcomers = sp.GameRecord("quoridor", ["e2"], players=["Aaron", "Abe", "ann", "Ann!"])
+    sp.write_logs([newcomers, *sp.read_logs(log)], path := tmp_path / "more.jsonl")
+    assert verdict in connect(path).get(address).text
+
+
+def test_a_players_page_says_what_their_own_games_could_have_missed(connect, log, tmp_path):
+    records = list(sp.read_logs(log))
+    guest = replace(records[0], players=[it.replace("Ben", "Guest") for it in records[0].players])
+    sp.write_logs([replace(guest, moves=guest.moves[:4]), *records[1:]], tmp_path / "a.jsonl")
+    client = connect(tmp_path / "a.jsonl")
+    assert "What could have been missed" in client.get("/desk").text
+    regular, visitor = (client.get(f"/desk/players/{key_of(it)}").text for it in ("Ben", "Guest"))
+    assert "Nothing was found in how Ben treats anyone" in regular
+    assert "could well have been missed" in regular
+    assert "any favour could have been missed" in visitor
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_the_search_finds_each_game_as_a_case_cites_it(connect, log, tmp_path, cached):
+    labels = (
+        {"id": 900 + n, "event": "Cup, north", "date": f"2025-03-{n + 1:02}"} for n in count()
+    )
+    records = [replace(it, extra=next(labels)) for it in sp.read_logs(log)]
+    sp.write_logs(records, path := tmp_path / "cup.jsonl")
+    client = connect(path, cache=tmp_path / "cache" if cached else None)
+    case = client.get(f"/desk/pairs/{ANN}/{CY}/case.html").text
+    cited = re.findall(
+        r"(Cup, north, [\d-]+, id (\d+))<br>\s*(cup.jsonl, line \d+, move \d+)", case
+    )
+    assert len(cited) > 6
+    for title, number, place in cited[:3]:
+        for text in (title, number, place, place.split(", ")[1]):
+            page = client.get("/desk/games", params={"event": text})
+            assert [found for _, found in links(page, "/#logs")] == [title]
+
+
+@pytest.mark.parametrize("address", ["/nowhere", "/desk/players/7", "/desk/games?page=x"])
+def test_a_wrong_address_gets_a_page(connect, log, address):
+    answer = connect(log).get(address)
+    assert answer.is_client_error
+    assert "Go to the front page" in answer.text
+
+
+def test_one_who_is_walled_stands_out_and_a_bystander_is_only_spared(connect, tmp_path):
+    moves = "e8h b5 c1h f7h d8v h7h f9 e1h g8h c5 f4v a1h f1 d5 d5v e6v d6h c7v d4h b4h g1"
+    sp.write_logs([sp.GameRecord("quoridor", moves.split())], path := tmp_path / "walls.jsonl")
+    matrix = connect(path, estimator="bayes").get("/api/logs/1/matrix").json()
+    row = matrix["cells"][0]
+    assert [cell["singled_out"] for cell in row] == [False, False, True, False]
+    assert [cell["spared"] for cell in row] == [False, True, False, True]
+    assert "No one" not in " ".join(matrix["reading"])
+
+
+def test_a_port_that_others_can_reach_needs_its_token(connect, log):
+    client = connect(log, token="secret")
+    for route in ("/", "/desk", "/api/menu", "/api/logs/1", "/desk?token=", "/desk?token=sécret"):
+        answer = client.get(route)
+        assert answer.status_code == 403
+        assert "Ann" not in answer.text
+    assert client.post("/api/games", json={}).status_code == 403
+    assert client.get("/?token=secret").status_code == 200
+    assert "Ann and Cy favour each other" in client.get("/desk").text
+
+
+@pytest.mark.parametrize(("host", "is_secret"), [("127.0.0.1", False), ("0.0.0.0", True)])
+def test_only_loopback_goes_without_a_token(host, is_secret):
+    listener = Mock(getsockname=lambda: (host, 8000))
+    first, second = (server.address_of(listener, server.token_for(listener)) for _ in range(2))
+    assert ("?token=" in first, first != second) == (is_secret, is_secret)

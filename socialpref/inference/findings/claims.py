@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
+from socialpref.base.arrays import Floats
 from socialpref.base.confidence import Z_95
 from socialpref.inference.findings.pairs import PairTests
 from socialpref.inference.findings.screening import LEVEL, Screening
@@ -21,8 +22,7 @@ _FOUR_IN_FIVE = 0.8416212335729143  # as a normal quantile
 
 def with_findings(fit: Fit, screening: Screening) -> Fit:
     """Add to a fit all that the tests of names allow it to claim."""
-    shared, errors = screening.shared, screening.tests.error
-    found, reach = findings(screening), screening.critical + _FOUR_IN_FIVE
+    shared, found = screening.shared, findings(screening)
     unit: EffectUnit = "log odds" if shared.is_social and shared.tester.in_log_odds else "weight"
     return replace(
         fit,
@@ -31,11 +31,16 @@ def with_findings(fit: Fit, screening: Screening) -> Fit:
         effect_unit=unit,
         teams=fit.teams or teams(found, screening.players),
         adjusted_for=shared.adjusted_for,
-        detectable=float(reach * np.median(errors)) if len(errors) else None,
+        detectable=detectable(screening, screening.tests.error),
         stances=screening.stances,
         check=shared.check,
         notices=(*fit.notices, *check_warnings(shared.check, unit)),
     )
+
+
+def detectable(screening: Screening, errors: Floats) -> float | None:
+    """Give the effect that the median of some tests finds four times in five, by their errors."""
+    return float((screening.critical + _FOUR_IN_FIVE) * np.median(errors)) if len(errors) else None
 
 
 def ranking(screening: Screening, fdr: float = LEVEL) -> PairRanking:

@@ -11,6 +11,7 @@ from socialpref.base.arrays import Floats, Ints
 from socialpref.base.columns import blocks
 from socialpref.base.confidence import Z_95
 from socialpref.base.errors import warn
+from socialpref.display.order import in_natural_order
 from socialpref.files.places import Skipped
 from socialpref.files.spelling import NameIndex
 from socialpref.inference.data.copies import as_seen_from
@@ -29,6 +30,8 @@ from socialpref.orientation import unit
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MOST_IN_A_GRID = 12  # players or columns
 
 
 class Pairs(NamedTuple):
@@ -303,6 +306,14 @@ def weights_at(fit: Figures, sources: Ints, targets: Ints) -> Floats:
     """Some pairs' weights with the ends of their intervals, along a last axis of 3."""
     figures = fit.pairs.weight, fit.pairs.low, fit.pairs.high
     return np.stack([fit.look_up(each, sources, targets) for each in figures], axis=-1)
+
+
+def in_display_order(fit: Figures, players: Ints) -> tuple[Ints, Ints]:
+    """Sort some rows by name. Return them with their columns, in like order if those are people."""
+    place = {fit.players[at]: at for at in players.tolist()}
+    rows = np.array([place[name] for name in in_natural_order(place)], dtype=np.int64)
+    further = np.arange(len(fit.players) if among_players(fit) else 0, len(fit.columns))
+    return rows, np.append(rows, further) if among_players(fit) else further
 
 
 def usable_rows(rows: Floats) -> Floats:

@@ -1,15 +1,29 @@
 """What may be claimed of named players, and how well the model behind it predicts."""
 
 import math
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Protocol
 
 from pydantic import Field
 
+from socialpref.base.confidence import Z_95
 from socialpref.inference.results.values import Count, Finite, Number, Probability
 
 WEAK_FIT = 0.1  # of the surprise at the moves
 
 EffectUnit = Literal["weight", "log odds"]
+
+
+class Effect(Protocol):
+    @property
+    def effect(self) -> float: ...
+
+    @property
+    def error(self) -> float: ...
+
+
+def effect(test: Effect) -> tuple[float, float, float]:
+    """The effect, and the ends of its 95% interval."""
+    return test.effect, test.effect - Z_95 * test.error, test.effect + Z_95 * test.error
 
 
 class Finding(NamedTuple):

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from socialpref.base.errors import InputError
-from socialpref.display.heat_map import notebook_html
 from socialpref.files import PathLike, check_can_write, read_long_json, replacing
 from socialpref.inference.results import fit_file, section_notes
 from socialpref.inference.results.figures import Figures
@@ -18,7 +17,7 @@ from socialpref.inference.results.pair_ranking import PairRanking
 from socialpref.inference.results.publishing import WRITERS
 from socialpref.inference.results.report import Report, amended
 from socialpref.inference.results.sections import Hypothesis, Sections
-from socialpref.inference.results.summary import is_small, summarise
+from socialpref.inference.results.summary import for_notebook, summarise
 
 
 class Fit(Figures):
@@ -29,9 +28,13 @@ class Fit(Figures):
         """The results that only some fits have, as the JSON values that ``to_json`` gives."""
         return fit_file.details(self)
 
-    def summary(self) -> str:
-        """The matrix with its intervals, or the strongest pairs, and a plain reading."""
-        return summarise(self)
+    def summary(self, *, details: bool = False) -> str:
+        """The conclusion, the matrix or its strongest weights, and how far to trust them.
+
+        Args:
+            details: Add what the findings allow for, the stances and the check of the model.
+        """
+        return summarise(self, details=details)
 
     def to_json(self) -> dict[str, Any]:
         """Plain JSON values, with None for unknown numbers."""
@@ -79,8 +82,7 @@ class Fit(Figures):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        grid = (self.matrix, self.low, self.high) if is_small(self) else None
-        return notebook_html(self.summary(), self.players, self.columns, grid)
+        return for_notebook(self)
 
 
 def load_fit(path: PathLike) -> Fit:

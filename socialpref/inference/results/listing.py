@@ -6,8 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from socialpref.display.order import in_natural_order
 from socialpref.display.wording import aligned
 from socialpref.inference.results.figures import Figures, among_players
+from socialpref.inference.results.game_words import labels
 from socialpref.inference.results.parameters import Parameter
 
 _MOST_LINES = 24  # of players' own parameters
@@ -34,6 +36,12 @@ def parameters(fit: Figures) -> list[str]:
     listed = fit.parameters if is_short else shared
     rows = [[name, *map(_number, parameter)] for name, parameter in listed.items()]
     lines = aligned([["", "estimate", "se"], *rows]) if rows else []
+    if lines and fit.scoring is not None and among_players(fit):
+        terms = {label.name: label.term for label in fit.parameter_table}
+        meanings = ["", *labels(fit.scoring, (terms[name] for name in listed))]
+        lines = [
+            f"{line}  {meaning}".rstrip() for line, meaning in zip(lines, meanings, strict=True)
+        ]
     if not is_short and not among_players(fit):
         each = _by_player(owned) if len(owned) <= _MOST_PLAYERS else []
         lines += [""] * bool(lines) + each + [""] * bool(each) + _quartiles(owned)
@@ -59,7 +67,10 @@ def _by_player(owned: Mapping[str, Mapping[str, Parameter]]) -> list[str]:
             return "unknown"
         return f"{parameter.estimate:z.4g} ({parameter.se:.2g})"
 
-    rows = [[player, *(cell(own.get(name)) for name in names)] for player, own in owned.items()]
+    rows = [
+        [player, *(cell(owned[player].get(name)) for name in names)]
+        for player in in_natural_order(owned)
+    ]
     head = ["player", *(f"{name} (se)" for name in names)]
     return aligned([head, *rows]) if len(names) <= _MOST_ACROSS else []
 

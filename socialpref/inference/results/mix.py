@@ -12,6 +12,7 @@ from socialpref.inference.model.matrix import Layout
 from socialpref.inference.model.mixes import MixBasis
 from socialpref.inference.results import notices
 from socialpref.inference.results.fit import Fit
+from socialpref.inference.results.game_words import labels
 from socialpref.inference.results.notice import Notice
 from socialpref.inference.results.parameters import Label, Parameters
 from socialpref.inference.results.report import Report, amended
@@ -65,7 +66,7 @@ def why_default(basis: MixBasis, covariance: Floats | None, moves: int) -> Repor
 
 
 def with_mix(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats | None) -> Fit:
-    notes = [] if covariance is None else [_what_counts(basis, weights, covariance)]
+    notes = [] if covariance is None else [_what_counts(fit, basis, weights, covariance)]
     return amended(fit, Report(notes, shared=[_parameters(basis, weights, covariance)]))
 
 
@@ -75,17 +76,17 @@ def _parameters(basis: MixBasis, weights: Floats, covariance: Floats | None) -> 
     The errors take that length as given, or one rare measure with a large weight would swamp them
     all. Without a ``covariance`` the mix was not learned. Nor was a fixed measure's weight.
     """
-    mix, labels = basis.mixes @ weights, [Label(name, kind="mix") for name in basis.names]
+    mix, names = basis.mixes @ weights, [Label(name, kind="mix") for name in basis.names]
     length = float(np.linalg.norm(mix))
     mix /= length
     errors, spread = np.full(len(mix), np.nan), None
     if covariance is not None:
         spread = basis.mixes @ covariance @ basis.mixes.T / length**2
         errors = np.where(basis.spreads > 0, np.sqrt(spread.diagonal().clip(0)), np.nan)
-    return Parameters.with_errors(labels, mix, errors)._replace(covariance=spread)
+    return Parameters.with_errors(names, mix, errors)._replace(covariance=spread)
 
 
-def _what_counts(basis: MixBasis, weights: Floats, covariance: Floats) -> Notice:
+def _what_counts(fit: Fit, basis: MixBasis, weights: Floats, covariance: Floats) -> Notice:
     """Note the measures that clearly count, ranked by how far each moves a choice."""
     mix = basis.mixes @ weights
     errors = np.sqrt(np.einsum("ki,ij,kj->k", basis.mixes, covariance, basis.mixes).clip(0))
@@ -94,4 +95,4 @@ def _what_counts(basis: MixBasis, weights: Floats, covariance: Floats) -> Notice
     ranked = [at for at in np.argsort(-np.abs(effects)) if counts[at]]
     wanted = [basis.names[at] for at in ranked if mix[at] > 0]
     shunned = [basis.names[at] for at in ranked if mix[at] < 0]
-    return notices.mix(wanted, shunned, basis.tied)
+    return notices.mix(*(labels(fit.scoring, each) for each in (wanted, shunned, basis.tied)))

@@ -6,6 +6,7 @@ The notice's code is the function's name, and its figures are the function's arg
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import Any, Concatenate, ParamSpec, TypeAlias
 
 from socialpref.display.wording import some
@@ -39,6 +40,41 @@ class Notice:
 def lines_of(notices: Iterable[Notice], *, warnings: bool) -> tuple[str, ...]:
     """Collect the lines of the warnings, or else those of the notes."""
     return tuple(line for each in notices if each.is_warning == warnings for line in each.lines)
+
+
+class Standing(Enum):
+    """Where a note stands in a summary."""
+
+    CONCLUSION = auto()
+    FIGURES = auto()
+    DETAIL = auto()
+    TRUST = auto()
+
+
+_STANDINGS = {
+    **dict.fromkeys(
+        (
+            "splits",
+            "changes",
+            "reciprocity",
+            "tests",
+            "mix",
+            "default_mix_kept",
+            "no_sign_of_sides",
+        ),
+        Standing.CONCLUSION,
+    ),
+    **dict.fromkeys(("shrunk", "shrunk_rows"), Standing.DETAIL),
+    **dict.fromkeys(
+        ("model_errors", "clustered_errors", "least_squares_bias", "moves_used"), Standing.TRUST
+    ),
+}
+
+
+def notes_that_are(standing: Standing, notices: Iterable[Notice]) -> list[str]:
+    """Collect the lines of the notes that belong in one part of a summary."""
+    wanted = (each for each in notices if _STANDINGS.get(each.code, Standing.FIGURES) == standing)
+    return [*lines_of(wanted, warnings=False)]
 
 
 _ABOUT_PLAYERS: dict[str, Callable[..., str]] = {}

@@ -6,7 +6,7 @@ Each decorated function returns a ``Notice``. The notes on sections are in ``sec
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-from socialpref.display.wording import some
+from socialpref.display.wording import counted, some
 from socialpref.inference.results.notice import Notice, note, player_warning, warning
 
 SURE = 0.9  # a probability
@@ -165,6 +165,16 @@ def few_decisions_each() -> str:
 @note
 def least_squares_bias() -> str:
     return "Least squares is biased where players choose sharply; its intervals leave that out."
+
+
+@note
+def moves_used(window: int | None) -> str:
+    if window is None:
+        return "Each row is the mean effect of all that player's moves, with no interval."
+    return (
+        f"Each row rests only on that player's last {counted(window, 'move')}; "
+        "delta:window=all uses every move."
+    )
 
 
 # Populations

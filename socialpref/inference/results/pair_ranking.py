@@ -11,6 +11,8 @@ from pydantic import TypeAdapter
 
 from socialpref.base.arrays import Bools, Floats, Ints
 from socialpref.base.text import printable
+from socialpref.display import notebook
+from socialpref.display.order import in_natural_order
 from socialpref.display.wording import aligned
 from socialpref.inference.results.values import AsObject, Count, Finite, Number, as_json
 
@@ -22,6 +24,10 @@ CAUTION = (
     "A flag is a reason to look at the games, not proof of collusion."
 )
 
+_KEY = (
+    "z is the evidence of favour in standard errors, for the pair and each way. q is the share of "
+    "false flags to expect if the list were cut at that pair."
+)
 _SEATING = (
     "seating: the two nearly always sit in the same places, so the seats may be what matters."
 )
@@ -100,40 +106,9 @@ class PairRanking:
         return self._listed(self._columns.q <= self.fdr)
 
     def summary(self) -> str:
-        flagged = len(self.flagged)
-        shown = self._listed(slice(max(flagged, _FEWEST_TO_SHOW)))
-        has_caveats = any(pair.caveat for pair in shown)
-        rows = [
-            [
-                *pair.players,
-                f"{pair.games:,}",
-                *(f"{z:+z.1f}" for z in (pair.z, *pair.each_way)),
-                f"{pair.q:.2g}",
-                "yes" * pair.flagged,
-                *[pair.caveat or ""] * has_caveats,
-            ]
-            for pair in shown
-        ]
-        header = [
-            "a",
-            "b",
-            "games",
-            "z",
-            "a to b",
-            "b to a",
-            "q",
-            "flagged",
-            *["caveat"] * has_caveats,
-        ]
-        lines = [
-            f"Pairs who clearly favour each other above the rest of the table: {flagged or 'none'} "
-            f"of {self._tested:,}, with {100 * self.fdr:g}% false discoveries allowed.",
-            "",
-            *aligned([header, *rows], labels=2),
-            "",
-            *[_SEATING] * has_caveats,
-            *textwrap.wrap(CAUTION, _LINE_LENGTH),
-        ]
+        """The flagged pairs, and some of the next, with a key to the figures."""
+        key = (line for sentence in self._key() for line in textwrap.wrap(sentence, _LINE_LENGTH))
+        lines = [self._conclusion(), "", *aligned(self._cells(), labels=2), "", *key]
         return "\n".join(map(printable, lines))
 
     def top(self) -> TopPairs:
@@ -146,9 +121,38 @@ class PairRanking:
         return as_json(TypeAdapter(TopPairs), self.top())
 
     def to_frame(self) -> "pd.DataFrame":
+        """A row for each pair, the most suspect first."""
         import pandas as pd
 
         return pd.DataFrame(self._table(slice(None)))
+
+    def _conclusion(self) -> str:
+        return (
+            "Pairs who clearly favour each other above the rest of the table: "
+            f"{len(self.flagged) or 'none'} of {self._tested:,}, "
+            f"with {100 * self.fdr:g}% false discoveries allowed."
+        )
+
+    @cached_property
+    def _shown(self) -> list[RankedPair]:
+        return self._listed(slice(max(len(self.flagged), _FEWEST_TO_SHOW)))
+
+    def _cells(self) -> list[list[str]]:
+        rows = [["a", "b", "games", "z", "a to b", "b to a", "q", "flagged", "caveat"]]
+        for pair in self._shown:
+            each_way = dict(zip(pair.players, pair.each_way, strict=True))
+            a, b = in_natural_order(pair.players)
+            figures = (f"{z:+z.1f}" for z in (pair.z, each_way[a], each_way[b]))
+            verdict = f"{pair.q:.2g}", "yes" * pair.flagged, pair.caveat or ""
+            rows.append([a, b, f"{pair.games:,}", *figures, *verdict])
+        return rows if self._has_caveats else [row[:-1] for row in rows]
+
+    def _key(self) -> list[str]:
+        return [_KEY, *[_SEATING] * self._has_caveats, CAUTION]
+
+    @property
+    def _has_caveats(self) -> bool:
+        return any(pair.caveat for pair in self._shown)
 
     @property
     def _tested(self) -> int:
@@ -181,6 +185,13 @@ class PairRanking:
 
     def __str__(self) -> str:
         return self.summary()
+
+    def _repr_html_(self) -> str:
+        return notebook.notebook(
+            notebook.sentences([self._conclusion()]),
+            notebook.table(self._cells()),
+            notebook.sentences(self._key()),
+        )
 
     def __repr__(self) -> str:
         return f"<PairRanking: {len(self.flagged):,} of {self._tested:,} pairs flagged>"

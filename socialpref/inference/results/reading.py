@@ -1,13 +1,16 @@
 """The findings in words. No other figure of a fit is ever put as friendship or enmity."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from socialpref.display.order import in_natural_order
 from socialpref.display.wording import counted, some
 from socialpref.inference.results import groups, notices
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.figures import Figures, among_players
 from socialpref.inference.results.findings import WEAK_FIT, EffectUnit, Finding, ModelCheck
+from socialpref.inference.results.game_words import labels, score_unit
 from socialpref.inference.results.notice import Notice
 
 _MOST_SENTENCES = 15
@@ -54,7 +57,24 @@ def popularity(fit: Figures, among: Iterable[str] | None = None) -> list[str]:
 
 
 def adjustment(fit: Figures) -> str:
-    return f"Each rival is compared with the rest, allowing for: {'; '.join(fit.adjusted_for)}."
+    situations = "; ".join(labels(fit.scoring, fit.adjusted_for))
+    return f"Each rival is compared with the rest, allowing for: {situations}."
+
+
+def missed(fit: Figures, detectable: float) -> str:
+    """Say what a test could have missed, given the effect that it finds four times in five."""
+    if not detectable < EFFECT_WORDS[fit.effect_unit].largest:
+        return "There is so little to go on that any favour could have been missed."
+    if fit.effect_unit == "log odds":
+        factor = f"{math.exp(detectable):.{2 if detectable < 0.5 else 1}f}"
+        favour = f"A liking that changes the odds of a choice by less than a factor of {factor}"
+    elif detectable >= 1:
+        favour = "Even a player who puts a friend's score before their own"
+    else:
+        gain = 10 if detectable > 0.15 else 100
+        cost = f"{max(round(gain * detectable), 2)} {score_unit(fit)}"
+        favour = f"A player who would give up fewer than about {cost} to gain a friend {gain}"
+    return f"{favour} could well have been missed."
 
 
 def check_in_words(check: ModelCheck) -> str:
@@ -104,7 +124,7 @@ def _claims(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> It
         ties = {(one, other) for one in team for other in team if one != other}
         if ties and ties <= favours:
             said |= ties
-            yield f"{some(team)} favour each other."
+            yield f"{some(in_natural_order(team))} favour each other."
     feelings: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for finding in findings:
         if finding.player == finding.toward:
@@ -122,9 +142,4 @@ def _nothing_found(fit: Figures) -> Iterator[str]:
         return
     no_one = "Beyond that, no one" if fit.popularity or fit.sections.own_group else "No one"
     yield f"{no_one} clearly favours or opposes anyone."
-    words = EFFECT_WORDS[fit.effect_unit]
-    if fit.detectable < words.largest:
-        size = words.phrase.format(f"under {fit.detectable:.2f}")
-        yield f"{size.capitalize()} could well have been missed."
-    else:
-        yield "But there is so little to go on that any favour could have been missed."
+    yield missed(fit, fit.detectable)

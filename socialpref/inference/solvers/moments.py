@@ -13,8 +13,11 @@ from socialpref.inference.model.design import Design
 from socialpref.inference.model.matrix import ModelMatrix
 from socialpref.inference.model.priors import Prior
 from socialpref.inference.model.problem import Problem
+from socialpref.inference.model.utilities import Family
+from socialpref.inference.results import notices
 from socialpref.inference.results.assembly import FittedPlayer
 from socialpref.inference.results.estimates import Estimate
+from socialpref.inference.results.report import Report
 from socialpref.inference.solvers.solver import Solver, fitted_apart
 
 
@@ -26,6 +29,9 @@ class MeanEffect(Solver):
 
     def fit_players(self, problem: Problem) -> Iterator[FittedPlayer]:
         return fitted_apart(problem, repr(self), partial(self.solve, prior=problem.model.prior))
+
+    def report(self, family: Family) -> Report:
+        return Report([notices.moves_used(self.window)])
 
     def solve(self, matrix: ModelMatrix, prior: Prior) -> Iterator[Estimate]:
         if matrix.is_table:

@@ -6,20 +6,27 @@ import { ask, byId, chip, element, showError } from "./page.js";
 import { drawSides } from "./sides.js";
 
 const PAUSE_MS = 300; // between agents' moves, so that the eye can follow
+const LONG_MOVE = 8; // letters
 const CONFLICT = 409;
 
 let path = null;
 let view = null;
+let mark = null; // the move that a case points out, as it stands in the address
+let pair = null; // the address of that case
 let wanted = 0; // the move that the latest step asked for
 let latest = 0; // counts requests, so that a slow answer cannot undo a later one
 let isFitting = false;
 
-export async function openGame(gamePath, at, instead) {
+export async function openGame(gamePath, at, instead, query) {
   path = gamePath;
-  const query = `?at=${at}${instead ? `&instead=${instead}` : ""}`;
-  await update(ask(at === undefined ? path : path + query));
+  mark = instead ? { at: Number(at), instead } : null;
+  pair = query.get("case")?.match(/^[a-z0-9-]+\/[a-z0-9-]+$/)?.[0];
+  at = query.get("at") ?? at;
+  await update(at === undefined ? ask(path) : askFor(Number(at) || 0));
   byId("board").focus({ preventScroll: true });
 }
+
+const askFor = (at) => ask(`${path}?at=${at}${at === mark?.at ? `&instead=${mark.instead}` : ""}`);
 
 export function closeGame() {
   path = view = null;
@@ -40,7 +47,7 @@ async function update(request) {
   }
   showError(null);
   draw();
-  followWithMatrix();
+  if (!view.sides) followWithMatrix();
   if (view.turn === "agent") {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     if (mine === latest) update(ask(`${path}/reply`, { at: view.at }));
@@ -76,19 +83,21 @@ function play(move) {
 function stepTo(at) {
   wanted = Math.min(Math.max(at, 0), view.moves.length);
   // The end of a game in progress may have moved on, so it goes by no number.
-  update(ask(wanted === view.moves.length ? path : `${path}?at=${wanted}`));
+  update(wanted === view.moves.length ? ask(path) : askFor(wanted));
 }
 
 function draw() {
-  const { at, instead, listing, moves, person } = view;
+  const { at, listing, moves, person } = view;
   const isLatest = at === moves.length;
   wanted = at;
-  const marked = instead ? `/${encodeURIComponent(instead)}` : "";
-  history.replaceState(null, "", `#${path}${isLatest ? "" : `/${at}${marked}`}`);
+  history.replaceState(null, "", address(isLatest));
   byId("game").hidden = false;
   byId("status").textContent = status();
-  const facts = [listing.title, listing.contract, listing.result];
-  byId("about").textContent = person === null ? facts.filter(Boolean).join(" · ") : "";
+  const facts = new Set([listing.title, listing.place, listing.contract, listing.result]);
+  byId("about").textContent = person === null ? [...facts].filter(Boolean).join(" · ") : "";
+  drawOrigin();
+  drawLeague();
+  byId("matrix-card").hidden = view.sides; // The sides are the one account of such a game.
   byId("remark").textContent = listing.remark;
   byId("matrix-title").textContent =
     person === null ? "What this game shows so far" : "What the agents have concluded";
@@ -105,15 +114,42 @@ function draw() {
   byId("pass").hidden = !view.legal.includes("pass");
 }
 
+function address(isLatest) {
+  const query = [mark && view.at !== mark.at && `at=${view.at}`, pair && `case=${pair}`];
+  const place = mark ? `/${mark.at}/${mark.instead}` : isLatest ? "" : `/${view.at}`;
+  return [`#${path}${place}`, query.filter(Boolean).join("&")].filter(Boolean).join("?");
+}
+
+/** The ways back to the case that the reader came from, and to its move. */
+function drawOrigin() {
+  byId("origin").hidden = !mark && !pair;
+  Object.assign(byId("to-case"), { hidden: !pair, href: `/desk/pairs/${pair}` });
+  const label = `Back to move ${mark?.at + 1}`;
+  Object.assign(byId("to-mark"), { hidden: !mark || mark.at === view.at, textContent: label });
+  byId("marks").hidden = !view.instead;
+}
+
+function drawLeague() {
+  const { league } = view;
+  byId("league").hidden = !league;
+  const items = (league ?? []).map(({ verdict, case: href }) =>
+    element("li", {}, element("a", { href }, verdict)),
+  );
+  const none = element("li", {}, "There is no finding among these players.");
+  byId("league-findings").replaceChildren(...(items.length ? items : [none]));
+}
+
 function status() {
-  const { at, instead, listing, moves, mover, over, person, players, turn, winners } = view;
+  const { at, instead, listing, moves, over, person, players, turn, winners } = view;
+  const { chooser, mover } = view;
   if (over && winners.includes(person)) return "You win!";
   if (at === moves.length && listing.contract) return `${listing.contract}: ${listing.result}`;
   if (over && !winners.length) return "The game is over, with no winner";
   if (over) return `Won by ${winners.map((seat) => players[seat]).join(" and ")}`;
   if (turn) return turn === "person" ? "Your move" : `${players[mover]} is thinking…`;
   if (at === moves.length) return "The log ends here";
-  const next = `${players[mover] ?? "chance"} plays ${moves[at]}`;
+  const whose = chooser === mover ? "" : " from dummy";
+  const next = `${players[chooser] ?? "chance"} plays ${moves[at]}${whose}`;
   if (instead) return `Here ${next}, not ${instead}`;
   return `${person === null ? "Next" : "Looking back"}: ${next}`;
 }
@@ -136,11 +172,12 @@ function playerCard(name, seat) {
 function drawMoves() {
   const list = byId("moves");
   const items = view.moves.map((move, index) => {
-    const properties = { tabIndex: -1, onclick: () => stepTo(index + 1) };
+    const properties = { tabIndex: -1, title: move, onclick: () => stepTo(index + 1) };
     const button = element("button", properties, chip(view.movers[index], view.seats), move);
     return element("li", { className: index < view.at ? "" : "ahead" }, button);
   });
   list.replaceChildren(...items);
+  list.classList.toggle("wordy", view.moves.some((move) => move.length > LONG_MOVE));
   const current = items[view.at - 1];
   current?.classList.add("current");
   list.scrollTop = (current?.offsetTop ?? 0) - list.clientHeight / 2;
@@ -156,6 +193,7 @@ byId("typed").onsubmit = (event) => {
   play(byId("move").value.trim() || byId("board").querySelector(".picked")?.dataset.move || "");
 };
 byId("pass").onclick = () => play("pass");
+byId("to-mark").onclick = () => stepTo(mark.at);
 byId("first").onclick = () => stepTo(0);
 byId("back").onclick = () => stepTo(wanted - 1);
 byId("forward").onclick = () => stepTo(wanted + 1);

@@ -20,21 +20,26 @@ export function drawMatrix(matrix, { players, seats }) {
   byId("reading").replaceChildren(...reading.map((line) => element("li", {}, line)));
 }
 
-function cell({ weight, low, high, colour, open }, truth) {
+function cell({ weight, low, high, colour, open, spared, setback, singled_out }, truth) {
   const made = element("td", { title: "No move has tested this yet" }, "?");
   made.style.background = colour;
-  if (weight !== null) {
+  made.classList.toggle("singled-out", singled_out);
+  if (spared) {
+    made.replaceChildren("spared");
+    made.title = `No move has helped or harmed them. The fitted weight is ${signed(weight)}.`;
+  } else if (weight !== null) {
     made.replaceChildren(signed(weight) + (open ? "?" : ""));
     made.title = low === null ? "" : `95% interval: ${signed(low)} to ${signed(high)}`;
     if (open) made.title += ". The moves leave this weight open.";
   }
-  if (weight !== null && low !== null) {
+  if (!spared && weight !== null && low !== null) {
     const bar = element("i");
     bar.style.left = `${50 + 50 * low}%`;
     bar.style.right = `${50 - 50 * high}%`;
     made.append(element("div", { className: "interval" }, bar));
     made.classList.toggle("clear", low > 0 || high < 0);
   }
+  if (setback) made.append(element("small", {}, `set back ${setback}`));
   if (truth !== undefined) made.append(element("small", {}, `truly ${signed(truth)}`));
   return made;
 }

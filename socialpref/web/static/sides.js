@@ -5,10 +5,16 @@ import { ask, byId, chip, element } from "./page.js";
 let asked = {}; // the path of the latest game, and its answer to come
 let shown = null;
 
+const keyOf = (split) => String(split.map((side) => [...side].sort().join("+")).sort());
+
 export async function drawSides(path, view) {
   shown = view;
   byId("sides").hidden = !view.sides;
   if (!view.sides) return;
+  const truth = view.true_sides;
+  const inWords = (split) =>
+    split.map((side) => side.map((it) => view.players[it]).join(" and ")).join(" against ");
+  byId("true-sides").textContent = truth ? `By ${truth.source}: ${inWords(truth.sides)}.` : "";
   if (asked.path !== path) {
     byId("splits").replaceChildren();
     byId("sides-note").textContent = "Learning how partners play…";
@@ -21,9 +27,10 @@ export async function drawSides(path, view) {
   const rows = splits.map((split, index) => {
     const [value, words] = steps[view.at][index];
     const sides = split.map((side) => element("span", {}, ...side.map((it) => chip(it, view.seats))));
-    const title = split.map((side) => side.map((it) => view.players[it]).join(" and ")).join(" against ");
+    const title = inWords(split);
     const label = element("span", { className: "split" }, ...sides);
-    return element("li", { title }, label, element("progress", { value, ariaLabel: title }), words);
+    const className = truth && keyOf(truth.sides) === keyOf(split) ? "true" : "";
+    return element("li", { title, className }, label, element("progress", { value, ariaLabel: title }), words);
   });
   byId("splits").replaceChildren(...rows);
 }

@@ -23,7 +23,7 @@ SUFFIX = ".listing"
 DIGEST, FILE, LINE, PLAY, KEY, LABEL, LABELS_END = range(7)
 
 _WIDTH = LABELS_END + 1
-_SHOWN_KEYS = ("event", "date", "board", "room", "result")
+_SHOWN_KEYS = ("event", "date", "board", "room", "result", "id", "teams")
 _UNREAD = 0  # The digest of an entry that is no record.
 
 
@@ -64,7 +64,7 @@ class Listing:
 
     def add_record(self, record: GameRecord, digest: int, identity: Identity | None) -> None:
         shown = ((key, record.extra.get(key)) for key in _SHOWN_KEYS)
-        if labels := {key: value for key, value in shown if isinstance(value, str | int)}:
+        if labels := {key: value for key, value in shown if isinstance(value, str | int | list)}:
             self.labels += json.dumps(labels).encode()
         self.add(record.place, digest, identity)
 

@@ -61,7 +61,7 @@ class Exceptions:
         chances = self.chances
         extra = chances / (chances / WEAK_SD**2 + (1 - chances) / self.variances)
         # It sets in gradually, so that no estimate jumps when the league changes a little.
-        return np.asarray(extra * (chances / _WORTH_WIDENING - 1).clip(0, 1))
+        return np.asarray(extra * (2 * chances / _WORTH_WIDENING - 1).clip(0, 1))
 
     def doubt(self) -> Floats:
         """Return the variances to add to those posteriors, so that intervals span both cases."""

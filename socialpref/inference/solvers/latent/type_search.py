@@ -138,10 +138,8 @@ class TypeSearch:
 
     def _ranked(self, improve: Callable[[Floats], Optimum], starts: list[Floats]) -> list[Floats]:
         """Improve each start, and sort the results by their posterior, the best last."""
-        is_worth_workers = self.design.options >= _OPTIONS_WORTH_WORKERS
-        ends = (
-            shared_map(improve, starts, len(starts)) if is_worth_workers else map(improve, starts)
-        )
+        are_brief = self.design.options < _OPTIONS_WORTH_WORKERS
+        ends = shared_map(improve, starts, len(starts), are_brief=are_brief)
         ranked = sorted(ends, key=lambda end: end.at.loglik + self._prior.log_density(end.theta))
         return [end.theta for end in ranked]
 
