@@ -21,7 +21,7 @@ from tests.tables.voting import election
 
 CONTEST = {"player": "from_country", "partner": "to_country", "game": "year"}
 JURY = {"player": "juror", "partner": "eliminate", "candidates": "finalists"}
-FIRST_SEED = 1_000
+FIRST_SEED = 2_000
 
 
 def over_seeds(work, count, *arguments, **keys):

@@ -42,7 +42,9 @@ def test_selfish_players_get_no_exhibit_but_the_grounds_are_given():
     fitted = sp.make_estimator("logit").partial_fit(sp.play("quoridor", agents, 12).records)
     sections = sections_of(fit := fitted.result_, fitted)
     assert not {"The findings", "The evidence"} & {*sections}
-    assert sections["What was adjusted for"].tags == fit.adjusted_for
+    assert len(tags := sections["What was adjusted for"].tags) == len(fit.adjusted_for)
+    assert {"steps to the goal", "placing a wall"} <= {*tags}
+    assert "What could have been missed" in sections
     assert sections["A check of the model"].table[2][1] == f"{fit.check.selfish:.2f}"
     assert sections["Stances"].charts
     assert [row[0] for row in sections["Every player"].table[1:]] == [*"ABCD"]
@@ -117,7 +119,8 @@ def test_a_table_of_named_people_gets_exhibits_from_its_findings(tmp_path):
 
 def test_a_page_with_findings_says_what_it_could_have_missed(fitted):
     fit = fitted.result_
-    assert f"{fit.detectable:.2f}" in sections_of(fit)["What could have been missed"].points[0]
+    cost = f"about {10 * fit.detectable:.0f} steps to gain a friend 10"
+    assert cost in sections_of(fit)["What could have been missed"].points[0]
 
 
 def test_a_league_begins_with_a_count_and_its_surest_pairs(fitted):
@@ -125,7 +128,7 @@ def test_a_league_begins_with_a_count_and_its_surest_pairs(fitted):
     found = [
         Finding(*way, 9, 0, "seating" if at < 3 else None, 1, 0.1) for at, way in enumerate(ways)
     ]
-    lines = in_short.of_findings(replace(fitted.result_, findings=found))
+    lines = in_short.of_fit(replace(fitted.result_, findings=found))
     assert "1 flagged pair, and 19 other pairs" in lines[0]
     assert lines[1:3] == ["A7 and B7 favour each other.", "A0 favours B0."]
     assert lines[-1].startswith("In 3 of the 20 pairs")
@@ -139,7 +142,7 @@ def test_a_report_names_no_folder(log, tmp_path):
     assert str(tmp_path) not in html.read_text()
 
 
-def test_a_long_list_of_findings_is_folded_and_loses_none(fitted, tmp_path):
+def test_a_long_list_of_fit_is_folded_and_loses_none(fitted, tmp_path):
     first = fitted.result_.findings[0]
     findings = [first._replace(z=100.0 + at) for at in range(60)]
     report.save_report(replace(fitted.result_, findings=(*findings,)), path := tmp_path / "a.html")

@@ -64,9 +64,9 @@ def test_a_character_that_no_font_has_is_spelled_out(fitted, tmp_path):
 
 
 def test_the_heat_map_shows_the_fits_figures_where_they_belong(fitted):
-    axes = report.draw(fitted).axes[0]
+    axes, order = report.draw(fitted).axes[0], np.argsort(fitted.result_.players)
     shown = {tuple(np.round(text.get_position())): text.get_text() for text in axes.texts}
-    for (row, column), weight in np.ndenumerate(fitted.orientation_):
+    for (row, column), weight in np.ndenumerate(fitted.orientation_[np.ix_(order, order)]):
         assert float(shown[column, row].rstrip("?").replace("−", "-")) == round(weight, 2)
 
 

@@ -23,6 +23,7 @@ from socialpref.inference.findings.screening import Screening
 _MOST_PASSES = 8
 _SETTLED = 0.1  # standard errors
 _RECEIVER_SD = 1.0  # It keeps the popularity of someone who is seldom met within bounds.
+_LEAST_LEFT = 0.5  # of the weight, once one giver is left out
 _NOTHING = 1e-9
 
 
@@ -85,7 +86,7 @@ class GroupRegression:
     def _contrast(self, influence: Floats) -> Contrast:
         """The variance is the largest of the model's, and of those clustered by pair and by giver.
 
-        The last allows for givers who differ in their bias, or whose scale is poorly known.
+        The last is a jackknife. It allows for givers who differ in their bias, or whose scale is poorly known.
         """
         dyads = pair_keys(self.source, self.target, len(self.group))
         kept, shares = self._freedom / len(dyads), influence * self._residuals
@@ -95,14 +96,15 @@ class GroupRegression:
             / kept
             / self.weights.sum()
         )
-        pairs, givers = (
-            np.bincount(np.unique(labels, return_inverse=True)[1], shares)
-            for labels in (dyads, self.source)
-        )
+        pair, giver = (np.unique(each, return_inverse=True)[1] for each in (dyads, self.source))
+        pairs, leverage = np.bincount(pair, shares), np.bincount(giver, influence**2 / self.weights)
+        # A giver who weighs much pulls the fit toward themselves, so their residuals are scaled up.
+        leverage /= leverage.sum()
+        givers = np.bincount(giver, shares) / (1 - leverage).clip(_LEAST_LEFT)
         variance, freedom = max(
             (influence**2 @ (1 / self.weights + liking), len(pairs) * kept),
             (pairs @ pairs / kept, len(pairs) * kept),
-            (givers @ givers * len(givers) / max(len(givers) - 1, 1), len(givers) - 1),
+            (givers @ givers / kept, 1 / (leverage @ leverage) - 1),
         )
         estimate, error, freedom = (
             float(influence @ self.treatment),
