@@ -40,7 +40,7 @@ MEMBERS = {
     "State": """bounds chances code game is_chance is_over mover moves options play random_move
         sample_hidden scores winners words""",
     "Term": "columns",
-    "Tournament": "summary to_json",
+    "Tournament": "summary to_frame to_json",
     "Viewpoint": "matrix models row",
 }
 # The attributes to show of a class whose docstring also describes the engine's own.

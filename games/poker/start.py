@@ -17,7 +17,7 @@ _KEYS = "stacks", "blinds", "antes", "ante_trimming", "min_bet", "first", "cards
 
 
 def write_start(setup: Mapping[str, Any], players: int, state: Ints) -> None:
-    """``setup`` must have its stacks, blinds and antes. ``docs/games.md`` describes its keys."""
+    """``setup`` must have its stacks, blinds and antes. ``docs/poker.md`` describes its keys."""
     if unknown := [key for key in setup if key not in _KEYS]:
         raise InputError(f"poker's setup has no {quote(unknown[0])}; it takes {', '.join(_KEYS)}")
     stacks, blinds, antes = (

@@ -1,4 +1,4 @@
-"""The keys that cannot go together. All others combine. ``docs/methods.md`` has the same table."""
+"""The keys that cannot go together. All others combine. ``docs/methods.md`` lists them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
