@@ -48,7 +48,7 @@ def test_it_finds_the_mix_and_better_rows():
         error = fit.parameters[f"mix: {name}"].se / mix["short_route"]
         assert abs(mix[name] / mix["short_route"] - MIX.get(name, 0)) < 3 * error < 0.5
     assert angles(fit).mean() < angles(ConditionalLogit(mix="default").fit(played()).result_).mean()
-    assert "mostly by short_route" in fit.summary()
+    assert "mostly by steps to the goal" in fit.summary()
 
 
 @pytest.mark.parametrize("name", ["logit", "ridge", "pairwise", "mixture", "bayes", "teams"])
@@ -154,7 +154,7 @@ def test_measures_that_move_together_are_named():
     )
     choices = replace(played(), context=replace(played().context, outcomes=doubled))
     fit = ConditionalLogit(mix="learn").fit(choices).result_
-    assert "walls_left and twice move together" in fit.summary()
+    assert "walls left and twice move together" in fit.summary()
     np.testing.assert_allclose(fit.matrix, fitted().orientation_, atol=0.01)
 
 

@@ -85,7 +85,8 @@ def test_a_file_with_only_names_and_sentences_reads_alike(kind):
     del document["parameter_labels"], document["notices"]
     again = from_json(document)
     assert list(again.parameter_table) == list(fit.parameter_table)
-    assert again.summary() == fit.summary()
+    said, said_again = (set(each.summary(details=True).split("\n")) for each in (fit, again))
+    assert said_again == said  # Without their codes, the notes may stand elsewhere.
     assert to_latex([again]) == to_latex([fit])
 
 

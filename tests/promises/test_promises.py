@@ -64,8 +64,8 @@ def test_a_stored_fit_gives_its_figures_and_words_in_python(path):
         if parameter["estimate"] is not None:
             assert fit.parameters[name].estimate == parameter["estimate"]
     assert len(fit.to_frame()) == len(stored["pairs"])
-    summary = fit.summary()
-    assert summary.startswith(stored["estimator"])
+    summary = fit.summary(details=True)
+    assert f"by {stored['estimator']}." in summary.split("\n")[-1]
     assert [note for note in stored["notes"] if note not in summary] == []
 
 

@@ -86,7 +86,8 @@ class GroupRegression:
     def _contrast(self, influence: Floats) -> Contrast:
         """The variance is the largest of the model's, and of those clustered by pair and by giver.
 
-        The last is a jackknife. It allows for givers who differ in their bias, or whose scale is poorly known.
+        The last is a jackknife. It allows for givers who differ in their bias, or whose scale is
+        poorly known.
         """
         dyads = pair_keys(self.source, self.target, len(self.group))
         kept, shares = self._freedom / len(dyads), influence * self._residuals

@@ -39,12 +39,13 @@ _BY_CHANCE = "Among so many, some look strong by chance. The findings allow for 
 
 
 def summarise(fit: Figures, *, details: bool = False) -> str:
-    return _paragraphs(_opening(fit), _matrix(fit), *_below_the_matrix(fit, details=details))
+    figures = _matrix(fit) if _has_a_scale(fit) else _findings(fit)
+    return _paragraphs(_opening(fit), figures, *_below_the_matrix(fit, details=details))
 
 
 def for_notebook(fit: Figures) -> str:
     """Give the summary as HTML, with a small matrix as a heat map."""
-    if not _is_small(fit):
+    if not (_is_small(fit) and _has_a_scale(fit)):
         return notebook.preformatted(summarise(fit))
     return notebook.notebook(
         notebook.preformatted(_paragraphs(_opening(fit), _grid_title(fit))),
@@ -89,7 +90,7 @@ def _below_the_matrix(fit: Figures, *, details: bool) -> list[list[str]]:
 
 def _details(fit: Figures) -> list[list[str]]:
     return [
-        _findings(fit) if not _shows_findings_for_a_matrix(fit) else [],
+        _findings(fit) if _has_a_scale(fit) else _matrix(fit),
         _wrapped(adjustment(fit)) if fit.adjusted_for else [],
         _stances(fit),
         notes_that_are(Standing.DETAIL, fit.notices),
@@ -111,9 +112,9 @@ def _is_small(fit: Figures) -> bool:
     return max(len(fit.players), len(fit.columns)) <= MOST_IN_A_GRID
 
 
-def _shows_findings_for_a_matrix(fit: Figures) -> bool:
-    """Whether there are many players whose choices cost nothing, so that rows have no scale."""
-    return not _is_small(fit) and fit.effect_unit == "log odds"
+def _has_a_scale(fit: Figures) -> bool:
+    """Whether choices cost the chooser anything. If not, findings say more than the rows."""
+    return fit.effect_unit == "weight"
 
 
 def _matrix(fit: Figures) -> list[str]:
@@ -123,8 +124,6 @@ def _matrix(fit: Figures) -> list[str]:
         cells = [[name, *(weight_figure(*cell) for cell in row)] for name, row in rows]
         has_open = any(map(is_open, fit.pairs.low, fit.pairs.high))
         return [*_grid_title(fit), *aligned([["", *columns], *cells]), *[_OPEN] * has_open]
-    if _shows_findings_for_a_matrix(fit):
-        return _findings(fit)
     is_crowd = len(fit.players) > MOST_IN_A_GRID and not among_players(fit)
     if is_crowd and fit.scoring is None and fit.parameters:  # Those say more than single rows.
         return [f"There are {len(fit.players):,} players. --json has each one's weights."]
