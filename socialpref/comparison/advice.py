@@ -28,17 +28,18 @@ def advice(estimators: Sequence[Performance], ranking: Ranking) -> Iterator[str]
 
 def _rivals(estimators: Sequence[Performance], ranking: Ranking, metric: Metric) -> Iterator[str]:
     """Say whom the best does not clearly lead, by the paired 95% intervals of the differences."""
-    names = [row.estimator for row in estimators]
-    gaps = {name: ranking.against_best(metric, name) for name in (*names, *_BASELINES)}
-    is_level = {name: not _is_behind(gap, metric) for name, gap in gaps.items() if gap}
-    others = [name for name in names if name in is_level]
-    if level := [name for name in others if is_level[name]]:
+    gaps = {row.estimator: ranking.against_best(metric, row.estimator) for row in estimators}
+    gaps |= {words: ranking.against_best(metric, name) for name, words in _BASELINES.items()}
+    leads = {name: _lead(gap, metric) for name, gap in gaps.items() if gap}
+    unbeaten = [name for name in _BASELINES.values() if name in leads and leads[name].value <= 0]
+    if level := [name for name, lead in leads.items() if not lead.low > 0 and name not in unbeaten]:
         yield f"Its lead over {some(level)} could be chance."
-    elif others:
+    elif leads and not unbeaten:
         yield "Its lead over each of the others is clear."
-    if unbeaten := [words for name, words in _BASELINES.items() if is_level.get(name)]:
-        yield f"But no estimator clearly beats {' or '.join(unbeaten)}."
+    if unbeaten:
+        yield f"But no estimator beats {' or '.join(unbeaten)}."
 
 
-def _is_behind(gap: Figure, metric: Metric) -> bool:
-    return gap.low > 0 if metric == "angle" else gap.high < 0
+def _lead(gap: Figure, metric: Metric) -> Figure:
+    """Turn a difference from the best into the best one's lead. Only angles are better low."""
+    return gap if metric == "angle" else Figure(-gap.value, -gap.high, -gap.low)

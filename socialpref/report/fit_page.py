@@ -16,6 +16,7 @@ from socialpref.inference.results.figures import (
     among_players,
     in_display_order,
 )
+from socialpref.inference.results.listing import meanings_of
 from socialpref.inference.results.notice import Standing, notes_that_are
 from socialpref.inference.results.reading import doubts
 from socialpref.inference.results.spectrum import place_on_spectrum
@@ -144,8 +145,12 @@ def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
 
 
 def _parameters(fit: Fit, most: int) -> Section:
+    names = {name: f"{words} ({name})" for name, words in meanings_of(fit).items()}
     table = [["", "estimate", "standard error"]] + [
-        [name, *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter)]
+        [
+            names.get(name, name),
+            *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter),
+        ]
         for name, parameter in (fit.parameters.items() if len(fit.parameters) <= most else ())
     ]
     return Section("The parameters", "These are not scaled to unit length.", table=table)

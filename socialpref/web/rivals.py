@@ -43,7 +43,8 @@ def verdict_on(player: str, fit: Fit, screening: Screening | None) -> Iterator[s
     if screening is not None:
         errors = screening.tests.error[screening.tests.source == screening.numbers.get(player, -1)]
         size = detectable(screening, errors)
-        yield missed(fit, np.inf if size is None else size)
+        words = missed(fit, np.inf if size is None else size)
+        yield f"Going by {player}'s own games, {words[0].lower()}{words[1:]}"
     yield from popularity(fit, [player])
     if stance := fit.stances.get(player):
         if stance.high < 0:

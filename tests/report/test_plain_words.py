@@ -52,7 +52,7 @@ def test_names_sort_as_people_expect():
     ("changes", "size", "words"),
     [
         ({}, 0.42, "about 4 steps to gain a friend 10 "),
-        ({"scoring": "poker"}, 0.07, "about 7 chips to gain a friend 100 "),
+        ({"scoring": "poker"}, 0.07, "about 1 chip to gain a friend 14 "),
         ({"scoring": "quoridor:evaluate=mine"}, 0.42, "4 points"),
         ({"scoring": "openspiel:game=hearts"}, 0.42, "4 points"),
         ({}, 1.78, "a friend's score before their own"),
@@ -109,9 +109,7 @@ def test_a_comparison_names_an_estimator_for_each_purpose_and_never_a_baseline(l
     )
     rows, moves = split.summary().split("\n\n")[1].split("\n")
     assert rows.startswith("To learn what players care about, use delta.")
-    assert moves.endswith(
-        "ridge. But no estimator clearly beats taking every player to be selfish."
-    )
+    assert moves.endswith("ridge. But no estimator beats taking every player to be selfish.")
 
 
 def test_a_bridge_report_says_who_is_a_partner_by_the_rules(data, tmp_path):

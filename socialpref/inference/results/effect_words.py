@@ -26,7 +26,8 @@ EFFECT_WORDS: dict[EffectUnit, EffectWords] = {
         "extra weight",
         "an extra weight of {}",
         "An extra weight is how much more, or less, a player cares for one rival's score than for "
-        "any other rival's in the same situation, on the scale of a row of unit length.",
+        "any other's in the same situation. At +0.4, they would give up about 4 points of their "
+        "own to gain that rival 10.",
         largest=2,  # The widest gap within a row of unit length.
     ),
     "log odds": EffectWords(

@@ -25,7 +25,7 @@ def labels(scoring: str | None, names: Iterable[str]) -> list[str]:
 def score_unit(fit: Figures) -> str:
     """Say what the scores count. Those of a user's evaluation or mix are just points."""
     if fit.scoring is None:
-        return "units of payoff"
+        return "payoff units"
     is_rescored = "evaluate=" in fit.scoring or "mix=" in fit.scoring
     return (Game if is_rescored else _game_of(fit.scoring)).score_unit
 

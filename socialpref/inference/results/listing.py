@@ -27,6 +27,13 @@ def by_owner(fit: Figures) -> dict[str, dict[str, Parameter]]:
     return dict(found)
 
 
+def meanings_of(fit: Figures) -> dict[str, str]:
+    """By name, what each parameter of a game's measures and controls is called in plain words."""
+    terms = {label.name: label.term for label in fit.parameter_table}
+    said = zip(terms, labels(fit.scoring, terms.values()), strict=True)
+    return {name: words for name, words in said if words != terms[name]}
+
+
 def parameters(fit: Figures) -> list[str]:
     if not fit.parameters or fit.sections.types:
         return []
@@ -36,9 +43,8 @@ def parameters(fit: Figures) -> list[str]:
     listed = fit.parameters if is_short else shared
     rows = [[name, *map(_number, parameter)] for name, parameter in listed.items()]
     lines = aligned([["", "estimate", "se"], *rows]) if rows else []
-    if lines and fit.scoring is not None and among_players(fit):
-        terms = {label.name: label.term for label in fit.parameter_table}
-        meanings = ["", *labels(fit.scoring, (terms[name] for name in listed))]
+    if lines and (said := meanings_of(fit)):
+        meanings = ["", *(said.get(name, "") for name in listed)]
         lines = [
             f"{line}  {meaning}".rstrip() for line, meaning in zip(lines, meanings, strict=True)
         ]

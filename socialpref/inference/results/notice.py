@@ -53,16 +53,7 @@ class Standing(Enum):
 
 _STANDINGS = {
     **dict.fromkeys(
-        (
-            "splits",
-            "changes",
-            "reciprocity",
-            "tests",
-            "mix",
-            "default_mix_kept",
-            "no_sign_of_sides",
-        ),
-        Standing.CONCLUSION,
+        ("splits", "changes", "reciprocity", "tests", "no_sign_of_sides"), Standing.CONCLUSION
     ),
     **dict.fromkeys(("shrunk", "shrunk_rows"), Standing.DETAIL),
     **dict.fromkeys(

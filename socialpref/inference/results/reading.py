@@ -71,9 +71,10 @@ def missed(fit: Figures, detectable: float) -> str:
     elif detectable >= 1:
         favour = "Even a player who puts a friend's score before their own"
     else:
-        gain = 10 if detectable > 0.15 else 100
-        cost = f"{max(round(gain * detectable), 2)} {score_unit(fit)}"
-        favour = f"A player who would give up fewer than about {cost} to gain a friend {gain}"
+        cost = max(round(10 * detectable), 1)
+        gain = 10 if cost > 1 else round(1 / detectable)
+        price = counted(cost, score_unit(fit).removesuffix("s"))
+        favour = f"A player who would give up less than about {price} to gain a friend {gain:,}"
     return f"{favour} could well have been missed."
 
 
@@ -103,7 +104,7 @@ def check_warnings(check: ModelCheck | None, unit: EffectUnit) -> list[Notice]:
 def _in_words(findings: Sequence[Finding], teams: Iterable[tuple[str, ...]]) -> list[str]:
     lines = [*_claims(findings, teams)]
     if len(lines) > _MOST_SENTENCES:
-        lines[_MOST_SENTENCES:] = [f"And {len(lines) - _MOST_SENTENCES:,} more, in findings."]
+        lines[_MOST_SENTENCES:] = [f"And {len(lines) - _MOST_SENTENCES:,} more."]
     seated = [finding for finding in findings if finding.caveat]
     if len(seated) == len(findings):
         lines.append(f"This {_SEATING}")

@@ -75,10 +75,11 @@ def _opening(fit: Figures) -> list[str]:
 
 
 def _below_the_matrix(fit: Figures, *, details: bool) -> list[list[str]]:
-    # Beside a game's matrix, the only parameters are the players' habits.
-    are_habits = among_players(fit) and fit.scoring is not None and not fit.mix
+    # Beside a game's matrix, the only parameters are the mix and the players' habits.
+    are_asked_for = any(key in fit.estimator for key in ("mix=learn", "controls="))
+    are_detail = fit.scoring is not None and (among_players(fit) or bool(fit.sections.sides))
     return [
-        parameters(fit) if details or not are_habits else [],
+        parameters(fit) if details or are_asked_for or not are_detail else [],
         _popularity(fit),
         describe(fit, MOST_IN_A_GRID),
         notes_that_are(Standing.FIGURES, fit.notices),
@@ -191,7 +192,7 @@ def _popularity(fit: Figures) -> list[str]:
     rows = [[f"  {each.player}", figure(each.effect, each.low, each.high)] for each in shown]
     label, more = EFFECT_WORDS[fit.effect_unit].label, len(fit.popularity) - len(shown)
     title = f"Popularity, as {label}: how the others as a whole treat one player."
-    return [title, *aligned(rows), *([f"And {more:,} more, in popularity."] if more else [])]
+    return [title, *aligned(rows), *([f"And {more:,} more."] if more else [])]
 
 
 def _stances(fit: Figures) -> list[str]:

@@ -131,7 +131,7 @@ function drawOrigin() {
 
 function drawLeague() {
   const { league } = view;
-  byId("league").hidden = !league;
+  byId("league").hidden = !league || (view.sides && !league.length);
   const items = (league ?? []).map(({ verdict, case: href }) =>
     element("li", {}, element("a", { href }, verdict)),
   );
