@@ -146,13 +146,10 @@ def _of_sides(study: Study, main: list[Chart]) -> list[Section]:
 
 def _parameters(fit: Fit, most: int) -> Section:
     names = {name: f"{words} ({name})" for name, words in meanings_of(fit).items()}
-    table = [["", "estimate", "standard error"]] + [
-        [
-            names.get(name, name),
-            *("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter),
-        ]
-        for name, parameter in (fit.parameters.items() if len(fit.parameters) <= most else ())
-    ]
+    table = [["", "estimate", "standard error"]]
+    for name, parameter in fit.parameters.items() if len(fit.parameters) <= most else ():
+        figures = ("unknown" if np.isnan(number) else f"{number:.4g}" for number in parameter)
+        table.append([names.get(name, name), *figures])
     return Section("The parameters", "These are not scaled to unit length.", table=table)
 
 
