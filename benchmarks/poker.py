@@ -122,9 +122,12 @@ def speed(folder):
             path.write_text("".join(hands))
         command("fit", small)  # It may compile.
         ours, ten = (command("fit", path, "--jobs=1").processor_seconds for path in (small, large))
-        theirs = python("-c", READ_AND_REPLAY, small).processor_seconds
-    detail = f"{theirs:.1f} → {ours:.1f} s"
-    report("a whole fit, against pokerkit's replay", theirs / ours, at_least=1, detail=detail)
+        peers = [python("-c", READ_AND_REPLAY, path).processor_seconds for path in (small, large)]
+    for title, fit, peer in zip(
+        ("a whole fit", "of ten times as many"), (ours, ten), peers, strict=True
+    ):
+        detail = f"{peer:.1f} → {fit:.1f} s"
+        report(f"{title}, against pokerkit's replay", peer / fit, at_least=1, detail=detail)
     report("ten times the hands", ten / ours, at_most=10, detail=f"{ours:.1f} → {ten:.1f} s")
 
 

@@ -163,18 +163,20 @@ def quoridor(_, draws=100):
 
 
 def million(_):
+    """First the same people vote ten times as often. Then there are ten times as many of them."""
     with tempfile.TemporaryDirectory() as scratch:
         runs = []
-        for votes in 1_000, 100_000, 1_000_000:  # The first may compile.
-            path = Path(scratch, f"{votes}.csv")
-            election(0, votes // 15, people=max(votes // 1_000, 8))[0].to_csv(path, index=False)
+        for votes, people in (1_000, 8), (100_000, 100), (1_000_000, 100), (1_000_000, 1_000):
+            path = Path(scratch, "votes.csv")
+            election(0, votes // 15, people=people)[0].to_csv(path, index=False)
             runs.append(command("fit", path, "--votes=against", "--jobs=1"))
-    _, tenth, whole = runs
-    detail = f"{tenth.processor_seconds:.0f} → {whole.processor_seconds:.0f} s"
-    ratio = whole.processor_seconds / tenth.processor_seconds
-    report("a million votes, against a tenth", ratio, at_most=10, detail=detail)
-    detail = f"{tenth.peak_mib:,.0f} → {whole.peak_mib:,.0f} MiB"
-    report("  memory", whole.peak_mib / tenth.peak_mib, at_most=10, detail=detail)
+    _, tenth, *wholes = runs  # The first may compile.
+    for title, whole in zip(("the same people", "ten times the people"), wholes, strict=True):
+        detail = f"{tenth.processor_seconds:.0f} → {whole.processor_seconds:.0f} s"
+        ratio = whole.processor_seconds / tenth.processor_seconds
+        report(f"a million votes against a tenth, {title}", ratio, at_most=10, detail=detail)
+        detail = f"{tenth.peak_mib:,.0f} → {whole.peak_mib:,.0f} MiB"
+        report("  memory", whole.peak_mib / tenth.peak_mib, at_most=10, detail=detail)
 
 
 def main() -> None:

@@ -91,9 +91,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     fit = study.fit
     is_square, is_large = among_players(fit), len(fit.players) > MOST_IN_A_GRID
     lines = [*in_short.of_fit(fit), *in_short.of_partners(study), *in_short.left_out(fit)]
-    yield Section(
-        "In short", points=[*lines, *notes_that_are(Standing.TRUST, fit.notices), *doubts(fit)]
-    )
+    yield Section("In short", points=[*lines, *doubts(fit)])
     yield groups_section(fit)
     yield replace(grounds.findings_table(fit), charts=main[1:] if fit.findings else ())
     yield from grounds.grounds(fit)
@@ -102,7 +100,7 @@ def _sections(study: Study, ranked: Pairs, main: list[Chart]) -> Iterator[Sectio
     about += _CENTRED * (fit.centred and is_square) + _DESCRIBES * is_square
     about += _OF_A_GAME * (is_square and fit.scoring is not None)
     about += _LEAGUE * (is_large and is_square)
-    yield Section("The matrix", about, main[:1])
+    yield Section("The matrix", about, main[:1], points=notes_that_are(Standing.TRUST, fit.notices))
     if is_large:
         charts = [matrix_charts.surest_weights(fit, ranked)]
         if is_square and _fits_an_image(fit):

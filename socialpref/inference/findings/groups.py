@@ -98,14 +98,14 @@ class GroupRegression:
             / self.weights.sum()
         )
         pair, giver = (np.unique(each, return_inverse=True)[1] for each in (dyads, self.source))
-        pairs, leverage = np.bincount(pair, shares), np.bincount(giver, influence**2 / self.weights)
+        pairs, spread = np.bincount(pair, shares), influence**2 / self.weights
         # A giver who weighs much pulls the fit toward themselves, so their residuals are scaled up.
-        leverage /= leverage.sum()
+        leverage = np.bincount(giver, spread / spread.sum())
         givers = np.bincount(giver, shares) / (1 - leverage).clip(_LEAST_LEFT)
         variance, freedom = max(
             (influence**2 @ (1 / self.weights + liking), len(pairs) * kept),
             (pairs @ pairs / kept, len(pairs) * kept),
-            (givers @ givers / kept, 1 / (leverage @ leverage) - 1),
+            (givers @ givers / kept, 1 / float(leverage @ leverage) - 1),
         )
         estimate, error, freedom = (
             float(influence @ self.treatment),

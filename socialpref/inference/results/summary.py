@@ -91,7 +91,7 @@ def _below_the_matrix(fit: Figures, *, details: bool) -> list[list[str]]:
 
 def _details(fit: Figures) -> list[list[str]]:
     return [
-        _findings(fit) if _has_a_scale(fit) else _matrix(fit),
+        _findings(fit) if _has_a_scale(fit) else [*_matrix(fit), *_about_the_rows(fit)],
         _wrapped(adjustment(fit)) if fit.adjusted_for else [],
         _stances(fit),
         notes_that_are(Standing.DETAIL, fit.notices),
@@ -101,12 +101,16 @@ def _details(fit: Figures) -> list[list[str]]:
 
 def _trust(fit: Figures) -> str:
     """Say in one line what the fit rests on, and what most limits it."""
-    limits = [*notes_that_are(Standing.TRUST, fit.notices), *doubts(fit)]
-    if fit.check and fit.effect_unit == "weight" and not limits:
+    limits = [*_about_the_rows(fit), *doubts(fit)] if _has_a_scale(fit) else []
+    if fit.check and _has_a_scale(fit) and not limits:
         limits.append(f"The weights explain {fit.check.explained:.0%} of the play.")
     if fit.findings:
         limits.append("A finding is evidence, not proof.")
     return " ".join([f"From {extent(fit)}, by {fit.estimator}.", *limits])
+
+
+def _about_the_rows(fit: Figures) -> list[str]:
+    return notes_that_are(Standing.TRUST, fit.notices)
 
 
 def _is_small(fit: Figures) -> bool:
