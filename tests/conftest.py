@@ -7,10 +7,13 @@ from typing import NamedTuple
 import pytest
 from hypothesis import HealthCheck, settings
 
+from socialpref.base.parallel import collect_rarely
 from socialpref.cli import main
 
 # A shell starts background jobs with Ctrl-C ignored, and the tests of it would then never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+collect_rarely()
 
 # No deadline: the first example may have to compile.
 settings.register_profile(
