@@ -61,7 +61,7 @@ def test_selfish_searchers_are_no_partners():
 
 
 @pytest.mark.parametrize("name", ONE_QUICK)
-def test_the_same_deals_played_at_random_give_no_teams(data, name):
+def test_the_same_deals_played_at_random_give_no_partners(data, name):
     rng, records = np.random.default_rng(0), []
     logs = sp.read_logs(data / "bridge" / name)
     real = (each for each in replay_all(logs) if isinstance(each, Replay))
@@ -72,7 +72,9 @@ def test_the_same_deals_played_at_random_give_no_teams(data, name):
             state = state.play(moves[-1])
         records.append(replace(played.record, moves=moves))
     fit = ConditionalLogit().fit(Choices.from_logs(records, by="seat")).result_
-    assert fit.teams == ()
+    # One fit in twenty may flag some pair by chance, but only just, and not for being partners.
+    assert not {*fit.teams} & {*SIDES}
+    assert all(finding.p > 0.01 for finding in fit.findings)
 
 
 def test_dummys_cards_are_no_evidence(data):
