@@ -84,6 +84,8 @@ class Exhibit:
     def table(self) -> list[list[str]]:
         """Under a header, each party's score after the choice and after what it is held against."""
         heading, sign = ("payoff", "") if self.state is None else ("change in score", "+")
+        if self.state is not None and self.state.game.stakes(self.state.words[None])[0] != 1:
+            heading = "change, as a share of the stake"
         scores = np.round([self.made.scores, self.instead.scores], DECIMALS)
         largest = np.abs(scores).max()
         form = ",.0f" if not (scores % 1).any() else ",.2f" if largest > 0.1 else ".2g"

@@ -65,6 +65,7 @@ def position(played: Replay, at: int, *, is_saved: bool, instead: str | None) ->
         "at": at,
         "mover": state.mover,
         "chooser": game._chooser(state),
+        "stakes_vary": bool((game.stakes(played.states[:1]) != 1).any()),
         "true_sides": _true_sides(played),
         "over": state.is_over,
         "winners": state.winners(),
@@ -130,6 +131,7 @@ def _cell(
     weight, low, high = figures
     named = {"weight": weight, "low": low, "high": high}
     known = {key: value if math.isfinite(value) else None for key, value in named.items()}
+    is_singled_out = is_singled_out and not weight > 0
     paint = SCALE[0] if is_singled_out else colour(0 if is_spared else weight, low, high)
     facts = {"spared": is_spared, "setback": setback, "singled_out": is_singled_out}
     return {**known, **facts, "colour": paint, "open": is_open(low, high)}

@@ -47,12 +47,15 @@ async function update(request) {
   }
   showError(null);
   draw();
-  if (!view.sides) followWithMatrix();
+  if (hasMatrix()) followWithMatrix();
   if (view.turn === "agent") {
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     if (mine === latest) update(ask(`${path}/reply`, { at: view.at }));
   }
 }
+
+/** The sides are the one account of a game that has them, and one hand of poker shows nothing. */
+const hasMatrix = () => !view.sides && !view.stakes_vary;
 
 /** Fit one matrix at a time, and skip the positions that went by meanwhile. */
 async function followWithMatrix() {
@@ -97,7 +100,7 @@ function draw() {
   byId("about").textContent = person === null ? [...facts].filter(Boolean).join(" · ") : "";
   drawOrigin();
   drawLeague();
-  byId("matrix-card").hidden = view.sides; // The sides are the one account of such a game.
+  byId("matrix-card").hidden = !hasMatrix();
   byId("remark").textContent = listing.remark;
   byId("matrix-title").textContent =
     person === null ? "What this game shows so far" : "What the agents have concluded";
@@ -126,7 +129,7 @@ function drawOrigin() {
   Object.assign(byId("to-case"), { hidden: !pair, href: `/desk/pairs/${pair}` });
   const label = `Back to move ${mark?.at + 1}`;
   Object.assign(byId("to-mark"), { hidden: !mark || mark.at === view.at, textContent: label });
-  byId("marks").hidden = !view.instead;
+  byId("marks").hidden = !view.instead || !view.svg?.includes("dasharray");
 }
 
 function drawLeague() {
