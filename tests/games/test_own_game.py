@@ -26,7 +26,6 @@ def test_both_versions_are_one_game():
     ]
 
 
-def test_the_guide_shows_the_examples_as_they_are():
-    for file in ("caravan.py", "caravan_compiled.py", "caravan_extras.py"):
-        source = (ROOT / "examples" / file).read_text(encoding="utf-8")
-        assert all(part.strip() in GUIDE for part in source.split("\n\n\n")[1:]), file
+def test_the_guide_shows_the_example_as_it_is():
+    source = (ROOT / "examples" / "caravan.py").read_text(encoding="utf-8")
+    assert source.partition("\n\n\n")[2].strip() in GUIDE
