@@ -9,6 +9,8 @@ from socialpref.files.places import Place, Skipped
 if TYPE_CHECKING:
     from socialpref.rules.game import Game
 
+ID_KEYS = ("id", "game_id", "match_id", "uuid")  # Any of these further keys may hold a game's id.
+
 
 @dataclass(frozen=True, slots=True)
 class GameRecord:

@@ -16,6 +16,7 @@ from socialpref.display.wording import some
 from socialpref.inference.data.names import one_name_a_seat
 from socialpref.inference.data.ragged import starts_of
 from socialpref.inference.data.renumbering import in_order_of_appearance
+from socialpref.logs.record import ID_KEYS
 from socialpref.logs.replay import Replay
 
 _LETTERS_IN_A_KEY = 24
@@ -156,7 +157,8 @@ def pair_address(one: str, other: str) -> str:
 
 
 def labels_of(extra: Mapping[str, Any]) -> dict[str, str]:
-    labels = {key: _label(extra.get(key)) for key in ("event", "date", "board", "room", "id")}
+    labels = {key: _label(extra.get(key)) for key in ("event", "date", "board", "room")}
+    labels["id"] = next(filter(None, (_label(extra.get(key)) for key in ID_KEYS)), "")
     labels["date"] = re.sub(r"(\.(00|\?\?))+$", "", labels["date"])  # PBN's unknown month and day
     return labels
 

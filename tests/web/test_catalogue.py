@@ -9,7 +9,7 @@ from socialpref.web.search import Finder, Search
 GAMES = [
     (["P1", "Ann"], {"board": "7", "event": "Open Teams", "date": "2004.06.20"}),
     (["P10", "Ann"], {"board": 17, "event": "Seniors", "date": "2004-11-02 19:19"}),
-    (["P1", "P2"], {"board": "o7", "date": "????.??.??"}),
+    (["P1", "P2"], {"board": "o7", "game_id": "Xy9", "date": "????.??.??"}),
     (["Ben", "P10"], {"board": ["not", "a", "label"], "date": "2004.1.5"}),
 ]
 
@@ -55,6 +55,7 @@ def catalogue(catalogue_of):
         (Search(date="2004/1"), [4]),
         (Search(date="20/06/2004"), [1]),
         (Search(event="line 2"), [2]),
+        (Search(event="xy9"), [3]),
         (Search(date="2004-06-20", board="17"), []),
     ],
 )

@@ -18,12 +18,13 @@ from socialpref.inference.data.disk.digests import Rules
 from socialpref.inference.data.disk.folder import write_whole
 from socialpref.logs import GameRecord
 from socialpref.logs.overlap import Identity, Overlap
+from socialpref.logs.record import ID_KEYS
 
 SUFFIX = ".listing"
 DIGEST, FILE, LINE, PLAY, KEY, LABEL, LABELS_END = range(7)
 
 _WIDTH = LABELS_END + 1
-_SHOWN_KEYS = ("event", "date", "board", "room", "result", "id", "teams")
+_SHOWN_KEYS = ("event", "date", "board", "room", "result", "teams", *ID_KEYS)
 _UNREAD = 0  # The digest of an entry that is no record.
 
 
