@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 SECONDS_EACH ?= 60
 BIN := $(VENV)/bin
+# There is a worker for each core, so more threads would only compete.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: demo test verify fuzz lint bench wheel-check
 
@@ -9,10 +11,10 @@ demo: $(VENV)/.installed
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --dist worksteal
+	$(PYTEST)
 
 verify: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --dist worksteal -m verify
+	$(PYTEST) -m verify
 
 fuzz: $(VENV)/.installed-dev
 	$(BIN)/python -m pip install --quiet atheris
