@@ -42,4 +42,4 @@ def _rivals(estimators: Sequence[Performance], ranking: Ranking, metric: Metric)
 
 def _lead(gap: Figure, metric: Metric) -> Figure:
     """Turn a difference from the best into the best one's lead. Only angles are better low."""
-    return gap if metric == "angle" else Figure(-gap.value, -gap.high, -gap.low)
+    return gap if metric == "angle" else gap.negated()

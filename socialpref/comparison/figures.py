@@ -16,6 +16,9 @@ class Figure(NamedTuple):
     low: float
     high: float
 
+    def negated(self) -> "Figure":
+        return Figure(-self.value, -self.high, -self.low)
+
 
 class CurvePoint(NamedTuple):
     """The angle to the truth after so many ``moves`` by all the players, on average."""

@@ -83,7 +83,7 @@ class Comparison:
             if (each.metric, each.estimator, each.other) == (metric, estimator, other):
                 return each.difference
             if (each.metric, each.estimator, each.other) == (metric, other, estimator):
-                return Figure(-each.difference.value, -each.difference.high, -each.difference.low)
+                return each.difference.negated()
         return None
 
     def against_best(self, metric: Metric, estimator: str) -> Figure | None:

@@ -111,7 +111,7 @@ def create_app(
     ) -> Json:
         played, is_saved = shelves[shelf].open(number), shelf == "games"
         view = views.position(played, _within(played, at), is_saved=is_saved, instead=instead)
-        names = () if is_saved else logged.catalogue[number].players
+        names = () if is_saved else played.players
         return view | {
             "sides": not is_saved and side_reader.applies_to(played.game),
             "pages": [*map(key_of, names)],

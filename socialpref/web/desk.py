@@ -16,7 +16,7 @@ from socialpref.display.wording import figure
 from socialpref.inference.results.effect_words import EFFECT_WORDS
 from socialpref.inference.results.findings import effect
 from socialpref.inference.results.reading import doubts, popularity, reading
-from socialpref.report import grounds, in_short
+from socialpref.report import grounds
 from socialpref.report.exhibits import Favour
 from socialpref.report.markup import templates
 from socialpref.report.page import self_contained
@@ -29,9 +29,9 @@ from socialpref.web.search import Finder, Search
 
 _PAGE_LENGTH, _LATEST_GAMES = 50, 5
 _NAME_LETTERS = 28  # Two such names fit in a file's name, at four bytes a letter.
+_HELPERS = effect, figure, is_flagged, is_telling, key_of, pair_address, pair_title, verdict
 _WORDING = {
-    **{it.__name__: it for it in (effect, figure, is_flagged, is_telling, pair_title, verdict)},
-    **{it.__name__: it for it in (key_of, pair_address)},
+    **{it.__name__: it for it in _HELPERS},
     "effect_words": EFFECT_WORDS,
 }
 _PATIENCE = 1  # seconds to wait for the fit, before showing its progress instead
@@ -95,11 +95,7 @@ def desk_routes(logged: LoggedGames, review: Review) -> APIRouter:
             fit=fit,
             pairs=paged(pairs, page),
             heading=tally(pairs),
-            lines=[
-                *in_short.of_partners(review.study),
-                *(popularity(fit) if pairs else reading(fit)),
-                *doubts(fit),
-            ],
+            lines=[*review.partners, *(popularity(fit) if pairs else reading(fit)), *doubts(fit)],
             sections=[*grounds.grounds(fit), grounds.warnings(fit)] if page == 1 else [],
         )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from socialpref.base.errors import InputError
 from socialpref.display.wording import counted, some
-from socialpref.inference import Choices, Estimator, Fit, make_estimator
+from socialpref.inference import Choices, Fit, make_estimator
 from socialpref.inference.data.from_games import LoggedGame
 from socialpref.inference.data.listing import View
 from socialpref.inference.data.shards import InMemory, Shards
@@ -18,6 +18,7 @@ from socialpref.inference.findings.screening import Screening
 from socialpref.inference.results.figures import among_players
 from socialpref.inference.results.findings import Finding
 from socialpref.logs import GameRecord
+from socialpref.report import in_short
 from socialpref.report.case import Case
 from socialpref.report.favours import Test, look_up_test
 from socialpref.report.study import Study
@@ -33,6 +34,7 @@ class Review:
         fit: The findings; at once, if they were saved.
         screening: The tests behind them, once the moves are weighed.
         numbers: For each of the screening's games, its number in the catalogue.
+        partners: Sentences on which of the pairs are partners by the rules.
         failure: Why there will be no screening.
         notice: Why the saved fit was set aside.
     """
@@ -42,7 +44,7 @@ class Review:
             _check_usable(saved, logged)
         self.fit = saved
         self.screening: Screening | None = None
-        self._estimator: Estimator | None = None
+        self.partners: list[str] = []
         self.numbers = logged.stored_numbers
         self.failure = self.notice = ""
         self.stage, self.done, self.total = "Replaying games", 0, len(logged.catalogue)
@@ -58,11 +60,6 @@ class Review:
     @property
     def findings(self) -> tuple[Finding, ...]:
         return self.fit.findings if self.fit else ()
-
-    @property
-    def study(self) -> Study:
-        assert self.fit is not None
-        return Study(self.fit, self._estimator)
 
     def tests(self, one: str, other: str) -> dict[tuple[str, str], Test]:
         """Those of a pair, by who made the moves and toward whom."""
@@ -108,10 +105,11 @@ class Review:
                 f"{valued.games:,} in these logs, so they were fitted anew."
             )
             self.fit = None
-        if self.fit is None:
+        if (fit := self.fit) is None:
             fit = estimator.result_
-            self.fit = replace(fit, skipped=(*self._logged.skipped, *fit.skipped))
-        self._estimator, self.screening = estimator, screening
+            fit = replace(fit, skipped=(*self._logged.skipped, *fit.skipped))
+        self.partners = [*in_short.of_partners(Study(fit, estimator))]
+        self.fit, self.screening = fit, screening
 
     def _value_records(self, view: View) -> Shards:
         records = self._logged.records
